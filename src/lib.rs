@@ -1,0 +1,5 @@
+//! Finds what is wrong with a set of SLEEC rules.
+
+mod ids;
+mod source;
+mod spec;
