@@ -1,5 +1,6 @@
 //! Finds what is wrong with a set of SLEEC rules.
 
+mod diagnostic;
 mod ids;
 mod source;
 mod spec;

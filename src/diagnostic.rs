@@ -1,0 +1,130 @@
+//! What the reader has to say about a file.
+
+use crate::source::Span;
+
+/// An error or a warning about one place in a file.
+///
+/// Its texts may quote the file, control characters included: whatever shows them escapes them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Diagnostic {
+    pub severity: Severity,
+    pub code: Code,
+    /// What is wrong, as a sentence without a capital or a full stop.
+    pub message: String,
+    /// Empty, at the start, when the fault is in the file as a whole.
+    pub span: Span,
+    /// A few words to set beside the span.
+    pub label: Option<String>,
+    /// The cure. It may run over several lines.
+    pub help: Option<String>,
+    /// Other places that bear on it, each with its label.
+    pub related: Vec<(Span, String)>,
+    /// An edit that probably mends it. An empty span inserts.
+    pub replacement: Option<(Span, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+        }
+    }
+}
+
+macro_rules! codes {
+    ($($severity:ident $code:ident $text:literal,)*) => {
+        /// The kind of a diagnostic. Scripts match on its text, which therefore never changes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) enum Code {
+            $($code,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Code::$code,)*];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Code::$code => $text,)*
+                }
+            }
+
+            pub fn severity(self) -> Severity {
+                match self {
+                    $(Code::$code => Severity::$severity,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    Error EmptyFile "empty-file",
+    Error NotPlainText "not-plain-text",
+    Error LimitExceeded "limit-exceeded",
+    Error Syntax "syntax",
+    Error UnbalancedBracket "unbalanced-bracket",
+    Error UnclosedComment "unclosed-comment",
+    Error BlockStructure "block-structure",
+    Error InvalidTrigger "invalid-trigger",
+    Error MissingUnit "missing-unit",
+    Error InvalidNumber "invalid-number",
+    Error InvalidDuration "invalid-duration",
+    Error UndeclaredName "undeclared-name",
+    Error DuplicateDefinition "duplicate-definition",
+    Error TypeMismatch "type-mismatch",
+    Error AmbiguousLevel "ambiguous-level",
+    Error CircularConstant "circular-constant",
+    Warning DuplicateName "duplicate-name",
+    Warning ForeignLevel "foreign-level",
+    Warning MixedAndOr "mixed-and-or",
+    Warning OlderKeyword "older-keyword",
+}
+
+impl Diagnostic {
+    pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
+        Diagnostic {
+            severity: code.severity(),
+            code,
+            message: message.into(),
+            span,
+            label: None,
+            help: None,
+            related: Vec::new(),
+            replacement: None,
+        }
+    }
+
+    pub fn with_label(self, label: impl Into<String>) -> Self {
+        Diagnostic { label: Some(label.into()), ..self }
+    }
+
+    pub fn with_help(self, help: impl Into<String>) -> Self {
+        Diagnostic { help: Some(help.into()), ..self }
+    }
+
+    pub fn with_related(mut self, span: Span, label: impl Into<String>) -> Self {
+        self.related.push((span, label.into()));
+        self
+    }
+
+    pub fn with_replacement(self, span: Span, text: impl Into<String>) -> Self {
+        Diagnostic { replacement: Some((span, text.into())), ..self }
+    }
+
+    /// Offers `word` in place of the text that the diagnostic points at.
+    pub fn suggesting(self, word: &str) -> Self {
+        let span = self.span;
+        self.with_help(format!("did you mean `{word}`?")).with_replacement(span, word)
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
