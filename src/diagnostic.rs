@@ -83,6 +83,7 @@ codes! {
     Error CircularConstant "circular-constant",
     Warning DuplicateName "duplicate-name",
     Warning ForeignLevel "foreign-level",
+    Warning ConstantAsLevel "constant-as-level",
     Warning MixedAndOr "mixed-and-or",
     Warning OlderKeyword "older-keyword",
 }
@@ -127,4 +128,59 @@ impl Diagnostic {
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
+}
+
+/// Beyond this many errors, a file is something other than SLEEC and more would help nobody.
+pub(crate) const MAX_ERRORS: usize = 1_000;
+
+/// The diagnostics of one file, as they are found.
+#[derive(Debug, Default)]
+pub(crate) struct Diagnostics {
+    found: Vec<Diagnostic>,
+    errors: usize,
+}
+
+impl Diagnostics {
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        if self.is_full() {
+            return;
+        }
+        self.errors += usize::from(diagnostic.is_error());
+        self.found.push(if self.is_full() {
+            let message = format!("more than {MAX_ERRORS} errors, which is the limit");
+            Diagnostic::new(Code::LimitExceeded, diagnostic.span, message)
+                .with_help("mend those that are listed, and check the file again")
+        } else {
+            diagnostic
+        });
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.errors > MAX_ERRORS
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    pub fn in_file_order(mut self) -> Vec<Diagnostic> {
+        self.found.sort_by_key(|diagnostic| diagnostic.span.start);
+        self.found
+    }
+}
+
+/// Text from a file, in backticks, and cut short if it would swamp a message.
+pub(crate) fn quote(text: &str) -> String {
+    format!("`{}`", clip(text))
+}
+
+/// The start of the first line of `text`, with an ellipsis if there is more.
+pub(crate) fn clip(text: &str) -> String {
+    const MOST_CHARACTERS: usize = 64;
+    let in_line = |c: &char| !matches!(c, '\n' | '\r');
+    let mut clipped: String = text.chars().take(MOST_CHARACTERS).take_while(in_line).collect();
+    if clipped.len() < text.len() {
+        clipped.push('…');
+    }
+    clipped
 }

@@ -4,3 +4,5 @@ mod diagnostic;
 mod ids;
 mod source;
 mod spec;
+mod suggest;
+mod syntax;

@@ -1,5 +1,13 @@
 //! A specification with its names resolved and its types checked.
 
+mod arithmetic;
+mod expression;
+mod literal;
+mod load;
 mod model;
+mod resolve;
+mod scope;
 
+pub(crate) use crate::suggest::nearest;
+pub(crate) use load::{Loaded, load, load_text};
 pub(crate) use model::*;

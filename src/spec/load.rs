@@ -1,0 +1,40 @@
+//! From the bytes of a file to its specification and diagnostics.
+
+use super::Spec;
+use super::resolve::resolve;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::source::Source;
+use crate::syntax::tree::Tree;
+use crate::syntax::{self, Encoding};
+
+/// All that reading a file gives.
+#[derive(Clone, Debug)]
+pub(crate) struct Loaded {
+    /// The text as it was written, less a byte-order mark. Empty if the file is not text.
+    pub source: Source,
+    pub encoding: Encoding,
+    /// Every item that parsed, even if others did not.
+    pub tree: Tree,
+    /// In file order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// None if, and only if, a diagnostic is an error.
+    pub spec: Option<Spec>,
+}
+
+pub(crate) fn load(bytes: &[u8]) -> Loaded {
+    let mut diagnostics = Diagnostics::default();
+    let (text, encoding) = syntax::decode(bytes).unwrap_or_else(|error| {
+        diagnostics.push(*error);
+        Default::default()
+    });
+    let source = Source::new(text);
+    let is_text = !diagnostics.has_errors();
+    let tree = if is_text { syntax::parse(&source, &mut diagnostics) } else { Tree::default() };
+    let spec = resolve(&source, &tree, &mut diagnostics);
+    Loaded { source, encoding, tree, diagnostics: diagnostics.in_file_order(), spec }
+}
+
+/// Reads text as [`load`] would read a UTF-8 file that holds it.
+pub(crate) fn load_text(text: String) -> Loaded {
+    load(text.as_bytes())
+}

@@ -1,0 +1,70 @@
+//! The parser that pest derives from the grammar.
+
+use pest::Parser;
+use pest::error::{ErrorVariant, InputLocation};
+use pest::iterators::Pair;
+
+use super::words::BlockKind;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/sleec.pest"]
+pub(super) struct Grammar;
+
+/// The furthest place that the grammar reached, and what it would have taken there.
+#[derive(Debug)]
+pub(super) struct Failure {
+    pub offset: usize,
+    /// Empty if the parser gave up for want of stack.
+    pub expected: Vec<Rule>,
+}
+
+/// Parses all of `text` as one item of a block.
+pub(super) fn item(block: BlockKind, text: &str) -> Result<Pair<'_, Rule>, Failure> {
+    let entry = match block {
+        BlockKind::Definitions => Rule::one_definition,
+        BlockKind::Rules => Rule::one_rule,
+        BlockKind::Concerns | BlockKind::Purposes => Rule::one_behaviour,
+        BlockKind::Relations => Rule::one_relation,
+    };
+    match Grammar::parse(entry, text) {
+        Ok(mut pairs) => Ok(pairs.next().expect("every entry rule holds one item")),
+        Err(error) => {
+            let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
+            let expected = match error.variant {
+                ErrorVariant::ParsingError { positives, .. } => positives,
+                ErrorVariant::CustomError { .. } => Vec::new(),
+            };
+            Err(Failure { offset, expected })
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::tokens::{is_name_part, is_space};
+    use crate::syntax::words::{RESERVED, UNITS};
+
+    fn matches(rule: Rule, text: &str) -> bool {
+        Grammar::parse(rule, text).is_ok_and(|pairs| pairs.as_str() == text)
+    }
+
+    #[test]
+    fn the_tokens_and_the_grammar_agree_on_characters() {
+        for c in ('\0'..='\u{3100}').chain('\u{FE00}'..='\u{FFFF}') {
+            let blank = Grammar::parse(Rule::file, &c.to_string()).is_ok();
+            assert_eq!(blank, is_space(c), "{c:?}");
+            assert_eq!(matches(Rule::name, &format!("a{c}")), is_name_part(c), "{c:?}");
+        }
+    }
+
+    #[test]
+    fn the_tokens_and_the_grammar_agree_on_words() {
+        for (word, _) in RESERVED {
+            assert!(matches(Rule::reserved, word), "{word}");
+        }
+        for word in UNITS.iter().flat_map(|(spellings, _)| *spellings) {
+            assert!(matches(Rule::unit, word) && matches(Rule::name, word), "{word}");
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Cuts a text into block words and items, without parsing it.
+
+use super::MAX_ITEMS;
+use super::nesting::Nesting;
+use super::tokens::{Token, TokenKind, tokens};
+use super::tree::Comment;
+use super::words::{BlockKind, BlockWord, Reserved, Word, unit_seconds};
+use crate::source::Span;
+
+/// The most pieces that one item is looked for in. Only a keyword used as a name, or a line break
+/// between two names, cuts an item.
+pub(super) const MAX_PIECES_IN_ITEM: usize = 8;
+
+/// A run of tokens that is probably one item or one block word.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Piece {
+    pub span: Span,
+    pub start: Start,
+    /// Where it nests more deeply than the limit allows.
+    pub too_deep: Option<Span>,
+}
+
+/// Why a piece starts where it does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Start {
+    /// It is a block word and nothing more.
+    Block(BlockWord),
+    /// Nothing that went before can go on here.
+    Certain,
+    /// With the first word of a definition or relation, which may yet be a name.
+    Keyword,
+    /// With a name at the start of a line. This keeps misspelt items apart from their neighbours.
+    Line,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Split {
+    pub pieces: Vec<Piece>,
+    pub comments: Vec<Comment>,
+    pub unclosed_comment: Option<Span>,
+}
+
+/// The pieces of `text`, or the place at which it has more items than the limit allows.
+pub(super) fn split(text: &str) -> Result<Split, Span> {
+    let mut splitter = Splitter { text, ..Splitter::default() };
+    for token in tokens(text, Span::new(0, text.len())) {
+        match token.kind {
+            TokenKind::Comment => {
+                let comment = Comment { span: token.span, starts_line: token.starts_line };
+                splitter.split.comments.push(comment);
+            }
+            TokenKind::UnclosedComment => splitter.split.unclosed_comment = Some(token.span),
+            _ => splitter.feed(token),
+        }
+        let pieces = splitter.split.pieces.len();
+        if splitter.items > MAX_ITEMS || pieces > MAX_ITEMS * MAX_PIECES_IN_ITEM {
+            return Err(token.span);
+        }
+    }
+    Ok(splitter.split)
+}
+
+#[derive(Debug, Default)]
+struct Splitter<'t> {
+    text: &'t str,
+    split: Split,
+    items: usize,
+    block: Option<BlockKind>,
+    /// The last token of the current piece, or none straight after a block word.
+    previous: Option<Token>,
+    nesting: Nesting,
+    /// What would be the item's name, were the next word `when` or `exists`.
+    label: Option<Label>,
+    guesses: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Label {
+    first: Token,
+    /// The token before it.
+    after: Option<Token>,
+}
+
+impl Splitter<'_> {
+    fn feed(&mut self, token: Token) {
+        if let TokenKind::Word(Word::Block(word)) = token.kind {
+            return self.block_word(token.span, word, Start::Block(word));
+        }
+        if let Some(word) = self.misspelt_block_start(token) {
+            return self.block_word(token.span, word, Start::Certain);
+        }
+        if let Some(label) = self.label.filter(|&label| self.names_item(label, token)) {
+            self.start_at_label(label);
+        } else if let Some(start) = self.start_at(token) {
+            self.start_piece(token.span, start);
+        }
+        let after_operand = self.previous.is_some_and(|previous| previous.kind.ends_operand());
+        self.nesting.feed(token, after_operand);
+        if let Some(piece) = self.split.pieces.last_mut() {
+            piece.span.end = token.span.end;
+            piece.too_deep = self.nesting.exceeded_at;
+        }
+        self.label = self.label_with(token);
+        self.previous = Some(token);
+    }
+
+    fn block_word(&mut self, span: Span, word: BlockWord, start: Start) {
+        self.split.pieces.push(Piece { span, start, too_deep: None });
+        self.block = match word {
+            BlockWord::Start(kind) => Some(kind),
+            BlockWord::End(_) => None,
+        };
+        (self.previous, self.label) = (None, None);
+    }
+
+    /// Items are cut differently in each kind of block, so a misspelt start must count as one.
+    fn misspelt_block_start(&mut self, token: Token) -> Option<BlockWord> {
+        const MOST_GUESSES: usize = 100;
+        if self.block.is_some() || self.previous.is_some() || self.guesses == MOST_GUESSES {
+            return None;
+        }
+        self.guesses += 1;
+        BlockWord::guess(&self.text[token.span.range()])
+    }
+
+    fn start_piece(&mut self, span: Span, start: Start) {
+        self.split.pieces.push(Piece { span, start, too_deep: None });
+        self.items += usize::from(start != Start::Line);
+        self.nesting = Nesting::default();
+    }
+
+    fn start_at_label(&mut self, label: Label) {
+        let Some(piece) = self.split.pieces.last_mut() else { return };
+        match label.after {
+            Some(after) if piece.span.start < label.first.span.start => {
+                piece.span.end = after.span.end;
+                self.start_piece(label.first.span, Start::Certain);
+            }
+            _ => {
+                self.items += usize::from(piece.start == Start::Line);
+                piece.start = Start::Certain;
+            }
+        }
+    }
+
+    /// Whether `label` is the name of an item that goes on with `token`.
+    fn names_item(&self, label: Label, token: Token) -> bool {
+        let opens = token.kind.is(Reserved::When) || token.kind == TokenKind::Word(Word::Exists);
+        if !opens || self.block == Some(BlockKind::Relations) {
+            return false;
+        }
+        let in_named_block = self.block.is_some_and(BlockKind::has_named_items);
+        match (label.first.kind, label.after) {
+            (TokenKind::Word(Word::Link | Word::While | Word::Exists), _) => false,
+            (TokenKind::Word(Word::Definition), _) if !in_named_block => false,
+            (_, Some(after)) if !label.first.starts_line => {
+                let is_unit = after.kind == TokenKind::Number && self.is_unit(label.first);
+                after.kind.ends_operand() && !is_unit
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether a piece starts with `token`, and why.
+    fn start_at(&self, token: Token) -> Option<Start> {
+        let Some(previous) = self.previous else { return Some(Start::Certain) };
+        let TokenKind::Word(word) = token.kind else { return None };
+        let follows = |word| previous.kind == TokenKind::Word(word);
+        let is_defined_here = follows(Word::Definition) && !token.starts_line;
+        let may_start = previous.kind.ends_operand() && !is_defined_here;
+        let wants_more = follows(Word::While) || follows(Word::Exists);
+        let in_named_block = self.block.is_some_and(BlockKind::has_named_items);
+        match word {
+            Word::Reserved(Reserved::When) => {
+                let in_meanwhile = matches!(previous.kind, TokenKind::Open(_));
+                (may_start || token.starts_line && !in_meanwhile).then_some(Start::Certain)
+            }
+            Word::Definition | Word::Relation if in_named_block => {
+                (may_start && token.starts_line && !wants_more).then_some(Start::Keyword)
+            }
+            Word::Definition | Word::Relation => may_start.then_some(Start::Keyword),
+            Word::Name if may_start && token.starts_line && !wants_more => {
+                let goes_on = self.nesting.is_inside_brackets() || self.is_unit(token);
+                (!goes_on).then_some(Start::Line)
+            }
+            _ => None,
+        }
+    }
+
+    /// A label is a name such as `R1`, `R-1` or `2.1a`, with its `:` or `:=`.
+    fn label_with(&self, token: Token) -> Option<Label> {
+        let touches = self.previous.is_some_and(|previous| previous.span.end == token.span.start);
+        let follows = |c| self.previous.is_some_and(|p| p.kind == TokenKind::Symbol(c));
+        match token.kind {
+            TokenKind::Word(Word::Reserved(_)) => None,
+            TokenKind::Word(_) | TokenKind::Number => {
+                let continued = self.label.filter(|_| touches && (follows('.') || follows('-')));
+                continued.or(Some(Label { first: token, after: self.previous }))
+            }
+            TokenKind::Symbol('.' | '-') if touches => self.label,
+            TokenKind::Symbol(':') => self.label,
+            TokenKind::Symbol('=') if follows(':') => self.label,
+            _ => None,
+        }
+    }
+
+    fn is_unit(&self, token: Token) -> bool {
+        unit_seconds(&self.text[token.span.range()]).is_some()
+    }
+}
