@@ -7,7 +7,10 @@ mod load;
 mod model;
 mod resolve;
 mod scope;
+mod ties;
+mod walk;
 
 pub(crate) use crate::suggest::nearest;
 pub(crate) use load::{Loaded, load, load_text};
 pub(crate) use model::*;
+pub(crate) use ties::Ties;

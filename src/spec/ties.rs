@@ -1,0 +1,93 @@
+//! Which events come together, or never do, by `witness`, `equal`, `mutualExclusive` and `causation`.
+
+use itertools::Itertools;
+use petgraph::Direction;
+use petgraph::graphmap::{DiGraphMap, UnGraphMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::{Condition, EventId, RelationKind, Spec};
+
+pub(crate) struct Ties<'s> {
+    witnesses: DiGraphMap<EventId, (), FxBuildHasher>,
+    exclusions: UnGraphMap<EventId, (), FxBuildHasher>,
+    causes: FxHashMap<EventId, Vec<&'s Condition>>,
+    preconditions: FxHashMap<EventId, Vec<&'s Condition>>,
+}
+
+impl<'s> Ties<'s> {
+    pub fn new(spec: &'s Spec) -> Self {
+        let mut ties = Ties {
+            witnesses: DiGraphMap::default(),
+            exclusions: UnGraphMap::default(),
+            causes: FxHashMap::default(),
+            preconditions: FxHashMap::default(),
+        };
+        for relation in &spec.relations {
+            match &relation.kind {
+                RelationKind::Witness(a, b) => ties.witnesses.extend([(a.id, b.id)]),
+                RelationKind::Equal(a, b) => ties.witnesses.extend([(a.id, b.id), (b.id, a.id)]),
+                RelationKind::MutualExclusive(a, b) => ties.exclusions.extend([(a.id, b.id)]),
+                RelationKind::Causation(event, condition) => {
+                    ties.causes.entry(event.id).or_default().push(condition);
+                }
+                RelationKind::Includes(event, condition) => {
+                    ties.preconditions.entry(event.id).or_default().push(condition);
+                }
+                _ => {}
+            }
+        }
+        ties
+    }
+
+    /// The event, and all that happen whenever it does.
+    pub fn brings(&self, event: EventId) -> Vec<EventId> {
+        self.reach([event], Direction::Outgoing)
+    }
+
+    /// The event, and all that bring it.
+    pub fn brought_by(&self, event: EventId) -> Vec<EventId> {
+        self.reach([event], Direction::Incoming)
+    }
+
+    /// The events that cannot share a state with this one.
+    pub fn rivals(&self, event: EventId) -> Vec<EventId> {
+        if self.exclusions.node_count() == 0 {
+            return Vec::new();
+        }
+        let excluded = self.brings(event).into_iter().flat_map(|e| self.exclusions.neighbors(e));
+        self.reach(excluded, Direction::Incoming)
+    }
+
+    /// The conditions each of which makes the event happen, by `causation` and what that brings.
+    pub fn causes(&self, event: EventId) -> Vec<&'s Condition> {
+        gather(&self.causes, self.brought_by(event))
+    }
+
+    /// The conditions that hold whenever the event happens, by `includes` and `forbid`.
+    pub fn preconditions(&self, event: EventId) -> Vec<&'s Condition> {
+        gather(&self.preconditions, self.brings(event))
+    }
+
+    fn reach(&self, from: impl IntoIterator<Item = EventId>, direction: Direction) -> Vec<EventId> {
+        let mut reached = from.into_iter().sorted().dedup().collect_vec();
+        if self.witnesses.node_count() == 0 {
+            return reached;
+        }
+        let mut seen: FxHashSet<_> = reached.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&event) = reached.get(next) {
+            reached.extend(
+                self.witnesses.neighbors_directed(event, direction).filter(|&e| seen.insert(e)),
+            );
+            next += 1;
+        }
+        reached
+    }
+}
+
+fn gather<'s>(
+    table: &FxHashMap<EventId, Vec<&'s Condition>>,
+    events: Vec<EventId>,
+) -> Vec<&'s Condition> {
+    events.iter().flat_map(|event| table.get(event)).flatten().copied().collect()
+}

@@ -1,0 +1,171 @@
+//! What the parts of a specification mention.
+
+use super::{
+    Condition, ConditionKind, Duration, Duty, EventId, Limit, MeasureId, Number, RelationKind,
+    Response, Rule, Trigger,
+};
+
+impl Response {
+    /// Visits this response and every one within it, in the order in which they are written.
+    pub fn walk<'r>(&'r self, visit: &mut impl FnMut(&'r Response)) {
+        visit(self);
+        match self {
+            Response::Duty(duty) => duty.fallback.iter().for_each(|fallback| fallback.walk(visit)),
+            Response::Choice(ways) => ways.iter().for_each(|way| way.walk(visit)),
+            Response::Defeasible { default, defeaters } => {
+                default.walk(visit);
+                defeaters
+                    .iter()
+                    .flat_map(|defeater| &defeater.response)
+                    .for_each(|r| r.walk(visit));
+            }
+        }
+    }
+
+    /// Every demand and prohibition.
+    pub fn duties(&self) -> Vec<&Duty> {
+        let mut duties = Vec::new();
+        self.walk(&mut |part| {
+            if let Response::Duty(duty) = part {
+                duties.push(duty);
+            }
+        });
+        duties
+    }
+
+    /// Whether it has an `else` or an `otherwise`.
+    pub fn has_alternatives(&self) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| {
+            found |= matches!(
+                part,
+                Response::Choice(_) | Response::Duty(Duty { fallback: Some(_), .. })
+            );
+        });
+        found
+    }
+
+    pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
+        self.walk(&mut |part| match part {
+            Response::Duty(duty) => {
+                duty.limit.durations().for_each(|d| d.seconds.add_measures(measures))
+            }
+            Response::Choice(_) => {}
+            Response::Defeasible { defeaters, .. } => {
+                defeaters.iter().for_each(|defeater| defeater.condition.add_measures(measures));
+            }
+        });
+    }
+}
+
+impl Limit {
+    pub fn durations(&self) -> impl Iterator<Item = &Duration> {
+        let ends = match self {
+            Limit::Within { from, to, .. } => [from.as_ref(), Some(to)],
+            _ => [None, None],
+        };
+        ends.into_iter().flatten()
+    }
+
+    pub fn is_measured(&self) -> bool {
+        self.durations().any(|duration| duration.seconds.as_constant().is_none())
+    }
+
+    /// Whether the window can open later than its response starts.
+    pub fn opens_late(&self) -> bool {
+        matches!(self, Limit::Within { from: Some(from), .. } if from.seconds != Number::Constant(0))
+    }
+}
+
+impl Number {
+    pub fn as_constant(&self) -> Option<i64> {
+        match self {
+            Number::Constant(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
+        match self {
+            Number::Constant(_) => {}
+            Number::Measure(measure) => measures.push(*measure),
+            Number::Sum(parts) | Number::Product(parts) => {
+                parts.iter().for_each(|part| part.add_measures(measures));
+            }
+        }
+    }
+}
+
+impl Condition {
+    pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
+        match &self.kind {
+            ConditionKind::Constant(_) => {}
+            ConditionKind::Measure(measure) => measures.push(*measure),
+            ConditionKind::Not(inner) => inner.add_measures(measures),
+            ConditionKind::All(parts) | ConditionKind::Any(parts) => {
+                parts.iter().for_each(|part| part.add_measures(measures));
+            }
+            ConditionKind::Compare(left, _, right) => {
+                left.add_measures(measures);
+                right.add_measures(measures);
+            }
+            ConditionKind::Same(left, right) => {
+                left.add_measures(measures);
+                right.add_measures(measures);
+            }
+        }
+    }
+}
+
+impl Trigger {
+    pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
+        self.condition.iter().for_each(|condition| condition.add_measures(measures));
+    }
+}
+
+impl Rule {
+    pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
+        self.trigger.add_measures(measures);
+        self.response.add_measures(measures);
+    }
+}
+
+impl RelationKind {
+    /// A trace with none of these events satisfies the relation. Empty for a relation that any
+    /// state can break.
+    pub fn activating_events(&self) -> Vec<EventId> {
+        match self {
+            RelationKind::Witness(event, _)
+            | RelationKind::MutualExclusive(event, _)
+            | RelationKind::HappenBefore(_, event)
+            | RelationKind::Includes(event, _) => vec![event.id],
+            RelationKind::Equal(a, b) => vec![a.id, b.id],
+            RelationKind::HoldsUntil { start, .. } | RelationKind::HoldsFor { start, .. } => {
+                vec![start.event.id]
+            }
+            RelationKind::Invariant(_) | RelationKind::Causation(..) => Vec::new(),
+        }
+    }
+
+    pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
+        match self {
+            RelationKind::Witness(..)
+            | RelationKind::Equal(..)
+            | RelationKind::MutualExclusive(..)
+            | RelationKind::HappenBefore(..) => {}
+            RelationKind::Invariant(condition)
+            | RelationKind::Includes(_, condition)
+            | RelationKind::Causation(_, condition) => condition.add_measures(measures),
+            RelationKind::HoldsUntil { start, condition, end } => {
+                start.add_measures(measures);
+                condition.add_measures(measures);
+                end.iter().for_each(|end| end.add_measures(measures));
+            }
+            RelationKind::HoldsFor { start, condition, duration } => {
+                start.add_measures(measures);
+                condition.add_measures(measures);
+                duration.seconds.add_measures(measures);
+            }
+        }
+    }
+}
