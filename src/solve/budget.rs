@@ -1,0 +1,70 @@
+//! What a search may spend, and why it stops without an answer.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+/// Why a search ended with neither a solution nor a refutation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stop {
+    Bound,
+    Timeout,
+    Cancelled,
+    /// Z3 gave up, or a number grew too large.
+    Solver,
+    /// The built-in solver leaves this problem to Z3. No caller of the search sees this.
+    HandOver,
+}
+
+/// Counts the work of searches, from any thread.
+#[derive(Debug, Default)]
+pub(crate) struct Effort {
+    queries: AtomicU64,
+    solver_calls: AtomicU64,
+    z3_calls: AtomicU64,
+}
+
+impl Effort {
+    pub(super) fn count_query(&self, solver_calls: u64) {
+        self.queries.fetch_add(1, Ordering::Relaxed);
+        self.solver_calls.fetch_add(solver_calls, Ordering::Relaxed);
+    }
+
+    pub(super) fn count_z3_call(&self) {
+        self.z3_calls.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+/// The limits of each search of a run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    /// The most objects in a candidate solution.
+    pub bound: usize,
+    pub timeout: Duration,
+    /// Whether the built-in solver tries before Z3.
+    pub shortcuts: bool,
+}
+
+/// The limits of one search, whose clock is running.
+pub(crate) struct Budget<'r> {
+    pub limits: Limits,
+    pub(super) effort: &'r Effort,
+    deadline: Option<Instant>,
+    cancelled: &'r AtomicBool,
+}
+
+impl<'r> Budget<'r> {
+    pub fn start(limits: Limits, cancelled: &'r AtomicBool, effort: &'r Effort) -> Self {
+        Budget { limits, effort, deadline: Instant::now().checked_add(limits.timeout), cancelled }
+    }
+
+    /// Once this fails it fails for good.
+    pub fn check(&self) -> Result<(), Stop> {
+        if self.cancelled.load(Ordering::Relaxed) {
+            Err(Stop::Cancelled)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Stop::Timeout)
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Linear sums of integer unknowns.
+
+use itertools::{EitherOrBoth, Itertools};
+use smallvec::{SmallVec, smallvec};
+
+use crate::fol::Int;
+use crate::ids::index_type;
+
+index_type!(
+    /// An integer unknown of a ground problem.
+    Unknown
+);
+
+/// Arithmetic here cannot overflow: a specification's expressions have coefficients of 64 bits
+/// in all, and a search adds up far fewer than 2^32 of them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Linear {
+    /// Sorted by unknown, with no zero coefficient.
+    pub terms: SmallVec<[(Unknown, Int); 2]>,
+    pub constant: Int,
+}
+
+impl Linear {
+    pub fn constant(constant: Int) -> Self {
+        Linear { terms: SmallVec::new(), constant }
+    }
+
+    pub fn of(unknown: Unknown) -> Self {
+        Linear { terms: smallvec![(unknown, 1)], constant: 0 }
+    }
+
+    pub fn as_constant(&self) -> Option<Int> {
+        self.terms.is_empty().then_some(self.constant)
+    }
+
+    /// `self + factor * other`
+    pub fn plus(&self, factor: Int, other: &Linear) -> Linear {
+        let merged = self.terms.iter().merge_join_by(&other.terms, |a, b| a.0.cmp(&b.0));
+        let terms = merged.map(|pair| match pair {
+            EitherOrBoth::Left(&term) => term,
+            EitherOrBoth::Right(&(unknown, b)) => (unknown, factor * b),
+            EitherOrBoth::Both(&(unknown, a), &(_, b)) => (unknown, a + factor * b),
+        });
+        Linear {
+            terms: terms.filter(|&(_, coefficient)| coefficient != 0).collect(),
+            constant: self.constant + factor * other.constant,
+        }
+    }
+
+    pub fn times(&self, factor: Int) -> Linear {
+        Linear::default().plus(factor, self)
+    }
+
+    /// `None` if it overflows.
+    pub fn value(&self, values: &[Int]) -> Option<Int> {
+        self.terms.iter().try_fold(self.constant, |sum, &(unknown, coefficient)| {
+            sum.checked_add(coefficient.checked_mul(values[unknown.index()])?)
+        })
+    }
+}

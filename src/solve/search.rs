@@ -1,0 +1,285 @@
+//! The bounded, counterexample-guided search.
+//!
+//! Each round solves the over-approximation. If that is unsatisfiable, so is the query, at any
+//! size. If not, its model is a candidate, and each universal that the candidate breaks is
+//! instantiated on the object that breaks it. A candidate that breaks nothing is a solution.
+//!
+//! Along a cycle that would go on for ever. So once a universal is instantiated on one of its own
+//! descendants, the search adds that the classes on the cycle have a first and a last object, and
+//! from time to time tries to close the candidate with the under-approximation.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::candidate::{Candidate, Disagreement};
+use super::domain::Domain;
+use super::grounding::{Grounding, ObjectId, Parent};
+use super::problem::{Answer, Literal, Model, Solver};
+use super::theory::{Axiom, Axioms};
+use super::{Budget, Stop};
+use crate::fol::{Bindings, ClassId, End, Formula, Quantified, Signature, Structure};
+
+/// A query with its inputs numbered.
+pub(super) struct Task<'f> {
+    pub signature: &'f Signature,
+    pub axioms: &'f Axioms<'f>,
+    pub goals: Vec<(usize, &'f Formula)>,
+    pub is_left_out: &'f (dyn Fn(usize) -> bool + Sync),
+}
+
+pub(super) enum Verdict {
+    Solution(Structure),
+    /// The inputs that took part.
+    Refuted(Vec<usize>),
+}
+
+#[derive(Clone, Copy)]
+enum Source<'f> {
+    Axiom(Axiom<'f>),
+    /// By its place among the grounding's universals.
+    Derived(usize),
+}
+
+/// Tells universals apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum SourceId {
+    Axiom(usize, Option<usize>),
+    Derived(usize),
+}
+
+impl Source<'_> {
+    fn id(self) -> SourceId {
+        match self {
+            Source::Axiom(axiom) => SourceId::Axiom(axiom.input, axiom.part),
+            Source::Derived(index) => SourceId::Derived(index),
+        }
+    }
+}
+
+pub(super) struct Search<'f, 'b> {
+    task: &'f Task<'f>,
+    budget: &'b Budget<'b>,
+    pub grounding: Grounding<'f>,
+    pub solver_calls: u64,
+    instantiated: FxHashSet<(SourceId, ObjectId)>,
+    /// How often each quantifier, by its address, has been instantiated.
+    uses: FxHashMap<usize, usize>,
+    /// The classes that lie on a cycle.
+    cyclic: FxHashSet<ClassId>,
+    domain: Domain,
+}
+
+impl<'f, 'b> Search<'f, 'b> {
+    pub fn new(task: &'f Task<'f>, budget: &'b Budget<'b>) -> Self {
+        let mut grounding = Grounding::new(task.signature);
+        let others = task.axioms.others.iter().filter(|(input, _)| !(task.is_left_out)(*input));
+        for &(input, formula) in task.goals.iter().chain(others) {
+            grounding.add_input(input, formula);
+        }
+        Search {
+            task,
+            budget,
+            grounding,
+            solver_calls: 0,
+            instantiated: FxHashSet::default(),
+            uses: FxHashMap::default(),
+            cyclic: FxHashSet::default(),
+            domain: Domain::default(),
+        }
+    }
+
+    pub fn run(&mut self, solver: &mut dyn Solver) -> Result<Verdict, Stop> {
+        let (mut cyclic_rounds, mut next_attempt, mut attempts) = (0, 1, 0);
+        loop {
+            let model = match self.solve(solver, &[])? {
+                Answer::Satisfiable(model) => model,
+                Answer::Unsatisfiable(core) => return Ok(self.refuted(&core)),
+            };
+            let candidate = Candidate::new(&self.grounding, &model)?;
+            if candidate.structure.volume() > self.budget.limits.bound {
+                return Err(Stop::Bound);
+            }
+            if !self.refine(&candidate, &model)? {
+                return Ok(Verdict::Solution(candidate.structure));
+            }
+            cyclic_rounds += usize::from(!self.cyclic.is_empty());
+            if cyclic_rounds == next_attempt {
+                next_attempt += 1 + next_attempt / 2;
+                attempts += 1;
+                self.saturate(&candidate, &model, attempts)?;
+                if let Some(verdict) = self.try_to_close(solver, &candidate)? {
+                    return Ok(verdict);
+                }
+            }
+        }
+    }
+
+    fn solve(
+        &mut self,
+        solver: &mut dyn Solver,
+        fences: &[(Literal, ObjectId)],
+    ) -> Result<Answer, Stop> {
+        self.budget.check()?;
+        self.solver_calls += 1;
+        let selectors = self.grounding.selectors.iter().map(|&(_, selector)| selector);
+        let assumptions: Vec<_> = selectors.chain(fences.iter().map(|&(fence, _)| fence)).collect();
+        solver.solve(&self.grounding.problem, &assumptions)
+    }
+
+    fn refuted(&self, core: &[Literal]) -> Verdict {
+        let core: FxHashSet<_> = core.iter().collect();
+        let used = self.grounding.selectors.iter().filter(|(_, selector)| core.contains(selector));
+        Verdict::Refuted(used.map(|&(input, _)| input).collect())
+    }
+
+    /// Looks for a solution among the objects met so far. A failure widens the domain.
+    fn try_to_close(
+        &mut self,
+        solver: &mut dyn Solver,
+        latest: &Candidate,
+    ) -> Result<Option<Verdict>, Stop> {
+        for &class in latest.structure.inhabited() {
+            for &object in latest.representatives(class) {
+                self.domain.admit(object, &self.grounding);
+            }
+        }
+        loop {
+            let fences = self.domain.fences(&mut self.grounding);
+            match self.solve(solver, &fences)? {
+                Answer::Satisfiable(model) => {
+                    let candidate = Candidate::new(&self.grounding, &model)?;
+                    if candidate.structure.volume() > self.budget.limits.bound {
+                        return Ok(None);
+                    }
+                    if !self.refine(&candidate, &model)? {
+                        return Ok(Some(Verdict::Solution(candidate.structure)));
+                    }
+                }
+                Answer::Unsatisfiable(core) => {
+                    let blamed: FxHashSet<_> = core.iter().collect();
+                    let mut needed =
+                        fences.iter().filter(|(fence, _)| blamed.contains(fence)).peekable();
+                    if needed.peek().is_none() {
+                        return Ok(Some(self.refuted(&core)));
+                    }
+                    needed.for_each(|&(_, object)| self.domain.admit(object, &self.grounding));
+                    return Ok(None);
+                }
+            }
+        }
+    }
+
+    /// The universals that a model puts in force, on the classes that it inhabits.
+    fn in_force(&self, candidate: &Candidate, model: &Model) -> Vec<(Source<'f>, &'f Quantified)> {
+        let axioms = (candidate.structure.inhabited().iter())
+            .flat_map(|&class| self.task.axioms.on(class))
+            .filter(|axiom| !(self.task.is_left_out)(axiom.input))
+            .map(|&axiom| (Source::Axiom(axiom), axiom.quantified));
+        // What this round has added is not in the model yet.
+        let is_false =
+            |&excuse: &Literal| excuse.atom() < model.atoms.len() && !model.holds(excuse);
+        let derived = (self.grounding.universals.iter().enumerate())
+            .filter(|(_, universal)| universal.excuses.iter().all(is_false))
+            .map(|(index, universal)| (Source::Derived(index), universal.quantified));
+        derived.chain(axioms).collect()
+    }
+
+    /// Rules out whatever is wrong with a candidate. Says whether anything was.
+    fn refine(&mut self, candidate: &Candidate, model: &Model) -> Result<bool, Stop> {
+        let mut refined = !candidate.disagreements.is_empty();
+        let mut bindings = Bindings::new();
+        for (count, (source, quantified)) in self.in_force(candidate, model).into_iter().enumerate()
+        {
+            if count % 64 == 63 {
+                self.budget.check()?;
+            }
+            bindings.clear();
+            if let Source::Derived(index) = source {
+                let bound = self.grounding.bound_in(self.grounding.universals[index].scope);
+                bindings.extend(
+                    bound.map(|(var, object)| (var, candidate.keys[object.index()].clone())),
+                );
+                bindings.reverse();
+            }
+            for &object in candidate.representatives(quantified.class) {
+                let key = &candidate.keys[object.index()];
+                if !self.instantiated.contains(&(source.id(), object))
+                    && !candidate
+                        .structure
+                        .holds_for(quantified, key, &mut bindings)
+                        .ok_or(Stop::Solver)?
+                {
+                    self.instantiate(source, object);
+                    self.watch_for_cycle(quantified, object);
+                    refined = true;
+                }
+            }
+        }
+        for &Disagreement { more, less, attribute } in &candidate.disagreements {
+            self.grounding.agree(more, less, attribute);
+        }
+        Ok(refined)
+    }
+
+    /// Instantiates everything on the objects of the first generations. Without this, an old object
+    /// could keep moving to wherever the newest ones satisfy its universals, and never be examined.
+    fn saturate(
+        &mut self,
+        candidate: &Candidate,
+        model: &Model,
+        generations: usize,
+    ) -> Result<(), Stop> {
+        let mut old: FxHashMap<ClassId, Vec<ObjectId>> = FxHashMap::default();
+        for (index, object) in self.grounding.objects[..candidate.keys.len()].iter().enumerate() {
+            let is_present = |literal: Literal| model.atoms.get(literal.atom()) == Some(&true);
+            if object.generation < generations && object.presence().is_some_and(is_present) {
+                old.entry(object.class).or_default().push(ObjectId::new(index));
+            }
+        }
+        for (source, quantified) in self.in_force(candidate, model) {
+            self.budget.check()?;
+            if self.cyclic.contains(&quantified.class) {
+                old.get(&quantified.class)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|&object| self.instantiate(source, object));
+            }
+        }
+        Ok(())
+    }
+
+    fn instantiate(&mut self, source: Source<'f>, object: ObjectId) {
+        if !self.instantiated.insert((source.id(), object)) {
+            return;
+        }
+        match source {
+            Source::Axiom(axiom) => self.grounding.instantiate_axiom(axiom, object),
+            Source::Derived(index) => {
+                self.grounding.instantiate(self.grounding.universals[index].clone(), object)
+            }
+        }
+    }
+
+    /// Notes the classes on the way from an earlier instantiation of a quantifier to this one.
+    fn watch_for_cycle(&mut self, quantified: &Quantified, object: ObjectId) {
+        let uses = self.uses.entry(std::ptr::from_ref(quantified).addr()).or_default();
+        *uses += 1;
+        // Most cycles close by themselves the second time round.
+        if *uses < 3 {
+            return;
+        }
+        let objects = &self.grounding.objects;
+        let parent_of = |object: ObjectId| objects[object.index()].parent;
+        let ancestors =
+            || std::iter::successors(parent_of(object), |parent| parent_of(parent.object));
+        let is_same = |parent: Parent| std::ptr::eq(parent.quantified, quantified);
+        let Some(distance) = ancestors().position(is_same) else { return };
+        let classes: Vec<_> =
+            ancestors().take(distance + 1).map(|parent| parent.quantified.class).collect();
+        // One first and one last object are enough to cut a cycle.
+        if !self.cyclic.contains(&quantified.class) {
+            self.grounding.add_finiteness(quantified.class, End::Last);
+            self.grounding.add_finiteness(quantified.class, End::First);
+        }
+        self.cyclic.extend(classes);
+    }
+}
