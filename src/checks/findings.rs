@@ -1,0 +1,137 @@
+//! What the checks found.
+
+use crate::spec::{Item, RelationId, RuleId, Spec};
+use crate::trace::Trace;
+
+/// One of the five checks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Check {
+    /// No trace obeys all rules and fires this one.
+    Vacuous,
+    /// In some situation this rule and others cannot all be obeyed.
+    Situational,
+    /// No trace obeys the other rules and breaks this one.
+    Redundancy,
+    /// No trace obeys all rules and shows this purpose.
+    Restrictiveness,
+    /// Some trace obeys all rules and shows this concern.
+    Insufficiency,
+}
+
+impl Check {
+    /// Every check, in the order of a report.
+    pub const ALL: &[Check] = &[
+        Check::Vacuous,
+        Check::Situational,
+        Check::Redundancy,
+        Check::Restrictiveness,
+        Check::Insufficiency,
+    ];
+
+    /// Its name in JSON and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Check::Vacuous => "vacuous",
+            Check::Situational => "situational",
+            Check::Redundancy => "redundancy",
+            Check::Restrictiveness => "restrictiveness",
+            Check::Insufficiency => "insufficiency",
+        }
+    }
+
+    /// The rules, purposes or concerns that this check is about.
+    pub(crate) fn subjects(self, spec: &Spec) -> impl Iterator<Item = Subject> {
+        let count = match self {
+            Check::Restrictiveness => spec.purposes.len(),
+            Check::Insufficiency => spec.concerns.len(),
+            _ => spec.rules.len(),
+        };
+        (0..count).map(move |index| Subject { check: self, index })
+    }
+}
+
+/// A check, and the rule, purpose or concern that it is asked of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Subject {
+    pub check: Check,
+    /// Its place among the rules, the purposes or the concerns.
+    pub index: usize,
+}
+
+impl Subject {
+    pub fn item(self, spec: &Spec) -> &Item {
+        match self.check {
+            Check::Restrictiveness => &spec.purposes[self.index].item,
+            Check::Insufficiency => &spec.concerns[self.index].item,
+            _ => &spec.rules[self.index].item,
+        }
+    }
+
+    pub fn rule(self) -> Option<RuleId> {
+        let is_rule = !matches!(self.check, Check::Restrictiveness | Check::Insufficiency);
+        is_rule.then_some(RuleId::new(self.index))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Ok,
+    Issue,
+    Unknown(Doubt),
+}
+
+/// Why there is no verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    Bound,
+    Timeout,
+    /// The caller cancelled the run. JSON reports it as a time-out.
+    Cancelled,
+    Solver,
+    /// The search's answer failed its independent check: a fault in this program. JSON reports it
+    /// as the solver's.
+    Internal,
+}
+
+/// Rules and relations that give a verdict without the rest, each in file order.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Cause {
+    pub rules: Vec<RuleId>,
+    pub relations: Vec<RelationId>,
+    /// Set where a search was cut short before it showed that none can be dropped.
+    pub may_be_smaller: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Finding {
+    pub subject: Subject,
+    pub verdict: Verdict,
+    /// For a verdict that rests on there being no trace. It does not hold the subject itself.
+    pub cause: Option<Cause>,
+    /// For a raised concern, and on request for every verdict that a trace settles.
+    pub trace: Option<Trace>,
+}
+
+/// A situational conflict.
+#[derive(Clone, Debug)]
+pub(crate) struct Conflict {
+    /// The conflict's rules, and the relations that it needs.
+    pub cause: Cause,
+    pub situation: Trace,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Findings {
+    /// In the order of the subjects that were asked for.
+    pub results: Vec<Finding>,
+    /// Those that hold a rule that was asked for, in the order of their rules.
+    pub conflicts: Vec<Conflict>,
+}
+
+impl Finding {
+    /// A verdict with no evidence yet.
+    pub(super) fn bare(subject: Subject, verdict: Verdict) -> Finding {
+        Finding { subject, verdict, cause: None, trace: None }
+    }
+}

@@ -1,0 +1,63 @@
+//! The five checks, in parallel. Nothing here does I/O.
+//!
+//! Each query starts from nothing and shares only what cannot change, so no result depends on how
+//! many threads there are or on which query ran first.
+
+mod cause;
+mod confirm;
+mod engine;
+mod findings;
+mod formulas;
+mod graph;
+mod opposition;
+mod question;
+mod settings;
+mod shrink;
+mod single;
+mod situational;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+pub use findings::Check;
+pub(crate) use findings::{Cause, Conflict, Doubt, Finding, Findings, Subject, Verdict};
+pub(crate) use settings::{Control, Settings};
+
+use crate::spec::{RuleId, Spec};
+use single::Question;
+
+/// Decides each subject, on the current rayon pool.
+pub(crate) fn run(
+    spec: &Spec,
+    subjects: &[Subject],
+    settings: &Settings,
+    control: Control,
+) -> Findings {
+    let situational = subjects.iter().filter(|subject| subject.check == Check::Situational);
+    let asked: FxHashSet<RuleId> = situational.filter_map(|subject| subject.rule()).collect();
+    engine::with_engine(spec, settings, control, |engine| {
+        let decide = |&subject: &Subject| {
+            let finding = engine.decide(subject, &Question::of(subject)?);
+            (control.progress)(1);
+            Some(finding)
+        };
+        let find_conflicts = || {
+            let conflicts =
+                if asked.is_empty() { Default::default() } else { engine.find_conflicts() };
+            (control.progress)(asked.len());
+            conflicts
+        };
+        let (conflicts, decided): (_, Vec<_>) =
+            rayon::join(find_conflicts, || subjects.par_iter().map(decide).collect());
+        let results = subjects.iter().zip(decided).map(|(&subject, finding)| {
+            finding.unwrap_or_else(|| {
+                Finding::bare(subject, conflicts.verdict(RuleId::new(subject.index)))
+            })
+        });
+        let results = results.collect();
+        let mut conflicts = conflicts.found;
+        conflicts.retain(|conflict| conflict.cause.rules.iter().any(|rule| asked.contains(rule)));
+        conflicts.sort_by(|a, b| a.cause.rules.cmp(&b.cause.rules));
+        Findings { results, conflicts }
+    })
+}

@@ -1,0 +1,76 @@
+//! Which rules could close a way out of which others. Only those are ever asked about together.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::spec::{Duty, DutyKind, EventId, RuleId, Spec, Ties};
+
+pub(super) struct Opposition<'o> {
+    spec: &'o Spec,
+    ties: &'o Ties<'o>,
+    rules_with: FxHashMap<(DutyKind, EventId), Vec<RuleId>>,
+}
+
+/// A rule of which a firing could have every way out closed.
+pub(super) struct Root {
+    pub rule: RuleId,
+    /// The other rules that could close one, in order.
+    pub opponents: Vec<RuleId>,
+    /// Whether that could happen with no other rule.
+    pub may_clash_alone: bool,
+    /// Whether it could take more than one other rule.
+    pub may_need_several: bool,
+}
+
+impl<'o> Opposition<'o> {
+    pub fn new(spec: &'o Spec, ties: &'o Ties<'o>) -> Self {
+        let mut rules_with: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (index, rule) in spec.rules.iter().enumerate() {
+            for duty in rule.response.duties() {
+                rules_with.entry((duty.kind, duty.event.id)).or_default().push(RuleId::new(index));
+            }
+        }
+        Opposition { spec, ties, rules_with }
+    }
+
+    pub fn root(&self, rule: RuleId) -> Option<Root> {
+        let response = &self.spec[rule].response;
+        let has_alternatives = response.has_alternatives();
+        let (mut opponents, mut has_rivals, mut may_be_empty) = (Vec::new(), false, false);
+        let mut oppose = |kind, events: Vec<EventId>| {
+            opponents.extend(
+                events.into_iter().flat_map(|event| self.rules_with.get(&(kind, event))).flatten(),
+            );
+        };
+        for duty in response.duties() {
+            let event = duty.event.id;
+            if duty.kind == DutyKind::Demand {
+                let rivals = self.ties.rivals(event);
+                has_rivals |= !rivals.is_empty();
+                may_be_empty |= duty.limit.is_measured();
+                oppose(DutyKind::Demand, rivals);
+                oppose(DutyKind::Prohibition, self.ties.brings(event));
+            } else if has_alternatives {
+                // A prohibition with no alternative is met from the side of the demand.
+                oppose(DutyKind::Demand, self.ties.brought_by(event));
+            }
+        }
+        let may_clash_alone = has_rivals || may_be_empty || opponents.contains(&rule);
+        let opens_late = |&other: &RuleId| {
+            self.spec[other]
+                .response
+                .duties()
+                .into_iter()
+                .any(|duty: &Duty| duty.limit.opens_late())
+        };
+        let may_need_several = has_alternatives || has_rivals || opponents.iter().any(opens_late);
+        let opponents =
+            opponents.into_iter().filter(|&other| other != rule).sorted().dedup().collect_vec();
+        (may_clash_alone || !opponents.is_empty()).then_some(Root {
+            rule,
+            opponents,
+            may_clash_alone,
+            may_need_several,
+        })
+    }
+}

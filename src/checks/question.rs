@@ -1,0 +1,97 @@
+//! The two halves of a question: what a trace is to do, and what it has to obey.
+
+use super::Cause;
+use super::graph::Link;
+use crate::spec::{Behaviour, EventId, Response, RuleId, Spec, Trigger};
+use crate::trace::{Outcome, Replay, Trace};
+use crate::translate::Premise;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Goal<'g> {
+    Fire(RuleId),
+    Break(RuleId),
+    ShowConcern(usize),
+    ShowPurpose(usize),
+    Continue(&'g Trace),
+}
+
+fn mentioned<'r>(
+    trigger: &Trigger,
+    responses: impl IntoIterator<Item = &'r Response>,
+) -> Vec<EventId> {
+    let duties = responses.into_iter().flat_map(Response::duties);
+    std::iter::once(trigger.event.id).chain(duties.map(|duty| duty.event.id)).collect()
+}
+
+impl Goal<'_> {
+    /// `None` for a continuation, which takes several premises.
+    pub fn premise(self) -> Option<Premise> {
+        match self {
+            Goal::Fire(rule) => Some(Premise::Fires(rule)),
+            Goal::Break(rule) => Some(Premise::Breaks(rule)),
+            Goal::ShowConcern(index) => Some(Premise::Concern(index)),
+            Goal::ShowPurpose(index) => Some(Premise::Purpose(index)),
+            Goal::Continue(_) => None,
+        }
+    }
+
+    /// Every event that the goal names, forbidden ones too.
+    pub(super) fn events(self, spec: &Spec) -> Vec<EventId> {
+        let of = |behaviour: &Behaviour| {
+            behaviour
+                .facts
+                .iter()
+                .flat_map(|fact| mentioned(&fact.trigger, &fact.responses))
+                .collect()
+        };
+        match self {
+            Goal::Fire(rule) => vec![spec[rule].trigger.event.id],
+            Goal::Break(rule) => mentioned(&spec[rule].trigger, [&spec[rule].response]),
+            Goal::ShowConcern(index) => of(&spec.concerns[index]),
+            Goal::ShowPurpose(index) => of(&spec.purposes[index]),
+            Goal::Continue(situation) => {
+                situation.states.iter().flat_map(|s| &s.events).copied().collect()
+            }
+        }
+    }
+
+    /// For a continuation this takes for granted that the trace keeps the situation.
+    pub fn is_reached(self, replay: &Replay) -> bool {
+        match self {
+            Goal::Fire(rule) => replay.fires(rule),
+            Goal::Break(rule) => replay.outcome_of(rule) == Outcome::Broken,
+            Goal::ShowConcern(index) => replay.shows(&replay.spec.concerns[index]),
+            Goal::ShowPurpose(index) => replay.shows(&replay.spec.purposes[index]),
+            Goal::Continue(_) => true,
+        }
+    }
+}
+
+/// The rules and relations that count.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Scope<'s> {
+    AllBut(Option<RuleId>),
+    /// These rules, which are sorted, and every relation.
+    Rules(&'s [RuleId]),
+    Only(&'s Cause),
+}
+
+impl Scope<'_> {
+    pub const ALL: Scope<'static> = Scope::AllBut(None);
+
+    pub fn holds(self, link: Link) -> bool {
+        match (self, link) {
+            (Scope::AllBut(except), Link::Rule(rule)) => except != Some(rule),
+            (Scope::Rules(rules), Link::Rule(rule)) => rules.binary_search(&rule).is_ok(),
+            (Scope::Only(cause), Link::Rule(rule)) => cause.rules.binary_search(&rule).is_ok(),
+            (Scope::Only(cause), Link::Relation(id)) => cause.relations.binary_search(&id).is_ok(),
+            (_, Link::Relation(_)) => true,
+        }
+    }
+
+    pub fn is_obeyed(self, replay: &Replay) -> bool {
+        let mut rules = replay.rules_in_play().filter(|&rule| self.holds(Link::Rule(rule)));
+        let mut relations = replay.relations_in_play().filter(|&id| self.holds(Link::Relation(id)));
+        rules.all(|rule| replay.obeys(rule)) && relations.all(|id| replay.satisfies(id))
+    }
+}

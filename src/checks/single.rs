@@ -1,0 +1,68 @@
+//! The four checks that are one question each.
+
+use super::engine::{Engine, Reply};
+use super::question::{Goal, Scope};
+use super::shrink::shrink;
+use super::{Check, Finding, Subject, Verdict};
+use crate::spec::RuleId;
+use crate::trace::{Ending, Trace};
+
+/// What a check asks of its subject.
+pub(crate) struct Question {
+    pub goal: Goal<'static>,
+    pub scope: Scope<'static>,
+    /// A rule that counts, but is no part of a cause.
+    pub itself: Option<RuleId>,
+    pub a_trace_is_an_issue: bool,
+}
+
+impl Question {
+    /// `None` for the situational check, which asks many.
+    pub fn of(Subject { check, index }: Subject) -> Option<Question> {
+        let rule = RuleId::new(index);
+        let of_all =
+            |goal| Question { goal, scope: Scope::ALL, itself: None, a_trace_is_an_issue: false };
+        Some(match check {
+            Check::Vacuous => Question { itself: Some(rule), ..of_all(Goal::Fire(rule)) },
+            Check::Redundancy => {
+                Question { scope: Scope::AllBut(Some(rule)), ..of_all(Goal::Break(rule)) }
+            }
+            Check::Restrictiveness => of_all(Goal::ShowPurpose(index)),
+            Check::Insufficiency => {
+                Question { a_trace_is_an_issue: true, ..of_all(Goal::ShowConcern(index)) }
+            }
+            Check::Situational => return None,
+        })
+    }
+}
+
+impl Engine<'_> {
+    pub(super) fn decide(&self, subject: Subject, question: &Question) -> Finding {
+        let &Question { goal, scope, itself, a_trace_is_an_issue } = question;
+        let finding = |is_issue| {
+            let verdict = if is_issue { Verdict::Issue } else { Verdict::Ok };
+            Finding::bare(subject, verdict)
+        };
+        match self.ask(goal, scope) {
+            Err(doubt) => Finding::bare(subject, Verdict::Unknown(doubt)),
+            Ok(Reply::Trace(trace)) => {
+                let is_wanted = a_trace_is_an_issue || self.settings.witnesses;
+                let trace = is_wanted.then(|| self.smallest(trace, goal, scope));
+                Finding { trace, ..finding(a_trace_is_an_issue) }
+            }
+            Ok(Reply::NoTrace(refutation)) => {
+                let mut minimised = self.minimise(goal, refutation, itself.as_slice());
+                minimised.cause.rules.retain(|&rule| Some(rule) != itself);
+                Finding { cause: Some(minimised.cause), ..finding(!a_trace_is_an_issue) }
+            }
+        }
+    }
+
+    pub fn smallest(&self, trace: Trace, goal: Goal, scope: Scope) -> Trace {
+        shrink(trace, &|trace| {
+            self.replays(trace, Ending::Closed, |replay| {
+                goal.is_reached(replay) && scope.is_obeyed(replay)
+            })
+        })
+    }
+}

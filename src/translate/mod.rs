@@ -1,0 +1,150 @@
+//! From a specification to FOL*. Each atom keeps the clause of the file that it came from.
+//!
+//! Stored proofs quote these formulas, so a change to one of them (those for clashes aside) needs
+//! a new version of the proof format.
+
+mod clash;
+mod clause;
+mod relation;
+mod response;
+mod situation;
+mod vocabulary;
+mod writer;
+
+pub(crate) use clause::{Clause, Role};
+pub(crate) use vocabulary::Vocabulary;
+
+use crate::fol::{Formula, Origin, Term};
+use crate::spec::{EventId, MeasureId, RelationId, RuleId, Spec, Ties};
+use crate::trace::Trace;
+use clash::ClashWriter;
+use response::Status;
+use writer::Writer;
+
+/// The name of an input of a query.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Premise {
+    /// The trace obeys a rule.
+    Rule(RuleId),
+    Relation(RelationId),
+    /// Whenever an event happens, there is a state.
+    InState(EventId),
+    /// No state lies before time 0.
+    Beginning,
+    Fires(RuleId),
+    Breaks(RuleId),
+    Concern(usize),
+    Purpose(usize),
+    /// A continuation keeps the states of a situation.
+    StatesKept,
+    EventKept(EventId),
+    MeasureKept(MeasureId),
+    /// A situation has not broken a rule yet.
+    RuleSoFar(RuleId),
+    /// An event is in a situation's last state only if it is caused.
+    NotLast(EventId),
+    /// A situation has a last state.
+    Ending,
+}
+
+pub(crate) struct Translation<'s> {
+    pub spec: &'s Spec,
+    pub ties: Ties<'s>,
+    pub vocabulary: Vocabulary,
+}
+
+impl<'s> Translation<'s> {
+    pub fn new(spec: &'s Spec) -> Self {
+        Translation { spec, ties: Ties::new(spec), vocabulary: Vocabulary::new(spec) }
+    }
+
+    /// The formula of a premise. Only those that keep a situation read `situation`.
+    pub fn formula(&self, premise: Premise, situation: &Trace) -> Formula {
+        let (spec, writer) = (self.spec, Writer::new(&self.vocabulary));
+        let none = Origin::NONE;
+        let response = |rule: RuleId, status| {
+            let writer = &writer;
+            move |time: &Term| writer.response(&spec[rule].response, time, status)
+        };
+        match premise {
+            Premise::Rule(rule) => {
+                writer.every_firing(&spec[rule].trigger, response(rule, Status::Met))
+            }
+            Premise::RuleSoFar(rule) => {
+                writer.every_firing(&spec[rule].trigger, response(rule, Status::MetSoFar))
+            }
+            Premise::Fires(rule) => writer.some_firing(&spec[rule].trigger, |_| Formula::TRUE),
+            Premise::Breaks(rule) => {
+                writer.some_firing(&spec[rule].trigger, response(rule, Status::Broken))
+            }
+            Premise::Concern(index) => writer.shown(&spec.concerns[index]),
+            Premise::Purpose(index) => writer.shown(&spec.purposes[index]),
+            Premise::Relation(relation) => writer.relation(&spec[relation].kind),
+            Premise::InState(event) => {
+                writer.whenever(event, none, |time| writer.has_state(time, none))
+            }
+            Premise::Beginning => {
+                writer.every_state(|time| Term::Constant(0).at_most(time.clone(), none))
+            }
+            Premise::StatesKept => writer.states_kept(situation),
+            Premise::EventKept(event) => writer.event_kept(event, situation),
+            Premise::MeasureKept(measure) => writer.measure_kept(measure, situation, spec),
+            Premise::NotLast(event) => writer.whenever(event, none, |time| {
+                let earlier = time.clone().less(self.vocabulary.now(), none);
+                Formula::any([earlier, writer.is_caused(event, time, &self.ties)])
+            }),
+            Premise::Ending => {
+                let now = self.vocabulary.now();
+                let none_later = writer.every_state(|time| time.clone().at_most(now.clone(), none));
+                Formula::all([writer.has_state(&now, none), none_later])
+            }
+        }
+    }
+
+    /// The formula that a situation has the clash that is asked for.
+    pub fn clash(&self, wanted: &Clash) -> Formula {
+        let writer = Writer::new(&self.vocabulary);
+        let with =
+            |rules| ClashWriter { writer: &writer, spec: self.spec, ties: &self.ties, rules };
+        let clash = with(wanted.rules);
+        let needed = wanted.needed.iter().map(|&rule| {
+            let others: Vec<_> =
+                wanted.rules.iter().copied().filter(|&other| other != rule).collect();
+            writer.uses(rule).implies(!ClashWriter { rules: &others, ..clash }.doomed(wanted.root))
+        });
+        let all_used = |rules: &[RuleId]| Formula::all(rules.iter().map(|&rule| writer.uses(rule)));
+        let not_above = wanted.known.iter().map(|rules| !all_used(rules));
+        let not_again = wanted.passed_over.iter().map(|rules| {
+            let others = wanted.rules.iter().filter(|rule| !rules.contains(rule));
+            all_used(rules).implies(Formula::any(others.map(|&rule| writer.uses(rule))))
+        });
+        let possible = wanted.demands_are_possible.then(|| clash.demands_are_possible());
+        let parts = [
+            writer.uses(wanted.root),
+            clash.doomed(wanted.root),
+            clash.last_state(wanted.last_events),
+        ];
+        Formula::all(
+            parts.into_iter().chain(needed).chain(not_above).chain(not_again).chain(possible),
+        )
+    }
+}
+
+/// A clash to look for.
+#[derive(Clone, Copy)]
+pub(crate) struct Clash<'c> {
+    /// The rule of which one firing has every way out closed.
+    pub root: RuleId,
+    /// The rules that it may use, the root among them.
+    pub rules: &'c [RuleId],
+    /// The events that those rules' triggers bring. `NotLast` has to hold of all others.
+    pub last_events: &'c [EventId],
+    /// Rules that it may use only where there is no clash without them.
+    pub needed: &'c [RuleId],
+    /// Sets of rules that it may not use all of.
+    pub known: &'c [Vec<RuleId>],
+    /// Sets of rules that it may not use exactly.
+    pub passed_over: &'c [Vec<RuleId>],
+    /// Whether the last state's measures have to allow every event that the rules demand.
+    pub demands_are_possible: bool,
+}
