@@ -13,8 +13,10 @@ use crate::translate::Premise;
 
 pub(super) enum Confirmation {
     Conflict(Conflict),
-    /// It is no conflict: these rules are needed only to excuse events of the last state.
-    Needless(Vec<RuleId>),
+    /// It is no conflict: the rules left out of `enough` only excuse events of the last state.
+    Bystanders {
+        enough: Vec<RuleId>,
+    },
 }
 
 impl Engine<'_> {
@@ -37,8 +39,7 @@ impl Engine<'_> {
             let refuted =
                 self.is_situation(&pruned).then(|| self.refute_continuations(&pruned, &rules));
             let Some(refuted) = refuted.transpose()?.flatten() else {
-                let needless = used.iter().copied().filter(|rule| !rules.contains(rule));
-                return Ok(Confirmation::Needless(needless.collect()));
+                return Ok(Confirmation::Bystanders { enough: rules });
             };
             (situation, refutation) = (pruned, refuted);
         }

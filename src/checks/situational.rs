@@ -157,9 +157,10 @@ impl Engine<'_> {
                         return Ok(());
                     }
                 }
-                Confirmation::Needless(needless) => {
+                Confirmation::Bystanders { enough } => {
                     let before = needed.len();
-                    needed.extend(needless.into_iter().filter(|&rule| rule != root));
+                    let needless = used.iter().copied().filter(|rule| !enough.contains(rule));
+                    needed.extend(needless.cartesian_product(enough.iter().copied()));
                     needed = needed.into_iter().unique().collect();
                     if needed.len() == before {
                         if passed_over.len() == MOST_PASSED_OVER {

@@ -107,12 +107,12 @@ impl<'s> Translation<'s> {
         let with =
             |rules| ClashWriter { writer: &writer, spec: self.spec, ties: &self.ties, rules };
         let clash = with(wanted.rules);
-        let needed = wanted.needed.iter().map(|&rule| {
+        let all_used = |rules: &[RuleId]| Formula::all(rules.iter().map(|&rule| writer.uses(rule)));
+        let needed = wanted.needed.iter().map(|&(rule, by)| {
             let others: Vec<_> =
                 wanted.rules.iter().copied().filter(|&other| other != rule).collect();
-            writer.uses(rule).implies(!ClashWriter { rules: &others, ..clash }.doomed(wanted.root))
+            all_used(&[rule, by]).implies(!ClashWriter { rules: &others, ..clash }.doomed(by))
         });
-        let all_used = |rules: &[RuleId]| Formula::all(rules.iter().map(|&rule| writer.uses(rule)));
         let not_above = wanted.known.iter().map(|rules| !all_used(rules));
         let not_again = wanted.passed_over.iter().map(|rules| {
             let others = wanted.rules.iter().filter(|rule| !rules.contains(rule));
@@ -139,8 +139,8 @@ pub(crate) struct Clash<'c> {
     pub rules: &'c [RuleId],
     /// The events that those rules' triggers bring. `NotLast` has to hold of all others.
     pub last_events: &'c [EventId],
-    /// Rules that it may use only where there is no clash without them.
-    pub needed: &'c [RuleId],
+    /// It may use both rules of a pair only if the second has no clash without the first.
+    pub needed: &'c [(RuleId, RuleId)],
     /// Sets of rules that it may not use all of.
     pub known: &'c [Vec<RuleId>],
     /// Sets of rules that it may not use exactly.
