@@ -1,9 +1,41 @@
-//! Finds what is wrong with a set of SLEEC rules.
+//! Finds what is wrong with a set of SLEEC rules: conflicts, redundant rules, purposes that they
+//! block and concerns that they allow.
+//!
+//! Read a [`Specification`], check it under some [`Options`], and read the [`Report`]. The library
+//! does no I/O.
+//!
+//! ```
+//! use wfcheck::{Check, Options, Specification, State};
+//!
+//! let rules = Specification::parse(
+//!     "def_start
+//!        event Smoke
+//!        event Fall
+//!        event CallHelp
+//!        measure assents: boolean
+//!      def_end
+//!      rule_start
+//!        R1 when Smoke then CallHelp within 5 minutes
+//!        R2 when Fall and not {assents} then not CallHelp within 10 minutes
+//!      rule_end",
+//! )?;
+//!
+//! let report = rules.check(&Options::default().checks([Check::Situational]));
+//! let names: Vec<_> = report.conflicts[0].rules.iter().map(|rule| &rule.name).collect();
+//! assert_eq!(names, ["R1", "R2"]);
+//!
+//! let late = [State::at(0).with_event("Smoke"), State::at(301).with_event("CallHelp")];
+//! assert_eq!(rules.replay(&late)?.broken[0].name, "R1");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod api;
 mod checks;
+mod cli;
 mod diagnostic;
 mod fol;
 mod ids;
+mod report;
 mod solve;
 mod source;
 mod spec;
@@ -11,3 +43,13 @@ mod suggest;
 mod syntax;
 mod trace;
 mod translate;
+mod workers;
+
+pub use api::{CancelToken, Options, Progress, ReadError, Replay, Specification, TraceError};
+pub use checks::Check;
+#[doc(hidden)]
+pub use cli::run_command_line;
+pub use report::json::{
+    CausePart, CheckResult, Conflict, Diagnostic, ItemRef, Reason, RelationRef, Report, Severity,
+    State, Value, Verdict,
+};

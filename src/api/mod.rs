@@ -1,0 +1,9 @@
+//! The library's public surface. Whatever is here must keep working.
+
+mod options;
+mod replay;
+mod specification;
+
+pub use options::{CancelToken, Options, Progress};
+pub use replay::{Replay, TraceError};
+pub use specification::{ReadError, Specification};

@@ -1,0 +1,108 @@
+//! Reading a specification, and checking it.
+
+use std::str::FromStr;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{error, fmt};
+
+use super::{Options, Progress, Replay, TraceError, replay};
+use crate::checks::{self, Control};
+use crate::report::escape::visible;
+use crate::report::json::{Diagnostic, Report, Severity, State};
+use crate::spec::{self, Loaded, Spec};
+use crate::trace::Ending;
+use crate::workers;
+
+/// SLEEC rules with their definitions, concerns, purposes and relations, free of errors.
+#[derive(Clone, Debug)]
+pub struct Specification {
+    spec: Spec,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Specification {
+    /// Reads text in either dialect.
+    pub fn parse(text: &str) -> Result<Self, ReadError> {
+        Self::from_loaded(workers::run_alone(|| spec::load_text(text.to_owned())))
+    }
+
+    /// Reads the contents of a file in UTF-8, UTF-16 or Windows-1252.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
+        Self::from_loaded(workers::run_alone(|| spec::load(bytes)))
+    }
+
+    fn from_loaded(loaded: Loaded) -> Result<Self, ReadError> {
+        let diagnostics = Diagnostic::all(&loaded);
+        match loaded.spec {
+            Some(spec) => Ok(Specification { spec, warnings: diagnostics }),
+            None => Err(ReadError { diagnostics }),
+        }
+    }
+
+    /// What is allowed but probably not meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// Runs the checks on threads of its own, and waits for them.
+    pub fn check(&self, options: &Options) -> Report {
+        let spec = &self.spec;
+        let subjects: Vec<_> =
+            options.checks.iter().flat_map(|check| check.subjects(spec)).collect();
+        let done = AtomicUsize::new(0);
+        let progress = |more: usize| {
+            if let Some(listener) = &options.listener {
+                let done = done.fetch_add(more, Ordering::Relaxed) + more;
+                listener(Progress { done, total: subjects.len() });
+            }
+        };
+        let control = Control { cancelled: &options.cancel.0, progress: &progress };
+        workers::run(options.jobs, || {
+            Report::new(spec, &checks::run(spec, &subjects, &options.settings, control))
+        })
+    }
+
+    /// Evaluates every rule, relation, concern and purpose on a finished trace, with no solver.
+    pub fn replay(&self, trace: &[State]) -> Result<Replay, TraceError> {
+        workers::run_alone(|| replay::run(&self.spec, trace, Ending::Closed))
+    }
+
+    /// Like [`replay`](Self::replay), for a trace that may still go on, such as the situation of a
+    /// [`Conflict`](crate::Conflict): a demand due at its last state or later counts as met.
+    pub fn replay_situation(&self, situation: &[State]) -> Result<Replay, TraceError> {
+        workers::run_alone(|| replay::run(&self.spec, situation, Ending::Open))
+    }
+}
+
+impl FromStr for Specification {
+    type Err = ReadError;
+
+    fn from_str(text: &str) -> Result<Self, ReadError> {
+        Self::parse(text)
+    }
+}
+
+/// Why a text is not a specification. It displays as one line for each error.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReadError {
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl ReadError {
+    /// The errors, of which there is at least one, and any warnings.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let errors = self.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+        for (index, Diagnostic { line, column, message, .. }) in errors.enumerate() {
+            let separator = if index == 0 { "" } else { "\n" };
+            write!(formatter, "{separator}line {line}, column {column}: {}", visible(message))?;
+        }
+        Ok(())
+    }
+}
+
+impl error::Error for ReadError {}

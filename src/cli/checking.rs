@@ -1,0 +1,102 @@
+//! What the five check commands share: their options, and the run itself.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use clap::Args;
+use rayon::prelude::*;
+
+use super::inputs::InputArgs;
+use super::output::OutputArgs;
+use super::progress;
+use super::selection::Selection;
+use super::status::Status;
+use crate::checks::{self, Control, Settings};
+use crate::report::FileReport;
+use crate::workers;
+
+#[derive(Args)]
+pub(super) struct CheckArgs {
+    #[command(flatten)]
+    inputs: InputArgs,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    /// Also give the trace behind each verdict that a trace settles
+    #[arg(long, help_heading = "Output")]
+    witnesses: bool,
+
+    #[command(flatten)]
+    search: SearchArgs,
+}
+
+/// The options of any command that searches for traces.
+#[derive(Args)]
+#[command(next_help_heading = "Search")]
+pub(super) struct SearchArgs {
+    /// The number of threads; the output does not depend on it [default: all cores]
+    #[arg(long, short, value_name = "N", value_parser = threads, allow_negative_numbers = true)]
+    pub jobs: Option<NonZeroUsize>,
+
+    /// The most objects (states and occurrences of events) in a searched trace
+    #[arg(long, value_name = "N", default_value_t = Settings::default().bound)]
+    #[arg(allow_negative_numbers = true)]
+    bound: usize,
+
+    /// The time limit for one query
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(default_value_t = Settings::default().timeout.as_secs_f64())]
+    timeout: f64,
+
+    /// Send every query whole to the solver: a slower, second route to the same verdicts
+    #[arg(long)]
+    no_shortcuts: bool,
+}
+
+impl SearchArgs {
+    pub fn settings(&self) -> Settings {
+        Settings {
+            bound: self.bound,
+            timeout: Duration::try_from_secs_f64(self.timeout).unwrap_or(Duration::MAX),
+            shortcuts: !self.no_shortcuts,
+            ..Settings::default()
+        }
+    }
+}
+
+impl CheckArgs {
+    pub fn run(&self, selection: &Selection) -> Status {
+        let settings = Settings { witnesses: self.witnesses, ..self.search.settings() };
+        workers::run(self.search.jobs, || {
+            let mut files = self.inputs.load();
+            selection.report_missing_names(&mut files);
+            check_files(&mut files, selection, &settings);
+            self.output.emit(&files)
+        })
+    }
+}
+
+/// Fills in the findings of each file that was read without errors.
+pub(super) fn check_files(files: &mut [FileReport], selection: &Selection, settings: &Settings) {
+    let subjects: Vec<_> = (files.iter())
+        .map(|file| file.spec().map(|spec| selection.subjects(spec)).unwrap_or_default())
+        .collect();
+    progress::showing(subjects.iter().map(Vec::len).sum(), |progress| {
+        let control = Control { progress, ..Control::default() };
+        files.par_iter_mut().zip(&subjects).with_max_len(1).for_each(|(file, subjects)| {
+            if let Some(spec) = file.spec() {
+                file.findings = checks::run(spec, subjects, settings, control);
+            }
+        });
+    });
+}
+
+fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "give a whole number, 1 or more")
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
+    number.ok_or("give a number of seconds, such as 30 or 0.5")
+}

@@ -1,0 +1,30 @@
+//! The table of commands. Each has a file with its arguments, its help and its `run`.
+
+mod check;
+mod conflicts;
+mod insufficiency;
+mod redundancy;
+mod restrictiveness;
+
+use super::status::Status;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    Check(check::Arguments),
+    Conflicts(conflicts::Arguments),
+    Redundancy(redundancy::Arguments),
+    Restrictiveness(restrictiveness::Arguments),
+    Insufficiency(insufficiency::Arguments),
+}
+
+impl Command {
+    pub fn run(self) -> Status {
+        match self {
+            Command::Check(arguments) => arguments.run(),
+            Command::Conflicts(arguments) => arguments.run(),
+            Command::Redundancy(arguments) => arguments.run(),
+            Command::Restrictiveness(arguments) => arguments.run(),
+            Command::Insufficiency(arguments) => arguments.run(),
+        }
+    }
+}

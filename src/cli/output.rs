@@ -1,0 +1,94 @@
+//! Choosing a format, and writing to the standard streams.
+
+use std::io::{self, ErrorKind, Write};
+
+use anstream::stream::{AsLockedWrite, RawStream};
+use anstream::{AutoStream, ColorChoice};
+use clap::{Args, ValueEnum};
+
+use super::status::Status;
+use crate::report::text::{self, Layout};
+use crate::report::{FileReport, Tally, json};
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(super) struct OutputArgs {
+    /// Text for people, or one JSON document for scripts
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    /// When to use colour; `auto` is on a terminal, unless NO_COLOR is set
+    #[arg(long, alias = "colour", value_name = "WHEN", value_enum, default_value_t)]
+    color: Colour,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Colour {
+    #[default]
+    Auto,
+    Always,
+    Never,
+}
+
+impl Colour {
+    fn applies_to(self, stream: &impl RawStream) -> bool {
+        match self {
+            Colour::Auto => AutoStream::choice(stream) != ColorChoice::Never,
+            Colour::Always => true,
+            Colour::Never => false,
+        }
+    }
+}
+
+impl OutputArgs {
+    /// Prints the reports, and gives the status that they call for.
+    pub fn emit(&self, files: &[FileReport]) -> Status {
+        let written = match self.format {
+            Format::Json => print(&json::render(files), false),
+            Format::Text => {
+                let colour = self.color.applies_to(&io::stderr());
+                complain(&text::render_request_errors(files, &Layout::new(colour)), colour);
+                let colour = self.color.applies_to(&io::stdout());
+                print(&text::render(files, &Layout::new(colour)), colour)
+            }
+        };
+        written.max(Status::from(&Tally::of(files)))
+    }
+}
+
+/// Writes to standard output. A reader that has had enough, such as `head`, is no failure.
+pub(super) fn print(text: &str, has_colour: bool) -> Status {
+    match write(io::stdout().lock(), text, has_colour) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            complain(&format!("error: cannot write the results: {error}\n"), false);
+            Status::BadInput
+        }
+        _ => Status::Clean,
+    }
+}
+
+/// Writes to standard error. If that fails too, there is nobody left to tell.
+pub(super) fn complain(text: &str, has_colour: bool) {
+    let _ = write(io::stderr().lock(), text, has_colour);
+}
+
+fn write(
+    mut stream: impl RawStream + AsLockedWrite,
+    text: &str,
+    has_colour: bool,
+) -> io::Result<()> {
+    if has_colour {
+        // Older Windows consoles need the escape codes translated.
+        let mut stream = AutoStream::always(stream);
+        stream.write_all(text.as_bytes()).and_then(|()| stream.flush())
+    } else {
+        stream.write_all(text.as_bytes()).and_then(|()| stream.flush())
+    }
+}

@@ -1,0 +1,5 @@
+//! The `wfcheck` command.
+
+fn main() -> std::process::ExitCode {
+    wfcheck::run_command_line()
+}

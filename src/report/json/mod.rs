@@ -1,0 +1,60 @@
+//! `--format json`. Its wire types are also the library's public results, so the two cannot drift
+//! apart.
+
+mod convert;
+mod types;
+
+use std::fmt::Write;
+
+use rayon::prelude::*;
+use serde::Serialize;
+pub use types::*;
+
+use super::{FileReport, escape};
+
+/// Raised only when a field goes or changes its meaning.
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Document<'r> {
+    version: u32,
+    files: Vec<File<'r>>,
+}
+
+#[derive(Serialize)]
+struct File<'r> {
+    path: &'r str,
+    diagnostics: Vec<Diagnostic>,
+    #[serde(flatten)]
+    report: Report,
+}
+
+impl<'r> File<'r> {
+    fn new(file: &'r FileReport) -> Self {
+        let request_errors = file.request_errors.iter().map(Diagnostic::about_whole_file);
+        let in_text = file.loaded.iter().flat_map(Diagnostic::all);
+        File {
+            path: &file.path,
+            diagnostics: request_errors.chain(in_text).collect(),
+            report: file.spec().map(|spec| Report::new(spec, &file.findings)).unwrap_or_default(),
+        }
+    }
+}
+
+pub(crate) fn render(files: &[FileReport]) -> String {
+    to_string(&Document { version: VERSION, files: files.par_iter().map(File::new).collect() })
+}
+
+/// A JSON document that is safe to print: serde_json escapes only the controls below U+0020.
+pub(crate) fn to_string(document: &impl Serialize) -> String {
+    let json = serde_json::to_string_pretty(document).expect("wire types have only string keys");
+    let mut safe = String::with_capacity(json.len() + 1);
+    for character in json.chars() {
+        if character >= '\x7f' && escape::is_hazard(character) {
+            let _ = write!(safe, "\\u{:04x}", u32::from(character));
+        } else {
+            safe.push(character);
+        }
+    }
+    safe + "\n"
+}

@@ -1,0 +1,243 @@
+//! The wire types. Scripts and callers of the library rely on every name here.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Not;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::checks::Check;
+
+/// What the checks found in one specification.
+///
+/// It serialises to the `results` and `conflicts` of a file in `wfcheck --format json`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// One for each check that was asked and each of its subjects, in file order within a check.
+    pub results: Vec<CheckResult>,
+    /// The situational conflicts.
+    pub conflicts: Vec<Conflict>,
+}
+
+impl Report {
+    /// The results whose verdict is [`Verdict::Issue`].
+    pub fn issues(&self) -> impl Iterator<Item = &CheckResult> {
+        self.results.iter().filter(|result| result.verdict == Verdict::Issue)
+    }
+
+    /// Whether there is no issue, and no verdict is unknown.
+    pub fn is_clean(&self) -> bool {
+        self.results.iter().all(|result| result.verdict == Verdict::Ok)
+    }
+}
+
+/// The verdict of one check on one rule, concern or purpose, with its evidence.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct CheckResult {
+    /// What was asked.
+    pub check: Check,
+    /// The subject's name, which other items may share.
+    pub name: String,
+    /// The line of that name, counted from 1.
+    pub line: usize,
+    /// The answer.
+    pub verdict: Verdict,
+    /// Why the verdict is unknown, if it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    /// For a verdict that rests on there being no trace, a minimal cause: other rules and relations
+    /// that give the verdict without the rest. It may be empty.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub because: Option<Vec<CausePart>>,
+    /// Set if a limit struck before the cause was shown to be minimal. It is still a cause.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub may_be_smaller: bool,
+    /// The trace that shows a concern, and on request the one behind any verdict that a trace
+    /// settles.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Vec<State>>,
+}
+
+impl Serialize for Check {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+/// The answer of a check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The subject does not have the fault.
+    Ok,
+    /// It has.
+    Issue,
+    /// The search ended without an answer.
+    Unknown,
+}
+
+/// Why a search ended without an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Reason {
+    /// Only a trace larger than the bound could settle it.
+    Bound,
+    /// The time limit struck, or the run was cancelled.
+    Timeout,
+    /// The solver gave up, or its answer could not be confirmed.
+    Solver,
+}
+
+/// One member of a cause.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum CausePart {
+    /// A rule.
+    Rule(ItemRef),
+    /// A relation.
+    Relation(RelationRef),
+}
+
+/// A rule, concern or purpose.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub struct ItemRef {
+    /// Its name, which other items may share.
+    pub name: String,
+    /// The line of its name, counted from 1.
+    pub line: usize,
+}
+
+/// A relation. Relations have no names.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub struct RelationRef {
+    /// The line on which it starts, counted from 1.
+    pub line: usize,
+}
+
+/// Rules that cannot all be obeyed once a situation has come about.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Conflict {
+    /// The rules, in file order.
+    pub rules: Vec<ItemRef>,
+    /// The relations without which they would not conflict, each as a [`CausePart::Relation`].
+    pub relations: Vec<CausePart>,
+    /// Set if a limit struck before it was shown that no rule or relation can be left out.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub may_be_smaller: bool,
+    /// A trace that has broken no rule yet, and that no continuation can save.
+    pub situation: Vec<State>,
+}
+
+/// One instant of a trace.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct State {
+    /// In whole seconds.
+    pub time: i64,
+    /// The events that happen.
+    #[serde(default)]
+    pub events: Vec<String>,
+    /// A measure that is left out is false, 0 or its first level.
+    #[serde(default)]
+    pub measures: BTreeMap<String, Value>,
+}
+
+impl State {
+    /// A state with no events, and every measure at its default.
+    pub fn at(time: i64) -> Self {
+        State { time, ..State::default() }
+    }
+
+    /// Adds an event.
+    #[must_use]
+    pub fn with_event(mut self, name: impl Into<String>) -> Self {
+        self.events.push(name.into());
+        self
+    }
+
+    /// Sets a measure to a `bool`, an `i64` or the name of a level.
+    #[must_use]
+    pub fn with_measure(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.measures.insert(name.into(), value.into());
+        self
+    }
+}
+
+/// The value of a measure.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Value {
+    /// Of a Boolean measure.
+    Boolean(bool),
+    /// Of a numeric measure.
+    Number(i64),
+    /// Of a scale measure, by name.
+    Level(String),
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Value::Boolean(truth)
+    }
+}
+
+impl From<i64> for Value {
+    fn from(number: i64) -> Self {
+        Value::Number(number)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(level: &str) -> Self {
+        Value::Level(level.to_owned())
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Value::Boolean(truth) => truth.fmt(formatter),
+            Value::Number(number) => number.fmt(formatter),
+            Value::Level(level) => level.fmt(formatter),
+        }
+    }
+}
+
+/// An error or a warning about a text. Its strings may quote the text, control characters included.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// Whether it keeps the file from being checked.
+    pub severity: Severity,
+    /// Its kind, such as `undeclared-name`. Codes never change; messages may.
+    pub code: &'static str,
+    /// What is wrong.
+    pub message: String,
+    /// Counted from 1. A fault of the whole file is at line 1, column 1.
+    pub line: usize,
+    /// In Unicode scalar values, counted from 1.
+    pub column: usize,
+    /// The cure, where one is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
+}
+
+/// How grave a [`Diagnostic`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// What was asked cannot be done.
+    Error,
+    /// Allowed, but probably not meant.
+    Warning,
+}

@@ -1,0 +1,98 @@
+//! Draws notices. Every string passes through here, and is made harmless here.
+
+use annotate_snippets::renderer::{DEFAULT_EMPHASIS_STYLE, Style};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use itertools::Itertools;
+
+use super::excerpt::{Excerpt, excerpts};
+use super::notice::{Footer, Kind, Notice};
+use crate::report::STANDARD_INPUT;
+use crate::report::escape::visible;
+use crate::source::Source;
+
+/// Lines are cut before the renderer sees them, and output must not depend on the terminal.
+const NO_WIDTH_LIMIT: usize = 1 << 20;
+/// The most characters in one line of a title, label or footer.
+const LONGEST_MESSAGE: usize = 1000;
+
+/// The look of text output, with colour or without.
+pub(crate) struct Layout {
+    renderer: Renderer,
+    emphasis: Style,
+}
+
+impl Layout {
+    pub fn new(colour: bool) -> Self {
+        let (renderer, emphasis) = match colour {
+            true => (Renderer::styled(), DEFAULT_EMPHASIS_STYLE),
+            false => (Renderer::plain(), Style::new()),
+        };
+        Layout { renderer: renderer.term_width(NO_WIDTH_LIMIT), emphasis }
+    }
+
+    /// A notice and a blank line. `origin` is the path and text of the file that it is about.
+    pub(super) fn notice(&self, notice: &Notice, origin: Option<(&str, &Source)>) -> String {
+        let title = level(notice.kind).primary_title(line(&notice.title)).id(notice.code);
+        let mut group = Group::with_title(title);
+        if let Some((path, source)) = origin {
+            let path = if path == STANDARD_INPUT { "<stdin>".to_owned() } else { visible(path) };
+            let mut excerpts = excerpts(source, &notice.marks);
+            excerpts.sort_by_key(|excerpt| !excerpt.marks.iter().any(|(mark, _)| mark.is_primary));
+            if excerpts.is_empty() {
+                group = group.element(Origin::path(path.clone()));
+            }
+            for excerpt in excerpts {
+                group = with_excerpt(group, excerpt, path.clone(), source);
+            }
+        }
+        let footers = notice.footers.iter().map(|footer| match footer {
+            Footer::Note(text) => Level::NOTE.message(text.lines().map(line).join("\n")),
+            Footer::Help(text) => Level::HELP.message(text.lines().map(line).join("\n")),
+        });
+        self.renderer.render(&[group.elements(footers)]) + "\n\n"
+    }
+
+    pub(super) fn closing_line(&self, text: &str) -> String {
+        format!("{0}{1}{0:#}\n", self.emphasis, line(text))
+    }
+}
+
+fn with_excerpt<'a>(
+    group: Group<'a>,
+    excerpt: Excerpt,
+    path: String,
+    source: &Source,
+) -> Group<'a> {
+    let annotations = excerpt.marks.iter().map(|(mark, range)| {
+        let kind = if mark.is_primary { AnnotationKind::Primary } else { AnnotationKind::Context };
+        kind.span(range.clone()).label(mark.label.as_deref().map(line))
+    });
+    let snippet = Snippet::source(excerpt.text).line_start(excerpt.first_line).fold(false);
+    let snippet = snippet.annotations(annotations);
+    match excerpt.marks.iter().min_by_key(|(mark, _)| !mark.is_primary) {
+        // The renderer would count the column in the cut line.
+        Some((mark, _)) if excerpt.is_cut => {
+            let place = source.position(mark.span.start);
+            let origin = Origin::path(path).line(place.line).char_column(place.column);
+            group.element(origin).element(snippet)
+        }
+        _ => group.element(snippet.path(path)),
+    }
+}
+
+fn level(kind: Kind) -> Level<'static> {
+    match kind {
+        Kind::Error => Level::ERROR,
+        Kind::Warning => Level::WARNING,
+        Kind::Issue => Level::ERROR.with_name("issue"),
+        Kind::Unknown => Level::WARNING.with_name("unknown"),
+        Kind::Ok => Level::NOTE.with_name("ok"),
+    }
+}
+
+fn line(text: &str) -> String {
+    match text.char_indices().nth(LONGEST_MESSAGE) {
+        Some((end, _)) => visible(&text[..end]) + "…",
+        None => visible(text),
+    }
+}

@@ -1,0 +1,65 @@
+//! The last line of text output.
+
+use itertools::Itertools;
+
+use crate::checks::Check;
+use crate::report::Tally;
+
+pub(super) fn of(tally: &Tally) -> String {
+    let mut sentences = Vec::new();
+    if tally.checked_files > 0 {
+        sentences.push(format!("Checked {}: {}.", scope(tally), outcome(tally)));
+    }
+    if tally.unchecked_files > 0 {
+        sentences.push(format!("{} could not be checked.", count(tally.unchecked_files, "file")));
+    }
+    let diagnostics = counts([(tally.errors, "error"), (tally.warnings, "warning")]);
+    if !diagnostics.is_empty() {
+        sentences.push(format!("{diagnostics}."));
+    }
+    sentences.join(" ")
+}
+
+fn scope(tally: &Tally) -> String {
+    let asked = |check| tally.asked.get(&check).copied().unwrap_or(0);
+    let rules = asked(Check::Vacuous).max(asked(Check::Situational)).max(asked(Check::Redundancy));
+    let (concerns, purposes) = (asked(Check::Insufficiency), asked(Check::Restrictiveness));
+    let subjects = counts([(rules, "rule"), (concerns, "concern"), (purposes, "purpose")]);
+    let files = count(tally.checked_files, "file");
+    match (subjects.is_empty(), tally.checked_files + tally.unchecked_files) {
+        (true, _) => files,
+        (false, 1) => subjects,
+        (false, _) => format!("{subjects} in {files}"),
+    }
+}
+
+fn outcome(tally: &Tally) -> String {
+    let kinds = counts(tally.issues.iter().map(|(&check, &issues)| (issues, issue_noun(check))));
+    let unknowns = count(tally.unknowns, "unknown verdict");
+    match (tally.issues.values().sum(), tally.unknowns) {
+        _ if tally.asked.is_empty() => "nothing there is of the kind asked for".to_owned(),
+        (0, 0) => "no issues".to_owned(),
+        (0, _) => format!("no issue found, but {unknowns}"),
+        (issues, 0) => format!("{} ({kinds})", count(issues, "issue")),
+        (issues, _) => format!("{} ({kinds}) and {unknowns}", count(issues, "issue")),
+    }
+}
+
+fn issue_noun(check: Check) -> &'static str {
+    match check {
+        Check::Vacuous => "vacuous conflict",
+        Check::Situational => "situational conflict",
+        Check::Redundancy => "redundant rule",
+        Check::Restrictiveness => "blocked purpose",
+        Check::Insufficiency => "raised concern",
+    }
+}
+
+fn counts(entries: impl IntoIterator<Item = (usize, &'static str)>) -> String {
+    let present = entries.into_iter().filter(|&(number, _)| number > 0);
+    present.map(|(number, noun)| count(number, noun)).join(", ")
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

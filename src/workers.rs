@@ -1,0 +1,34 @@
+//! Threads with room for the most deeply nested file that the reader accepts.
+
+use std::num::NonZeroUsize;
+use std::thread;
+
+/// Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 64 << 20;
+
+/// More threads than this only use up address space, unless there are as many cores.
+const MOST_THREADS: usize = 64;
+
+/// Does `work` on a rayon pool of `jobs` threads, or of one for each core.
+pub(crate) fn run<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> T + Send) -> T {
+    let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let wanted = match jobs.map(NonZeroUsize::get) {
+        Some(jobs) if jobs <= MOST_THREADS => jobs,
+        Some(jobs) => jobs.min(cores().max(MOST_THREADS)),
+        None => cores(),
+    };
+    // No result depends on the number of threads, so make do with what the system grants.
+    let mut sizes = std::iter::successors(Some(wanted), |&size| (size > 1).then_some(size / 2));
+    let pool = sizes.find_map(|size| {
+        rayon::ThreadPoolBuilder::new().num_threads(size).stack_size(STACK_BYTES).build().ok()
+    });
+    match pool {
+        Some(pool) => pool.install(work),
+        None => work(),
+    }
+}
+
+/// Does `work` on one thread with a deep stack.
+pub(crate) fn run_alone<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    run(Some(NonZeroUsize::MIN), work)
+}
