@@ -7,6 +7,8 @@ mod load;
 mod model;
 mod resolve;
 mod scope;
+#[cfg(test)]
+mod tests;
 mod ties;
 mod walk;
 

@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
+use super::expected::{KEYWORDS, RELATION_WORDS, WANTED, meant_keyword};
 use super::grammar::{Failure, Rule as R};
 use super::tokens::{Bracket, Token, TokenKind, code_tokens};
-use super::words::{BlockKind, Reserved, UNITS, Word};
+use super::words::{BlockKind, Reserved, UNITS, Word, unit_seconds};
 use crate::diagnostic::{Code, Diagnostic, clip, quote};
 use crate::source::Span;
 use crate::suggest::nearest;
@@ -47,75 +48,6 @@ struct Stop<'a> {
     previous: Option<Token>,
     found: Option<Token>,
     next: Option<Token>,
-}
-
-const KEYWORDS: [(R, &[&str]); 26] = [
-    (R::kw_then, &["then"]),
-    (R::kw_when, &["when"]),
-    (R::fact, &["when", "exists"]),
-    (R::kw_and, &["and"]),
-    (R::kw_or, &["or"]),
-    (R::kw_within, &["within"]),
-    (R::kw_eventually, &["eventually"]),
-    (R::kw_otherwise, &["otherwise"]),
-    (R::kw_else, &["else"]),
-    (R::kw_unless, &["unless"]),
-    (R::defeater, &["unless"]),
-    (R::kw_while, &["while"]),
-    (R::kw_meanwhile, &["meanwhile"]),
-    (R::kw_until, &["until"]),
-    (R::kw_for, &["for"]),
-    (R::kw_as, &["as"]),
-    (R::kw_system, &["system"]),
-    (R::kw_environment, &["environment"]),
-    (R::kw_boolean, &["boolean"]),
-    (R::kw_numeric, &["numeric"]),
-    (R::kw_scale, &["scale"]),
-    (R::kw_imply, &["imply"]),
-    (R::kw_iff, &["iff"]),
-    (R::kw_exclusive, &["mutualExclusive"]),
-    (R::kw_opposite, &["opposite"]),
-    (R::kw_invariant, &["invariant"]),
-];
-
-/// Words of everyday English and of other languages, with the keyword that does their job.
-const SYNONYMS: [(&[&str], &str); 8] = [
-    (&["if", "whenever"], "when"),
-    (&["except"], "unless"),
-    (&["in", "for"], "within"),
-    (&["bool"], "boolean"),
-    (&["int", "integer", "number"], "numeric"),
-    (&["enum"], "scale"),
-    (&["const"], "constant"),
-    (&["implies"], "imply"),
-];
-
-/// What can be missing, the most telling first.
-const WANTED: [(&[R], &str); 17] = [
-    (&[R::kw_boolean], "`boolean`, `numeric` or `scale(…)`"),
-    (&[R::kw_system], "`system` or `environment`"),
-    (&[R::kw_imply], "`imply`, `iff`, `mutualExclusive`, `opposite` or `invariant`"),
-    (&[R::colon], "`:` and the measure's type"),
-    (&[R::equals], "`=` and the constant's value"),
-    (&[R::arrow], "a whole number or the name of another constant"),
-    (&[R::fact], "`when` or `exists`"),
-    (&[R::kw_when], "`when`"),
-    (&[R::event, R::trigger, R::response, R::duty], "an event"),
-    (&[R::duration, R::amount], "a length of time"),
-    (&[R::condition], "a condition"),
-    (&[R::kw_true], "a measure or a value"),
-    (&[R::number], "a number"),
-    (&[R::name], "a name"),
-    (&[R::comma], "a comma"),
-    (&[R::open_round], "`(`"),
-    (&[R::close_round, R::close_curly, R::close_square], "a closing bracket"),
-];
-
-fn meant_keyword<'k>(word: &str, keywords: &[&'k str]) -> Option<&'k str> {
-    let is_word = |other: &&str| other.eq_ignore_ascii_case(word);
-    let synonym = SYNONYMS.iter().find(|(others, _)| others.iter().any(is_word));
-    let by_meaning = synonym.and_then(|(_, meant)| keywords.iter().find(|k| *k == meant).copied());
-    by_meaning.or_else(|| nearest(word, keywords.iter().copied())).filter(|meant| !is_word(meant))
 }
 
 impl Stop<'_> {
@@ -284,6 +216,17 @@ impl Stop<'_> {
         }
         const HELP: &str =
             "after the amount, write `seconds`, `minutes`, `hours`, `days` or `weeks`";
+        let last = self.previous?;
+        if unit_seconds(self.spelling(last)).is_some()
+            && self.found.is_none_or(|t| !t.kind.ends_operand())
+        {
+            let error = Diagnostic::new(
+                Code::MissingUnit,
+                last.span,
+                "the deadline needs an amount and a unit",
+            );
+            return Some(error.with_help("say how many, as in `within 5 minutes`"));
+        }
         let word = self.found.filter(|token| match token.kind {
             TokenKind::Number => !self.spelling(*token).starts_with(|c: char| c.is_ascii_digit()),
             kind => kind == TokenKind::Word(Word::Name),
@@ -297,9 +240,7 @@ impl Stop<'_> {
                 _ => HELP,
             };
             let message = "the deadline needs a unit";
-            return Some(
-                Diagnostic::new(Code::MissingUnit, self.previous?.span, message).with_help(help),
-            );
+            return Some(Diagnostic::new(Code::MissingUnit, last.span, message).with_help(help));
         };
         let error = self.error(Code::MissingUnit, format!("{} is not a unit of time", quote(word)));
         let units = UNITS.iter().flat_map(|(spellings, _)| &spellings[..2]).copied();
@@ -455,6 +396,12 @@ impl Stop<'_> {
             Some(TokenKind::Symbol('<' | '>')) if self.expects(R::kw_true) => {
                 "the comparisons are `<`, `<=`, `=`, `<>`, `>=` and `>`"
             }
+            _ if self.expected == [R::close_curly] => {
+                "braces hold one measure; to group conditions, use `(` and `)`"
+            }
+            None if self.earlier.is_none() && self.block.has_named_items() => {
+                "each item starts with a name of one word, and then `when`: `Rule1 when Fall …`"
+            }
             _ => self.example(),
         };
         self.error(Code::Syntax, message).with_help(help)
@@ -464,15 +411,3 @@ impl Stop<'_> {
         self.block == BlockKind::Definitions
     }
 }
-
-const RELATION_WORDS: &[&str] = &[
-    "witness",
-    "equal",
-    "mutualExclusive",
-    "happenBefore",
-    "includes",
-    "forbid",
-    "causation",
-    "measure",
-    "when",
-];

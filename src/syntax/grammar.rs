@@ -39,6 +39,12 @@ pub(super) fn item(block: BlockKind, text: &str) -> Result<Pair<'_, Rule>, Failu
     }
 }
 
+/// Whether the grammar takes `text` whole, which is what cutting it into items must agree with.
+#[cfg(test)]
+pub(crate) fn accepts_file(text: &str) -> bool {
+    Grammar::parse(Rule::file, text).is_ok()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -52,7 +58,7 @@ mod tests {
     #[test]
     fn the_tokens_and_the_grammar_agree_on_characters() {
         for c in ('\0'..='\u{3100}').chain('\u{FE00}'..='\u{FFFF}') {
-            let blank = Grammar::parse(Rule::file, &c.to_string()).is_ok();
+            let blank = accepts_file(&c.to_string());
             assert_eq!(blank, is_space(c), "{c:?}");
             assert_eq!(matches(Rule::name, &format!("a{c}")), is_name_part(c), "{c:?}");
         }

@@ -5,6 +5,7 @@
 
 mod build;
 mod encoding;
+mod expected;
 mod explain;
 mod grammar;
 mod nesting;
@@ -15,6 +16,8 @@ pub(crate) mod tree;
 pub(crate) mod words;
 
 pub(crate) use encoding::{Encoding, decode};
+#[cfg(test)]
+pub(crate) use grammar::accepts_file;
 pub(crate) use parse::parse;
 
 /// The size of the largest file that is read.

@@ -55,7 +55,7 @@ impl Nesting {
             TokenKind::Symbol('-') if !after_operand => frame.signs += 1,
             TokenKind::Word(Word::Reserved(word)) => frame.keyword(word),
             TokenKind::Word(Word::While) if after_operand => frame.keyword(Reserved::Unless),
-            TokenKind::Word(Word::Exists) if frame.connective.is_none() && frame.tokens <= 4 => {
+            TokenKind::Word(Word::Exists) if self.enclosing.is_empty() && frame.tokens <= 4 => {
                 frame.in_trigger = true;
             }
             TokenKind::Word(_) | TokenKind::Number => frame.operand(0),

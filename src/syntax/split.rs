@@ -146,12 +146,19 @@ impl Splitter<'_> {
     /// Whether `label` is the name of an item that goes on with `token`.
     fn names_item(&self, label: Label, token: Token) -> bool {
         let opens = token.kind.is(Reserved::When) || token.kind == TokenKind::Word(Word::Exists);
-        if !opens || self.block == Some(BlockKind::Relations) {
+        let is_operand = self.previous.is_some_and(|p| p.kind == TokenKind::Symbol('-'));
+        if !opens || is_operand || self.block == Some(BlockKind::Relations) {
             return false;
         }
         let in_named_block = self.block.is_some_and(BlockKind::has_named_items);
         match (label.first.kind, label.after) {
-            (TokenKind::Word(Word::Link | Word::While | Word::Exists), _) => false,
+            // `eventually` before a nameless rule must not be taken from the rule that it ends.
+            (TokenKind::Word(Word::Link | Word::While | Word::Exists), _) => {
+                let word = &self.text[label.first.span.range()];
+                label.first.starts_line
+                    && token.kind.is(Reserved::When)
+                    && !word.eq_ignore_ascii_case("eventually")
+            }
             (TokenKind::Word(Word::Definition), _) if !in_named_block => false,
             (_, Some(after)) if !label.first.starts_line => {
                 let is_unit = after.kind == TokenKind::Number && self.is_unit(label.first);
@@ -166,7 +173,8 @@ impl Splitter<'_> {
         let Some(previous) = self.previous else { return Some(Start::Certain) };
         let TokenKind::Word(word) = token.kind else { return None };
         let follows = |word| previous.kind == TokenKind::Word(word);
-        let is_defined_here = follows(Word::Definition) && !token.starts_line;
+        let is_second = self.split.pieces.last().is_some_and(|piece| piece.span == previous.span);
+        let is_defined_here = is_second && follows(Word::Definition) && !token.starts_line;
         let may_start = previous.kind.ends_operand() && !is_defined_here;
         let wants_more = follows(Word::While) || follows(Word::Exists);
         let in_named_block = self.block.is_some_and(BlockKind::has_named_items);

@@ -61,7 +61,7 @@ impl BlockWord {
 
     /// The block word that `text` was probably meant to be, as with `rules_begin` or `def end`.
     pub fn guess(text: &str) -> Option<BlockWord> {
-        if text.len() > 24 {
+        if text.len() > 24 || text.len() < "defend".len() {
             return None;
         }
         let text = text.to_ascii_lowercase();
@@ -72,6 +72,7 @@ impl BlockWord {
         match named {
             Some(kind) if has_any(&["start", "begin"]) => Some(Self::Start(kind)),
             Some(kind) if has_any(&["end", "stop", "finish"]) => Some(Self::End(kind)),
+            _ if !text.contains('_') => None,
             _ => {
                 let word = nearest(&text, Self::all().map(Self::as_str))?;
                 Self::all().find(|candidate| candidate.as_str() == word)
