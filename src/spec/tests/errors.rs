@@ -167,6 +167,11 @@ const FILES: &[Case] = &[
     ("{\\rtf1 def_start}", NotPlainText, "", "RTF"),
 ];
 
+/// All but the codes about paths and names on the command line.
+fn codes_of_the_reader() -> impl Iterator<Item = &'static Code> {
+    Code::ALL.iter().filter(|code| !matches!(code, UnreadablePath | NoInput | UnknownName))
+}
+
 fn cases() -> impl Iterator<Item = (String, &'static Case)> {
     let wrap = |cases: &'static [Case], file: fn(&str) -> String| {
         cases.iter().map(move |case| (file(case.0), case))
@@ -199,7 +204,7 @@ fn each_fault_has_one_diagnostic() {
 
 #[test]
 fn every_code_has_a_case() {
-    for code in Code::ALL {
+    for code in codes_of_the_reader() {
         assert!(cases().any(|(_, case)| case.1 == *code), "{code:?}");
     }
 }
@@ -240,7 +245,7 @@ R7 when A then B unless risk = hihg",
 #[test]
 fn the_language_reference_lists_every_code_and_its_example_is_clean() {
     let page = include_str!("../../../docs/language.md");
-    for code in Code::ALL {
+    for code in codes_of_the_reader() {
         assert!(page.contains(&format!("| `{}` |", code.as_str())), "{code:?}");
     }
     let example = page.split("```").find_map(|part| part.strip_prefix("sleec")).unwrap();
