@@ -135,6 +135,8 @@ fn in_folder(folder: &Path) -> Vec<Input> {
             }
         }
     }
+    // The walk gives a folder's errors before its entries.
+    inputs.sort_by(|one, other| one.path.cmp(&other.path));
     if inputs.is_empty() {
         let message = format!("there is no .sleec file in the folder `{}`", folder.display());
         inputs.push(Input::failed(folder, no_input(message)));

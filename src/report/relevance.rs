@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::checks::{Check, Subject};
-use crate::spec::{
-    Condition, ConditionKind, EventId, Limit, MeasureId, Number, Response, RuleId, Spec, Trigger,
-};
+use crate::spec::{EventId, MeasureId, Response, RuleId, Spec, Trigger};
 use crate::trace::State;
 
 /// The measures that the items of a finding read, by the event on which they read them.
@@ -46,54 +44,8 @@ impl Relevance {
 
     fn add(&mut self, trigger: &Trigger, responses: &[Response]) {
         let mut read = Vec::new();
-        trigger.condition.iter().for_each(|condition| in_condition(condition, &mut read));
-        responses.iter().for_each(|response| in_response(response, &mut read));
+        trigger.add_measures(&mut read);
+        responses.iter().for_each(|response| response.add_measures(&mut read));
         self.read_on.extend(read.into_iter().map(|measure| (trigger.event.id, measure)));
-    }
-}
-
-fn in_response(response: &Response, read: &mut Vec<MeasureId>) {
-    match response {
-        Response::Duty(duty) => {
-            if let Limit::Within { from, to, .. } = &duty.limit {
-                from.iter().chain([to]).for_each(|duration| in_number(&duration.seconds, read));
-            }
-            duty.fallback.iter().for_each(|fallback| in_response(fallback, read));
-        }
-        Response::Choice(ways) => ways.iter().for_each(|way| in_response(way, read)),
-        Response::Defeasible { default, defeaters } => {
-            in_response(default, read);
-            for defeater in defeaters {
-                in_condition(&defeater.condition, read);
-                defeater.response.iter().for_each(|response| in_response(response, read));
-            }
-        }
-    }
-}
-
-fn in_condition(condition: &Condition, read: &mut Vec<MeasureId>) {
-    match &condition.kind {
-        ConditionKind::Constant(_) => {}
-        ConditionKind::Measure(measure) => read.push(*measure),
-        ConditionKind::Not(inner) => in_condition(inner, read),
-        ConditionKind::All(parts) | ConditionKind::Any(parts) => {
-            parts.iter().for_each(|part| in_condition(part, read));
-        }
-        ConditionKind::Same(left, right) => {
-            [left, right].into_iter().for_each(|side| in_condition(side, read));
-        }
-        ConditionKind::Compare(left, _, right) => {
-            [left, right].into_iter().for_each(|side| in_number(side, read));
-        }
-    }
-}
-
-fn in_number(number: &Number, read: &mut Vec<MeasureId>) {
-    match number {
-        Number::Constant(_) => {}
-        Number::Measure(measure) => read.push(*measure),
-        Number::Sum(parts) | Number::Product(parts) => {
-            parts.iter().for_each(|part| in_number(part, read));
-        }
     }
 }

@@ -38,42 +38,42 @@ pub(super) fn excerpts<'m>(source: &Source, marks: &'m [Mark]) -> Vec<Excerpt<'m
 }
 
 fn excerpt<'m>(source: &Source, lines: &[usize], marks: &'m [Mark]) -> Excerpt<'m> {
-    let mut copy = Copy::default();
+    let mut clipping = Clipping::default();
     let mut end = 0;
     for &line in lines {
         if line != lines[0] {
-            copy.text.push('\n');
+            clipping.text.push('\n');
         }
         let whole = source.line_span(line).range();
         let mut at = whole.start;
         for kept in kept_parts(source.text(), whole.clone(), marks) {
             if kept.start > at {
-                copy.leave_out(at);
+                clipping.leave_out(at);
             }
-            copy.append(source.text(), kept.start.max(at)..kept.end.max(at));
+            clipping.append(source.text(), kept.start.max(at)..kept.end.max(at));
             at = at.max(kept.end);
         }
         if at < whole.end {
-            copy.leave_out(at);
+            clipping.leave_out(at);
         }
-        copy.places.push((whole.end, copy.text.len()));
+        clipping.places.push((whole.end, clipping.text.len()));
         end = whole.end;
     }
     let marks: Vec<_> = (marks.iter())
         .filter(|mark| lines.binary_search(&source.line_of(mark.span.start)).is_ok())
-        .map(|mark| (mark, copy.place_of(mark.span.start)..copy.place_of(mark.span.end)))
+        .map(|mark| (mark, clipping.place_of(mark.span.start)..clipping.place_of(mark.span.end)))
         .collect();
     let goes_on = |mark: &Mark| {
         source.line_of(mark.context.end.saturating_sub(1)) > source.line_of(end as u32)
     };
     if marks.iter().any(|(mark, _)| goes_on(mark)) {
-        copy.text.push_str(" …");
+        clipping.text.push_str(" …");
     }
     // The renderer shows a last line that is empty only if it is ended.
-    if copy.text.is_empty() || copy.text.ends_with('\n') {
-        copy.text.push(' ');
+    if clipping.text.is_empty() || clipping.text.ends_with('\n') {
+        clipping.text.push(' ');
     }
-    Excerpt { first_line: lines[0], text: copy.text, marks, is_cut: copy.is_cut }
+    Excerpt { first_line: lines[0], text: clipping.text, marks, is_cut: clipping.is_cut }
 }
 
 /// The parts of a line to show, sorted by their starts. They may overlap.
@@ -101,14 +101,14 @@ fn kept_parts(text: &str, line: Range<usize>, marks: &[Mark]) -> Vec<Range<usize
 
 /// Text that remembers where in the file each of its characters came from.
 #[derive(Default)]
-struct Copy {
+struct Clipping {
     text: String,
     /// An offset in the file and the one in `text`, sorted.
     places: Vec<(usize, usize)>,
     is_cut: bool,
 }
 
-impl Copy {
+impl Clipping {
     fn append(&mut self, file: &str, part: Range<usize>) {
         for (offset, character) in file[part.clone()].char_indices() {
             self.places.push((part.start + offset, self.text.len()));

@@ -1,7 +1,7 @@
 //! Draws notices. Every string passes through here, and is made harmless here.
 
 use annotate_snippets::renderer::{DEFAULT_EMPHASIS_STYLE, Style};
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use itertools::Itertools;
 
 use super::excerpt::{Excerpt, excerpts};
@@ -34,6 +34,7 @@ impl Layout {
     pub(super) fn notice(&self, notice: &Notice, origin: Option<(&str, &Source)>) -> String {
         let title = level(notice.kind).primary_title(line(&notice.title)).id(notice.code);
         let mut group = Group::with_title(title);
+        let mut cut_places = Vec::new();
         if let Some((path, source)) = origin {
             let path = if path == STANDARD_INPUT { "<stdin>".to_owned() } else { visible(path) };
             let mut excerpts = excerpts(source, &notice.marks);
@@ -42,14 +43,24 @@ impl Layout {
                 group = group.element(Origin::path(path.clone()));
             }
             for excerpt in excerpts {
-                group = with_excerpt(group, excerpt, path.clone(), source);
+                let marks = excerpt.marks.iter().map(|(mark, _)| mark);
+                let leading = marks.min_by_key(|mark| (!mark.is_primary, mark.span));
+                if let Some(mark) = leading.filter(|_| excerpt.is_cut) {
+                    let place = source.position(mark.span.start);
+                    cut_places.push((format!("{path}:{}:", place.line), place.column));
+                }
+                group = group.element(snippet(excerpt, path.clone()));
             }
         }
         let footers = notice.footers.iter().map(|footer| match footer {
             Footer::Note(text) => Level::NOTE.message(text.lines().map(line).join("\n")),
             Footer::Help(text) => Level::HELP.message(text.lines().map(line).join("\n")),
         });
-        self.renderer.render(&[group.elements(footers)]) + "\n\n"
+        let mut rendered = self.renderer.render(&[group.elements(footers)]);
+        for (path_and_line, column) in cut_places {
+            mend_column(&mut rendered, &path_and_line, column);
+        }
+        rendered + "\n\n"
     }
 
     pub(super) fn closing_line(&self, text: &str) -> String {
@@ -57,26 +68,21 @@ impl Layout {
     }
 }
 
-fn with_excerpt<'a>(
-    group: Group<'a>,
-    excerpt: Excerpt,
-    path: String,
-    source: &Source,
-) -> Group<'a> {
+fn snippet(excerpt: Excerpt, path: String) -> Snippet<'static, Annotation<'static>> {
     let annotations = excerpt.marks.iter().map(|(mark, range)| {
         let kind = if mark.is_primary { AnnotationKind::Primary } else { AnnotationKind::Context };
         kind.span(range.clone()).label(mark.label.as_deref().map(line))
     });
-    let snippet = Snippet::source(excerpt.text).line_start(excerpt.first_line).fold(false);
-    let snippet = snippet.annotations(annotations);
-    match excerpt.marks.iter().min_by_key(|(mark, _)| !mark.is_primary) {
-        // The renderer would count the column in the cut line.
-        Some((mark, _)) if excerpt.is_cut => {
-            let place = source.position(mark.span.start);
-            let origin = Origin::path(path).line(place.line).char_column(place.column);
-            group.element(origin).element(snippet)
-        }
-        _ => group.element(snippet.path(path)),
+    let snippet = Snippet::source(excerpt.text).path(path).line_start(excerpt.first_line);
+    snippet.fold(false).annotations(annotations)
+}
+
+/// The renderer counts a column in the text that it is given, which for a cut line is not the file's.
+fn mend_column(rendered: &mut String, path_and_line: &str, column: usize) {
+    if let Some(found) = rendered.find(path_and_line) {
+        let start = found + path_and_line.len();
+        let digits = rendered[start..].bytes().take_while(u8::is_ascii_digit).count();
+        rendered.replace_range(start..start + digits, &column.to_string());
     }
 }
 

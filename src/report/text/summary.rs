@@ -7,8 +7,11 @@ use crate::report::Tally;
 
 pub(super) fn of(tally: &Tally) -> String {
     let mut sentences = Vec::new();
-    if tally.checked_files > 0 {
+    if !tally.asked.is_empty() {
         sentences.push(format!("Checked {}: {}.", scope(tally), outcome(tally)));
+    } else if tally.checked_files > 0 {
+        sentences
+            .push(format!("Found nothing to check in {}.", count(tally.checked_files, "file")));
     }
     if tally.unchecked_files > 0 {
         sentences.push(format!("{} could not be checked.", count(tally.unchecked_files, "file")));
@@ -25,11 +28,9 @@ fn scope(tally: &Tally) -> String {
     let rules = asked(Check::Vacuous).max(asked(Check::Situational)).max(asked(Check::Redundancy));
     let (concerns, purposes) = (asked(Check::Insufficiency), asked(Check::Restrictiveness));
     let subjects = counts([(rules, "rule"), (concerns, "concern"), (purposes, "purpose")]);
-    let files = count(tally.checked_files, "file");
-    match (subjects.is_empty(), tally.checked_files + tally.unchecked_files) {
-        (true, _) => files,
-        (false, 1) => subjects,
-        (false, _) => format!("{subjects} in {files}"),
+    match tally.checked_files + tally.unchecked_files {
+        1 => subjects,
+        _ => format!("{subjects} in {}", count(tally.checked_files, "file")),
     }
 }
 
@@ -37,7 +38,6 @@ fn outcome(tally: &Tally) -> String {
     let kinds = counts(tally.issues.iter().map(|(&check, &issues)| (issues, issue_noun(check))));
     let unknowns = count(tally.unknowns, "unknown verdict");
     match (tally.issues.values().sum(), tally.unknowns) {
-        _ if tally.asked.is_empty() => "nothing there is of the kind asked for".to_owned(),
         (0, 0) => "no issues".to_owned(),
         (0, _) => format!("no issue found, but {unknowns}"),
         (issues, 0) => format!("{} ({kinds})", count(issues, "issue")),
