@@ -1,0 +1,101 @@
+//! Runs the real binary in a folder of its own.
+
+// Each test crate uses a different part.
+#![allow(dead_code)]
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// The binary, with nothing from the environment that would change its output.
+pub fn wfcheck() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_wfcheck"));
+    for variable in ["NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "COLUMNS"] {
+        command.env_remove(variable);
+    }
+    command
+}
+
+/// A temporary folder, removed when it is dropped.
+pub struct Folder(TempDir);
+
+impl Folder {
+    /// Each file is a relative path and its text.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Folder(TempDir::new().unwrap());
+        for (path, text) in files {
+            folder.write(path, text);
+        }
+        folder
+    }
+
+    /// One file, `rules.sleec`, which a command finds by itself.
+    pub fn with_rules(text: &str) -> Self {
+        Folder::with(&[("rules.sleec", text)])
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
+        let path = self.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    /// The binary in this folder, with the words of `arguments`.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = wfcheck();
+        command.current_dir(self.path()).args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        Run::of(&mut self.command(arguments))
+    }
+}
+
+/// A finished process.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        Run::with_input(command, "")
+    }
+
+    pub fn with_input(command: &mut Command, input: &str) -> Self {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        Run {
+            status: output.status.code().expect("ended by a signal"),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+
+    /// The `files` of the JSON.
+    pub fn files(&self) -> Vec<Value> {
+        self.json()["files"].as_array().unwrap().clone()
+    }
+}
+
+/// One text field of each object in a list.
+pub fn each<'v>(list: &'v Value, field: &str) -> Vec<&'v str> {
+    list.as_array().unwrap().iter().map(|entry| entry[field].as_str().unwrap()).collect()
+}
