@@ -30,11 +30,13 @@
 //! ```
 
 mod api;
+mod certificate;
 mod checks;
 mod cli;
 mod diagnostic;
 mod fol;
 mod ids;
+mod proof;
 mod report;
 mod solve;
 mod source;

@@ -12,8 +12,8 @@ impl Cause {
     /// The rules and relations that a refutation used, and `also` in any case.
     fn of(refutation: &Refutation<Premise>, also: &[RuleId]) -> Cause {
         let mut cause = Cause { rules: also.to_vec(), ..Cause::default() };
-        for premise in &refutation.core {
-            match *premise {
+        for premise in refutation.core() {
+            match premise {
                 Premise::Rule(rule) if !also.contains(&rule) => cause.rules.push(rule),
                 Premise::Relation(relation) => cause.relations.push(relation),
                 _ => {}

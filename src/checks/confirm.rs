@@ -6,6 +6,7 @@ use super::engine::{Engine, Reply};
 use super::question::{Goal, Scope};
 use super::shrink::shrink;
 use super::{Conflict, Doubt};
+use crate::certificate::Claim;
 use crate::solve::Refutation;
 use crate::spec::RuleId;
 use crate::trace::{Ending, Trace};
@@ -48,7 +49,15 @@ impl Engine<'_> {
             refutation = self.refute_continuations(&smallest, &rules)?.ok_or(Doubt::Internal)?;
         }
         let minimised = self.minimise(Goal::Continue(&smallest), refutation, &rules);
-        Ok(Confirmation::Conflict(Conflict { cause: minimised.cause, situation: smallest }))
+        let grounds = self.grounds(
+            Claim::Conflict { rules, situation: smallest.clone() },
+            &minimised.refutation,
+        )?;
+        Ok(Confirmation::Conflict(Conflict {
+            cause: minimised.cause,
+            situation: smallest,
+            grounds,
+        }))
     }
 
     fn refute_continuations(

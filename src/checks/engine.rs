@@ -124,13 +124,19 @@ impl<'e> Engine<'e> {
         let ending =
             Input { label: Premise::Ending, formula: self.formulas.shared(Premise::Ending) };
         let formula = self.formulas.translation.clash(clash).normal();
-        let goals = vec![ending, Input { label: Premise::Fires(clash.root), formula: &formula }];
+        let goals = vec![ending, Input { label: Premise::Clash, formula: &formula }];
         let is_left_out = |premise| matches!(premise, Premise::NotLast(event) if clash.last_events.contains(&event));
-        let solve::Answer::Solution(solution) =
-            self.solve(goals, slice.flatten().as_ref(), Ending::Open, &is_left_out)?
-        else {
-            return Ok(None);
-        };
+        let solution =
+            match self.solve(goals, slice.flatten().as_ref(), Ending::Open, &is_left_out)? {
+                solve::Answer::Solution(solution) => solution,
+                solve::Answer::Refuted(refutation) => {
+                    let formula_of = |premise| match premise {
+                        Premise::Clash => formula.clone(),
+                        _ => self.formulas.shared(premise).clone(),
+                    };
+                    return self.make_sure(&refutation, formula_of).map(|()| None);
+                }
+            };
         let situation = self.trace_of(&solution)?;
         self.confirm(&situation, Ending::Open, |replay| Scope::ALL.is_obeyed(replay))?;
         let used = self.formulas.translation.vocabulary.rules_used(&solution);

@@ -1,7 +1,10 @@
 //! What the checks found.
 
+use crate::certificate::Claim;
+use crate::proof::Proof;
 use crate::spec::{Item, RelationId, RuleId, Spec};
 use crate::trace::Trace;
+use crate::translate::{Clause, Premise};
 
 /// One of the five checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -103,12 +106,23 @@ pub(crate) struct Cause {
     pub may_be_smaller: bool,
 }
 
+/// A refutation that the proof checker has accepted.
+#[derive(Clone, Debug)]
+pub(crate) struct Grounds {
+    pub claim: Claim,
+    pub proof: Proof<Premise>,
+    /// The clauses of the file that take part in the proof, in file order.
+    pub involved: Vec<Clause>,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub subject: Subject,
     pub verdict: Verdict,
     /// For a verdict that rests on there being no trace. It does not hold the subject itself.
     pub cause: Option<Cause>,
+    /// Goes with a cause, unless Z3 gave the verdict and its proof could not be finished in time.
+    pub grounds: Option<Box<Grounds>>,
     /// For a raised concern, and on request for every verdict that a trace settles.
     pub trace: Option<Trace>,
 }
@@ -119,6 +133,7 @@ pub(crate) struct Conflict {
     /// The conflict's rules, and the relations that it needs.
     pub cause: Cause,
     pub situation: Trace,
+    pub grounds: Option<Box<Grounds>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -132,6 +147,6 @@ pub(crate) struct Findings {
 impl Finding {
     /// A verdict with no evidence yet.
     pub(super) fn bare(subject: Subject, verdict: Verdict) -> Finding {
-        Finding { subject, verdict, cause: None, trace: None }
+        Finding { subject, verdict, cause: None, grounds: None, trace: None }
     }
 }

@@ -9,6 +9,7 @@ mod engine;
 mod findings;
 mod formulas;
 mod graph;
+mod grounds;
 mod opposition;
 mod question;
 mod settings;
@@ -20,7 +21,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub use findings::Check;
-pub(crate) use findings::{Cause, Conflict, Doubt, Finding, Findings, Subject, Verdict};
+pub(crate) use findings::{Cause, Conflict, Doubt, Finding, Findings, Grounds, Subject, Verdict};
 pub(crate) use settings::{Control, Settings};
 
 use crate::spec::{RuleId, Spec};

@@ -4,6 +4,7 @@ use super::engine::{Engine, Reply};
 use super::question::{Goal, Scope};
 use super::shrink::shrink;
 use super::{Check, Finding, Subject, Verdict};
+use crate::certificate::Claim;
 use crate::spec::RuleId;
 use crate::trace::{Ending, Trace};
 
@@ -14,23 +15,34 @@ pub(crate) struct Question {
     /// A rule that counts, but is no part of a cause.
     pub itself: Option<RuleId>,
     pub a_trace_is_an_issue: bool,
+    /// What holds if there is no trace.
+    pub claim: Claim,
 }
 
 impl Question {
     /// `None` for the situational check, which asks many.
     pub fn of(Subject { check, index }: Subject) -> Option<Question> {
         let rule = RuleId::new(index);
-        let of_all =
-            |goal| Question { goal, scope: Scope::ALL, itself: None, a_trace_is_an_issue: false };
+        let of_all = |goal, claim| Question {
+            goal,
+            scope: Scope::ALL,
+            itself: None,
+            a_trace_is_an_issue: false,
+            claim,
+        };
         Some(match check {
-            Check::Vacuous => Question { itself: Some(rule), ..of_all(Goal::Fire(rule)) },
-            Check::Redundancy => {
-                Question { scope: Scope::AllBut(Some(rule)), ..of_all(Goal::Break(rule)) }
+            Check::Vacuous => {
+                Question { itself: Some(rule), ..of_all(Goal::Fire(rule), Claim::Vacuous(rule)) }
             }
-            Check::Restrictiveness => of_all(Goal::ShowPurpose(index)),
-            Check::Insufficiency => {
-                Question { a_trace_is_an_issue: true, ..of_all(Goal::ShowConcern(index)) }
-            }
+            Check::Redundancy => Question {
+                scope: Scope::AllBut(Some(rule)),
+                ..of_all(Goal::Break(rule), Claim::Redundant(rule))
+            },
+            Check::Restrictiveness => of_all(Goal::ShowPurpose(index), Claim::Blocked(index)),
+            Check::Insufficiency => Question {
+                a_trace_is_an_issue: true,
+                ..of_all(Goal::ShowConcern(index), Claim::Prevented(index))
+            },
             Check::Situational => return None,
         })
     }
@@ -38,7 +50,7 @@ impl Question {
 
 impl Engine<'_> {
     pub(super) fn decide(&self, subject: Subject, question: &Question) -> Finding {
-        let &Question { goal, scope, itself, a_trace_is_an_issue } = question;
+        let &Question { goal, scope, itself, a_trace_is_an_issue, ref claim } = question;
         let finding = |is_issue| {
             let verdict = if is_issue { Verdict::Issue } else { Verdict::Ok };
             Finding::bare(subject, verdict)
@@ -53,7 +65,14 @@ impl Engine<'_> {
             Ok(Reply::NoTrace(refutation)) => {
                 let mut minimised = self.minimise(goal, refutation, itself.as_slice());
                 minimised.cause.rules.retain(|&rule| Some(rule) != itself);
-                Finding { cause: Some(minimised.cause), ..finding(!a_trace_is_an_issue) }
+                match self.grounds(claim.clone(), &minimised.refutation) {
+                    Ok(grounds) => Finding {
+                        cause: Some(minimised.cause),
+                        grounds,
+                        ..finding(!a_trace_is_an_issue)
+                    },
+                    Err(doubt) => Finding::bare(subject, Verdict::Unknown(doubt)),
+                }
             }
         }
     }

@@ -148,11 +148,6 @@ impl Formula {
             _ => Formula::Or(kept),
         }
     }
-
-    /// In a formula in normal form: whether this is an atom or its negation.
-    pub fn is_literal(&self) -> bool {
-        !matches!(self, Formula::And(_) | Formula::Or(_) | Formula::Exists(_) | Formula::Forall(_))
-    }
 }
 
 /// Hands out the variables of one formula.

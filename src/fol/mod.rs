@@ -7,10 +7,12 @@
 
 mod formula;
 mod normal;
+mod print;
 mod signature;
 mod structure;
 
 pub(crate) use formula::{Formula, Lookup, Order, Origin, Quantified, Term, Var, Vars};
+pub(crate) use print::Printer;
 pub(crate) use signature::{Class, ClassId, End, Field, FieldId, Signature, Sort};
 pub(crate) use structure::{Bindings, Key, Structure};
 

@@ -9,6 +9,18 @@ impl Formula {
         self.pushed(true)
     }
 
+    pub fn is_normal(&self) -> bool {
+        match self {
+            Formula::Constant(_) | Formula::Present(..) | Formula::Flag(..) => true,
+            Formula::Compare(_, order, _) => *order != Order::Equal,
+            Formula::Not(inner) => matches!(**inner, Formula::Present(..) | Formula::Flag(..)),
+            Formula::And(parts) | Formula::Or(parts) => parts.iter().all(Formula::is_normal),
+            Formula::Exists(quantified) | Formula::Forall(quantified) => {
+                quantified.body.is_normal()
+            }
+        }
+    }
+
     fn pushed(self, positive: bool) -> Formula {
         let is_conjunction = matches!(self, Formula::And(_));
         let is_universal = matches!(self, Formula::Forall(_));

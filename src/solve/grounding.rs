@@ -29,8 +29,8 @@ pub(super) enum Derivation {
     Input(usize),
     Finite(ClassId, End),
     Split(StepId, usize),
-    /// Names the parts of a disjunction that are not literals.
-    Name(StepId),
+    /// Names the parts of a disjunction that are not literals, of which there are so many.
+    Name(StepId, usize),
     /// What the name with this place among those of a `Name` step stands for.
     Unfold(StepId, usize),
     Exists(StepId, ObjectId),
@@ -119,7 +119,7 @@ impl<'f> Grounding<'f> {
     pub fn new(signature: &'f Signature) -> Self {
         Grounding {
             signature,
-            problem: Problem::new(),
+            problem: Problem::default(),
             objects: Vec::new(),
             universals: Vec::new(),
             steps: Vec::new(),
@@ -270,7 +270,7 @@ impl<'f> Grounding<'f> {
         if !self.problem.add(clause) || named.is_empty() {
             return;
         }
-        let naming = self.step(Derivation::Name(step));
+        let naming = self.step(Derivation::Name(step, named.len()));
         for (place, (name, part)) in named.into_iter().enumerate() {
             let step = self.step(Derivation::Unfold(naming, place));
             self.assert(part, &[!name], scope, step);

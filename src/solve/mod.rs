@@ -3,21 +3,25 @@
 mod budget;
 mod candidate;
 mod cdcl;
+mod certify;
 mod difference;
 mod domain;
 mod grounding;
 mod linear;
 mod problem;
+mod record;
 mod search;
 mod smt;
 mod theory;
 
 pub(crate) use budget::{Budget, Effort, Limits, Stop};
+pub(crate) use certify::{Certified, Uncertified};
 pub(crate) use theory::{Input, Theory};
 
 use crate::fol::{Signature, Structure};
 use cdcl::{Cdcl, Stamina};
 use problem::Solver;
+use record::Record;
 use search::{Search, Task, Verdict};
 
 /// A query that needs more conflicts than this is hard enough to be worth a Z3 context.
@@ -39,8 +43,17 @@ pub(crate) enum Answer<L> {
 }
 
 pub(crate) struct Refutation<L> {
+    core: Vec<(usize, L)>,
+    record: Record,
+    /// Whether Z3 vouches for it. If not, it is not to be believed until it is certified.
+    pub is_from_z3: bool,
+}
+
+impl<L: Copy> Refutation<L> {
     /// Inputs that have no solution on their own. Some may be needless.
-    pub core: Vec<L>,
+    pub fn core(&self) -> impl Iterator<Item = L> {
+        self.core.iter().map(|&(_, label)| label)
+    }
 }
 
 pub(crate) fn solve<L: Copy + Send + Sync>(
@@ -60,22 +73,27 @@ pub(crate) fn solve<L: Copy + Send + Sync>(
         Some(&label) => label,
         None => query.goals[input - labels.len()].label,
     };
-    let search_with = |solver: &mut dyn Solver| {
+    let search_with = |solver: &mut dyn Solver, is_from_z3| {
         let mut search = Search::new(&task, budget);
         let verdict = search.run(solver);
         budget.effort.count_query(search.solver_calls);
         Ok(match verdict? {
             Verdict::Solution(structure) => Answer::Solution(structure),
-            Verdict::Refuted(core) => {
-                Answer::Refuted(Refutation { core: core.into_iter().map(label).collect() })
-            }
+            Verdict::Refuted(core) => Answer::Refuted(Refutation {
+                core: core.into_iter().map(|input| (input, label(input))).collect(),
+                record: search.grounding.into(),
+                is_from_z3,
+            }),
         })
     };
     if budget.limits.shortcuts {
-        match search_with(&mut Cdcl::new(budget, Stamina::HandOverAfter(CONFLICTS_BEFORE_Z3))) {
+        match search_with(
+            &mut Cdcl::new(budget, Stamina::HandOverAfter(CONFLICTS_BEFORE_Z3)),
+            false,
+        ) {
             Err(Stop::HandOver) => {}
             answer => return answer,
         }
     }
-    smt::with_z3(budget, |z3| search_with(z3))
+    smt::with_z3(budget, |z3| search_with(z3, true))
 }

@@ -91,8 +91,8 @@ pub(super) trait Solver {
     fn solve(&mut self, problem: &Problem, assumptions: &[Literal]) -> Result<Answer, Stop>;
 }
 
-impl Problem {
-    pub fn new() -> Self {
+impl Default for Problem {
+    fn default() -> Self {
         Problem {
             atoms: vec![Atom::Boolean],
             clauses: Vec::new(),
@@ -101,7 +101,9 @@ impl Problem {
             products: FxHashMap::default(),
         }
     }
+}
 
+impl Problem {
     pub fn boolean(&mut self) -> Literal {
         self.atoms.push(Atom::Boolean);
         Literal::positive(self.atoms.len() - 1)

@@ -59,30 +59,12 @@ fn new_solver(is_linear: bool) -> z3::Solver {
 
 impl Solver for Z3<'_> {
     fn solve(&mut self, problem: &Problem, assumptions: &[Literal]) -> Result<Answer, Stop> {
-        self.read(problem)?;
-        let assumed: Vec<Bool> = assumptions.iter().map(|&literal| self.literal(literal)).collect();
-        self.budget.effort.count_z3_call();
-        let result = self.solver.check_assumptions(&assumed);
-        // The watcher interrupts only once the budget is spent, so this rejects every answer that
-        // an interrupt could have spoilt.
-        self.budget.check()?;
-        match result {
-            SatResult::Sat => {
-                let model = self.lean_model(problem, assumptions);
-                self.budget.check()?;
-                model.map(Answer::Satisfiable)
-            }
-            SatResult::Unsat => {
-                let literal_of: FxHashMap<&Bool, Literal> =
-                    assumed.iter().zip(assumptions.iter().copied()).collect();
-                let core = self.solver.get_unsat_core();
-                self.budget.check()?;
-                let core: Option<_> =
-                    core.iter().map(|part| literal_of.get(part).copied()).collect();
-                Ok(Answer::Unsatisfiable(core.unwrap_or_else(|| assumptions.to_vec())))
-            }
-            SatResult::Unknown => Err(Stop::Solver),
+        if let Some(core) = self.contradiction(problem, assumptions)? {
+            return Ok(Answer::Unsatisfiable(core));
         }
+        let model = self.lean_model(problem, assumptions);
+        self.budget.check()?;
+        model.map(Answer::Satisfiable)
     }
 }
 
@@ -90,6 +72,34 @@ impl<'b> Z3<'b> {
     fn new(budget: &'b Budget<'b>) -> Self {
         let (unknowns, atoms) = (Vec::new(), Vec::new());
         Z3 { budget, solver: new_solver(true), is_linear: true, unknowns, atoms, clauses: 0 }
+    }
+
+    /// The assumptions that take part in a contradiction, if there is one.
+    pub fn contradiction(
+        &mut self,
+        problem: &Problem,
+        assumptions: &[Literal],
+    ) -> Result<Option<Vec<Literal>>, Stop> {
+        self.read(problem)?;
+        let assumed: Vec<Bool> = assumptions.iter().map(|&literal| self.literal(literal)).collect();
+        self.budget.effort.count_z3_call();
+        let result = self.solver.check_assumptions(&assumed);
+        // The watcher interrupts only once the budget is spent, so checking it afterwards rejects
+        // every answer that an interrupt could have spoilt.
+        self.budget.check()?;
+        match result {
+            SatResult::Sat => Ok(None),
+            SatResult::Unknown => Err(Stop::Solver),
+            SatResult::Unsat => {
+                let literal_of: FxHashMap<&Bool, Literal> =
+                    assumed.iter().zip(assumptions.iter().copied()).collect();
+                let core = self.solver.get_unsat_core();
+                self.budget.check()?;
+                let core: Option<_> =
+                    core.iter().map(|part| literal_of.get(part).copied()).collect();
+                Ok(Some(core.unwrap_or_else(|| assumptions.to_vec())))
+            }
+        }
     }
 
     /// Takes in what the problem has gained.

@@ -45,6 +45,8 @@ pub(crate) enum Premise {
     NotLast(EventId),
     /// A situation has a last state.
     Ending,
+    /// A situation has a clash. `Translation::clash` gives its formula.
+    Clash,
 }
 
 pub(crate) struct Translation<'s> {
@@ -93,6 +95,7 @@ impl<'s> Translation<'s> {
                 let earlier = time.clone().less(self.vocabulary.now(), none);
                 Formula::any([earlier, writer.is_caused(event, time, &self.ties)])
             }),
+            Premise::Clash => unreachable!("a clash is translated from its description"),
             Premise::Ending => {
                 let now = self.vocabulary.now();
                 let none_later = writer.every_state(|time| time.clone().at_most(now.clone(), none));

@@ -1,0 +1,50 @@
+//! Has the proof checker vouch for a refutation before any verdict rests on it.
+
+use super::engine::Engine;
+use super::{Doubt, Grounds};
+use crate::certificate::Claim;
+use crate::fol::Formula;
+use crate::solve::{Certified, Refutation, Uncertified};
+use crate::translate::{Clause, Premise};
+
+impl Engine<'_> {
+    /// The proof of a claim. `None` if Z3 refuted the query and the proof took too long.
+    pub(super) fn grounds(
+        &self,
+        claim: Claim,
+        refutation: &Refutation<Premise>,
+    ) -> Result<Option<Box<Grounds>>, Doubt> {
+        let formula_of = |premise| self.formulas.translation.formula(premise, claim.situation());
+        Ok(self.certify(refutation, formula_of)?.map(|Certified { proof, origins }| {
+            let mut involved: Vec<_> = origins.into_iter().filter_map(Clause::of).collect();
+            involved.sort_unstable();
+            Box::new(Grounds { claim, proof, involved })
+        }))
+    }
+
+    /// For a refutation of which no proof is wanted.
+    pub(super) fn make_sure(
+        &self,
+        refutation: &Refutation<Premise>,
+        formula_of: impl Fn(Premise) -> Formula,
+    ) -> Result<(), Doubt> {
+        if refutation.is_from_z3 { Ok(()) } else { self.certify(refutation, formula_of).map(drop) }
+    }
+
+    fn certify(
+        &self,
+        refutation: &Refutation<Premise>,
+        formula_of: impl Fn(Premise) -> Formula,
+    ) -> Result<Option<Certified<Premise>>, Doubt> {
+        match refutation.certify(
+            &self.formulas.translation.vocabulary.signature,
+            formula_of,
+            &self.budget(),
+        ) {
+            Ok(certified) => Ok(Some(certified)),
+            Err(Uncertified::Stopped(_)) if refutation.is_from_z3 => Ok(None),
+            Err(Uncertified::Stopped(stop)) => Err(stop.into()),
+            Err(Uncertified::Rejected) => Err(Doubt::Internal),
+        }
+    }
+}
