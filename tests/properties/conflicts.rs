@@ -1,0 +1,124 @@
+//! Situational conflicts: those reported meet the definition, and no clash is missed.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use crate::harness::{Fault, Tally, ensure, for_random_specs};
+use crate::oracle::ast::{Item, Spec, without};
+use crate::oracle::clash::clashes;
+use crate::oracle::enumerate::{self, continuation};
+use crate::oracle::eval::unbroken;
+use crate::oracle::print;
+use crate::oracle::trace::State;
+use crate::product::{self, Conflict, Findings, Verdict};
+
+/// In how many situations to try to show that one set of clashing rules is minimal. Each failure
+/// costs a whole enumeration.
+const TRIES_FOR_A_SET: usize = 8;
+
+#[test]
+fn reported_conflicts_meet_the_definition() {
+    let tally = for_random_specs(400, |spec, style, tally| {
+        check_reported(spec, &product::check(spec, style)?, tally)
+    });
+    // A continuation may be longer than brute force looks, but that should be rare.
+    tally.assert_under("rules not shown needed", 5, "rules of conflicts");
+}
+
+#[test]
+fn every_clash_is_reported() {
+    let tally = for_random_specs(250, |spec, style, tally| {
+        let findings = product::check(spec, style)?;
+        for (rules, situation) in short_clashes(spec) {
+            tally.count("clashes");
+            let reported = findings.conflicts.iter().any(|it| is_subset(&it.rules, &rules));
+            // A rule may be `ok` only if the search was whole for every clash that holds it.
+            let cut_short = rules.iter().all(|&rule| findings.situational[rule] != Verdict::Ok)
+                && findings.situational.contains(&Verdict::Unknown);
+            tally.count_if("clashes left unknown", !reported && cut_short);
+            ensure!(
+                reported || cut_short,
+                "rules {rules:?} clash in {}, but {:?} are reported",
+                print::trace(spec, &situation),
+                findings.conflicts.iter().map(|it| &it.rules).collect_vec(),
+            );
+        }
+        Ok(())
+    });
+    tally.assert_under("clashes left unknown", 2, "clashes");
+}
+
+fn is_subset(some: &[usize], all: &[usize]) -> bool {
+    some.iter().all(|rule| all.contains(rule))
+}
+
+pub fn check_reported(spec: &Spec, findings: &Findings, tally: &mut Tally) -> Result<(), Fault> {
+    for (rule, &verdict) in findings.situational.iter().enumerate() {
+        let reported = findings.conflicts.iter().any(|it| it.rules.contains(&rule));
+        ensure!(reported == (verdict == Verdict::Issue), "rule {rule} is wrongly {verdict:?}");
+    }
+    for pair in findings.conflicts.iter().map(|it| &it.rules).permutations(2) {
+        ensure!(!is_subset(pair[0], pair[1]), "both of {pair:?} are reported");
+    }
+    for conflict in &findings.conflicts {
+        tally.count("conflicts");
+        check_conflict(spec, conflict, tally).map_err(|fault| {
+            let situation = print::trace(spec, &conflict.situation);
+            format!("the conflict of rules {:?} in {situation}: {fault}", conflict.rules)
+        })?;
+    }
+    Ok(())
+}
+
+fn check_conflict(spec: &Spec, conflict: &Conflict, tally: &mut Tally) -> Result<(), Fault> {
+    let Conflict { rules, relations, situation } = conflict;
+    ensure!(!rules.is_empty() && rules.iter().all_unique(), "that is not a set of rules");
+    ensure!(unbroken(spec, &spec.all_rules(), situation), "that is not a situation");
+    ensure!(
+        spec.only_fires(rules, &situation[situation.len() - 1]),
+        "the last state has an event that fires none of the rules"
+    );
+
+    // Fewer relations allow more continuations, so this also shows that those named are enough.
+    let named = spec.only(spec.all_rules().into_iter().map(Item::Rule).chain(relations.clone()));
+    if let Some(trace) = continuation(&named, rules, situation) {
+        return Err(format!("with {relations:?}, it continues as {}", print::trace(spec, &trace)));
+    }
+
+    for &rule in rules {
+        let rest = without(rules, rule);
+        ensure!(!clashes(spec, &rest, situation), "the others clash without rule {rule}");
+        tally.count("rules of conflicts");
+        tally.count_if("rules not shown needed", continuation(spec, &rest, situation).is_none());
+    }
+    Ok(())
+}
+
+/// Sets of rules that are proved to be situational conflicts, and clashes, in a short situation.
+fn short_clashes(spec: &Spec) -> BTreeMap<Vec<usize>, Vec<State>> {
+    let all = spec.all_rules();
+    let mut tries_left: Vec<(Vec<usize>, usize)> =
+        all.iter().copied().powerset().map(|rules| (rules, TRIES_FOR_A_SET)).collect();
+    let mut found = BTreeMap::new();
+    enumerate::find(spec, &all, |situation| {
+        if !clashes(spec, &all, situation) {
+            return false;
+        }
+        for (rules, tries) in tries_left.iter_mut().filter(|(_, tries)| *tries > 0) {
+            let mut rests = rules.iter().map(|&rule| without(rules, rule));
+            if spec.only_fires(rules, &situation[situation.len() - 1])
+                && clashes(spec, rules, situation)
+                && rests.clone().all(|rest| !clashes(spec, &rest, situation))
+            {
+                *tries -= 1;
+                if rests.all(|rest| continuation(spec, &rest, situation).is_some()) {
+                    *tries = 0;
+                    found.insert(rules.clone(), situation.to_vec());
+                }
+            }
+        }
+        false
+    });
+    found
+}

@@ -1,0 +1,14 @@
+//! Seeded property tests: the product against an independent oracle, on small random
+//! specifications.
+//!
+//! `WFCHECK_CASES` sets the number of cases of each property and `WFCHECK_SEED` the first seed.
+//! With `--nocapture`, each property prints what it counted.
+
+mod causes;
+mod conflicts;
+mod coverage;
+mod harness;
+mod oracle;
+mod product;
+mod shortcuts;
+mod verdicts;

@@ -1,0 +1,130 @@
+//! Brute force over short traces.
+//!
+//! Traces grow a state at a time. Every trace of a length is visited while there are at most
+//! [`EXHAUSTIVE`] of them, and a seeded sample from there on. A trace that is found is a proof;
+//! finding none is only evidence.
+
+use std::ops::RangeInclusive;
+
+use fastrand::Rng;
+use itertools::Itertools;
+
+use super::ast::{Sort, Spec};
+use super::clash::{Way, obligations};
+use super::eval::{FOREVER, Goal, Reading, unbroken};
+use super::trace::{Events, State, Trace, Valuation};
+
+const MOST_STATES_ADDED: usize = 4;
+const EXHAUSTIVE: usize = 16_000;
+const SAMPLE: usize = 2_000;
+const GAPS: RangeInclusive<i64> = 1..=3;
+const NUMBERS: RangeInclusive<i64> = -1..=2;
+
+/// A short trace that reaches `goal`.
+pub fn reach(spec: &Spec, goal: Goal) -> Option<Trace> {
+    find(spec, &goal.rules_to_obey(spec), |trace| goal.reached_by(spec, trace))
+}
+
+/// The first short trace that `wanted` accepts, of those that have not yet broken `rules` or a
+/// relation.
+pub fn find(spec: &Spec, rules: &[usize], wanted: impl FnMut(&[State]) -> bool) -> Option<Trace> {
+    // Nothing reads the clock itself, so the first state may as well be at 0.
+    let starts = states(spec).into_iter().map(|state| vec![state]).collect();
+    grow(spec, rules, starts, wanted)
+}
+
+/// A short continuation of `situation` that obeys `rules`.
+pub fn continuation(spec: &Spec, rules: &[usize], situation: &[State]) -> Option<Trace> {
+    let (last, past) = situation.split_last()?;
+    let starts = Events::subsets(spec.events)
+        .filter(|events| events.includes(last.events))
+        .map(|events| [past, &[State { events, ..*last }]].concat())
+        .collect();
+    grow(spec, rules, starts, |trace| Reading::complete(spec, trace).obeys(rules))
+}
+
+fn grow(
+    spec: &Spec,
+    rules: &[usize],
+    mut alive: Vec<Trace>,
+    mut wanted: impl FnMut(&[State]) -> bool,
+) -> Option<Trace> {
+    // What is broken stays broken, so only unbroken traces are worth extending.
+    alive.retain(|trace| unbroken(spec, rules, trace));
+    if let Some(found) = alive.iter().find(|trace| wanted(trace)) {
+        return Some(found.clone());
+    }
+    let states = states(spec);
+    let mut rng = Rng::with_seed(0);
+    let mut longer = Trace::new();
+    for _ in 0..MOST_STATES_ADDED {
+        if alive.len() > SAMPLE {
+            rng.shuffle(&mut alive);
+            alive.truncate(SAMPLE);
+        }
+        let steps: Vec<(&Trace, i64)> = alive
+            .iter()
+            .flat_map(|trace| next_times(spec, trace).into_iter().map(move |time| (trace, time)))
+            .collect();
+        let mut survivors = Vec::new();
+        for pick in picks(steps.len() * states.len(), &mut rng) {
+            let (trace, time) = steps[pick / states.len()];
+            longer.clone_from(trace);
+            longer.push(State { time, ..states[pick % states.len()] });
+            if unbroken(spec, rules, &longer) {
+                if wanted(&longer) {
+                    return Some(longer);
+                }
+                survivors.push(longer.clone());
+            }
+        }
+        alive = survivors;
+    }
+    None
+}
+
+fn picks(count: usize, rng: &mut Rng) -> Vec<usize> {
+    if count <= EXHAUSTIVE {
+        (0..count).collect()
+    } else {
+        (0..SAMPLE).map(|_| rng.usize(..count)).collect()
+    }
+}
+
+/// The next few seconds, and the edges of open windows, which may be days away.
+fn next_times(spec: &Spec, trace: &[State]) -> Vec<i64> {
+    let now = trace[trace.len() - 1].time;
+    let mut times: Vec<i64> = GAPS.map(|gap| now + gap).collect();
+    for way in obligations(spec, &spec.all_rules(), trace).into_iter().flatten() {
+        match way {
+            Way::Do(_, window) => times.extend([window.from, window.to]),
+            Way::Avoid(_, window) => times.push(window.to.saturating_add(1)),
+            Way::Free => {}
+        }
+    }
+    times.retain(|&time| now < time && time < FOREVER);
+    times.sort_unstable();
+    times.dedup();
+    times
+}
+
+/// Every state at time 0.
+fn states(spec: &Spec) -> Vec<State> {
+    let mut valuations = vec![Valuation::default()];
+    for (measure, sort) in spec.measures.iter().enumerate() {
+        let values = match *sort {
+            Sort::Boolean => 0..=1,
+            Sort::Numeric => NUMBERS,
+            Sort::Scale { levels } => 0..=levels - 1,
+        };
+        let set = |(mut valuation, value): (Valuation, i64)| {
+            valuation[measure] = value;
+            valuation
+        };
+        valuations = valuations.into_iter().cartesian_product(values).map(set).collect();
+    }
+    Events::subsets(spec.events)
+        .cartesian_product(valuations)
+        .map(|(events, measures)| State { time: 0, events, measures })
+        .collect()
+}

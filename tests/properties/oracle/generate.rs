@@ -1,0 +1,231 @@
+//! Small random specifications. Few events and short windows make the rules meet one another often,
+//! and keep brute force within reach.
+
+use fastrand::Rng;
+
+use super::ast::*;
+
+pub fn spec(seed: u64) -> Spec {
+    let mut rng = Rng::with_seed(seed);
+    let scale = Sort::Scale { levels: rng.i64(2..=3) };
+    let measures = match rng.u8(..10) {
+        0 | 1 => vec![],
+        2 | 3 => vec![Sort::Boolean],
+        4 | 5 => vec![Sort::Numeric],
+        6 => vec![scale],
+        7 => vec![Sort::Boolean, Sort::Boolean],
+        8 => vec![Sort::Boolean, Sort::Numeric],
+        _ => vec![scale, Sort::Boolean],
+    };
+    let events = if measures.len() < 2 { rng.usize(3..=4) } else { 3 };
+    let constants: Vec<i64> = (0..rng.usize(..=2)).map(|_| rng.i64(1..=2)).collect();
+    let mut make = Generator { rng, events, measures: &measures, constants: constants.len() };
+    let rules = make.several(2, 4, Generator::rule);
+    let concerns = make.several(0, 2, Generator::fact);
+    let purposes = make.several(0, 1, Generator::fact);
+    let relations = make.several(0, 2, Generator::relation);
+    Spec { events, measures, constants, rules, concerns, purposes, relations }
+}
+
+struct Generator<'a> {
+    rng: Rng,
+    events: usize,
+    measures: &'a [Sort],
+    constants: usize,
+}
+
+impl Generator<'_> {
+    fn chance(&mut self, percent: u8) -> bool {
+        self.rng.u8(..100) < percent
+    }
+
+    fn maybe<T>(&mut self, percent: u8, make: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.chance(percent).then(|| make(self))
+    }
+
+    fn several<T>(&mut self, least: usize, most: usize, make: impl Fn(&mut Self) -> T) -> Vec<T> {
+        (0..self.rng.usize(least..=most)).map(|_| make(self)).collect()
+    }
+
+    fn pick<T: Copy>(&mut self, options: &[T]) -> T {
+        options[self.rng.usize(..options.len())]
+    }
+
+    fn event(&mut self) -> Event {
+        self.rng.usize(..self.events)
+    }
+
+    /// Seldom `other`: a rule about its own trigger is mostly trivial.
+    fn event_besides(&mut self, other: Event) -> Event {
+        if self.chance(8) { other } else { (other + self.rng.usize(1..self.events)) % self.events }
+    }
+
+    fn fixed_number(&mut self) -> Number {
+        if self.constants > 0 && self.chance(25) {
+            Number::Constant(self.rng.usize(..self.constants))
+        } else {
+            Number::Literal(self.rng.i64(0..=2))
+        }
+    }
+
+    fn measured_number(&mut self, measure: Measure) -> Number {
+        let (read, fixed) = (Box::new(Number::Measure(measure)), Box::new(self.fixed_number()));
+        match self.rng.u8(..12) {
+            0 => Number::Negate(read),
+            1 => Number::Add(read, fixed),
+            2 => Number::Subtract(read, fixed),
+            3 => Number::Multiply(fixed, read),
+            4 => Number::Subtract(fixed, Box::new(self.measured_number(measure))),
+            5 => Number::Multiply(Box::new(self.measured_number(measure)), fixed),
+            _ => *read,
+        }
+    }
+
+    fn atom(&mut self) -> Condition {
+        use Comparison::*;
+        if self.measures.is_empty() || self.chance(4) {
+            return Condition::Truth(self.chance(60));
+        }
+        let measure = self.rng.usize(..self.measures.len());
+        let op = self.pick(&[Less, AtMost, Equal, Unequal, AtLeast, Greater]);
+        match (self.measures[measure], self.chance(80)) {
+            (Sort::Boolean, _) => Condition::Flag(measure),
+            (Sort::Numeric, true) => {
+                Condition::Compare(self.measured_number(measure), op, self.fixed_number())
+            }
+            (Sort::Numeric, false) => {
+                Condition::Compare(self.fixed_number(), op, self.measured_number(measure))
+            }
+            (Sort::Scale { levels }, true) => {
+                Condition::MeasureToLevel(measure, op, self.rng.i64(0..levels))
+            }
+            (Sort::Scale { levels }, false) => {
+                Condition::LevelToMeasure(self.rng.i64(0..levels), op, measure)
+            }
+        }
+    }
+
+    fn condition(&mut self) -> Condition {
+        self.nested_condition(2)
+    }
+
+    fn nested_condition(&mut self, depth: u8) -> Condition {
+        if depth == 0 || self.chance(55) {
+            return self.atom();
+        }
+        let shape = self.rng.u8(..10);
+        let mut part = || Box::new(self.nested_condition(depth - 1));
+        match shape {
+            0 | 1 => Condition::And(part(), part()),
+            2 | 3 => Condition::Or(part(), part()),
+            4 => Condition::Same(part(), part()),
+            5 => Condition::Differ(part(), part()),
+            _ => Condition::Not(part()),
+        }
+    }
+
+    /// Conditions are dull without measures, so there they are rare.
+    fn conditional(&self, percent: u8) -> u8 {
+        if self.measures.is_empty() { 3 } else { percent }
+    }
+
+    fn measured_duration(&mut self) -> Option<Duration> {
+        let measure = self.measures.iter().position(|&sort| sort == Sort::Numeric)?;
+        let unit = if self.chance(5) { Unit::Minutes } else { Unit::Seconds };
+        self.maybe(30, |make| Duration { amount: make.measured_number(measure), unit })
+    }
+
+    /// A duration that, unless it is measured, is at least `least` seconds, for `least` up to 2.
+    fn duration(&mut self, least: i64) -> Duration {
+        if let Some(measured) = self.measured_duration() {
+            return measured;
+        }
+        if self.chance(6) {
+            let unit = self.pick(&[Unit::Minutes, Unit::Hours, Unit::Days]);
+            return Duration { amount: Number::Literal(1), unit };
+        }
+        let amount = match least {
+            0 => self.fixed_number(),
+            _ if self.chance(15) => {
+                Number::Add(Box::new(Number::Literal(least)), Box::new(self.fixed_number()))
+            }
+            _ => Number::Literal(self.rng.i64(least..=3)),
+        };
+        Duration { amount, unit: Unit::Seconds }
+    }
+
+    fn limit(&mut self) -> Limit {
+        match self.rng.u8(..10) {
+            0..=2 => Limit::Now,
+            3..=6 => Limit::Within(self.duration(0)),
+            7 | 8 => {
+                let least = self.rng.i64(0..=2);
+                let fixed = Duration { amount: Number::Literal(least), unit: Unit::Seconds };
+                Limit::Between(self.measured_duration().unwrap_or(fixed), self.duration(least))
+            }
+            _ => Limit::Eventually,
+        }
+    }
+
+    fn response(&mut self, trigger: Event, depth: u8) -> Response {
+        let inner = |make: &mut Self| make.response(trigger, depth - 1);
+        let base = Simple {
+            forbidden: self.chance(42),
+            event: self.event_besides(trigger),
+            limit: self.limit(),
+            otherwise: self.maybe(11 * depth, inner).map(Box::new),
+            alternative: self.maybe(7 * depth, inner).map(Box::new),
+        };
+        let defeater = |make: &mut Self| Defeater {
+            condition: make.condition(),
+            response: make.maybe(if depth > 0 { 60 } else { 0 }, inner),
+        };
+        let defeated = self.chance(self.conditional(8 + 8 * depth));
+        Response { base, defeaters: if defeated { self.several(1, 2, defeater) } else { vec![] } }
+    }
+
+    fn trigger(&mut self) -> Trigger {
+        let condition = self.maybe(self.conditional(40), Self::condition);
+        Trigger { event: self.event(), condition }
+    }
+
+    fn rule(&mut self) -> Rule {
+        let trigger = self.trigger();
+        Rule { response: self.response(trigger.event, 2), trigger }
+    }
+
+    fn fact(&mut self) -> Fact {
+        let trigger = self.trigger();
+        Fact {
+            responses: self.several(0, 2, |make| make.response(trigger.event, 1)),
+            meanwhile: self.maybe(15, Self::fact).map(Box::new),
+            trigger,
+        }
+    }
+
+    fn relation(&mut self) -> Relation {
+        let a = self.event();
+        if self.measures.is_empty() || self.chance(35) {
+            let b = self.event_besides(a);
+            return match self.rng.u8(..7) {
+                0 | 1 => Relation::Witness(a, b),
+                2 => Relation::Equal(a, b),
+                3 | 4 => Relation::Exclusive(a, b),
+                _ => Relation::HappenBefore(a, b),
+            };
+        }
+        let p = self.condition();
+        match self.rng.u8(..14) {
+            0 => Relation::Imply(p, self.condition()),
+            1 => Relation::Iff(p, self.condition()),
+            2 => Relation::Invariant(p),
+            3 => Relation::NeverBoth(p, self.condition()),
+            4 => Relation::Opposite(p, self.condition()),
+            5 => Relation::Includes(a, p),
+            6 => Relation::Forbid(a, p),
+            7 | 8 => Relation::Causation(a, p),
+            9..=11 => Relation::Until(self.trigger(), p, self.maybe(70, Self::trigger)),
+            _ => Relation::For(self.trigger(), p, self.duration(0)),
+        }
+    }
+}

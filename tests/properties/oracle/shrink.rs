@@ -1,0 +1,101 @@
+//! Cuts a failing specification down to one that a person can read.
+
+use super::ast::*;
+
+/// A specification that still `fails`, and that no single step makes smaller.
+pub fn shrink(mut spec: Spec, fails: impl Fn(&Spec) -> bool) -> Spec {
+    while let Some(smaller) = specs(&spec).into_iter().find(&fails) {
+        spec = smaller;
+    }
+    spec
+}
+
+/// Copies of `whole`, each with one of `parts` put in by `set`.
+fn each<W: Clone, P>(whole: &W, parts: Vec<P>, set: impl Fn(&mut W, P)) -> Vec<W> {
+    let with = |part| {
+        let mut copy = whole.clone();
+        set(&mut copy, part);
+        copy
+    };
+    parts.into_iter().map(with).collect()
+}
+
+/// The list with one member dropped, or made smaller.
+fn lists<T: Clone>(list: &[T], smaller: impl Fn(&T) -> Vec<T>) -> Vec<Vec<T>> {
+    let dropped = (0..list.len()).map(|i| [&list[..i], &list[i + 1..]].concat());
+    let shrunk = (0..list.len())
+        .flat_map(|i| each(&list.to_vec(), smaller(&list[i]), move |list, it| list[i] = it));
+    dropped.chain(shrunk).collect()
+}
+
+fn options<T>(option: Option<&T>, smaller: impl Fn(&T) -> Vec<T>) -> Vec<Option<T>> {
+    let Some(value) = option else { return Vec::new() };
+    [None].into_iter().chain(smaller(value).into_iter().map(Some)).collect()
+}
+
+fn specs(spec: &Spec) -> Vec<Spec> {
+    [
+        each(spec, lists(&spec.concerns, facts), |spec, it| spec.concerns = it),
+        each(spec, lists(&spec.purposes, facts), |spec, it| spec.purposes = it),
+        each(spec, lists(&spec.relations, |_| Vec::new()), |spec, it| spec.relations = it),
+        each(spec, lists(&spec.rules, rules), |spec, it| spec.rules = it),
+    ]
+    .concat()
+}
+
+fn rules(rule: &Rule) -> Vec<Rule> {
+    [
+        each(rule, triggers(&rule.trigger), |rule, it| rule.trigger = it),
+        each(rule, responses(&rule.response), |rule, it| rule.response = it),
+    ]
+    .concat()
+}
+
+fn facts(fact: &Fact) -> Vec<Fact> {
+    let meanwhile = options(fact.meanwhile.as_deref(), facts);
+    [
+        each(fact, meanwhile, |fact, it| fact.meanwhile = it.map(Box::new)),
+        each(fact, triggers(&fact.trigger), |fact, it| fact.trigger = it),
+        each(fact, lists(&fact.responses, responses), |fact, it| fact.responses = it),
+    ]
+    .concat()
+}
+
+fn triggers(trigger: &Trigger) -> Vec<Trigger> {
+    let smaller = options(trigger.condition.as_ref(), conditions);
+    each(trigger, smaller, |trigger, it| trigger.condition = it)
+}
+
+fn responses(response: &Response) -> Vec<Response> {
+    let base = &response.base;
+    let (otherwise, alternative) = (base.otherwise.as_deref(), base.alternative.as_deref());
+    let defeating = response.defeaters.iter().filter_map(|defeater| defeater.response.as_ref());
+    let limits = if matches!(base.limit, Limit::Now) { vec![] } else { vec![Limit::Now] };
+    [
+        otherwise.into_iter().chain(alternative).chain(defeating).cloned().collect(),
+        each(response, lists(&response.defeaters, defeaters), |r, it| r.defeaters = it),
+        each(response, options(otherwise, responses), |r, it| r.base.otherwise = it.map(Box::new)),
+        each(response, options(alternative, responses), |r, it| {
+            r.base.alternative = it.map(Box::new);
+        }),
+        each(response, limits, |r, it| r.base.limit = it),
+    ]
+    .concat()
+}
+
+fn defeaters(defeater: &Defeater) -> Vec<Defeater> {
+    [
+        each(defeater, options(defeater.response.as_ref(), responses), |d, it| d.response = it),
+        each(defeater, conditions(&defeater.condition), |d, it| d.condition = it),
+    ]
+    .concat()
+}
+
+fn conditions(condition: &Condition) -> Vec<Condition> {
+    use Condition::*;
+    match condition {
+        Not(a) => vec![(**a).clone()],
+        And(a, b) | Or(a, b) | Same(a, b) | Differ(a, b) => vec![(**a).clone(), (**b).clone()],
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,167 @@
+//! Runs the product on a printed specification, and reads its JSON into the oracle's terms.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use wfcheck::{Options, Specification};
+
+use crate::harness::{Fault, ensure};
+use crate::oracle::ast::{Item, Sort, Spec};
+use crate::oracle::eval::Goal;
+use crate::oracle::print::{self, Printed, Style};
+use crate::oracle::trace::{State, Trace, Valuation};
+
+/// Small, so that a search with no end gives up soon.
+const BOUND: usize = 60;
+/// Far beyond need: a verdict must not depend on the machine, so reaching it is a fault.
+const TIMEOUT: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Ok,
+    Issue,
+    Unknown,
+}
+
+/// What a verdict of one of the four checks on whole traces claims.
+#[derive(Debug)]
+pub enum Claim {
+    Reached(Trace),
+    Unreachable { cause: Option<Vec<Item>> },
+    Unknown,
+}
+
+#[derive(Debug)]
+pub struct Conflict {
+    pub rules: Vec<usize>,
+    pub relations: Vec<Item>,
+    pub situation: Trace,
+}
+
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub claims: Vec<(Goal, Claim)>,
+    /// The situational verdict of each rule.
+    pub situational: Vec<Verdict>,
+    pub conflicts: Vec<Conflict>,
+}
+
+pub fn options() -> Options {
+    Options::default().bound(BOUND).timeout(TIMEOUT).witnesses(true).jobs(1)
+}
+
+pub fn check(spec: &Spec, style: Style) -> Result<Findings, Fault> {
+    check_with(spec, style, &options())
+}
+
+pub fn check_with(spec: &Spec, style: Style, options: &Options) -> Result<Findings, Fault> {
+    let printed = print::spec(spec, style);
+    let parsed = Specification::parse(&printed.text).map_err(|it| format!("rejected: {it:?}"))?;
+    let json = serde_json::to_value(parsed.check(options)).map_err(|it| it.to_string())?;
+    Reader { spec, printed: &printed }.findings(&json)
+}
+
+struct Reader<'a> {
+    spec: &'a Spec,
+    printed: &'a Printed,
+}
+
+fn list<T>(json: &Value, read: impl Fn(&Value) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
+    json.as_array().ok_or_else(|| format!("not a list: {json}"))?.iter().map(read).collect()
+}
+
+impl Reader<'_> {
+    fn findings(&self, json: &Value) -> Result<Findings, Fault> {
+        let conflicts = list(&json["conflicts"], |it| self.conflict(it))?;
+        let mut findings = Findings { conflicts, ..Findings::default() };
+        for result in json["results"].as_array().ok_or("no results")? {
+            let verdict = match result["verdict"].as_str() {
+                Some("ok") => Verdict::Ok,
+                Some("issue") => Verdict::Issue,
+                Some("unknown") if result["reason"] != "timeout" => Verdict::Unknown,
+                _ => return Err(format!("no usable verdict: {result}")),
+            };
+            let goal = match (result["check"].as_str(), self.item(result)?) {
+                (Some("situational"), Item::Rule(i)) if i == findings.situational.len() => {
+                    findings.situational.push(verdict);
+                    continue;
+                }
+                (Some("vacuous"), Item::Rule(i)) => Goal::Fire(i),
+                (Some("redundancy"), Item::Rule(i)) => Goal::Break(i),
+                (Some("insufficiency"), Item::Concern(i)) => Goal::Concern(i),
+                (Some("restrictiveness"), Item::Purpose(i)) => Goal::Purpose(i),
+                _ => return Err(format!("a result out of place: {result}")),
+            };
+            ensure!(findings.claims.iter().all(|(seen, _)| *seen != goal), "twice: {result}");
+            let claim =
+                self.claim(goal, verdict, result).map_err(|it| format!("{it}: {result}"))?;
+            findings.claims.push((goal, claim));
+        }
+        let Spec { rules, concerns, purposes, .. } = self.spec;
+        ensure!(
+            findings.claims.len() == 2 * rules.len() + concerns.len() + purposes.len()
+                && findings.situational.len() == rules.len(),
+            "results are missing: {json}"
+        );
+        Ok(findings)
+    }
+
+    fn claim(&self, goal: Goal, verdict: Verdict, result: &Value) -> Result<Claim, Fault> {
+        let trace_is_issue = matches!(goal, Goal::Concern(_));
+        Ok(match (verdict, trace_is_issue) {
+            (Verdict::Unknown, _) => Claim::Unknown,
+            (Verdict::Issue, true) | (Verdict::Ok, false) => {
+                Claim::Reached(self.trace(&result["trace"])?)
+            }
+            // A concern that the rules exclude is no issue, and so need not come with a cause.
+            (Verdict::Ok, true) if result["because"].is_null() => {
+                Claim::Unreachable { cause: None }
+            }
+            _ => Claim::Unreachable { cause: Some(list(&result["because"], |it| self.item(it))?) },
+        })
+    }
+
+    fn item(&self, json: &Value) -> Result<Item, Fault> {
+        let item = json["line"].as_u64().and_then(|line| self.printed.items.get(&line));
+        item.copied().ok_or_else(|| format!("nothing is on the line of {json}"))
+    }
+
+    fn conflict(&self, json: &Value) -> Result<Conflict, Fault> {
+        let rule = |json: &Value| match self.item(json)? {
+            Item::Rule(rule) => Ok(rule),
+            _ => Err(format!("not a rule: {json}")),
+        };
+        Ok(Conflict {
+            rules: list(&json["rules"], rule)?,
+            relations: list(&json["relations"], |it| self.item(it))?,
+            situation: self.trace(&json["situation"])?,
+        })
+    }
+
+    fn trace(&self, json: &Value) -> Result<Trace, Fault> {
+        let trace = list(json, |it| self.state(it).ok_or_else(|| format!("not a state: {it}")))?;
+        ensure!(trace.is_sorted_by(|a, b| a.time < b.time), "times do not increase: {json}");
+        Ok(trace)
+    }
+
+    fn state(&self, json: &Value) -> Option<State> {
+        let event = |name: &Value| (0..self.spec.events).find(|&it| *name == print::event_name(it));
+        let mut measures = Valuation::default();
+        for (name, value) in json["measures"].as_object().into_iter().flatten() {
+            let measure =
+                (0..self.spec.measures.len()).find(|&it| *name == print::measure_name(it))?;
+            measures[measure] = match self.spec.measures[measure] {
+                Sort::Boolean => value.as_bool()?.into(),
+                Sort::Numeric => value.as_i64()?,
+                Sort::Scale { levels } => {
+                    (0..levels).find(|&it| *value == print::level_name(measure, it))?
+                }
+            };
+        }
+        Some(State {
+            time: json["time"].as_i64().filter(|&time| time >= 0)?,
+            events: json["events"].as_array()?.iter().map(event).collect::<Option<_>>()?,
+            measures,
+        })
+    }
+}
