@@ -36,6 +36,7 @@ mod cli;
 mod diagnostic;
 mod fol;
 mod ids;
+mod manual;
 mod proof;
 mod report;
 mod solve;

@@ -1,6 +1,7 @@
 //! What the five check commands share: their options, and the run itself.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
@@ -8,9 +9,9 @@ use rayon::prelude::*;
 
 use super::inputs::InputArgs;
 use super::output::OutputArgs;
-use super::progress;
 use super::selection::Selection;
 use super::status::Status;
+use super::{progress, proofs};
 use crate::checks::{self, Control, Settings};
 use crate::report::FileReport;
 use crate::workers;
@@ -26,6 +27,10 @@ pub(super) struct CheckArgs {
     /// Also give the trace behind each verdict that a trace settles
     #[arg(long, help_heading = "Output")]
     witnesses: bool,
+
+    /// Write a proof into this folder for each verdict that rests on a refutation
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    proofs: Option<PathBuf>,
 
     #[command(flatten)]
     search: SearchArgs,
@@ -72,7 +77,11 @@ impl CheckArgs {
             let mut files = self.inputs.load();
             selection.report_missing_names(&mut files);
             check_files(&mut files, selection, &settings);
-            self.output.emit(&files)
+            let written = self
+                .proofs
+                .as_ref()
+                .map_or(Status::Clean, |folder| proofs::write_all(folder, &files));
+            written.max(self.output.emit(&files))
         })
     }
 }

@@ -48,15 +48,13 @@ impl InputArgs {
 
     /// Reads every input, in parallel on the current pool.
     pub fn load(&self) -> Vec<FileReport> {
-        let load = |input: Input| {
-            let path = input.path.to_string_lossy().into_owned();
-            FileReport::of(
-                path,
-                input.read().map(|bytes| spec::load(&bytes)).map_err(|error| *error),
-            )
-        };
-        self.find().into_par_iter().map(load).collect()
+        self.find().into_par_iter().map(Input::load).collect()
     }
+}
+
+/// Reads the one specification that a command is about.
+pub(super) fn load_file(path: &Path) -> FileReport {
+    Input::file(path).load()
 }
 
 impl Input {
@@ -66,6 +64,11 @@ impl Input {
 
     fn failed(path: impl Into<PathBuf>, error: Diagnostic) -> Self {
         Input { path: path.into(), error: Some(error) }
+    }
+
+    fn load(self) -> FileReport {
+        let path = self.path.to_string_lossy().into_owned();
+        FileReport::of(path, self.read().map(|bytes| spec::load(&bytes)).map_err(|error| *error))
     }
 
     /// At most one byte more than a file may have, which is enough for the reader to refuse it.

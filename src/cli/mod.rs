@@ -1,10 +1,12 @@
 //! The command line. It alone reads files, prints, and chooses an exit status.
 
+mod atomic;
 mod checking;
 mod commands;
 mod inputs;
 mod output;
 mod progress;
+mod proofs;
 mod selection;
 mod status;
 

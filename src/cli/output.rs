@@ -7,10 +7,11 @@ use anstream::{AutoStream, ColorChoice};
 use clap::{Args, ValueEnum};
 
 use super::status::Status;
+use crate::report::escape::visible;
 use crate::report::text::{self, Layout};
 use crate::report::{FileReport, Tally, json};
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Output")]
 pub(super) struct OutputArgs {
     /// Text for people, or one JSON document for scripts
@@ -67,11 +68,16 @@ impl OutputArgs {
 pub(super) fn print(text: &str, has_colour: bool) -> Status {
     match write(io::stdout().lock(), text, has_colour) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            complain(&format!("error: cannot write the results: {error}\n"), false);
-            Status::BadInput
+            fail(&format!("cannot write the results: {error}"))
         }
         _ => Status::Clean,
     }
+}
+
+/// Reports an error that has no place in a file.
+pub(super) fn fail(message: &str) -> Status {
+    complain(&format!("error: {}\n", visible(message)), false);
+    Status::BadInput
 }
 
 /// Writes to standard error. If that fails too, there is nobody left to tell.

@@ -18,6 +18,10 @@ use super::theory::{Axiom, Axioms};
 use super::{Budget, Stop};
 use crate::fol::{Bindings, ClassId, End, Formula, Quantified, Signature, Structure};
 
+/// Along a cycle a search can try new objects for ever while its candidates stay small. It stops
+/// once it has tried so many for each one that the bound allows.
+const OBJECTS_TRIED_FOR_ONE: usize = 8;
+
 /// A query with its inputs numbered.
 pub(super) struct Task<'f> {
     pub signature: &'f Signature,
@@ -95,7 +99,10 @@ impl<'f, 'b> Search<'f, 'b> {
                 Answer::Unsatisfiable(core) => return Ok(self.refuted(&core)),
             };
             let candidate = Candidate::new(&self.grounding, &model)?;
-            if candidate.structure.volume() > self.budget.limits.bound {
+            let bound = self.budget.limits.bound;
+            let is_astray = !self.cyclic.is_empty()
+                && self.grounding.objects.len() / OBJECTS_TRIED_FOR_ONE > bound.max(32);
+            if candidate.structure.volume() > bound || is_astray {
                 return Err(Stop::Bound);
             }
             if !self.refine(&candidate, &model)? {

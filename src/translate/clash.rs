@@ -195,7 +195,10 @@ impl ClashWriter<'_> {
             Formula::all(lengths.iter().map(|length| blocked(&past(length))))
         };
         // The last instant, and those after the latest blockers, are implied but end searches sooner.
-        let at_ends = Formula::all(window.from.iter().chain(&window.to).map(blocked));
+        let never_again =
+            || self.some_binding(wanted[0], &|forbidden| Formula::Constant(forbidden.to.is_none()));
+        let at_the_end = window.to.as_ref().map_or_else(never_again, blocked);
+        let at_ends = Formula::all([at_the_end].into_iter().chain(window.from.iter().map(blocked)));
         Formula::all([
             at_ends,
             after_blockers_from(&self.now()),

@@ -2,9 +2,11 @@
 
 mod check;
 mod conflicts;
+mod explain;
 mod insufficiency;
 mod redundancy;
 mod restrictiveness;
+mod verify;
 
 use super::status::Status;
 
@@ -15,6 +17,8 @@ pub(super) enum Command {
     Redundancy(redundancy::Arguments),
     Restrictiveness(restrictiveness::Arguments),
     Insufficiency(insufficiency::Arguments),
+    Verify(verify::Arguments),
+    Explain(explain::Arguments),
 }
 
 impl Command {
@@ -25,6 +29,8 @@ impl Command {
             Command::Redundancy(arguments) => arguments.run(),
             Command::Restrictiveness(arguments) => arguments.run(),
             Command::Insufficiency(arguments) => arguments.run(),
+            Command::Verify(arguments) => arguments.run(),
+            Command::Explain(arguments) => arguments.run(),
         }
     }
 }
