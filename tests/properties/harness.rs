@@ -80,15 +80,16 @@ pub fn for_random_specs(default_cases: u64, property: Property) -> Tally {
                 .unwrap_or_else(|_| Err("it panicked".to_owned()))
         };
         tally.count("cases");
+        let stop = Instant::now() + SHRINKING_TIME;
         if let Err(fault) = run(&spec, &mut tally) {
-            let fault_of = |spec: &Spec| run(spec, &mut Tally::default()).err();
-            let stop = Instant::now() + SHRINKING_TIME;
-            let still_fails = |spec: &Spec| Instant::now() < stop && fault_of(spec).is_some();
-            let small = shrink::shrink(spec.clone(), still_fails);
+            let mut last_fault = fault.clone();
+            let small = shrink::shrink(spec.clone(), |smaller| {
+                Instant::now() < stop
+                    && run(smaller, &mut Tally::default()).map_err(|it| last_fault = it).is_err()
+            });
             panic!(
-                "WFCHECK_SEED={seed} WFCHECK_CASES=1 fails: {fault}\n{}\nShrunk: {}\n{}",
+                "WFCHECK_SEED={seed} WFCHECK_CASES=1 fails: {fault}\n{}\nShrunk: {last_fault}\n{}",
                 print::spec(&spec, style).text,
-                fault_of(&small).unwrap_or_default(),
                 print::spec(&small, style).text,
             );
         }

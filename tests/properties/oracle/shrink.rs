@@ -3,8 +3,8 @@
 use super::ast::*;
 
 /// A specification that still `fails`, and that no single step makes smaller.
-pub fn shrink(mut spec: Spec, fails: impl Fn(&Spec) -> bool) -> Spec {
-    while let Some(smaller) = specs(&spec).into_iter().find(&fails) {
+pub fn shrink(mut spec: Spec, mut fails: impl FnMut(&Spec) -> bool) -> Spec {
+    while let Some(smaller) = specs(&spec).into_iter().find(&mut fails) {
         spec = smaller;
     }
     spec
