@@ -8,16 +8,18 @@
 //! Other people's specifications cannot be kept here. They are read from the folder that
 //! `WFCHECK_SHARED` names, by default `../shared`, if it is there.
 
-use std::collections::BTreeSet;
-use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+mod common;
 
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use common::{project, shared, sleec_files};
 use itertools::Itertools;
 use serde_json::Value;
 use wfcheck::{Options, Specification};
 
-const TABLE_SUFFIX: &str = ".expected.tsv";
+const TABLE_EXTENSION: &str = "expected.tsv";
 
 /// Whether a situational conflict that is not in the table is a fault. The tables list clashes, and
 /// the semantics allows conflicts of other shapes too.
@@ -47,44 +49,24 @@ fn shared_corners_of_the_semantics() {
     check_shared("cases/semantics", OtherConflicts::Allowed);
 }
 
-fn project() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-}
-
 fn check_shared(name: &str, others: OtherConflicts) {
-    let shared = env::var_os("WFCHECK_SHARED").map_or(project().join("../shared"), PathBuf::from);
-    let folder = shared.join(name);
-    if folder.is_dir() {
-        check_folder(&folder, others);
-    } else {
-        // The test runner would hide what `eprintln!` says in a test that passes.
-        let note = format!("not checked: {} is absent (see WFCHECK_SHARED)\n", folder.display());
-        io::stderr().write_all(note.as_bytes()).unwrap();
-    }
+    shared(name).into_iter().for_each(|folder| check_folder(&folder, others));
 }
 
 fn check_folder(folder: &Path, others: OtherConflicts) {
-    let tables = tables_under(folder);
-    assert!(!tables.is_empty(), "{} has no {TABLE_SUFFIX} file", folder.display());
+    let with_table = |source: PathBuf| (source.with_extension(TABLE_EXTENSION), source);
+    let files = sleec_files(folder)
+        .into_iter()
+        .map(with_table)
+        .filter(|(table, _)| table.exists())
+        .collect_vec();
+    assert!(!files.is_empty(), "{} has no .{TABLE_EXTENSION} file", folder.display());
     let mut faults = Vec::new();
-    for table in tables {
-        let source = table.with_extension("").with_extension("sleec");
+    for (table, source) in files {
         let in_file = |fault| format!("{}: {fault}", source.display());
         faults.extend(compare(&source, &table, others).into_iter().map(in_file));
     }
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
-}
-
-fn tables_under(folder: &Path) -> Vec<PathBuf> {
-    let mut tables = Vec::new();
-    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).sorted() {
-        if path.is_dir() {
-            tables.extend(tables_under(&path));
-        } else if path.to_string_lossy().ends_with(TABLE_SUFFIX) {
-            tables.push(path);
-        }
-    }
-    tables
 }
 
 /// The rules of a situational conflict, each as `name:line`.

@@ -1,11 +1,11 @@
-//! Runs the real binary in a folder of its own.
+//! Finds specifications, and runs the real binary in a folder of its own.
 
 // Each test crate uses a different part.
 #![allow(dead_code)]
 
 use std::fs;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -98,4 +98,28 @@ impl Run {
 /// One text field of each object in a list.
 pub fn each<'v>(list: &'v Value, field: &str) -> Vec<&'v str> {
     list.as_array().unwrap().iter().map(|entry| entry[field].as_str().unwrap()).collect()
+}
+
+pub fn project() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// A folder of other people's files, which cannot be kept in the project. They are looked for in
+/// the folder that `WFCHECK_SHARED` names, by default `../shared`. Says so if it is absent.
+pub fn shared(name: &str) -> Option<PathBuf> {
+    let all = std::env::var_os("WFCHECK_SHARED").map_or(project().join("../shared"), PathBuf::from);
+    let folder = all.join(name);
+    if !folder.is_dir() {
+        // The test runner would hide what `eprintln!` says in a test that passes.
+        let note = format!("not checked: {} is absent (see WFCHECK_SHARED)\n", folder.display());
+        std::io::stderr().write_all(note.as_bytes()).unwrap();
+    }
+    folder.canonicalize().ok()
+}
+
+/// The `.sleec` files under a folder, sorted.
+pub fn sleec_files(folder: &Path) -> Vec<PathBuf> {
+    let walk = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    let paths = walk.map(|entry| entry.unwrap().into_path());
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "sleec")).collect()
 }

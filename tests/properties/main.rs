@@ -5,10 +5,13 @@
 //! With `--nocapture`, each property prints what it counted.
 
 mod causes;
+#[path = "../common/mod.rs"]
+mod common;
 mod conflicts;
 mod coverage;
 mod harness;
 mod oracle;
 mod product;
+mod proofs;
 mod shortcuts;
 mod verdicts;

@@ -1,0 +1,209 @@
+//! `--proofs`, `verify` and `explain`, on the real binary.
+
+mod common;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use common::{Folder, Run, each, project, shared, sleec_files, wfcheck};
+
+const RULES: &str = "def_start event Fall event Call def_end rule_start
+R1 when Fall then Call within 2 minutes
+R2 when Fall then Call within 5 minutes
+rule_end";
+
+const PROOF: &str = "proofs/rules.redundant-R2.proof";
+
+fn proved() -> Folder {
+    let folder = Folder::with_rules(RULES);
+    assert_eq!(folder.run("check --proofs proofs").status, 1);
+    folder
+}
+
+fn read(folder: &Folder, path: &str) -> String {
+    fs::read_to_string(folder.path().join(path)).unwrap()
+}
+
+/// Proves all that a file's check refutes, and gives what `verify` says of each proof.
+fn prove_and_verify(spec: &Path) -> Vec<String> {
+    let folder = Folder::with(&[]);
+    let check = Run::of(folder.command("check --format json --proofs .").arg(spec));
+    let file = &check.files()[0];
+    let results = file["results"].as_array().unwrap().iter();
+    let refuted = results.filter(|result| result["check"] != "situational");
+    let refuted = refuted
+        .filter(|result| (result["verdict"] == "ok") == (result["check"] == "insufficiency"));
+    let expected = refuted.count() + file["conflicts"].as_array().unwrap().len();
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), expected, "{}", spec.display());
+    if expected == 0 {
+        return Vec::new();
+    }
+    let verify = Run::of(folder.command("verify").arg(spec).arg("."));
+    assert_eq!(verify.status, 0, "{}: {}", spec.display(), verify.stdout);
+    verify.stdout.lines().take(expected).map(str::to_owned).collect()
+}
+
+fn prove_folders(folders: impl IntoIterator<Item = PathBuf>) -> Vec<String> {
+    folders
+        .into_iter()
+        .flat_map(|folder| sleec_files(&folder))
+        .flat_map(|file| prove_and_verify(&file))
+        .collect()
+}
+
+#[test]
+fn every_refutation_has_a_proof_that_verifies() {
+    let own = ["tests/semantics", "case-studies"].map(|name| project().join(name));
+    let lines = prove_folders(
+        own.into_iter().chain(["public", "cases/semantics"].into_iter().flat_map(shared)),
+    );
+    assert!(lines.iter().any(|line| line.contains("Z3 checked the arithmetic")));
+}
+
+#[test]
+fn proofs_for_reserve_need_no_solver() {
+    for line in prove_folders(shared("reserve")) {
+        assert!(line.ends_with("no solver)"), "{line}");
+    }
+}
+
+#[test]
+fn stored_proofs_of_version_1_still_verify() {
+    let folder = project().join("tests/stored/proofs-v1");
+    let run = Run::of(wfcheck().current_dir(folder).args(["verify", "rules.sleec", "."]));
+    assert_eq!(
+        (run.status, run.stdout.lines().last()),
+        (0, Some("19 valid, 0 invalid, 0 unreadable"))
+    );
+}
+
+#[test]
+fn the_manual_shows_a_real_proof() {
+    let manual = fs::read_to_string(project().join("docs/proofs.md")).unwrap();
+    assert!(manual.contains(&read(&proved(), PROOF)));
+}
+
+#[test]
+fn a_proof_outlives_comments_and_unrelated_rules() {
+    let folder = proved();
+    folder.write(
+        "rules.sleec",
+        RULES.replace("R1 when", "\n// New.\nR0 when Call then Call\nR1 when"),
+    );
+    assert_eq!(folder.run(&format!("verify rules.sleec {PROOF}")).status, 0);
+}
+
+#[test]
+fn an_invalid_proof_exits_1_and_names_the_step() {
+    let cases = [
+        (
+            "rules.sleec",
+            "within 2 minutes",
+            "within 6 minutes",
+            "at step 5: it does not state what the translation",
+        ),
+        ("rules.sleec", "R2 when", "R7 when", "at its claim: the specification has no rule `R2`"),
+        (PROOF, "input rule R1", "input rule R2", "at step 5: the claim does not allow `rule R2`"),
+        (
+            PROOF,
+            "claim redundant R2",
+            "claim redundant R1",
+            "at step 1: the claim does not allow `breaks R2`",
+        ),
+        (PROOF, "claim redundant R2", "claim vacuous R2", "at step 1: the claim does not allow"),
+        (PROOF, "4 present 3 : Fall[$1]\n", "", "at step 13: it needs step 4"),
+        (PROOF, "> -301", "> -101", "at step 12: the denials"),
+        (PROOF, "exists 6 $2", "exists 6 $1", "at step 7: `$1` is not fresh"),
+    ];
+    for (path, right, wrong, reason) in cases {
+        let folder = proved();
+        folder.write(path, read(&folder, path).replace(right, wrong));
+        let run = folder.run(&format!("verify rules.sleec {PROOF}"));
+        assert!(run.status == 1 && run.stdout.contains(reason), "{wrong}: {}", run.stdout);
+    }
+}
+
+#[test]
+fn a_conflict_needs_a_proper_situation() {
+    let rules = "def_start event A event B event C event D def_end rule_start
+        R1 when A then C  R2 when B then not C  R3 when D then not A rule_end";
+    let path = "rules.conflict-R1-R2.proof";
+    let cases = [
+        ("at 0 A B D", "already breaks rule R3"),
+        ("at 0 A B\nat 0", "increasing times"),
+        ("at 0 A", "does not state what the translation gives"),
+    ];
+    for (situation, reason) in cases {
+        let folder = Folder::with_rules(rules);
+        folder.run("conflicts --proofs .");
+        folder.write(path, read(&folder, path).replace("at 0 A B", situation));
+        let run = folder.run(&format!("verify rules.sleec {path}"));
+        assert!(run.status == 1 && run.stdout.contains(reason), "{situation}: {}", run.stdout);
+    }
+}
+
+#[test]
+fn what_is_no_proof_exits_2_and_the_rest_are_still_checked() {
+    let folder = proved();
+    folder.write("binary.proof", [0xff, 0xfe, 0]);
+    folder.write("later.proof", read(&folder, PROOF).replace("proof 1", "proof 9"));
+    let run = folder
+        .run(&format!("verify rules.sleec binary.proof later.proof rules.sleec absent {PROOF}"));
+    assert_eq!(
+        (run.status, run.stdout.lines().last()),
+        (2, Some("1 valid, 0 invalid, 4 unreadable"))
+    );
+    assert!(run.stdout.contains("version 9"));
+    assert_eq!(folder.run(&format!("verify binary.proof {PROOF}")).status, 2);
+}
+
+#[test]
+fn proofs_never_overwrite_one_another() {
+    let alike = RULES.replace(
+        "rule_end",
+        "r2 when Fall then Call within 6 minutes\nR2 when Fall then Call eventually rule_end",
+    );
+    let folder = Folder::with(&[("a/rules.sleec", &alike), ("b/rules.sleec", &alike)]);
+    folder.run("redundancy a b --proofs out");
+    assert!(
+        folder
+            .run("verify a/rules.sleec out")
+            .stdout
+            .ends_with("6 valid, 0 invalid, 0 unreadable\n")
+    );
+}
+
+#[test]
+fn a_folder_that_cannot_be_made_is_an_error() {
+    let run = Folder::with_rules(RULES).run("check --proofs rules.sleec");
+    assert!(run.status == 2 && run.stderr.contains("cannot make the folder"), "{}", run.stderr);
+}
+
+#[test]
+fn each_example_of_explain_shows_its_own_kind_of_finding() {
+    let manual = fs::read_to_string(project().join("docs/findings.md")).unwrap();
+    let sections: Vec<_> = manual.split("\n## `").skip(1).collect();
+    assert!(sections.len() >= 7);
+    for section in sections {
+        let code = section.split('`').next().unwrap();
+        let example = section.split("```sleec\n").nth(1).unwrap().split("```").next().unwrap();
+        let folder = Folder::with_rules(example);
+        let told = folder.run("check --bound 20").stdout;
+        assert!(told.contains(&format!("[{code}]")), "{code}: {told}");
+        let explained = folder.run(&format!("explain {code}"));
+        assert!(
+            example.lines().all(|line| explained.stdout.contains(line))
+                && explained.stdout.contains("Why it matters.")
+        );
+        if code == "unknown" {
+            let verdicts = folder.run("conflicts --kind vacuous --format json").files();
+            assert_eq!(each(&verdicts[0]["results"], "verdict"), ["ok"; 3]);
+        }
+    }
+}
+
+#[test]
+fn explain_suggests_the_nearest_code() {
+    let run = Run::of(wfcheck().args(["explain", "redundency"]));
+    assert!(run.status == 2 && run.stderr.contains("did you mean `redundancy`"), "{}", run.stderr);
+}
