@@ -29,15 +29,6 @@ pub(crate) enum Severity {
     Warning,
 }
 
-impl Severity {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-        }
-    }
-}
-
 macro_rules! codes {
     ($($severity:ident $code:ident $text:literal,)*) => {
         /// The kind of a diagnostic. Scripts match on its text, which therefore never changes.
@@ -89,6 +80,7 @@ codes! {
     Warning ConstantAsLevel "constant-as-level",
     Warning MixedAndOr "mixed-and-or",
     Warning OlderKeyword "older-keyword",
+    Warning AssumedAway "assumed-away",
 }
 
 impl Diagnostic {

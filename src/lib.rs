@@ -34,6 +34,7 @@ mod certificate;
 mod checks;
 mod cli;
 mod diagnostic;
+mod explain;
 mod fol;
 mod ids;
 mod manual;
@@ -53,6 +54,6 @@ pub use checks::Check;
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use report::json::{
-    CausePart, CheckResult, Conflict, Diagnostic, ItemRef, Reason, RelationRef, Report, Severity,
-    State, Value, Verdict,
+    CausePart, CheckResult, Clause, Conflict, Diagnostic, Gap, ItemRef, NearMiss, Reason,
+    RelationRef, Report, Role, Severity, State, Value, Verdict,
 };

@@ -31,7 +31,7 @@ impl Specification {
     }
 
     fn from_loaded(loaded: Loaded) -> Result<Self, ReadError> {
-        let diagnostics = Diagnostic::all(&loaded);
+        let diagnostics = Diagnostic::all(&loaded.diagnostics, &loaded.source);
         match loaded.spec {
             Some(spec) => Ok(Specification { spec, warnings: diagnostics }),
             None => Err(ReadError { diagnostics }),

@@ -1,8 +1,9 @@
 //! What the checks found.
 
 use crate::certificate::Claim;
+use crate::diagnostic::Diagnostic;
 use crate::proof::Proof;
-use crate::spec::{Item, RelationId, RuleId, Spec};
+use crate::spec::{Behaviour, Item, RelationId, RuleId, Spec};
 use crate::trace::Trace;
 use crate::translate::{Clause, Premise};
 
@@ -64,10 +65,14 @@ pub(crate) struct Subject {
 
 impl Subject {
     pub fn item(self, spec: &Spec) -> &Item {
+        self.behaviour(spec).map_or_else(|| &spec.rules[self.index].item, |it| &it.item)
+    }
+
+    pub fn behaviour(self, spec: &Spec) -> Option<&Behaviour> {
         match self.check {
-            Check::Restrictiveness => &spec.purposes[self.index].item,
-            Check::Insufficiency => &spec.concerns[self.index].item,
-            _ => &spec.rules[self.index].item,
+            Check::Restrictiveness => Some(&spec.purposes[self.index]),
+            Check::Insufficiency => Some(&spec.concerns[self.index]),
+            _ => None,
         }
     }
 
@@ -142,6 +147,8 @@ pub(crate) struct Findings {
     pub results: Vec<Finding>,
     /// Those that hold a rule that was asked for, in the order of their rules.
     pub conflicts: Vec<Conflict>,
+    /// What the solver found that is allowed, but probably not meant.
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Finding {

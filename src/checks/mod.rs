@@ -16,6 +16,7 @@ mod settings;
 mod shrink;
 mod single;
 mod situational;
+mod warnings;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -55,10 +56,11 @@ pub(crate) fn run(
                 Finding::bare(subject, conflicts.verdict(RuleId::new(subject.index)))
             })
         });
-        let results = results.collect();
+        let results: Vec<_> = results.collect();
+        let warnings = results.iter().filter_map(|it| warnings::assumed_away(spec, it)).collect();
         let mut conflicts = conflicts.found;
         conflicts.retain(|conflict| conflict.cause.rules.iter().any(|rule| asked.contains(rule)));
         conflicts.sort_by(|a, b| a.cause.rules.cmp(&b.cause.rules));
-        Findings { results, conflicts }
+        Findings { results, conflicts, warnings }
     })
 }

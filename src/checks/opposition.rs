@@ -1,14 +1,13 @@
 //! Which rules could close a way out of which others. Only those are ever asked about together.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
-use crate::spec::{Duty, DutyKind, EventId, RuleId, Spec, Ties};
+use crate::spec::{Duty, DutyIndex, DutyKind, EventId, RuleId, Spec, Ties};
 
 pub(super) struct Opposition<'o> {
     spec: &'o Spec,
     ties: &'o Ties<'o>,
-    rules_with: FxHashMap<(DutyKind, EventId), Vec<RuleId>>,
+    duties: DutyIndex,
 }
 
 /// A rule of which a firing could have every way out closed.
@@ -24,24 +23,15 @@ pub(super) struct Root {
 
 impl<'o> Opposition<'o> {
     pub fn new(spec: &'o Spec, ties: &'o Ties<'o>) -> Self {
-        let mut rules_with: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (index, rule) in spec.rules.iter().enumerate() {
-            for duty in rule.response.duties() {
-                rules_with.entry((duty.kind, duty.event.id)).or_default().push(RuleId::new(index));
-            }
-        }
-        Opposition { spec, ties, rules_with }
+        Opposition { spec, ties, duties: DutyIndex::new(spec) }
     }
 
     pub fn root(&self, rule: RuleId) -> Option<Root> {
         let response = &self.spec[rule].response;
         let has_alternatives = response.has_alternatives();
         let (mut opponents, mut has_rivals, mut may_be_empty) = (Vec::new(), false, false);
-        let mut oppose = |kind, events: Vec<EventId>| {
-            opponents.extend(
-                events.into_iter().flat_map(|event| self.rules_with.get(&(kind, event))).flatten(),
-            );
-        };
+        let mut oppose =
+            |kind, events: Vec<EventId>| opponents.extend(self.duties.rules(kind, &events));
         for duty in response.duties() {
             let event = duty.event.id;
             if duty.kind == DutyKind::Demand {

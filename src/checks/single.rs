@@ -63,6 +63,13 @@ impl Engine<'_> {
                 Finding { trace, ..finding(a_trace_is_an_issue) }
             }
             Ok(Reply::NoTrace(refutation)) => {
+                // If relations alone prevent a concern, that is the cause to tell.
+                let by_relations = (a_trace_is_an_issue && !self.spec.relations.is_empty())
+                    .then(|| self.ask(goal, Scope::Rules(&[])));
+                let refutation = match by_relations {
+                    Some(Ok(Reply::NoTrace(by_relations))) => by_relations,
+                    _ => refutation,
+                };
                 let mut minimised = self.minimise(goal, refutation, itself.as_slice());
                 minimised.cause.rules.retain(|&rule| Some(rule) != itself);
                 match self.grounds(claim.clone(), &minimised.refutation) {

@@ -81,7 +81,7 @@ impl CheckArgs {
                 .proofs
                 .as_ref()
                 .map_or(Status::Clean, |folder| proofs::write_all(folder, &files));
-            written.max(self.output.emit(&files))
+            written.max(self.output.emit(&files, selection.detail()))
         })
     }
 }

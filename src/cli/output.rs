@@ -7,6 +7,7 @@ use anstream::{AutoStream, ColorChoice};
 use clap::{Args, ValueEnum};
 
 use super::status::Status;
+use crate::explain::Detail;
 use crate::report::escape::visible;
 use crate::report::text::{self, Layout};
 use crate::report::{FileReport, Tally, json};
@@ -21,6 +22,10 @@ pub(super) struct OutputArgs {
     /// When to use colour; `auto` is on a terminal, unless NO_COLOR is set
     #[arg(long, alias = "colour", value_name = "WHEN", value_enum, default_value_t)]
     color: Colour,
+
+    /// Show whole timelines, and what prevents each concern that is prevented
+    #[arg(long, short)]
+    verbose: bool,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -50,14 +55,18 @@ impl Colour {
 
 impl OutputArgs {
     /// Prints the reports, and gives the status that they call for.
-    pub fn emit(&self, files: &[FileReport]) -> Status {
+    pub fn emit(&self, files: &[FileReport], detail: Detail) -> Status {
+        let detail = Detail { prevented_concerns: detail.prevented_concerns || self.verbose };
         let written = match self.format {
             Format::Json => print(&json::render(files), false),
             Format::Text => {
                 let colour = self.color.applies_to(&io::stderr());
                 complain(&text::render_request_errors(files, &Layout::new(colour)), colour);
                 let colour = self.color.applies_to(&io::stdout());
-                print(&text::render(files, &Layout::new(colour)), colour)
+                print(
+                    &text::render(files, detail, &Layout::new(colour).verbose(self.verbose)),
+                    colour,
+                )
             }
         };
         written.max(Status::from(&Tally::of(files)))

@@ -6,6 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::checks::{Check, Subject};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::explain::Detail;
 use crate::report::FileReport;
 use crate::source::Span;
 use crate::spec::{self, Spec};
@@ -30,6 +31,11 @@ impl Selection {
             checks,
             names: names.iter().map(|name| name.nfc().collect()).unique().collect(),
         }
+    }
+
+    /// Whoever asks for a concern by name wants to know what prevents it.
+    pub fn detail(&self) -> Detail {
+        Detail { prevented_concerns: !self.names.is_empty() }
     }
 
     pub fn subjects(&self, spec: &Spec) -> Vec<Subject> {

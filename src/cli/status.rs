@@ -17,7 +17,7 @@ impl From<&Tally> for Status {
     fn from(tally: &Tally) -> Self {
         if tally.errors > 0 {
             Status::BadInput
-        } else if !tally.issues.is_empty() {
+        } else if tally.has_issue {
             Status::Issue
         } else if tally.unknowns > 0 {
             Status::Unknown

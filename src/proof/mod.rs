@@ -14,7 +14,7 @@ mod write;
 
 pub(crate) use ground::{Atom, Attribute, Literal, Object, Sum, Unknown};
 pub(crate) use kernel::{Flaw, Kernel, Lemmas};
-pub(crate) use read::{Checked, Document, Invalid, Unreadable};
+pub(crate) use read::{Checked, Document, Invalid};
 pub(crate) use step::{Proof, Step};
 pub(crate) use write::write;
 

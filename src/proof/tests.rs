@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::{Checked, Document, Lemmas, Unreadable};
+use super::read::Unreadable;
+use super::{Checked, Document, Lemmas};
 use crate::fol::{Class, ClassId, Field, Formula, Lookup, Origin, Signature, Sort, Term, Vars};
 
 const NONE: Origin = Origin::NONE;

@@ -2,7 +2,6 @@
 
 pub(crate) mod escape;
 pub(crate) mod json;
-mod relevance;
 mod tally;
 pub(crate) mod text;
 
@@ -10,6 +9,7 @@ pub(crate) use tally::Tally;
 
 use crate::checks::Findings;
 use crate::diagnostic::Diagnostic;
+use crate::explain::{Detail, Diagnosis, Explainer};
 use crate::spec::{Loaded, Spec};
 
 /// The path that stands for standard input.
@@ -38,5 +38,16 @@ impl FileReport {
 
     pub fn spec(&self) -> Option<&Spec> {
         self.loaded.as_ref()?.spec.as_ref()
+    }
+
+    /// The errors and warnings about its text: the reader's, and then the solver's.
+    pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.loaded.iter().flat_map(|loaded| &loaded.diagnostics).chain(&self.findings.warnings)
+    }
+
+    /// All that there is to tell a person of its text, in order.
+    pub fn diagnoses(&self, detail: Detail) -> Vec<Diagnosis> {
+        let findings = self.spec().map(|it| Explainer::new(it).diagnoses(&self.findings, detail));
+        self.diagnostics().map(Diagnosis::from).chain(findings.into_iter().flatten()).collect()
     }
 }

@@ -9,8 +9,7 @@ use crate::checks::{Check, Verdict};
 pub(crate) struct Tally {
     pub errors: usize,
     pub warnings: usize,
-    /// A situational conflict counts once, however many rules it has. No count is 0.
-    pub issues: BTreeMap<Check, usize>,
+    pub has_issue: bool,
     pub unknowns: usize,
     /// How many subjects each check was asked of.
     pub asked: BTreeMap<Check, usize>,
@@ -26,8 +25,7 @@ impl Tally {
     }
 
     fn add(&mut self, file: &FileReport) {
-        let in_text = file.loaded.iter().flat_map(|loaded| &loaded.diagnostics);
-        for diagnostic in file.request_errors.iter().chain(in_text) {
+        for diagnostic in file.request_errors.iter().chain(file.diagnostics()) {
             *(if diagnostic.is_error() { &mut self.errors } else { &mut self.warnings }) += 1;
         }
         match file.spec() {
@@ -35,18 +33,12 @@ impl Tally {
             None => self.unchecked_files += 1,
         }
         for finding in &file.findings.results {
-            let check = finding.subject.check;
-            *self.asked.entry(check).or_default() += 1;
+            *self.asked.entry(finding.subject.check).or_default() += 1;
             match finding.verdict {
-                Verdict::Issue if check != Check::Situational => {
-                    *self.issues.entry(check).or_default() += 1;
-                }
+                Verdict::Issue => self.has_issue = true,
                 Verdict::Unknown(_) => self.unknowns += 1,
-                Verdict::Issue | Verdict::Ok => {}
+                Verdict::Ok => {}
             }
-        }
-        if !file.findings.conflicts.is_empty() {
-            *self.issues.entry(Check::Situational).or_default() += file.findings.conflicts.len();
         }
     }
 }

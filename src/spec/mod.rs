@@ -1,6 +1,7 @@
 //! A specification with its names resolved and its types checked.
 
 mod arithmetic;
+mod duty_index;
 mod expression;
 mod literal;
 mod load;
@@ -13,6 +14,7 @@ mod ties;
 mod walk;
 
 pub(crate) use crate::suggest::nearest;
+pub(crate) use duty_index::DutyIndex;
 pub(crate) use load::{Loaded, load, load_text};
 pub(crate) use model::*;
 pub(crate) use ties::Ties;

@@ -97,6 +97,18 @@ impl Number {
 }
 
 impl Condition {
+    /// Its Boolean measures, comparisons of numbers and constants, in the order of the text.
+    pub fn atoms(&self) -> Vec<&Condition> {
+        match &self.kind {
+            ConditionKind::Not(inner) => inner.atoms(),
+            ConditionKind::All(parts) | ConditionKind::Any(parts) => {
+                parts.iter().flat_map(Condition::atoms).collect()
+            }
+            ConditionKind::Same(left, right) => [left.atoms(), right.atoms()].concat(),
+            _ => vec![self],
+        }
+    }
+
     pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
         match &self.kind {
             ConditionKind::Constant(_) => {}

@@ -3,7 +3,7 @@
 use super::values::{Reader, Window};
 use super::{State, Time, Trace};
 use crate::spec::{
-    Behaviour, Duty, DutyKind, EventId, RelationId, Response, RuleId, Spec, Trigger,
+    Behaviour, Duty, DutyKind, EventId, Fact, RelationId, Response, RuleId, Spec, Trigger,
 };
 
 /// What became of a response.
@@ -131,10 +131,13 @@ impl<'t> Replay<'t> {
     }
 
     pub fn shows(&self, behaviour: &Behaviour) -> bool {
-        behaviour.facts.iter().all(|fact| {
-            self.firings(&fact.trigger).any(|state| {
-                fact.responses.iter().all(|response| self.outcome(response, state) == Outcome::Met)
-            })
+        behaviour.facts.iter().all(|fact| self.showings(fact).next().is_some())
+    }
+
+    /// The states from which the trace shows a fact.
+    pub fn showings(&self, fact: &Fact) -> impl Iterator<Item = &'t State> {
+        self.firings(&fact.trigger).filter(|state| {
+            fact.responses.iter().all(|response| self.outcome(response, state) == Outcome::Met)
         })
     }
 

@@ -95,6 +95,26 @@ impl Run {
     }
 }
 
+/// These blocks from line 3 on, after definitions of those that they use of the events A to F, the
+/// Boolean measures p and q, and the scale `risk`.
+pub fn with_definitions(blocks: &str) -> String {
+    let definitions = [
+        ("A", "event A"),
+        ("B", "event B"),
+        ("C", "event C"),
+        ("D", "event D"),
+        ("E", "event E"),
+        ("F", "event F"),
+        ("p", "measure p: boolean"),
+        ("q", "measure q: boolean"),
+        ("risk", "measure risk: scale(low, high)"),
+    ];
+    let words: Vec<_> = blocks.split(|c: char| !c.is_alphanumeric()).collect();
+    let used = definitions.iter().filter(|(name, _)| words.contains(name));
+    let used: Vec<_> = used.map(|&(_, definition)| definition).collect();
+    format!("def_start {} def_end\n\n{blocks}\n", used.join(" "))
+}
+
 /// One text field of each object in a list.
 pub fn each<'v>(list: &'v Value, field: &str) -> Vec<&'v str> {
     list.as_array().unwrap().iter().map(|entry| entry[field].as_str().unwrap()).collect()

@@ -41,7 +41,9 @@ impl Arguments {
     pub(super) fn run(self) -> Status {
         workers::run(None, || {
             let file = inputs::load_file(&self.spec);
-            let Some(spec) = file.spec() else { return OutputArgs::default().emit(&[file]) };
+            let Some(spec) = file.spec() else {
+                return OutputArgs::default().emit(&[file], Default::default());
+            };
             let notary = Notary::new(spec);
             verify_all(&self.proofs, |document| notary.verify(document, LEMMA_TIMEOUT))
         })

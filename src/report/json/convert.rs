@@ -1,42 +1,119 @@
 //! From indices and spans to names and lines.
 
+use rayon::prelude::*;
+
 use super::types::*;
-use crate::checks::{self, Doubt, Finding, Findings};
-use crate::diagnostic;
-use crate::report::relevance::Relevance;
-use crate::source::Position;
-use crate::spec::{Item, Loaded, MeasureId, MeasureKind, Spec};
+use crate::checks::{self, Doubt, Finding, Findings, Grounds, Subject};
+use crate::explain::{self, Explainer, Relevance};
+use crate::source::{Position, Source};
+use crate::spec::{Item, MeasureId, MeasureKind, Spec};
 use crate::trace::{self, Trace};
+use crate::{diagnostic, translate};
 
 impl Report {
     pub(crate) fn new(spec: &Spec, findings: &Findings) -> Self {
+        let converter = Converter { spec, explainer: Explainer::new(spec) };
         Report {
-            results: findings.results.iter().map(|finding| result(spec, finding)).collect(),
-            conflicts: findings.conflicts.iter().map(|found| conflict(spec, found)).collect(),
+            results: findings.results.par_iter().map(|it| converter.result(it)).collect(),
+            conflicts: findings.conflicts.par_iter().map(|it| converter.conflict(it)).collect(),
+            warnings: Diagnostic::all(&findings.warnings, &spec.source),
         }
     }
 }
 
-fn result(spec: &Spec, finding: &Finding) -> CheckResult {
-    let Finding { subject, cause, trace, .. } = finding;
-    let (verdict, reason) = match finding.verdict {
-        checks::Verdict::Ok => (Verdict::Ok, None),
-        checks::Verdict::Issue => (Verdict::Issue, None),
-        checks::Verdict::Unknown(doubt) => (Verdict::Unknown, Some(reason(doubt))),
-    };
-    let item = subject.item(spec);
-    CheckResult {
-        check: subject.check,
-        name: item.name.clone(),
-        line: item.line,
-        verdict,
-        reason,
-        because: cause.as_ref().map(|cause| {
-            rules(spec, cause).map(CausePart::Rule).chain(relations(spec, cause)).collect()
-        }),
-        may_be_smaller: cause.as_ref().is_some_and(|cause| cause.may_be_smaller),
-        trace: (trace.as_ref())
-            .map(|trace| states(spec, trace, &Relevance::to_subject(spec, *subject))),
+struct Converter<'s> {
+    spec: &'s Spec,
+    explainer: Explainer<'s>,
+}
+
+impl Converter<'_> {
+    fn result(&self, finding: &Finding) -> CheckResult {
+        let (Converter { spec, explainer }, Finding { subject, cause, trace, grounds, .. }) =
+            (self, finding);
+        let (verdict, reason) = match finding.verdict {
+            checks::Verdict::Ok => (Verdict::Ok, None),
+            checks::Verdict::Issue => (Verdict::Issue, None),
+            checks::Verdict::Unknown(doubt) => (Verdict::Unknown, Some(reason(doubt))),
+        };
+        let item = subject.item(spec);
+        let raising = trace.iter().filter(|_| verdict == Verdict::Issue);
+        let near_misses = raising.flat_map(|trace| explainer.near_misses(subject.index, trace));
+        CheckResult {
+            check: subject.check,
+            name: item.name.clone(),
+            line: item.line,
+            verdict,
+            reason,
+            message: explainer.story(finding),
+            because: cause.as_ref().map(|cause| because(spec, cause)),
+            may_be_smaller: cause.as_ref().is_some_and(|cause| cause.may_be_smaller),
+            involved: (cause.iter())
+                .flat_map(|cause| self.involved(Some(*subject), cause, grounds.as_deref()))
+                .collect(),
+            trace: (trace.as_ref())
+                .map(|trace| states(spec, trace, &explainer.relevance_to_subject(*subject, trace))),
+            near_misses: near_misses.map(|miss| self.near_miss(miss)).collect(),
+        }
+    }
+
+    fn conflict(&self, found: &checks::Conflict) -> Conflict {
+        let Converter { spec, explainer } = self;
+        Conflict {
+            rules: rules(spec, &found.cause).collect(),
+            relations: relations(spec, &found.cause).collect(),
+            may_be_smaller: found.cause.may_be_smaller,
+            message: explainer.clash(found),
+            involved: self.involved(None, &found.cause, found.grounds.as_deref()),
+            situation: states(spec, &found.situation, &explainer.relevance_to_conflict(found)),
+        }
+    }
+
+    fn involved(
+        &self,
+        subject: Option<Subject>,
+        cause: &checks::Cause,
+        grounds: Option<&Grounds>,
+    ) -> Vec<Clause> {
+        let source = &self.spec.source;
+        let clause = |explain::Involved { clause, label, item }| {
+            let translate::Clause { span, role } = clause;
+            let (start, end) = (source.position(span.start), source.position(span.end));
+            Clause {
+                name: item.map(|item: &Item| item.name.clone()),
+                role: role.into(),
+                label,
+                text: source.slice(span).to_owned(),
+                line: start.line,
+                column: start.column,
+                end_line: end.line,
+                end_column: end.column,
+            }
+        };
+        let involved = grounds.map(|grounds| self.explainer.involved(subject, cause, grounds));
+        involved.into_iter().flatten().map(clause).collect()
+    }
+
+    fn near_miss(&self, miss: explain::NearMiss) -> NearMiss {
+        NearMiss {
+            rule: miss.place.map(|(rule, _)| ItemRef::new(&self.spec[rule].item)),
+            gap: miss.gap,
+            event: self.spec[miss.event].item.name.clone(),
+            message: miss.message,
+        }
+    }
+}
+
+impl From<translate::Role> for Role {
+    fn from(role: translate::Role) -> Self {
+        match role {
+            translate::Role::Trigger => Role::Trigger,
+            translate::Role::Condition => Role::Condition,
+            translate::Role::Defeater => Role::Defeater,
+            translate::Role::Demand => Role::Demand,
+            translate::Role::Prohibition => Role::Prohibition,
+            translate::Role::Deadline => Role::Deadline,
+            translate::Role::Related => Role::Related,
+        }
     }
 }
 
@@ -48,13 +125,8 @@ fn reason(doubt: Doubt) -> Reason {
     }
 }
 
-fn conflict(spec: &Spec, found: &checks::Conflict) -> Conflict {
-    Conflict {
-        rules: rules(spec, &found.cause).collect(),
-        relations: relations(spec, &found.cause).collect(),
-        may_be_smaller: found.cause.may_be_smaller,
-        situation: states(spec, &found.situation, &Relevance::to_rules(spec, &found.cause.rules)),
-    }
+fn because(spec: &Spec, cause: &checks::Cause) -> Vec<CausePart> {
+    rules(spec, cause).map(CausePart::Rule).chain(relations(spec, cause)).collect()
 }
 
 fn rules(spec: &Spec, cause: &checks::Cause) -> impl Iterator<Item = ItemRef> {
@@ -69,7 +141,7 @@ fn states(spec: &Spec, trace: &Trace, relevance: &Relevance) -> Vec<State> {
     let named = |state: &trace::State| State {
         time: state.time,
         events: state.events.iter().map(|&event| spec[event].item.name.clone()).collect(),
-        measures: (relevance.measures(state).into_iter())
+        measures: (relevance.whole(state).into_iter())
             .map(|measure| (spec[measure].item.name.clone(), Value::of(spec, measure, state)))
             .collect(),
     };
@@ -96,12 +168,12 @@ impl ItemRef {
 }
 
 impl Diagnostic {
-    pub(crate) fn all(loaded: &Loaded) -> Vec<Self> {
+    pub(crate) fn all(found: &[diagnostic::Diagnostic], source: &Source) -> Vec<Self> {
         let placed = |found: &diagnostic::Diagnostic| {
-            let Position { line, column } = loaded.source.position(found.span.start);
+            let Position { line, column } = source.position(found.span.start);
             Diagnostic { line, column, ..Diagnostic::about_whole_file(found) }
         };
-        loaded.diagnostics.iter().map(placed).collect()
+        found.iter().map(placed).collect()
     }
 
     pub(crate) fn about_whole_file(found: &diagnostic::Diagnostic) -> Self {

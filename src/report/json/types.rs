@@ -7,6 +7,7 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::checks::Check;
+pub use crate::explain::Gap;
 
 /// What the checks found in one specification.
 ///
@@ -18,6 +19,9 @@ pub struct Report {
     pub results: Vec<CheckResult>,
     /// The situational conflicts.
     pub conflicts: Vec<Conflict>,
+    /// The warnings that took a solver to find. In JSON they are among the file's `diagnostics`.
+    #[serde(skip)]
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Report {
@@ -47,6 +51,9 @@ pub struct CheckResult {
     /// Why the verdict is unknown, if it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
+    /// A sentence or two for a person, with a cause or a raised concern. The wording may change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
     /// For a verdict that rests on there being no trace, a minimal cause: other rules and relations
     /// that give the verdict without the rest. It may be empty.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -54,10 +61,75 @@ pub struct CheckResult {
     /// Set if a limit struck before the cause was shown to be minimal. It is still a cause.
     #[serde(skip_serializing_if = "Not::not")]
     pub may_be_smaller: bool,
+    /// With a cause, the clauses that its proof uses, in file order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub involved: Vec<Clause>,
     /// The trace that shows a concern, and on request the one behind any verdict that a trace
     /// settles.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<Vec<State>>,
+    /// For a raised concern, why the rules let it happen: at most three reasons, the best first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub near_misses: Vec<NearMiss>,
+}
+
+/// A clause of the file that takes part in a proof.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Clause {
+    /// The name of its rule, concern or purpose. A relation has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// What it does there.
+    pub role: Role,
+    /// A few words to set beside it. The wording may change.
+    pub label: &'static str,
+    /// The clause as it is written.
+    pub text: String,
+    /// Where it starts, counted from 1.
+    pub line: usize,
+    /// In Unicode scalar values, counted from 1.
+    pub column: usize,
+    /// The line on which it ends.
+    pub end_line: usize,
+    /// The column after its last character.
+    pub end_column: usize,
+}
+
+/// What a [`Clause`] does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Role {
+    /// The event of a trigger.
+    Trigger,
+    /// An atom of a trigger's or a relation's condition.
+    Condition,
+    /// An atom of a defeater's condition.
+    Defeater,
+    /// An event that is to happen.
+    Demand,
+    /// An event that is not to happen.
+    Prohibition,
+    /// A time limit.
+    Deadline,
+    /// An event of a relation.
+    Related,
+}
+
+/// One reason why the rules let a concern happen.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct NearMiss {
+    /// The rule that comes near to preventing it. `None` just with [`Gap::NoRule`].
+    #[serde(flatten)]
+    pub rule: Option<ItemRef>,
+    /// What keeps it from doing so.
+    pub gap: Gap,
+    /// The event that the concern needs to happen, or not to.
+    pub event: String,
+    /// The same for a person. The wording may change.
+    pub message: String,
 }
 
 impl Serialize for Check {
@@ -132,6 +204,10 @@ pub struct Conflict {
     /// Set if a limit struck before it was shown that no rule or relation can be left out.
     #[serde(skip_serializing_if = "Not::not")]
     pub may_be_smaller: bool,
+    /// A sentence or two for a person. The wording may change.
+    pub message: String,
+    /// The clauses that the proof uses, in file order.
+    pub involved: Vec<Clause>,
     /// A trace that has broken no rule yet, and that no continuation can save.
     pub situation: Vec<State>,
 }

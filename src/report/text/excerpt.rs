@@ -1,9 +1,9 @@
-//! Cuts out of a file just the text that a notice shows, so that its cost is that of the notice.
+//! Cuts out of a file just the text that a diagnosis shows, at a cost that depends on that alone.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::notice::Mark;
+use crate::explain::Mark;
 use crate::report::escape::stand_in;
 use crate::source::Source;
 

@@ -1,11 +1,12 @@
-//! Draws notices. Every string passes through here, and is made harmless here.
+//! Draws diagnoses. Every string passes through here, and is made harmless here.
 
 use annotate_snippets::renderer::{DEFAULT_EMPHASIS_STYLE, Style};
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use itertools::Itertools;
 
 use super::excerpt::{Excerpt, excerpts};
-use super::notice::{Footer, Kind, Notice};
+use super::timeline;
+use crate::explain::{Diagnosis, Kind, Remark};
 use crate::report::STANDARD_INPUT;
 use crate::report::escape::visible;
 use crate::source::Source;
@@ -14,11 +15,15 @@ use crate::source::Source;
 const NO_WIDTH_LIMIT: usize = 1 << 20;
 /// The most characters in one line of a title, label or footer.
 const LONGEST_MESSAGE: usize = 1000;
+/// Sentences are wrapped to this many columns, before they are indented.
+const PROSE_WIDTH: usize = 88;
 
 /// The look of text output, with colour or without.
 pub(crate) struct Layout {
     renderer: Renderer,
     emphasis: Style,
+    /// Whether timelines show side effects too.
+    is_verbose: bool,
 }
 
 impl Layout {
@@ -27,17 +32,21 @@ impl Layout {
             true => (Renderer::styled(), DEFAULT_EMPHASIS_STYLE),
             false => (Renderer::plain(), Style::new()),
         };
-        Layout { renderer: renderer.term_width(NO_WIDTH_LIMIT), emphasis }
+        Layout { renderer: renderer.term_width(NO_WIDTH_LIMIT), emphasis, is_verbose: false }
     }
 
-    /// A notice and a blank line. `origin` is the path and text of the file that it is about.
-    pub(super) fn notice(&self, notice: &Notice, origin: Option<(&str, &Source)>) -> String {
-        let title = level(notice.kind).primary_title(line(&notice.title)).id(notice.code);
+    pub fn verbose(self, is_verbose: bool) -> Self {
+        Layout { is_verbose, ..self }
+    }
+
+    /// A diagnosis and a blank line. `origin` is the path and text of the file that it is about.
+    pub fn diagnosis(&self, diagnosis: &Diagnosis, origin: Option<(&str, &Source)>) -> String {
+        let title = level(diagnosis.kind).primary_title(line(&diagnosis.title)).id(diagnosis.code);
         let mut group = Group::with_title(title);
         let mut cut_places = Vec::new();
         if let Some((path, source)) = origin {
             let path = if path == STANDARD_INPUT { "<stdin>".to_owned() } else { visible(path) };
-            let mut excerpts = excerpts(source, &notice.marks);
+            let mut excerpts = excerpts(source, &diagnosis.marks);
             excerpts.sort_by_key(|excerpt| !excerpt.marks.iter().any(|(mark, _)| mark.is_primary));
             if excerpts.is_empty() {
                 group = group.element(Origin::path(path.clone()));
@@ -52,13 +61,19 @@ impl Layout {
                 group = group.element(snippet(excerpt, path.clone()));
             }
         }
-        let footers = notice.footers.iter().map(|footer| match footer {
-            Footer::Note(text) => Level::NOTE.message(text.lines().map(line).join("\n")),
-            Footer::Help(text) => Level::HELP.message(text.lines().map(line).join("\n")),
+        let timeline = diagnosis.timeline.iter().map(|it| timeline::lines(it, self.is_verbose));
+        let timeline = timeline.map(|text| Level::NOTE.message(text.lines().map(line).join("\n")));
+        let remarks = diagnosis.remarks.iter().map(|remark| match remark {
+            Remark::Note(text) => Level::NOTE.message(prose(text, "")),
+            Remark::Help(text) => Level::HELP.message(prose(text, "")),
         });
-        let mut rendered = self.renderer.render(&[group.elements(footers)]);
+        let mut rendered = self.renderer.render(&[group.elements(timeline).elements(remarks)]);
         for (path_and_line, column) in cut_places {
             mend_column(&mut rendered, &path_and_line, column);
+        }
+        if !diagnosis.story.is_empty() {
+            let after_title = rendered.find('\n').unwrap_or(rendered.len());
+            rendered.insert_str(after_title, &format!("\n{}", prose(&diagnosis.story, "  ")));
         }
         rendered + "\n\n"
     }
@@ -69,10 +84,16 @@ impl Layout {
 }
 
 fn snippet(excerpt: Excerpt, path: String) -> Snippet<'static, Annotation<'static>> {
-    let annotations = excerpt.marks.iter().map(|(mark, range)| {
+    let annotations = excerpt.marks.iter().enumerate().map(|(place, (mark, range))| {
         let kind = if mark.is_primary { AnnotationKind::Primary } else { AnnotationKind::Context };
-        kind.span(range.clone()).label(mark.label.as_deref().map(line))
+        // Neighbours on one line share a label, which keeps the ladder beneath it short.
+        let is_shared = excerpt.marks.get(place + 1).is_some_and(|(next, after)| {
+            let between = excerpt.text.get(range.end..after.start);
+            next.label == mark.label && between.is_some_and(|text| !text.contains('\n'))
+        });
+        kind.span(range.clone()).label(mark.label.as_deref().filter(|_| !is_shared).map(line))
     });
+    let annotations = annotations.collect_vec();
     let snippet = Snippet::source(excerpt.text).path(path).line_start(excerpt.first_line);
     snippet.fold(false).annotations(annotations)
 }
@@ -91,7 +112,7 @@ fn level(kind: Kind) -> Level<'static> {
         Kind::Error => Level::ERROR,
         Kind::Warning => Level::WARNING,
         Kind::Issue => Level::ERROR.with_name("issue"),
-        Kind::Unknown => Level::WARNING.with_name("unknown"),
+        Kind::Unknown => Level::WARNING.with_name("undecided"),
         Kind::Ok => Level::NOTE.with_name("ok"),
     }
 }
@@ -101,4 +122,15 @@ fn line(text: &str) -> String {
         Some((end, _)) => visible(&text[..end]) + "…",
         None => visible(text),
     }
+}
+
+/// Each line wrapped. An entry of a list hangs from its dash.
+fn prose(text: &str, indent: &str) -> String {
+    let wrap = |text: &str| {
+        let hanging = if text.starts_with("- ") { "  " } else { indent };
+        let options = textwrap::Options::new(PROSE_WIDTH).initial_indent(indent);
+        let options = options.subsequent_indent(hanging).break_words(false);
+        textwrap::fill(&line(text), options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+    };
+    text.lines().map(wrap).join("\n")
 }

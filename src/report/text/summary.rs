@@ -3,12 +3,15 @@
 use itertools::Itertools;
 
 use crate::checks::Check;
+use crate::explain::{Diagnosis, count};
 use crate::report::Tally;
 
-pub(super) fn of(tally: &Tally) -> String {
+/// It counts the issues as they were told, with those of one cause folded together.
+pub(super) fn of<'d>(tally: &Tally, told: impl Iterator<Item = &'d Diagnosis>) -> String {
+    let issues = told.flat_map(|diagnosis| &diagnosis.issues).copied().sorted().collect_vec();
     let mut sentences = Vec::new();
     if !tally.asked.is_empty() {
-        sentences.push(format!("Checked {}: {}.", scope(tally), outcome(tally)));
+        sentences.push(format!("Checked {}: {}.", scope(tally), outcome(tally, &issues)));
     } else if tally.checked_files > 0 {
         sentences
             .push(format!("Found nothing to check in {}.", count(tally.checked_files, "file")));
@@ -34,10 +37,10 @@ fn scope(tally: &Tally) -> String {
     }
 }
 
-fn outcome(tally: &Tally) -> String {
-    let kinds = counts(tally.issues.iter().map(|(&check, &issues)| (issues, issue_noun(check))));
+fn outcome(tally: &Tally, issues: &[Check]) -> String {
+    let kinds = counts(issues.iter().dedup_with_count().map(|(n, &check)| (n, issue_noun(check))));
     let unknowns = count(tally.unknowns, "unknown verdict");
-    match (tally.issues.values().sum(), tally.unknowns) {
+    match (issues.len(), tally.unknowns) {
         (0, 0) => "no issues".to_owned(),
         (0, _) => format!("no issue found, but {unknowns}"),
         (issues, 0) => format!("{} ({kinds})", count(issues, "issue")),
@@ -58,8 +61,4 @@ fn issue_noun(check: Check) -> &'static str {
 fn counts(entries: impl IntoIterator<Item = (usize, &'static str)>) -> String {
     let present = entries.into_iter().filter(|&(number, _)| number > 0);
     present.map(|(number, noun)| count(number, noun)).join(", ")
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

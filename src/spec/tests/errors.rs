@@ -169,7 +169,9 @@ const FILES: &[Case] = &[
 
 /// All but the codes about paths and names on the command line.
 fn codes_of_the_reader() -> impl Iterator<Item = &'static Code> {
-    Code::ALL.iter().filter(|code| !matches!(code, UnreadablePath | NoInput | UnknownName))
+    Code::ALL
+        .iter()
+        .filter(|code| !matches!(code, UnreadablePath | NoInput | UnknownName | AssumedAway))
 }
 
 fn cases() -> impl Iterator<Item = (String, &'static Case)> {

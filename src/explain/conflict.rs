@@ -1,0 +1,154 @@
+//! The diagnosis of a situational conflict.
+
+use itertools::Itertools;
+
+use super::clauses::clauses_in;
+use super::clock::spoken;
+use super::{Diagnosis, Explainer, Relevance, list};
+use crate::checks::{Check, Conflict};
+use crate::spec::{DutyKind, EventId, RuleId};
+use crate::trace::{Ending, Obligation, Replay, Standing, Time, Trace};
+
+/// The most states of a situation that its sentence tells. The timeline has them all.
+const MOST_TOLD: usize = 5;
+
+/// A duty that takes part in the clash.
+struct Party<'t> {
+    rule: RuleId,
+    fired: Time,
+    obligation: Obligation<'t>,
+}
+
+impl Explainer<'_> {
+    pub(super) fn conflict(&self, conflict: &Conflict) -> Diagnosis {
+        let Conflict { cause, situation, grounds } = conflict;
+        let names = self.english.rule_names(&cause.rules);
+        let title = match cause.rules.len() {
+            1 => format!("{names} cannot always be obeyed"),
+            2 => format!("{names} cannot always both be obeyed"),
+            _ => format!("{names} cannot always all be obeyed"),
+        };
+        let mut diagnosis = Diagnosis::issue(Check::Situational, title, self.clash(conflict));
+        self.mark_clauses(&mut diagnosis, None, cause, grounds.as_deref());
+        let heading = "after this, a rule is broken whatever happens next";
+        let relevance = self.relevance_to_conflict(conflict);
+        diagnosis.timeline = Some(self.timeline(heading, situation, Ending::Open, &relevance));
+        let replay = self.replayer.replay(situation, Ending::Open);
+        if !self.parties(conflict, &replay).iter().map(|party| party.fired).all_equal() {
+            diagnosis.note(
+                "these duties arise at different times. A defeater (`unless`) is read only when its \
+                 own rule fires, so adding one may not help; a fallback (`otherwise`) or a narrower \
+                 prohibition can",
+            );
+        }
+        diagnosis
+    }
+
+    /// "If this happens, R1 requires that and R2 forbids it."
+    pub fn clash(&self, conflict: &Conflict) -> String {
+        let Conflict { cause, situation, .. } = conflict;
+        let replay = self.replayer.replay(situation, Ending::Open);
+        let parties = self.parties(conflict, &replay);
+        let mut last_named = None;
+        let duties = parties.iter().map(|party| {
+            let event = party.obligation.duty.event.id;
+            let is_same = last_named.replace(event) == Some(event);
+            let verb = self.asks(&party.obligation, is_same, situation.end());
+            format!("{} {verb}", self.english.rule_name(party.rule))
+        });
+        let duties = list(duties.collect_vec().into_iter().unique(), "and");
+        let story = self.narrate(situation, &self.relevance_to_conflict(conflict));
+        let mut sentences = match duties.is_empty() {
+            true => format!("If {story}, no way of going on obeys the rules."),
+            false => format!("If {story}, {duties}."),
+        };
+        for &rule in cause.rules.iter().filter(|&&rule| parties.iter().all(|it| it.rule != rule)) {
+            sentences += &format!(" {}", self.english.rule(rule));
+        }
+        sentences + &self.english.given(&cause.relations)
+    }
+
+    /// The duties that are still in force at the end of the situation, demands first.
+    fn parties<'t>(&self, conflict: &Conflict, replay: &Replay<'t>) -> Vec<Party<'t>> {
+        let (grounds, now) = (conflict.grounds.as_deref(), i128::from(replay.trace.end()));
+        let takes_part = |it: &Obligation| {
+            let is_over =
+                it.duty.kind == DutyKind::Prohibition && it.window.to.is_some_and(|end| end < now);
+            it.standing == Standing::Open
+                && !is_over
+                && (grounds.is_none() || !clauses_in(grounds, it.duty.head).is_empty())
+        };
+        let mut parties = Vec::new();
+        for &rule in &conflict.cause.rules {
+            for course in replay.courses(rule) {
+                let party = |obligation| Party { rule, fired: course.fired.time, obligation };
+                parties.extend(course.obligations.iter().copied().filter(takes_part).map(party));
+            }
+        }
+        parties.sort_by_key(|party| party.obligation.duty.kind);
+        parties
+    }
+
+    /// What an obligation asks, as seen from `now`.
+    fn asks(&self, obligation: &Obligation, is_same_event: bool, now: Time) -> String {
+        let Obligation { duty, window, start, has_siblings, .. } = *obligation;
+        let event = if is_same_event { "it" } else { self.english.event(duty.event.id) };
+        let (opens, closes) =
+            (window.from - i128::from(now), window.to.map(|it| it - i128::from(now)));
+        let is_demand = duty.kind == DutyKind::Demand;
+        let when = match closes {
+            Some(closes) if closes < opens || closes < 0 => {
+                " in a window that ends before it starts".to_owned()
+            }
+            Some(closes) if opens > 0 => {
+                format!(" between {} and {} later", spoken(opens), spoken(closes))
+            }
+            Some(0) if !is_demand => String::new(),
+            Some(0) if start.time < now => " by then".to_owned(),
+            Some(0) => " at once".to_owned(),
+            Some(closes) if is_demand => format!(" within {}", spoken(closes)),
+            Some(closes) => format!(" for the next {}", spoken(closes)),
+            None if is_demand => " sooner or later".to_owned(),
+            None => " from then on".to_owned(),
+        };
+        let choice = if has_siblings { " (as one of its options)" } else { "" };
+        let fallback = (duty.fallback.iter())
+            .map(|fallback| format!(" (or failing that {})", self.english.response(fallback)));
+        let verb = if is_demand { "requires" } else { "forbids" };
+        format!("{verb} {event}{when}{choice}{}", fallback.format(""))
+    }
+
+    /// "Smoke happens, and 5 minutes later Fall happens while assents is false"
+    fn narrate(&self, situation: &Trace, relevance: &Relevance) -> String {
+        let is_relevant = |event: &&EventId| relevance.events.contains(event);
+        let states = situation.states.iter().filter(|state| {
+            state.time == situation.end() || state.events.iter().any(|it| is_relevant(&it))
+        });
+        let states = states.collect_vec();
+        if states.len() > MOST_TOLD {
+            return "things go as in the timeline below".to_owned();
+        }
+        let mut before = None;
+        let told = states.iter().map(|state| {
+            let events = state.events.iter().filter(is_relevant);
+            let events = events.map(|&event| self.english.event(event)).collect_vec();
+            let gap = before.replace(state.time).map(|before| spoken(state.time - before));
+            let happens = if events.len() == 1 { "happens" } else { "happen together" };
+            let what = match (gap, events.is_empty()) {
+                (Some(gap), true) => format!("nothing more is done for {gap}"),
+                (Some(gap), false) => format!("{gap} later {} {happens}", list(events, "and")),
+                (None, true) => "nothing happens".to_owned(),
+                (None, false) => format!("{} {happens}", list(events, "and")),
+            };
+            let values = relevance.read_in(state).map(|id| {
+                let value = self.english.value(id, state.value(id));
+                format!("{} is {value}", self.spec[id].item.name)
+            });
+            match list(values, "and") {
+                values if values.is_empty() => what,
+                values => format!("{what} while {values}"),
+            }
+        });
+        told.format(", and ").to_string()
+    }
+}

@@ -1,0 +1,49 @@
+//! Turns findings into diagnoses that a reader can act on. It knows of no output format, and its
+//! strings are not escaped.
+
+mod clauses;
+pub(crate) mod clock;
+mod conflict;
+mod diagnosis;
+mod english;
+mod fold;
+mod near_miss;
+mod redundancy;
+mod refutation;
+mod relevance;
+mod timeline;
+mod verdict;
+
+use std::sync::OnceLock;
+
+pub(crate) use clauses::Involved;
+pub(crate) use diagnosis::{Diagnosis, Kind, Mark, Remark};
+pub(crate) use english::{English, count, list};
+pub(crate) use fold::Detail;
+pub use near_miss::Gap;
+pub(crate) use near_miss::NearMiss;
+pub(crate) use relevance::Relevance;
+pub(crate) use timeline::{Row, Timeline};
+
+use crate::spec::{DutyIndex, Spec, Ties};
+use crate::trace::Replayer;
+
+pub(crate) struct Explainer<'s> {
+    spec: &'s Spec,
+    english: English<'s>,
+    ties: Ties<'s>,
+    replayer: Replayer<'s>,
+    duties: OnceLock<DutyIndex>,
+}
+
+impl<'s> Explainer<'s> {
+    pub fn new(spec: &'s Spec) -> Self {
+        Explainer {
+            spec,
+            english: English::new(spec),
+            ties: Ties::new(spec),
+            replayer: Replayer::new(spec),
+            duties: OnceLock::new(),
+        }
+    }
+}

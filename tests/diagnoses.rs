@@ -1,0 +1,168 @@
+//! What the text and the JSON say of each kind of finding.
+
+mod common;
+
+use common::{Folder, Run, each, with_definitions};
+use serde_json::{Value, json};
+
+fn run(blocks: &str, arguments: &str) -> Run {
+    Folder::with_rules(&with_definitions(blocks)).run(arguments)
+}
+
+/// The text with its lines run together, since sentences are wrapped.
+fn prose(blocks: &str, arguments: &str) -> String {
+    run(blocks, arguments).stdout.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn first_result(blocks: &str, command: &str) -> Value {
+    run(blocks, &format!("{command} --format json")).files()[0]["results"][0].clone()
+}
+
+const TIMED_CLASH: &str = "rule_start
+  // The fire service asked for this.
+  R21 when A then C within 5 minutes unless {q}
+  // The ethics board: no call against the patient's will.
+  R3 when B and (not {p} or {risk} = high) then not C
+rule_end";
+
+const VACUOUS: &str = "rule_start
+  R1 when A then B within 2 minutes
+  R2 when A then not B within 5 minutes
+  R3 when A and {p} then C
+rule_end
+purpose_start p1 exists A purpose_end";
+
+const SIDE_EFFECTS: &str = "rule_start
+  R1 when A then B within 5 minutes
+  R2 when A then D
+  R3 when D and not {q} then E within 1 hour
+rule_end
+concern_start c1 when A and {p} then not B within 2 minutes concern_end";
+
+const PREVENTED: &str = "rule_start R1 when A then B within 1 minute rule_end
+concern_start c1 when A then not B within 2 minutes concern_end";
+
+#[test]
+fn each_kind_of_finding_has_its_snapshot() {
+    let endless = "rule_start
+  R1 when A then B within [1 second, 2 seconds]
+  R2 when B then A within [1 second, 2 seconds]
+rule_end";
+    let equivalent = "rule_start
+  R1 when A and {risk} = high then B
+  R2 when A and {risk} > low then B
+rule_end";
+    let assumed = "rule_start R1 when A then B rule_end
+concern_start c1 exists A and not {p} concern_end
+relation_start includes A {p} relation_end";
+    for (name, blocks, arguments) in [
+        ("timed_clash", TIMED_CLASH, "check"),
+        ("vacuous", VACUOUS, "check"),
+        ("endless", endless, "check"),
+        ("equivalent", equivalent, "check"),
+        ("raised", SIDE_EFFECTS, "insufficiency"),
+        ("raised_verbose", SIDE_EFFECTS, "insufficiency --verbose"),
+        ("prevented", PREVENTED, "insufficiency --concern c1"),
+        ("assumed_away", assumed, "check"),
+    ] {
+        insta::assert_snapshot!(name, run(blocks, arguments).stdout);
+    }
+}
+
+#[test]
+fn involved_holds_just_the_clauses_of_the_proof() {
+    let file = &run(TIMED_CLASH, "conflicts --format json").files()[0];
+    let involved = &file["conflicts"][0]["involved"];
+    assert_eq!(each(involved, "text"), ["A", "C", "within 5 minutes", "{q}", "B", "{p}", "not C"]);
+    let deadline = json!({
+        "name": "R21", "role": "deadline", "label": "in this time", "text": "within 5 minutes",
+        "line": 5, "column": 21, "end_line": 5, "end_column": 37,
+    });
+    assert_eq!(involved[2], deadline);
+}
+
+#[test]
+fn only_the_text_folds_findings() {
+    let text = run(VACUOUS, "check").stdout;
+    assert_eq!(text.matches("issue[").count(), 1, "{text}");
+    let file = &run(VACUOUS, "check --format json").files()[0];
+    let results = file["results"].as_array().unwrap().iter();
+    let issues = results.filter(|it| it["verdict"] == "issue").map(|it| it["check"].clone());
+    let count = |check: &str| issues.clone().filter(|it| it == check).count();
+    assert_eq!(["vacuous", "redundancy", "restrictiveness"].map(count), [3, 1, 1]);
+}
+
+#[test]
+fn rules_that_rest_on_one_another_are_not_all_to_be_deleted() {
+    let text = prose(
+        "rule_start R1 when A then B  R2 when A then C  R3 when B then C  R4 when C then B rule_end",
+        "redundancy",
+    );
+    assert!(text.contains("R1 and R2 say the same") && text.contains("R3 and R4"), "{text}");
+    assert!(text.contains("do not delete both"), "{text}");
+}
+
+#[test]
+fn only_a_clash_across_time_has_the_note_on_defeaters() {
+    assert!(prose(TIMED_CLASH, "conflicts").contains("read only when its own rule fires"));
+    let at_once = TIMED_CLASH.replace(" within 5 minutes", "");
+    assert!(!prose(&at_once, "conflicts").contains("read only when its own rule fires"));
+}
+
+#[test]
+fn a_prevented_concern_is_told_only_on_request() {
+    assert!(!prose(PREVENTED, "check").contains("prevent"));
+    assert!(prose(PREVENTED, "check --verbose").contains("the rules prevent concern c1"));
+    assert_eq!(each(&first_result(PREVENTED, "insufficiency")["because"], "name"), ["R1"]);
+}
+
+#[test]
+fn relations_that_suffice_are_the_cause_even_beside_a_rule() {
+    let both = "rule_start R1 when A then B rule_end
+        concern_start c1 when A then not B concern_end relation_start witness A B relation_end";
+    let file = &run(both, "insufficiency --format json").files()[0];
+    assert_eq!(each(&file["diagnostics"], "code"), ["assumed-away"]);
+    assert_eq!(each(&file["results"][0]["because"], "kind"), ["relation"]);
+}
+
+#[test]
+fn each_near_miss_names_its_gap() {
+    let absent = "when A then not B within 2 minutes";
+    let present = "when A then B within [3 minutes, 4 minutes]";
+    let table = [
+        (
+            "when A then B within 5 minutes",
+            absent,
+            "deadline",
+            "5 minutes where the concern allows 2",
+        ),
+        ("when A then B eventually", absent, "deadline", "allows any delay"),
+        ("when A then B unless {p}", absent, "defeater", "its defeater applies: p is true"),
+        ("when A then C unless {p} then B", absent, "defeater", "only if p is true"),
+        ("when A then B otherwise C", absent, "alternative", "failing that only requires C"),
+        ("when A then C otherwise B", absent, "alternative", "only as a fallback"),
+        ("when A then B else C", absent, "alternative", "one of several options"),
+        ("when A and {p} then B", absent, "condition", "only if p is true"),
+        ("when C then B", absent, "trigger", "only when C happens"),
+        ("when A then C", absent, "no-rule", "no rule demands or forbids B"),
+        ("when A then not B within 1 minute", present, "deadline", "only for 1 minute"),
+        ("when A and {p} then not A", "exists A", "condition", "forbids A, but only if p is true"),
+    ];
+    for (rule, concern, gap, words) in table {
+        let blocks = format!("rule_start R {rule} rule_end concern_start c {concern} concern_end");
+        let best = &first_result(&blocks, "insufficiency")["near_misses"][0];
+        assert_eq!(best["gap"], gap, "{rule}");
+        assert_eq!(best["name"].as_str(), (gap != "no-rule").then_some("R"), "{rule}");
+        assert!(best["message"].as_str().unwrap().contains(words), "{rule}: {best}");
+    }
+}
+
+#[test]
+fn at_most_three_near_misses_come_best_first() {
+    let blocks = "rule_start
+        Far when C then B   Cond when A and {q} then B
+        Excused when A then B unless {p}   Slow when A then B within 1 hour
+      rule_end concern_start c when A then not B within 1 minute concern_end";
+    let misses = &first_result(blocks, "insufficiency")["near_misses"];
+    assert_eq!(each(misses, "name"), ["Slow", "Excused", "Cond"]);
+}
