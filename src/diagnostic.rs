@@ -21,6 +21,8 @@ pub(crate) struct Diagnostic {
     pub related: Vec<(Span, String)>,
     /// An edit that probably mends it. An empty span inserts.
     pub replacement: Option<(Span, String)>,
+    /// The reason, if a comment allows this warning.
+    pub allowed: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -80,7 +82,27 @@ codes! {
     Warning ConstantAsLevel "constant-as-level",
     Warning MixedAndOr "mixed-and-or",
     Warning OlderKeyword "older-keyword",
+    Warning UnusedDefinition "unused-definition",
+    Warning SimilarNames "similar-names",
+    Warning EnvironmentDemand "environment-demand",
+    Warning InvalidAllow "invalid-allow",
+    Warning UnusedAllow "unused-allow",
+    Warning ImpossibleRelations "impossible-relations",
+    Warning ImpossibleEvent "impossible-event",
+    Warning ConstantCondition "constant-condition",
+    Warning DeadDefeater "dead-defeater",
     Warning AssumedAway "assumed-away",
+}
+
+impl Code {
+    pub fn needs_solver(self) -> bool {
+        self >= Code::ImpossibleRelations
+    }
+
+    /// Whether other findings may only follow from this one, which is therefore told first.
+    pub fn is_root(self) -> bool {
+        matches!(self, Code::ImpossibleRelations | Code::ImpossibleEvent)
+    }
 }
 
 impl Diagnostic {
@@ -94,6 +116,7 @@ impl Diagnostic {
             help: None,
             related: Vec::new(),
             replacement: None,
+            allowed: None,
         }
     }
 

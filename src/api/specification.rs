@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{error, fmt};
 
 use super::{Options, Progress, Replay, TraceError, replay};
-use crate::checks::{self, Control};
+use crate::checks::{self, Check, Control, Settings};
 use crate::report::escape::visible;
 use crate::report::json::{Diagnostic, Report, Severity, State};
 use crate::spec::{self, Loaded, Spec};
@@ -22,12 +22,12 @@ pub struct Specification {
 impl Specification {
     /// Reads text in either dialect.
     pub fn parse(text: &str) -> Result<Self, ReadError> {
-        Self::from_loaded(workers::run_alone(|| spec::load_text(text.to_owned())))
+        Self::from_loaded(workers::run_alone(|| spec::load_text(text.to_owned()).linted()))
     }
 
     /// Reads the contents of a file in UTF-8, UTF-16 or Windows-1252.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
-        Self::from_loaded(workers::run_alone(|| spec::load(bytes)))
+        Self::from_loaded(workers::run_alone(|| spec::load(bytes).linted()))
     }
 
     fn from_loaded(loaded: Loaded) -> Result<Self, ReadError> {
@@ -56,8 +56,9 @@ impl Specification {
             }
         };
         let control = Control { cancelled: &options.cancel.0, progress: &progress };
+        let settings = Settings { warnings: options.checks == Check::ALL, ..options.settings };
         workers::run(options.jobs, || {
-            Report::new(spec, &checks::run(spec, &subjects, &options.settings, control))
+            Report::new(spec, &checks::run(spec, &subjects, &settings, control))
         })
     }
 

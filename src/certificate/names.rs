@@ -76,7 +76,7 @@ impl<'s> Names<'s> {
             Premise::MeasureKept(measure) => {
                 format!("measure-kept {}", self.measures.name(measure.index()))
             }
-            Premise::RuleSoFar(_) | Premise::NotLast(_) | Premise::Ending | Premise::Clash => {
+            Premise::RuleSoFar(_) | Premise::NotLast(_) | Premise::Ending | Premise::Question => {
                 unreachable!("no claim rests on the search for a situation")
             }
         }

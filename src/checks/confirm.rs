@@ -57,6 +57,7 @@ impl Engine<'_> {
             cause: minimised.cause,
             situation: smallest,
             grounds,
+            allowed: None,
         }))
     }
 

@@ -8,7 +8,7 @@ use super::formulas::Formulas;
 use super::graph::{Link, RuleGraph, Slice};
 use super::question::{Goal, Scope};
 use super::{Control, Doubt, Settings};
-use crate::fol::Structure;
+use crate::fol::{Formula, Structure};
 use crate::solve::{self, Budget, Effort, Input, Limits, Query, Refutation, Stop, Theory};
 use crate::spec::{EventId, MeasureId, RuleId, Spec};
 use crate::trace::{Ending, Replay, Replayer, Trace};
@@ -87,8 +87,7 @@ impl<'e> Engine<'e> {
             Goal::Continue(situation) => (self.kept_of_a_situation(slice.as_ref()), situation),
             _ => (goal.premise().into_iter().collect(), &no_situation),
         };
-        let translate =
-            |&premise: &Premise| self.formulas.translation.formula(premise, situation).normal();
+        let translate = |&premise: &Premise| self.formula(premise, goal).normal();
         let formulas = premises.iter().map(translate).collect_vec();
         let goals =
             premises.iter().zip(&formulas).map(|(&label, formula)| Input { label, formula });
@@ -113,6 +112,16 @@ impl<'e> Engine<'e> {
         Ok(Reply::Trace(trace))
     }
 
+    /// The formula of a premise, in a query for this goal.
+    pub(super) fn formula(&self, premise: Premise, goal: Goal) -> Formula {
+        let translation = &self.formulas.translation;
+        match (premise, goal) {
+            (Premise::Question, Goal::Reach(moment)) => translation.moment(moment),
+            (_, Goal::Continue(situation)) => translation.formula(premise, situation),
+            _ => translation.formula(premise, &Trace::default()),
+        }
+    }
+
     /// A situation with such a clash, and the rules that the clash uses.
     pub(super) fn find_clash(&self, clash: &Clash) -> Result<Option<(Trace, Vec<RuleId>)>, Doubt> {
         let mut seeds =
@@ -124,14 +133,14 @@ impl<'e> Engine<'e> {
         let ending =
             Input { label: Premise::Ending, formula: self.formulas.shared(Premise::Ending) };
         let formula = self.formulas.translation.clash(clash).normal();
-        let goals = vec![ending, Input { label: Premise::Clash, formula: &formula }];
+        let goals = vec![ending, Input { label: Premise::Question, formula: &formula }];
         let is_left_out = |premise| matches!(premise, Premise::NotLast(event) if clash.last_events.contains(&event));
         let solution =
             match self.solve(goals, slice.flatten().as_ref(), Ending::Open, &is_left_out)? {
                 solve::Answer::Solution(solution) => solution,
                 solve::Answer::Refuted(refutation) => {
                     let formula_of = |premise| match premise {
-                        Premise::Clash => formula.clone(),
+                        Premise::Question => formula.clone(),
                         _ => self.formulas.shared(premise).clone(),
                     };
                     return self.make_sure(&refutation, formula_of).map(|()| None);

@@ -130,6 +130,8 @@ pub(crate) struct Finding {
     pub grounds: Option<Box<Grounds>>,
     /// For a raised concern, and on request for every verdict that a trace settles.
     pub trace: Option<Trace>,
+    /// The reason, if a comment allows this issue.
+    pub allowed: Option<String>,
 }
 
 /// A situational conflict.
@@ -139,6 +141,8 @@ pub(crate) struct Conflict {
     pub cause: Cause,
     pub situation: Trace,
     pub grounds: Option<Box<Grounds>>,
+    /// The reason, if a comment allows it.
+    pub allowed: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -154,6 +158,11 @@ pub(crate) struct Findings {
 impl Finding {
     /// A verdict with no evidence yet.
     pub(super) fn bare(subject: Subject, verdict: Verdict) -> Finding {
-        Finding { subject, verdict, cause: None, grounds: None, trace: None }
+        Finding { subject, verdict, cause: None, grounds: None, trace: None, allowed: None }
+    }
+
+    /// Whether it is an issue that no comment allows.
+    pub fn is_open(&self) -> bool {
+        self.verdict == Verdict::Issue && self.allowed.is_none()
     }
 }

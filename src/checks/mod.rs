@@ -3,6 +3,7 @@
 //! Each query starts from nothing and shares only what cannot change, so no result depends on how
 //! many threads there are or on which query ran first.
 
+mod accept;
 mod cause;
 mod confirm;
 mod engine;
@@ -16,6 +17,7 @@ mod settings;
 mod shrink;
 mod single;
 mod situational;
+mod steer;
 mod warnings;
 
 use rayon::prelude::*;
@@ -25,6 +27,7 @@ pub use findings::Check;
 pub(crate) use findings::{Cause, Conflict, Doubt, Finding, Findings, Grounds, Subject, Verdict};
 pub(crate) use settings::{Control, Settings};
 
+use crate::diagnostic::Code;
 use crate::spec::{RuleId, Spec};
 use single::Question;
 
@@ -57,10 +60,15 @@ pub(crate) fn run(
             })
         });
         let results: Vec<_> = results.collect();
-        let warnings = results.iter().filter_map(|it| warnings::assumed_away(spec, it)).collect();
+        let mut warnings = if settings.warnings { engine.warnings() } else { Vec::new() };
+        if warnings.first().is_none_or(|first| first.code != Code::ImpossibleRelations) {
+            warnings.extend(results.iter().filter_map(|it| warnings::assumed_away(spec, it)));
+        }
         let mut conflicts = conflicts.found;
         conflicts.retain(|conflict| conflict.cause.rules.iter().any(|rule| asked.contains(rule)));
         conflicts.sort_by(|a, b| a.cause.rules.cmp(&b.cause.rules));
-        Findings { results, conflicts, warnings }
+        let mut findings = Findings { results, conflicts, warnings };
+        accept::apply(spec, &mut findings, settings.warnings);
+        findings
     })
 }

@@ -2,7 +2,7 @@
 
 use super::Cause;
 use super::graph::Link;
-use crate::spec::{Behaviour, EventId, Response, RuleId, Spec, Trigger};
+use crate::spec::{Behaviour, EventId, Moment, Response, RuleId, Spec, Trigger};
 use crate::trace::{Outcome, Replay, Trace};
 use crate::translate::Premise;
 
@@ -13,6 +13,7 @@ pub(crate) enum Goal<'g> {
     ShowConcern(usize),
     ShowPurpose(usize),
     Continue(&'g Trace),
+    Reach(&'g Moment<'g>),
 }
 
 fn mentioned<'r>(
@@ -32,6 +33,7 @@ impl Goal<'_> {
             Goal::ShowConcern(index) => Some(Premise::Concern(index)),
             Goal::ShowPurpose(index) => Some(Premise::Purpose(index)),
             Goal::Continue(_) => None,
+            Goal::Reach(_) => Some(Premise::Question),
         }
     }
 
@@ -49,6 +51,7 @@ impl Goal<'_> {
             Goal::Break(rule) => mentioned(&spec[rule].trigger, [&spec[rule].response]),
             Goal::ShowConcern(index) => of(&spec.concerns[index]),
             Goal::ShowPurpose(index) => of(&spec.purposes[index]),
+            Goal::Reach(moment) => Vec::from_iter(moment.event),
             Goal::Continue(situation) => {
                 situation.states.iter().flat_map(|s| &s.events).copied().collect()
             }
@@ -63,6 +66,11 @@ impl Goal<'_> {
             Goal::ShowConcern(index) => replay.shows(&replay.spec.concerns[index]),
             Goal::ShowPurpose(index) => replay.shows(&replay.spec.purposes[index]),
             Goal::Continue(_) => true,
+            Goal::Reach(moment) => replay.trace.states.iter().any(|state| {
+                let mut conditions = moment.conditions.iter();
+                moment.event.is_none_or(|event| state.has(event))
+                    && conditions.all(|&(it, truth)| replay.reader.holds(it, state) == truth)
+            }),
         }
     }
 }

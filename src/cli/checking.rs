@@ -72,7 +72,11 @@ impl SearchArgs {
 
 impl CheckArgs {
     pub fn run(&self, selection: &Selection) -> Status {
-        let settings = Settings { witnesses: self.witnesses, ..self.search.settings() };
+        let settings = Settings {
+            witnesses: self.witnesses,
+            warnings: selection.is_everything(),
+            ..self.search.settings()
+        };
         workers::run(self.search.jobs, || {
             let mut files = self.inputs.load();
             selection.report_missing_names(&mut files);

@@ -68,7 +68,10 @@ impl Input {
 
     fn load(self) -> FileReport {
         let path = self.path.to_string_lossy().into_owned();
-        FileReport::of(path, self.read().map(|bytes| spec::load(&bytes)).map_err(|error| *error))
+        FileReport::of(
+            path,
+            self.read().map(|bytes| spec::load(&bytes).linted()).map_err(|error| *error),
+        )
     }
 
     /// At most one byte more than a file may have, which is enough for the reader to refuse it.

@@ -56,7 +56,11 @@ impl Colour {
 impl OutputArgs {
     /// Prints the reports, and gives the status that they call for.
     pub fn emit(&self, files: &[FileReport], detail: Detail) -> Status {
-        let detail = Detail { prevented_concerns: detail.prevented_concerns || self.verbose };
+        let detail = if self.verbose {
+            Detail { prevented_concerns: true, every_warning: true }
+        } else {
+            detail
+        };
         let written = match self.format {
             Format::Json => print(&json::render(files), false),
             Format::Text => {

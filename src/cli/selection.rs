@@ -33,9 +33,13 @@ impl Selection {
         }
     }
 
+    pub fn is_everything(&self) -> bool {
+        self.checks == Check::ALL && self.names.is_empty()
+    }
+
     /// Whoever asks for a concern by name wants to know what prevents it.
     pub fn detail(&self) -> Detail {
-        Detail { prevented_concerns: !self.names.is_empty() }
+        Detail { prevented_concerns: !self.names.is_empty(), ..Detail::default() }
     }
 
     pub fn subjects(&self, spec: &Spec) -> Vec<Subject> {

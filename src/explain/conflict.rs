@@ -21,7 +21,7 @@ struct Party<'t> {
 
 impl Explainer<'_> {
     pub(super) fn conflict(&self, conflict: &Conflict) -> Diagnosis {
-        let Conflict { cause, situation, grounds } = conflict;
+        let Conflict { cause, situation, grounds, .. } = conflict;
         let names = self.english.rule_names(&cause.rules);
         let title = match cause.rules.len() {
             1 => format!("{names} cannot always be obeyed"),

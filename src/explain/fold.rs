@@ -5,7 +5,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Diagnosis, Explainer, list};
-use crate::checks::{Cause, Check, Finding, Findings, Verdict};
+use crate::checks::{Cause, Check, Finding, Findings};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::Source;
 use crate::spec::{RelationId, RuleId};
 
 /// How much to tell beyond the issues and the unknown verdicts.
@@ -13,6 +15,8 @@ use crate::spec::{RelationId, RuleId};
 pub(crate) struct Detail {
     /// What prevents each concern that is prevented.
     pub prevented_concerns: bool,
+    /// Each unused definition at its place, and not all of them in one list.
+    pub every_warning: bool,
 }
 
 /// An issue that rests on there being no trace.
@@ -46,7 +50,7 @@ impl Explainer<'_> {
     pub fn diagnoses(&self, findings: &Findings, detail: Detail) -> Vec<Diagnosis> {
         let of = |check| findings.results.iter().filter(move |it| it.subject.check == check);
         let refuted = |check| {
-            let issues = of(check).filter(|finding| finding.verdict == Verdict::Issue);
+            let issues = of(check).filter(|finding| finding.is_open());
             issues.filter_map(|finding| Some(Refuted { finding, cause: finding.cause.as_ref()? }))
         };
         let never_fire: FxHashSet<_> =
@@ -61,6 +65,7 @@ impl Explainer<'_> {
             told.par_extend(groups.map(|group| self.impossible(group)));
             if check == Check::Situational {
                 let conflicts = (findings.conflicts.par_iter())
+                    .filter(|it| it.allowed.is_none())
                     .filter(|it| !it.cause.rules.iter().any(|rule| never_fire.contains(rule)));
                 told.par_extend(conflicts.map(|conflict| self.conflict(conflict)));
             } else if check == Check::Redundancy {
@@ -113,4 +118,32 @@ impl Explainer<'_> {
             self.mark_clauses(diagnosis, Some(finding.subject), cause, finding.grounds.as_deref());
         }
     }
+}
+
+/// The errors, and the warnings that no comment allows. Drafts often have dozens of unused
+/// definitions, which would drown the findings, so those become one list.
+pub(crate) fn diagnostics<'d>(
+    all: impl Iterator<Item = &'d Diagnostic>,
+    source: &Source,
+    detail: Detail,
+) -> Vec<Diagnosis> {
+    let open = all.filter(|diagnostic| diagnostic.allowed.is_none()).collect_vec();
+    let is_unused = |it: &&&Diagnostic| it.code == Code::UnusedDefinition;
+    let unused = open.iter().filter(is_unused).map(|it| source.slice(it.span)).collect_vec();
+    if detail.every_warning || unused.len() < 2 {
+        return open.into_iter().map(Diagnosis::from).collect();
+    }
+    let mut is_listed = false;
+    let told = open.iter().filter_map(|diagnostic| {
+        let mut diagnosis = Diagnosis::from(*diagnostic);
+        if is_unused(&diagnostic) {
+            (!std::mem::replace(&mut is_listed, true)).then_some(())?;
+            diagnosis.title = format!("{} definitions are never used", unused.len());
+            diagnosis.story = format!("They are {}.", list(&unused, "and"));
+            diagnosis.remarks.clear();
+            diagnosis.help("rules about them may be missing; `wfcheck lint` shows each");
+        }
+        Some(diagnosis)
+    });
+    told.collect()
 }

@@ -19,7 +19,7 @@ use std::sync::OnceLock;
 pub(crate) use clauses::Involved;
 pub(crate) use diagnosis::{Diagnosis, Kind, Mark, Remark};
 pub(crate) use english::{English, count, list};
-pub(crate) use fold::Detail;
+pub(crate) use fold::{Detail, diagnostics};
 pub use near_miss::Gap;
 pub(crate) use near_miss::NearMiss;
 pub(crate) use relevance::Relevance;

@@ -27,7 +27,7 @@ impl Explainer<'_> {
     }
 
     pub(super) fn on_its_own(&self, finding: &Finding, detail: Detail) -> Option<Diagnosis> {
-        let Finding { subject, cause, grounds, trace, verdict } = finding;
+        let Finding { subject, cause, grounds, trace, verdict, .. } = finding;
         let (check, item) = (subject.check, subject.item(self.spec));
         let name = || self.english.name(item);
         let told = |kind, title, label| Diagnosis {
@@ -41,7 +41,7 @@ impl Explainer<'_> {
                 diagnosis.advise(doubt);
                 diagnosis
             }
-            (Verdict::Issue, _, Some(trace)) => {
+            (Verdict::Issue, _, Some(trace)) if finding.is_open() => {
                 let title = format!("the rules allow concern {}", name());
                 let mut diagnosis = told(Kind::Issue, title, "can still happen");
                 diagnosis.issues.push(check);

@@ -9,7 +9,7 @@ pub(crate) use tally::Tally;
 
 use crate::checks::Findings;
 use crate::diagnostic::Diagnostic;
-use crate::explain::{Detail, Diagnosis, Explainer};
+use crate::explain::{self, Detail, Diagnosis, Explainer};
 use crate::spec::{Loaded, Spec};
 
 /// The path that stands for standard input.
@@ -40,14 +40,22 @@ impl FileReport {
         self.loaded.as_ref()?.spec.as_ref()
     }
 
-    /// The errors and warnings about its text: the reader's, and then the solver's.
+    /// The errors and warnings about its text: those from which all else may follow, then the
+    /// reader's, then the solver's.
     pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.loaded.iter().flat_map(|loaded| &loaded.diagnostics).chain(&self.findings.warnings)
+        let solved =
+            |is_root| self.findings.warnings.iter().filter(move |it| it.code.is_root() == is_root);
+        let read = self.loaded.iter().flat_map(|loaded| &loaded.diagnostics);
+        solved(true).chain(read).chain(solved(false))
     }
 
     /// All that there is to tell a person of its text, in order.
     pub fn diagnoses(&self, detail: Detail) -> Vec<Diagnosis> {
-        let findings = self.spec().map(|it| Explainer::new(it).diagnoses(&self.findings, detail));
-        self.diagnostics().map(Diagnosis::from).chain(findings.into_iter().flatten()).collect()
+        let Some(loaded) = &self.loaded else { return Vec::new() };
+        let mut told = explain::diagnostics(self.diagnostics(), &loaded.source, detail);
+        if let Some(spec) = &loaded.spec {
+            told.extend(Explainer::new(spec).diagnoses(&self.findings, detail));
+        }
+        told
     }
 }

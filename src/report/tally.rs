@@ -10,6 +10,8 @@ pub(crate) struct Tally {
     pub errors: usize,
     pub warnings: usize,
     pub has_issue: bool,
+    /// Issues and warnings that a comment allows. A situational conflict counts once.
+    pub allowed: usize,
     pub unknowns: usize,
     /// How many subjects each check was asked of.
     pub asked: BTreeMap<Check, usize>,
@@ -26,16 +28,24 @@ impl Tally {
 
     fn add(&mut self, file: &FileReport) {
         for diagnostic in file.request_errors.iter().chain(file.diagnostics()) {
-            *(if diagnostic.is_error() { &mut self.errors } else { &mut self.warnings }) += 1;
+            match diagnostic.allowed {
+                Some(_) => self.allowed += 1,
+                None if diagnostic.is_error() => self.errors += 1,
+                None => self.warnings += 1,
+            }
         }
         match file.spec() {
             Some(_) => self.checked_files += 1,
             None => self.unchecked_files += 1,
         }
+        self.allowed += file.findings.conflicts.iter().filter(|it| it.allowed.is_some()).count();
         for finding in &file.findings.results {
             *self.asked.entry(finding.subject.check).or_default() += 1;
             match finding.verdict {
-                Verdict::Issue => self.has_issue = true,
+                Verdict::Issue if finding.is_open() => self.has_issue = true,
+                Verdict::Issue => {
+                    self.allowed += usize::from(finding.subject.check != Check::Situational)
+                }
                 Verdict::Unknown(_) => self.unknowns += 1,
                 Verdict::Ok => {}
             }

@@ -1,7 +1,8 @@
 //! From the bytes of a file to its specification and diagnostics.
 
-use super::Spec;
+use super::lint::lint;
 use super::resolve::resolve;
+use super::{Spec, accept_warnings};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::Source;
 use crate::syntax::tree::Tree;
@@ -32,6 +33,18 @@ pub(crate) fn load(bytes: &[u8]) -> Loaded {
     let tree = if is_text { syntax::parse(&source, &mut diagnostics) } else { Tree::default() };
     let spec = resolve(&source, &tree, &mut diagnostics);
     Loaded { source, encoding, tree, diagnostics: diagnostics.in_file_order(), spec }
+}
+
+impl Loaded {
+    /// Adds the warnings that take the whole specification to find, and applies the allow comments.
+    pub fn linted(mut self) -> Self {
+        if let Some(spec) = &self.spec {
+            self.diagnostics.extend(lint(&self.tree, spec));
+            accept_warnings(&spec.allows, &mut self.diagnostics, |_, code| !code.needs_solver());
+            self.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+        }
+        self
+    }
 }
 
 /// Reads text as [`load`] would read a UTF-8 file that holds it.

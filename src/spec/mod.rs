@@ -1,8 +1,10 @@
 //! A specification with its names resolved and its types checked.
 
+mod allow;
 mod arithmetic;
 mod duty_index;
 mod expression;
+mod lint;
 mod literal;
 mod load;
 mod model;
@@ -14,6 +16,7 @@ mod ties;
 mod walk;
 
 pub(crate) use crate::suggest::nearest;
+pub(crate) use allow::{Allow, accept_warnings, allows_at};
 pub(crate) use duty_index::DutyIndex;
 pub(crate) use load::{Loaded, load, load_text};
 pub(crate) use model::*;

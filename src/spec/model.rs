@@ -2,6 +2,7 @@
 
 use std::ops::Index;
 
+use super::Allow;
 use crate::ids::index_type;
 use crate::source::{Source, Span};
 
@@ -19,6 +20,8 @@ pub(crate) struct Spec {
     pub concerns: Vec<Behaviour>,
     pub purposes: Vec<Behaviour>,
     pub relations: Vec<Relation>,
+    /// In the order of their items.
+    pub allows: Vec<Allow>,
 }
 
 /// The name and place of a definition, rule, concern or purpose.
@@ -196,6 +199,13 @@ pub(crate) struct Behaviour {
 pub(crate) struct Fact {
     pub trigger: Trigger,
     pub responses: Vec<Response>,
+}
+
+/// One state, described by an event that it has and by conditions, each with its truth there.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Moment<'s> {
+    pub event: Option<EventId>,
+    pub conditions: Vec<(&'s Condition, bool)>,
 }
 
 #[derive(Clone, Debug)]

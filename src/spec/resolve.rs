@@ -56,6 +56,8 @@ pub(super) fn resolve(source: &Source, tree: &Tree, diagnostics: &mut Diagnostic
         }
     }
     scope.warn_of_repeated_names(tree);
+    let (allows, unreadable) = super::allow::read(tree, source);
+    unreadable.into_iter().for_each(|warning| diagnostics.push(warning));
     (!diagnostics.has_errors()).then(|| Spec {
         source: source.clone(),
         events,
@@ -64,6 +66,7 @@ pub(super) fn resolve(source: &Source, tree: &Tree, diagnostics: &mut Diagnostic
         concerns,
         purposes,
         relations,
+        allows,
     })
 }
 

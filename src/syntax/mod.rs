@@ -8,6 +8,7 @@ mod encoding;
 mod expected;
 mod explain;
 mod grammar;
+pub(crate) mod mentions;
 mod nesting;
 mod parse;
 mod split;

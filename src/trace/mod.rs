@@ -7,7 +7,7 @@ mod values;
 
 pub(crate) use course::{Course, Obligation, Standing};
 pub(crate) use replay::{Ending, Outcome, Replay, Replayer};
-pub(crate) use values::Window;
+pub(crate) use values::{Reader, Window};
 
 use crate::spec::{EventId, MeasureId};
 

@@ -19,6 +19,19 @@ impl Window {
     }
 }
 
+impl Comparison {
+    pub fn accepts(self, order: std::cmp::Ordering) -> bool {
+        match self {
+            Comparison::Less => order.is_lt(),
+            Comparison::AtMost => order.is_le(),
+            Comparison::Equal => order.is_eq(),
+            Comparison::Unequal => order.is_ne(),
+            Comparison::AtLeast => order.is_ge(),
+            Comparison::Greater => order.is_gt(),
+        }
+    }
+}
+
 /// Reads states. A product of large measures can overflow; that is remembered, and whatever was
 /// read is then not to be trusted.
 #[derive(Default)]
@@ -55,15 +68,7 @@ impl Reader {
             ConditionKind::Any(parts) => parts.iter().any(|part| self.holds(part, state)),
             ConditionKind::Same(left, right) => self.holds(left, state) == self.holds(right, state),
             ConditionKind::Compare(left, comparison, right) => {
-                let order = self.number(left, state).cmp(&self.number(right, state));
-                match comparison {
-                    Comparison::Less => order.is_lt(),
-                    Comparison::AtMost => order.is_le(),
-                    Comparison::Equal => order.is_eq(),
-                    Comparison::Unequal => order.is_ne(),
-                    Comparison::AtLeast => order.is_ge(),
-                    Comparison::Greater => order.is_gt(),
-                }
+                comparison.accepts(self.number(left, state).cmp(&self.number(right, state)))
             }
         }
     }

@@ -15,7 +15,7 @@ pub(crate) use clause::{Clause, Role};
 pub(crate) use vocabulary::Vocabulary;
 
 use crate::fol::{Formula, Origin, Term};
-use crate::spec::{EventId, MeasureId, RelationId, RuleId, Spec, Ties};
+use crate::spec::{EventId, MeasureId, Moment, RelationId, RuleId, Spec, Ties};
 use crate::trace::Trace;
 use clash::ClashWriter;
 use response::Status;
@@ -45,8 +45,8 @@ pub(crate) enum Premise {
     NotLast(EventId),
     /// A situation has a last state.
     Ending,
-    /// A situation has a clash. `Translation::clash` gives its formula.
-    Clash,
+    /// What a query asks for, where no proof is kept: a clash, say. The caller has its formula.
+    Question,
 }
 
 pub(crate) struct Translation<'s> {
@@ -95,13 +95,26 @@ impl<'s> Translation<'s> {
                 let earlier = time.clone().less(self.vocabulary.now(), none);
                 Formula::any([earlier, writer.is_caused(event, time, &self.ties)])
             }),
-            Premise::Clash => unreachable!("a clash is translated from its description"),
+            Premise::Question => unreachable!("a question is translated from its description"),
             Premise::Ending => {
                 let now = self.vocabulary.now();
                 let none_later = writer.every_state(|time| time.clone().at_most(now.clone(), none));
                 Formula::all([writer.has_state(&now, none), none_later])
             }
         }
+    }
+
+    /// The formula that a trace has such a state.
+    pub fn moment(&self, moment: &Moment) -> Formula {
+        let writer = Writer::new(&self.vocabulary);
+        writer.some_state(|time| {
+            let happens = moment.event.map(|event| writer.happens(event, time, Origin::NONE));
+            let conditions = moment.conditions.iter().map(|&(condition, truth)| {
+                let holds = writer.condition(condition, time, Role::Condition);
+                if truth { holds } else { !holds }
+            });
+            Formula::all(happens.into_iter().chain(conditions))
+        })
     }
 
     /// The formula that a situation has the clash that is asked for.

@@ -4,6 +4,7 @@ mod check;
 mod conflicts;
 mod explain;
 mod insufficiency;
+mod lint;
 mod redundancy;
 mod restrictiveness;
 mod verify;
@@ -17,6 +18,7 @@ pub(super) enum Command {
     Redundancy(redundancy::Arguments),
     Restrictiveness(restrictiveness::Arguments),
     Insufficiency(insufficiency::Arguments),
+    Lint(lint::Arguments),
     Verify(verify::Arguments),
     Explain(explain::Arguments),
 }
@@ -29,6 +31,7 @@ impl Command {
             Command::Redundancy(arguments) => arguments.run(),
             Command::Restrictiveness(arguments) => arguments.run(),
             Command::Insufficiency(arguments) => arguments.run(),
+            Command::Lint(arguments) => arguments.run(),
             Command::Verify(arguments) => arguments.run(),
             Command::Explain(arguments) => arguments.run(),
         }

@@ -44,6 +44,8 @@ impl Converter<'_> {
             line: item.line,
             verdict,
             reason,
+            allowed: finding.allowed.is_some(),
+            allow_reason: finding.allowed.clone(),
             message: explainer.story(finding),
             because: cause.as_ref().map(|cause| because(spec, cause)),
             may_be_smaller: cause.as_ref().is_some_and(|cause| cause.may_be_smaller),
@@ -62,6 +64,8 @@ impl Converter<'_> {
             rules: rules(spec, &found.cause).collect(),
             relations: relations(spec, &found.cause).collect(),
             may_be_smaller: found.cause.may_be_smaller,
+            allowed: found.allowed.is_some(),
+            allow_reason: found.allowed.clone(),
             message: explainer.clash(found),
             involved: self.involved(None, &found.cause, found.grounds.as_deref()),
             situation: states(spec, &found.situation, &explainer.relevance_to_conflict(found)),
@@ -168,12 +172,15 @@ impl ItemRef {
 }
 
 impl Diagnostic {
-    pub(crate) fn all(found: &[diagnostic::Diagnostic], source: &Source) -> Vec<Self> {
+    pub(crate) fn all<'d>(
+        found: impl IntoIterator<Item = &'d diagnostic::Diagnostic>,
+        source: &Source,
+    ) -> Vec<Self> {
         let placed = |found: &diagnostic::Diagnostic| {
             let Position { line, column } = source.position(found.span.start);
             Diagnostic { line, column, ..Diagnostic::about_whole_file(found) }
         };
-        found.iter().map(placed).collect()
+        found.into_iter().map(placed).collect()
     }
 
     pub(crate) fn about_whole_file(found: &diagnostic::Diagnostic) -> Self {
@@ -184,6 +191,8 @@ impl Diagnostic {
             line: 1,
             column: 1,
             help: found.help.clone(),
+            allowed: found.allowed.is_some(),
+            allow_reason: found.allowed.clone(),
         }
     }
 }

@@ -33,13 +33,9 @@ impl<'r> File<'r> {
     fn new(file: &'r FileReport) -> Self {
         let request_errors = file.request_errors.iter().map(Diagnostic::about_whole_file);
         let in_text =
-            file.loaded.iter().flat_map(|it| Diagnostic::all(&it.diagnostics, &it.source));
+            file.loaded.iter().flat_map(|it| Diagnostic::all(file.diagnostics(), &it.source));
         let report = file.spec().map(|spec| Report::new(spec, &file.findings)).unwrap_or_default();
-        File {
-            path: &file.path,
-            diagnostics: request_errors.chain(in_text).chain(report.warnings.clone()).collect(),
-            report,
-        }
+        File { path: &file.path, diagnostics: request_errors.chain(in_text).collect(), report }
     }
 }
 

@@ -25,14 +25,14 @@ pub struct Report {
 }
 
 impl Report {
-    /// The results whose verdict is [`Verdict::Issue`].
+    /// The results whose verdict is [`Verdict::Issue`], and that no comment allows.
     pub fn issues(&self) -> impl Iterator<Item = &CheckResult> {
-        self.results.iter().filter(|result| result.verdict == Verdict::Issue)
+        self.results.iter().filter(|result| result.verdict == Verdict::Issue && !result.allowed)
     }
 
-    /// Whether there is no issue, and no verdict is unknown.
+    /// Whether there is no such issue, and no verdict is unknown.
     pub fn is_clean(&self) -> bool {
-        self.results.iter().all(|result| result.verdict == Verdict::Ok)
+        self.results.iter().all(|result| result.verdict == Verdict::Ok || result.allowed)
     }
 }
 
@@ -51,6 +51,12 @@ pub struct CheckResult {
     /// Why the verdict is unknown, if it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
+    /// Set if a `wfcheck: allow` comment accepts it.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub allowed: bool,
+    /// What that comment says after its brackets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allow_reason: Option<String>,
     /// A sentence or two for a person, with a cause or a raised concern. The wording may change.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
@@ -204,6 +210,12 @@ pub struct Conflict {
     /// Set if a limit struck before it was shown that no rule or relation can be left out.
     #[serde(skip_serializing_if = "Not::not")]
     pub may_be_smaller: bool,
+    /// Set if a `wfcheck: allow` comment accepts it.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub allowed: bool,
+    /// What that comment says after its brackets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allow_reason: Option<String>,
     /// A sentence or two for a person. The wording may change.
     pub message: String,
     /// The clauses that the proof uses, in file order.
@@ -305,6 +317,12 @@ pub struct Diagnostic {
     /// The cure, where one is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub help: Option<String>,
+    /// Set if a `wfcheck: allow` comment accepts it.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub allowed: bool,
+    /// What that comment says after its brackets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allow_reason: Option<String>,
 }
 
 /// How grave a [`Diagnostic`] is.

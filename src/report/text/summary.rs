@@ -13,8 +13,7 @@ pub(super) fn of<'d>(tally: &Tally, told: impl Iterator<Item = &'d Diagnosis>) -
     if !tally.asked.is_empty() {
         sentences.push(format!("Checked {}: {}.", scope(tally), outcome(tally, &issues)));
     } else if tally.checked_files > 0 {
-        sentences
-            .push(format!("Found nothing to check in {}.", count(tally.checked_files, "file")));
+        sentences.push(format!("Read {}.", count(tally.checked_files, "file")));
     }
     if tally.unchecked_files > 0 {
         sentences.push(format!("{} could not be checked.", count(tally.unchecked_files, "file")));
@@ -22,6 +21,9 @@ pub(super) fn of<'d>(tally: &Tally, told: impl Iterator<Item = &'d Diagnosis>) -
     let diagnostics = counts([(tally.errors, "error"), (tally.warnings, "warning")]);
     if !diagnostics.is_empty() {
         sentences.push(format!("{diagnostics}."));
+    }
+    if tally.allowed > 0 {
+        sentences.push(format!("Comments allow {}.", count(tally.allowed, "finding")));
     }
     sentences.join(" ")
 }

@@ -169,9 +169,9 @@ const FILES: &[Case] = &[
 
 /// All but the codes about paths and names on the command line.
 fn codes_of_the_reader() -> impl Iterator<Item = &'static Code> {
-    Code::ALL
-        .iter()
-        .filter(|code| !matches!(code, UnreadablePath | NoInput | UnknownName | AssumedAway))
+    // Those from `UnusedDefinition` on come after reading; `tests/warnings.rs` has them.
+    let while_reading = Code::ALL.iter().filter(|&&code| code < UnusedDefinition);
+    while_reading.filter(|code| !matches!(code, UnreadablePath | NoInput | UnknownName))
 }
 
 fn cases() -> impl Iterator<Item = (String, &'static Case)> {
