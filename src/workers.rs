@@ -9,13 +9,16 @@ const STACK_BYTES: usize = 64 << 20;
 /// More threads than this only use up address space, unless there are as many cores.
 const MOST_THREADS: usize = 64;
 
+pub(crate) fn cores() -> NonZeroUsize {
+    thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
+}
+
 /// Does `work` on a rayon pool of `jobs` threads, or of one for each core.
 pub(crate) fn run<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> T + Send) -> T {
-    let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let wanted = match jobs.map(NonZeroUsize::get) {
         Some(jobs) if jobs <= MOST_THREADS => jobs,
-        Some(jobs) => jobs.min(cores().max(MOST_THREADS)),
-        None => cores(),
+        Some(jobs) => jobs.min(cores().get().max(MOST_THREADS)),
+        None => cores().get(),
     };
     // No result depends on the number of threads, so make do with what the system grants.
     let mut sizes = std::iter::successors(Some(wanted), |&size| (size > 1).then_some(size / 2));

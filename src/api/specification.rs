@@ -9,7 +9,8 @@ use crate::checks::{self, Check, Control, Settings};
 use crate::report::escape::visible;
 use crate::report::json::{Diagnostic, Report, Severity, State};
 use crate::spec::{self, Loaded, Spec};
-use crate::trace::Ending;
+use crate::trace::{Ending, Trace};
+use crate::translate::{Premise, Translation};
 use crate::workers;
 
 /// SLEEC rules with their definitions, concerns, purposes and relations, free of errors.
@@ -60,6 +61,17 @@ impl Specification {
         workers::run(options.jobs, || {
             Report::new(spec, &checks::run(spec, &subjects, &settings, control))
         })
+    }
+
+    /// Translates every rule to FOL*, for the benchmarks. It is no part of the interface.
+    #[doc(hidden)]
+    pub fn translate_rules(&self) {
+        let translation = Translation::new(&self.spec);
+        for rule in (0..self.spec.rules.len()).map(spec::RuleId::new) {
+            std::hint::black_box(
+                translation.formula(Premise::Rule(rule), &Trace::default()).normal(),
+            );
+        }
     }
 
     /// Evaluates every rule, relation, concern and purpose on a finished trace, with no solver.

@@ -7,10 +7,11 @@ use itertools::Itertools;
 use super::formulas::Formulas;
 use super::graph::{Link, RuleGraph, Slice};
 use super::question::{Goal, Scope};
+use super::stats::Stopwatches;
 use super::{Control, Doubt, Settings};
 use crate::fol::{Formula, Structure};
 use crate::solve::{self, Budget, Effort, Input, Limits, Query, Refutation, Stop, Theory};
-use crate::spec::{EventId, MeasureId, RuleId, Spec};
+use crate::spec::{EventId, MeasureId, Moment, RelationId, RelationKind, RuleId, Spec};
 use crate::trace::{Ending, Replay, Replayer, Trace};
 use crate::translate::{Clash, Premise};
 
@@ -29,7 +30,9 @@ pub(crate) struct Engine<'e> {
     pub formulas: &'e Formulas<'e>,
     pub graph: RuleGraph,
     pub replayer: Replayer<'e>,
-    effort: Effort,
+    pub effort: Effort,
+    pub stopwatches: Stopwatches,
+    at_rest: OnceLock<Option<Vec<(MeasureId, i64)>>>,
     all_for_traces: OnceLock<Theory<'e, Premise>>,
     all_for_situations: OnceLock<Theory<'e, Premise>>,
 }
@@ -61,6 +64,8 @@ pub(crate) fn with_engine<T>(
         graph: RuleGraph::new(spec),
         replayer: Replayer::new(spec),
         effort: Effort::default(),
+        stopwatches: Stopwatches::default(),
+        at_rest: OnceLock::new(),
         all_for_traces: OnceLock::new(),
         all_for_situations: OnceLock::new(),
     })
@@ -74,18 +79,30 @@ impl<'e> Engine<'e> {
 
     /// Is there a trace that reaches a goal and obeys what is in scope?
     pub fn ask(&self, goal: Goal, scope: Scope) -> Result<Reply, Doubt> {
-        let seeds = goal.events(self.spec);
+        let no_situation = Trace::default();
+        let situation =
+            if let Goal::Continue(situation) = goal { situation } else { &no_situation };
+        let is_answer = |replay: &Replay| goal.is_reached(replay) && scope.is_obeyed(replay);
+        self.budget().check()?;
+        if self.settings.shortcuts
+            && let Some(trace) = self.guess(goal, scope)
+            && trace.continues(situation)
+            && self.replays(&trace, Ending::Closed, is_answer)
+        {
+            self.effort.count_guess();
+            return Ok(Reply::Trace(trace));
+        }
         let counts = |link| scope.holds(link);
+        let (events, measures) = (goal.events(self.spec), goal.measures(self.spec));
         let slice = match (scope, self.settings.shortcuts) {
-            (Scope::AllBut(_), true) => self.graph.slice(&seeds, counts, LARGEST_SLICE),
+            (Scope::AllBut(_), true) => self.slice(&events, measures, counts, LARGEST_SLICE),
             (Scope::AllBut(_), false) => None,
-            (_, true) => self.graph.slice(&seeds, counts, usize::MAX),
+            (_, true) => self.slice(&events, measures, counts, usize::MAX),
             (_, false) => Some(Slice::whole(self.spec, counts)),
         };
-        let no_situation = Trace::default();
-        let (premises, situation) = match goal {
-            Goal::Continue(situation) => (self.kept_of_a_situation(slice.as_ref()), situation),
-            _ => (goal.premise().into_iter().collect(), &no_situation),
+        let premises = match goal {
+            Goal::Continue(_) => self.kept_of_a_situation(slice.as_ref()),
+            _ => goal.premise().into_iter().collect(),
         };
         let translate = |&premise: &Premise| self.formula(premise, goal).normal();
         let formulas = premises.iter().map(translate).collect_vec();
@@ -98,18 +115,52 @@ impl<'e> Engine<'e> {
                 solve::Answer::Solution(solution) => solution,
                 solve::Answer::Refuted(refutation) => return Ok(Reply::NoTrace(refutation)),
             };
-        let trace = self.trace_of(&solution)?;
-        let kept_measures = premises.iter().filter_map(|premise| match premise {
-            Premise::MeasureKept(measure) => Some(*measure),
-            _ => None,
-        });
-        if !trace.continues(situation, &kept_measures.collect_vec()) {
+        let trace = self.trace_of(&solution, slice.as_ref(), situation)?;
+        if !trace.continues(situation) {
             return Err(Doubt::Internal);
         }
-        self.confirm(&trace, Ending::Closed, |replay| {
-            goal.is_reached(replay) && scope.is_obeyed(replay)
-        })?;
+        self.confirm(&trace, Ending::Closed, is_answer)?;
         Ok(Reply::Trace(trace))
+    }
+
+    fn slice(
+        &self,
+        events: &[EventId],
+        measures: Vec<MeasureId>,
+        counts: impl Fn(Link) -> bool,
+        most: usize,
+    ) -> Option<Slice> {
+        let mut slice = self.graph.slice(events, &counts, most)?;
+        // Without values at rest, an invariant on other measures may be what leaves no trace.
+        let measures = self.resting_measures().map(|_| measures);
+        self.graph.add_invariants(self.spec, &mut slice, measures, counts);
+        Some(slice)
+    }
+
+    /// Values of the measures that satisfy every invariant, if the search finds any.
+    pub(super) fn resting_measures(&self) -> Option<&[(MeasureId, i64)]> {
+        let find = || {
+            let is_invariant =
+                |id: RelationId| matches!(self.spec[id].kind, RelationKind::Invariant(_));
+            let relations = (0..self.spec.relations.len()).map(RelationId::new);
+            let slice = Slice {
+                relations: relations.filter(|&id| is_invariant(id)).collect(),
+                ..Slice::default()
+            };
+            if slice.relations.is_empty() {
+                return Some(Vec::new());
+            }
+            let formula = self.formulas.translation.moment(&Moment::default()).normal();
+            let goals = vec![Input { label: Premise::Question, formula: &formula }];
+            match self.solve(goals, Some(&slice), Ending::Closed, &|_| false).ok()? {
+                solve::Answer::Solution(solution) => {
+                    let mut trace = self.formulas.translation.vocabulary.trace(&solution)?;
+                    Some(trace.states.pop()?.measures)
+                }
+                solve::Answer::Refuted(_) => None,
+            }
+        };
+        self.at_rest.get_or_init(find).as_deref()
     }
 
     /// The formula of a premise, in a query for this goal.
@@ -128,25 +179,27 @@ impl<'e> Engine<'e> {
             clash.rules.iter().flat_map(|&rule| Goal::Break(rule).events(self.spec)).collect_vec();
         let ties = &self.formulas.translation.ties;
         seeds.extend(seeds.iter().flat_map(|&event| ties.rivals(event)).collect_vec());
-        let slice =
-            self.settings.shortcuts.then(|| self.graph.slice(&seeds, |_| true, LARGEST_SLICE));
+        let slice = self
+            .settings
+            .shortcuts
+            .then(|| self.slice(&seeds, Vec::new(), |_| true, LARGEST_SLICE));
+        let slice = slice.flatten();
         let ending =
             Input { label: Premise::Ending, formula: self.formulas.shared(Premise::Ending) };
         let formula = self.formulas.translation.clash(clash).normal();
         let goals = vec![ending, Input { label: Premise::Question, formula: &formula }];
         let is_left_out = |premise| matches!(premise, Premise::NotLast(event) if clash.last_events.contains(&event));
-        let solution =
-            match self.solve(goals, slice.flatten().as_ref(), Ending::Open, &is_left_out)? {
-                solve::Answer::Solution(solution) => solution,
-                solve::Answer::Refuted(refutation) => {
-                    let formula_of = |premise| match premise {
-                        Premise::Question => formula.clone(),
-                        _ => self.formulas.shared(premise).clone(),
-                    };
-                    return self.make_sure(&refutation, formula_of).map(|()| None);
-                }
-            };
-        let situation = self.trace_of(&solution)?;
+        let solution = match self.solve(goals, slice.as_ref(), Ending::Open, &is_left_out)? {
+            solve::Answer::Solution(solution) => solution,
+            solve::Answer::Refuted(refutation) => {
+                let formula_of = |premise| match premise {
+                    Premise::Question => formula.clone(),
+                    _ => self.formulas.shared(premise).clone(),
+                };
+                return self.make_sure(&refutation, formula_of).map(|()| None);
+            }
+        };
+        let situation = self.trace_of(&solution, slice.as_ref(), &Trace::default())?;
         self.confirm(&situation, Ending::Open, |replay| Scope::ALL.is_obeyed(replay))?;
         let used = self.formulas.translation.vocabulary.rules_used(&solution);
         Ok(Some((situation, used.into_iter().sorted().collect())))
@@ -177,8 +230,27 @@ impl<'e> Engine<'e> {
         }
     }
 
-    fn trace_of(&self, solution: &Structure) -> Result<Trace, Doubt> {
-        self.formulas.translation.vocabulary.trace(solution).ok_or(Doubt::Solver)
+    /// The measures that the slice leaves out are as in the situation, and after it at rest.
+    fn trace_of(
+        &self,
+        solution: &Structure,
+        slice: Option<&Slice>,
+        situation: &Trace,
+    ) -> Result<Trace, Doubt> {
+        let mut trace =
+            self.formulas.translation.vocabulary.trace(solution).ok_or(Doubt::Solver)?;
+        let Some(slice) = slice.filter(|it| it.measures.len() < self.spec.measures.len()) else {
+            return Ok(trace);
+        };
+        for state in &mut trace.states {
+            let kept = situation.state_at(state.time.into()).map(|kept| &kept.measures[..]);
+            for &(measure, value) in kept.or_else(|| self.resting_measures()).unwrap_or_default() {
+                if slice.measures.binary_search(&measure).is_err() {
+                    state.set(measure, value);
+                }
+            }
+        }
+        Ok(trace)
     }
 
     /// Solves on a slice, or without one on the whole specification.
@@ -214,23 +286,10 @@ impl<'e> Engine<'e> {
 
     /// The premises that keep all of a situation that a slice can read.
     fn kept_of_a_situation(&self, slice: Option<&Slice>) -> Vec<Premise> {
-        let (mut events, mut measures) = (Vec::new(), Vec::new());
-        match slice {
-            Some(slice) => {
-                events.clone_from(&slice.events);
-                slice.rules.iter().for_each(|&rule| self.spec[rule].add_measures(&mut measures));
-                slice
-                    .relations
-                    .iter()
-                    .for_each(|&id| self.spec[id].kind.add_measures(&mut measures));
-            }
-            None => {
-                events.extend((0..self.spec.events.len()).map(EventId::new));
-                measures.extend((0..self.spec.measures.len()).map(MeasureId::new));
-            }
-        }
-        let events = events.into_iter().map(Premise::EventKept);
-        let measures = measures.into_iter().sorted().dedup().map(Premise::MeasureKept);
+        let whole = slice.is_none().then(|| Slice::whole(self.spec, |_| false));
+        let slices = || slice.into_iter().chain(&whole);
+        let events = slices().flat_map(|it| &it.events).copied().map(Premise::EventKept);
+        let measures = slices().flat_map(|it| &it.measures).copied().map(Premise::MeasureKept);
         std::iter::once(Premise::StatesKept).chain(events).chain(measures).collect()
     }
 }

@@ -153,6 +153,7 @@ pub(crate) struct Findings {
     pub conflicts: Vec<Conflict>,
     /// What the solver found that is allowed, but probably not meant.
     pub warnings: Vec<Diagnostic>,
+    pub stats: super::Stats,
 }
 
 impl Finding {

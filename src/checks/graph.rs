@@ -1,10 +1,11 @@
 //! The rule graph: which events can set off which others, and through what.
 
+use itertools::Itertools;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashSet;
 
-use crate::spec::{DutyKind, EventId, RelationId, RelationKind, RuleId, Spec};
+use crate::spec::{DutyKind, EventId, MeasureId, RelationId, RelationKind, RuleId, Spec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Link {
@@ -12,10 +13,13 @@ pub(crate) enum Link {
     Relation(RelationId),
 }
 
-/// What a query needs. Every other event can stay absent, which satisfies all that is left out.
+/// What a query needs. Every other event can stay absent and every other measure at rest, which
+/// satisfies all that is left out.
 #[derive(Default)]
 pub(super) struct Slice {
     pub events: Vec<EventId>,
+    /// Sorted.
+    pub measures: Vec<MeasureId>,
     pub rules: Vec<RuleId>,
     pub relations: Vec<RelationId>,
 }
@@ -24,8 +28,12 @@ pub(crate) struct RuleGraph {
     /// A node for each event, with the rules and relations that it brings into play, and an edge
     /// to each event that one of those may need.
     graph: DiGraph<Vec<Link>, Link>,
-    /// The relations that speak of every state, each with the event that it causes, if any.
-    on_states: Vec<(RelationId, Option<EventId>)>,
+    /// Each `causation` with its event.
+    causations: Vec<(RelationId, EventId)>,
+    /// For each measure, the invariants that read it.
+    invariants: Vec<Vec<RelationId>>,
+    /// The invariants that read no measure.
+    closed_invariants: Vec<RelationId>,
 }
 
 fn node(event: EventId) -> NodeIndex {
@@ -48,7 +56,8 @@ impl RuleGraph {
                 }
             }
         }
-        let mut on_states = Vec::new();
+        let (mut causations, mut closed_invariants) = (Vec::new(), Vec::new());
+        let mut invariants = vec![Vec::new(); spec.measures.len()];
         for (index, relation) in spec.relations.iter().enumerate() {
             let id = RelationId::new(index);
             let link = Link::Relation(id);
@@ -64,16 +73,66 @@ impl RuleGraph {
                 RelationKind::HoldsUntil { start, end: Some(end), .. } => {
                     needs(start.event.id, end.event.id)
                 }
-                RelationKind::Causation(event, _) => on_states.push((id, Some(event.id))),
-                RelationKind::Invariant(_) => on_states.push((id, None)),
+                RelationKind::Causation(event, _) => causations.push((id, event.id)),
+                RelationKind::Invariant(condition) => {
+                    let mut read = Vec::new();
+                    condition.add_measures(&mut read);
+                    closed_invariants.extend(read.is_empty().then_some(id));
+                    read.into_iter().unique().for_each(|it| invariants[it.index()].push(id));
+                }
                 _ => {}
             }
         }
-        RuleGraph { graph, on_states }
+        RuleGraph { graph, causations, invariants, closed_invariants }
     }
 
-    /// All that these events can set off through the links that count. `None` once that takes
-    /// more than `most` links.
+    /// The rules, and then the relations, that an event brings into play.
+    pub(super) fn links_on(&self, event: EventId) -> &[Link] {
+        &self.graph[node(event)]
+    }
+
+    pub(super) fn causations(&self) -> &[(RelationId, EventId)] {
+        &self.causations
+    }
+
+    pub(super) fn invariants_on(&self, measure: MeasureId) -> &[RelationId] {
+        &self.invariants[measure.index()]
+    }
+
+    /// Adds the invariants that bear on what the slice, or a goal with these measures, reads. With
+    /// `None`, adds all.
+    pub(super) fn add_invariants(
+        &self,
+        spec: &Spec,
+        slice: &mut Slice,
+        read: Option<Vec<MeasureId>>,
+        counts: impl Fn(Link) -> bool,
+    ) {
+        let mut waiting =
+            read.unwrap_or_else(|| (0..spec.measures.len()).map(MeasureId::new).collect());
+        slice.rules.iter().for_each(|&rule| spec[rule].add_measures(&mut waiting));
+        slice.relations.iter().for_each(|&id| spec[id].kind.add_measures(&mut waiting));
+        let mut seen = FxHashSet::default();
+        while let Some(measure) = waiting.pop() {
+            if seen.insert(measure) {
+                for &id in
+                    self.invariants_on(measure).iter().filter(|&&it| counts(Link::Relation(it)))
+                {
+                    slice.relations.push(id);
+                    spec[id].kind.add_measures(&mut waiting);
+                }
+            }
+        }
+        slice
+            .relations
+            .extend(self.closed_invariants.iter().filter(|&&it| counts(Link::Relation(it))));
+        slice.relations.sort_unstable();
+        slice.relations.dedup();
+        slice.measures = seen.into_iter().sorted().collect();
+    }
+
+    /// All that these events can set off through the links that count, less the invariants. `None`
+    /// once that takes more than `most` links.
     pub(super) fn slice(
         &self,
         seeds: &[EventId],
@@ -83,14 +142,14 @@ impl RuleGraph {
         let mut slice = Slice::default();
         let mut seen = FxHashSet::default();
         slice.events.extend(seeds.iter().filter(|&&event| seen.insert(event)));
-        if self.on_states.len() > most {
+        if self.causations.len() > most {
             return None;
         }
         for &(relation, caused) in
-            self.on_states.iter().filter(|(id, _)| counts(Link::Relation(*id)))
+            self.causations.iter().filter(|(id, _)| counts(Link::Relation(*id)))
         {
             slice.relations.push(relation);
-            slice.events.extend(caused.filter(|&event| seen.insert(event)));
+            slice.events.extend(seen.insert(caused).then_some(caused));
         }
         let mut next = 0;
         while let Some(&event) = slice.events.get(next) {
@@ -109,8 +168,6 @@ impl RuleGraph {
             slice.events.extend(reached.filter(|&event| seen.insert(event)));
         }
         slice.rules.sort_unstable();
-        slice.relations.sort_unstable();
-        slice.relations.dedup();
         Some(slice)
     }
 }
@@ -121,6 +178,7 @@ impl Slice {
         let relations = (0..spec.relations.len()).map(RelationId::new);
         Slice {
             events: (0..spec.events.len()).map(EventId::new).collect(),
+            measures: (0..spec.measures.len()).map(MeasureId::new).collect(),
             rules: rules.filter(|&rule| counts(Link::Rule(rule))).collect(),
             relations: relations.filter(|&relation| counts(Link::Relation(relation))).collect(),
         }

@@ -11,12 +11,14 @@ mod findings;
 mod formulas;
 mod graph;
 mod grounds;
+mod guess;
 mod opposition;
 mod question;
 mod settings;
 mod shrink;
 mod single;
 mod situational;
+mod stats;
 mod steer;
 mod warnings;
 
@@ -26,6 +28,7 @@ use rustc_hash::FxHashSet;
 pub use findings::Check;
 pub(crate) use findings::{Cause, Conflict, Doubt, Finding, Findings, Grounds, Subject, Verdict};
 pub(crate) use settings::{Control, Settings};
+pub(crate) use stats::Stats;
 
 use crate::diagnostic::Code;
 use crate::spec::{RuleId, Spec};
@@ -42,7 +45,9 @@ pub(crate) fn run(
     let asked: FxHashSet<RuleId> = situational.filter_map(|subject| subject.rule()).collect();
     engine::with_engine(spec, settings, control, |engine| {
         let decide = |&subject: &Subject| {
-            let finding = engine.decide(subject, &Question::of(subject)?);
+            let question = Question::of(subject)?;
+            let finding =
+                engine.stopwatches.time(Some(subject.check), || engine.decide(subject, &question));
             (control.progress)(1);
             Some(finding)
         };
@@ -67,7 +72,8 @@ pub(crate) fn run(
         let mut conflicts = conflicts.found;
         conflicts.retain(|conflict| conflict.cause.rules.iter().any(|rule| asked.contains(rule)));
         conflicts.sort_by(|a, b| a.cause.rules.cmp(&b.cause.rules));
-        let mut findings = Findings { results, conflicts, warnings };
+        let stats = engine.stopwatches.read(engine.effort.counts());
+        let mut findings = Findings { results, conflicts, warnings, stats };
         accept::apply(spec, &mut findings, settings.warnings);
         findings
     })

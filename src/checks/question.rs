@@ -2,7 +2,7 @@
 
 use super::Cause;
 use super::graph::Link;
-use crate::spec::{Behaviour, EventId, Moment, Response, RuleId, Spec, Trigger};
+use crate::spec::{Behaviour, EventId, MeasureId, Moment, Response, RuleId, Spec, Trigger};
 use crate::trace::{Outcome, Replay, Trace};
 use crate::translate::Premise;
 
@@ -56,6 +56,25 @@ impl Goal<'_> {
                 situation.states.iter().flat_map(|s| &s.events).copied().collect()
             }
         }
+    }
+
+    /// The measures that the goal itself reads.
+    pub(super) fn measures(self, spec: &Spec) -> Vec<MeasureId> {
+        let mut read = Vec::new();
+        let mut of = |behaviour: &Behaviour| {
+            for fact in &behaviour.facts {
+                fact.trigger.add_measures(&mut read);
+                fact.responses.iter().for_each(|response| response.add_measures(&mut read));
+            }
+        };
+        match self {
+            Goal::Fire(rule) | Goal::Break(rule) => spec[rule].add_measures(&mut read),
+            Goal::ShowConcern(index) => of(&spec.concerns[index]),
+            Goal::ShowPurpose(index) => of(&spec.purposes[index]),
+            Goal::Reach(it) => it.conditions.iter().for_each(|it| it.0.add_measures(&mut read)),
+            Goal::Continue(_) => {}
+        }
+        read
     }
 
     /// For a continuation this takes for granted that the trace keeps the situation.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::confirm::Confirmation;
 use super::engine::Engine;
 use super::opposition::{Opposition, Root};
-use super::{Conflict, Doubt, Verdict};
+use super::{Check, Conflict, Doubt, Verdict};
 use crate::spec::RuleId;
 use crate::translate::Clash;
 
@@ -111,7 +111,8 @@ impl Engine<'_> {
         let hauls = searches.par_iter().map(|(root, rules)| {
             let mut haul = Haul::default();
             let known = conflicts.within(rules).cloned().collect();
-            if let Err(doubt) = self.search(*root, rules, known, &mut haul) {
+            let search = || self.search(*root, rules, known, &mut haul);
+            if let Err(doubt) = self.stopwatches.time(Some(Check::Situational), search) {
                 haul.doubts.extend(rules.iter().map(|&rule| (rule, doubt)));
             }
             haul

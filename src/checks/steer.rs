@@ -8,14 +8,39 @@ use crate::trace::{Reader, State};
 #[derive(Clone, Default)]
 pub(super) struct Sketch {
     pub state: State,
-    /// The measures that some earlier wish relies on.
-    fixed: Vec<MeasureId>,
+    /// The measures that some earlier wish relies on, each with the value that it had before.
+    fixed: Vec<(MeasureId, i64)>,
+    /// Whether every measure is fixed.
+    is_frozen: bool,
 }
 
 /// Beyond so many fixed measures, the solver is the cheaper way.
 const MOST_FIXED: usize = 256;
 
 impl Sketch {
+    pub fn new(state: State, is_frozen: bool) -> Self {
+        Sketch { state, fixed: Vec::new(), is_frozen }
+    }
+
+    /// The measures that have been fixed, from this one on, and that differ from what they were.
+    pub fn changed(&self, from: usize) -> impl Iterator<Item = MeasureId> {
+        let changed = self.fixed[from..].iter().filter(|&&(id, old)| self.state.value(id) != old);
+        changed.map(|&(measure, _)| measure)
+    }
+
+    pub fn fixed_count(&self) -> usize {
+        self.fixed.len()
+    }
+
+    /// Keeps these measures as they are.
+    pub fn keep(&mut self, measures: Vec<MeasureId>) -> bool {
+        measures.into_iter().all(|measure| self.fix(measure, self.state.value(measure)))
+    }
+
+    fn is_fixed(&self, measure: MeasureId) -> bool {
+        self.is_frozen || self.fixed.iter().any(|&(fixed, _)| fixed == measure)
+    }
+
     /// Gives a condition this truth without changing any earlier one. Says whether it could.
     pub fn steer(&mut self, spec: &Spec, condition: &Condition, truth: bool) -> bool {
         match &condition.kind {
@@ -38,8 +63,7 @@ impl Sketch {
                 self.compare(spec, (left, *comparison, right), truth);
                 let mut read = Vec::new();
                 condition.add_measures(&mut read);
-                read.into_iter().all(|measure| self.fix(measure, self.state.value(measure)))
-                    && Reader::default().holds(condition, &self.state) == truth
+                self.keep(read) && Reader::default().holds(condition, &self.state) == truth
             }
         }
     }
@@ -49,21 +73,21 @@ impl Sketch {
         let before = self.fixed.len();
         let worked = change(self);
         if !worked {
-            self.fixed.drain(before..).for_each(|measure| self.state.set(measure, 0));
+            self.fixed.drain(before..).for_each(|(measure, old)| self.state.set(measure, old));
         }
         worked
     }
 
     fn fix(&mut self, measure: MeasureId, value: i64) -> bool {
-        if self.fixed.contains(&measure) {
+        if self.is_fixed(measure) {
             return self.state.value(measure) == value;
         }
-        self.fixed.push(measure);
+        self.fixed.push((measure, self.state.value(measure)));
         self.state.set(measure, value);
         self.fixed.len() <= MOST_FIXED
     }
 
-    /// Moves a free measure that stands alone on one side to the value nearest 0 that will do.
+    /// Moves a free measure that stands alone on one side to a value that will do.
     fn compare(&mut self, spec: &Spec, sides: (&Number, Comparison, &Number), truth: bool) {
         let (left, comparison, right) = sides;
         for (own, other, is_left) in [(left, right, true), (right, left, false)] {
@@ -79,8 +103,13 @@ impl Sketch {
                 let order = if is_left { value.cmp(&other) } else { other.cmp(value) };
                 is_in_range && comparison.accepts(order) == truth
             };
-            let values = [0, other, other.saturating_add(1), other.saturating_sub(1)];
-            if !self.fixed.contains(&measure)
+            let values = [
+                self.state.value(measure),
+                other,
+                other.saturating_add(1),
+                other.saturating_sub(1),
+            ];
+            if !self.is_fixed(measure)
                 && let Some(value) = values.into_iter().find(will_do)
             {
                 self.fix(measure, value);

@@ -5,13 +5,11 @@ use rayon::prelude::*;
 
 use super::engine::{Engine, Reply};
 use super::question::{Goal, Scope};
-use super::steer::Sketch;
 use super::{Check, Finding};
 use crate::diagnostic::{Code, Diagnostic, quote};
 use crate::spec::{
     Condition, ConditionKind, Defeater, EventId, Moment, RelationId, Response, Spec, Trigger,
 };
-use crate::trace::{Ending, Trace};
 
 /// A defeater is held against so many later ones, which keeps a long chain from taking square time.
 const MOST_DEFEATERS: usize = 64;
@@ -31,16 +29,21 @@ impl Engine<'_> {
         }
         let bound = spec.relations.iter().flat_map(|it| it.kind.activating_events());
         let bound = bound.sorted().dedup().collect_vec();
-        let mut warnings: Vec<_> = bound.par_iter().filter_map(|&it| self.impossible(it)).collect();
+        let mut warnings: Vec<_> = bound
+            .par_iter()
+            .filter_map(|&it| self.stopwatches.time(None, || self.impossible(it)))
+            .collect();
         let facts = spec.concerns.iter().chain(&spec.purposes).flat_map(|it| &it.facts);
         let facts = facts.map(|fact| (&fact.trigger, &fact.responses[..]));
         let rules = spec.rules.iter().map(|it| (&it.trigger, std::slice::from_ref(&it.response)));
         let items = rules.chain(facts).sorted_by_key(|(it, _)| it.event.span).collect_vec();
         warnings.par_extend(items.par_iter().flat_map_iter(|&(trigger, responses)| {
             let mut found = Vec::new();
-            trigger.condition.iter().for_each(|it| self.constant_parts(it, &mut found));
-            let firing = Moment::firing(trigger);
-            responses.iter().for_each(|it| self.dead_defeaters(it, &firing, &mut found));
+            self.stopwatches.time(None, || {
+                trigger.condition.iter().for_each(|it| self.constant_parts(it, &mut found));
+                let firing = Moment::firing(trigger);
+                responses.iter().for_each(|it| self.dead_defeaters(it, &firing, &mut found));
+            });
             found
         }));
         warnings
@@ -49,23 +52,10 @@ impl Engine<'_> {
     /// The relations, maybe none, by which no trace has such a state. `None` if one has, or may.
     fn ruled_out(&self, moment: &Moment) -> Option<Vec<RelationId>> {
         let goal = Goal::Reach(moment);
-        if self.settings.shortcuts && self.is_plainly_possible(moment) {
-            return None;
-        }
         let Ok(Reply::NoTrace(refutation)) = self.ask(goal, RELATIONS_ALONE) else { return None };
         let minimised = self.minimise(goal, refutation, &[]);
         self.make_sure(&minimised.refutation, |premise| self.formula(premise, goal)).ok()?;
         Some(minimised.cause.relations)
-    }
-
-    fn is_plainly_possible(&self, moment: &Moment) -> bool {
-        let mut sketch = Sketch::default();
-        let events = moment.event.map(|event| self.formulas.translation.ties.brings(event));
-        events.into_iter().flatten().for_each(|event| sketch.state.add(event));
-        moment.conditions.iter().all(|&(it, truth)| sketch.steer(self.spec, it, truth))
-            && self.replays(&Trace { states: vec![sketch.state] }, Ending::Closed, |replay| {
-                Goal::Reach(moment).is_reached(replay) && RELATIONS_ALONE.is_obeyed(replay)
-            })
     }
 
     fn impossible(&self, event: EventId) -> Option<Diagnostic> {

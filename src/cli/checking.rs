@@ -2,14 +2,15 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 use rayon::prelude::*;
 
 use super::inputs::InputArgs;
-use super::output::OutputArgs;
+use super::output::{OutputArgs, complain};
 use super::selection::Selection;
+use super::stats::{self, Stages};
 use super::status::Status;
 use super::{progress, proofs};
 use crate::checks::{self, Control, Settings};
@@ -32,6 +33,10 @@ pub(super) struct CheckArgs {
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     proofs: Option<PathBuf>,
 
+    /// Say on standard error where the time went
+    #[arg(long, help_heading = "Output")]
+    stats: bool,
+
     #[command(flatten)]
     search: SearchArgs,
 }
@@ -44,6 +49,13 @@ pub(super) struct SearchArgs {
     #[arg(long, short, value_name = "N", value_parser = threads, allow_negative_numbers = true)]
     pub jobs: Option<NonZeroUsize>,
 
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Search")]
+pub(super) struct LimitArgs {
     /// The most objects (states and occurrences of events) in a searched trace
     #[arg(long, value_name = "N", default_value_t = Settings::default().bound)]
     #[arg(allow_negative_numbers = true)]
@@ -60,6 +72,20 @@ pub(super) struct SearchArgs {
 }
 
 impl SearchArgs {
+    pub fn settings(&self) -> Settings {
+        self.limits.settings()
+    }
+}
+
+impl LimitArgs {
+    /// The same options, for another process.
+    pub fn arguments(&self) -> Vec<String> {
+        let mut words =
+            vec![format!("--bound={}", self.bound), format!("--timeout={}", self.timeout)];
+        words.extend(self.no_shortcuts.then(|| "--no-shortcuts".to_owned()));
+        words
+    }
+
     pub fn settings(&self) -> Settings {
         Settings {
             bound: self.bound,
@@ -78,14 +104,25 @@ impl CheckArgs {
             ..self.search.settings()
         };
         workers::run(self.search.jobs, || {
+            let mut clock = Instant::now();
+            let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed();
             let mut files = self.inputs.load();
             selection.report_missing_names(&mut files);
+            let reading = lap();
             check_files(&mut files, selection, &settings);
+            let checking = lap();
             let written = self
                 .proofs
                 .as_ref()
                 .map_or(Status::Clean, |folder| proofs::write_all(folder, &files));
-            written.max(self.output.emit(&files, selection.detail()))
+            let status = written.max(self.output.emit(&files, selection.detail()));
+            if self.stats {
+                let stages = Stages { reading, checking, reporting: lap() };
+                complain(&stats::render(&stages, &files), false);
+            }
+            // The process is about to end, and freeing it all would take one thread a while.
+            std::mem::forget(files);
+            status
         })
     }
 }
@@ -105,7 +142,7 @@ pub(super) fn check_files(files: &mut [FileReport], selection: &Selection, setti
     });
 }
 
-fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+pub(super) fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().map_err(|_| "give a whole number, 1 or more")
 }
 

@@ -8,6 +8,7 @@ mod output;
 mod progress;
 mod proofs;
 mod selection;
+mod stats;
 mod status;
 
 use std::process::ExitCode;

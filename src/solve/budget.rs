@@ -18,14 +18,53 @@ pub(crate) enum Stop {
 /// Counts the work of searches, from any thread.
 #[derive(Debug, Default)]
 pub(crate) struct Effort {
-    queries: AtomicU64,
+    guesses: AtomicU64,
+    searches: AtomicU64,
     solver_calls: AtomicU64,
     z3_calls: AtomicU64,
 }
 
+/// A reading of an [`Effort`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Counts {
+    /// Queries that the caller settled with no search.
+    pub guesses: u64,
+    /// A query that is handed over to Z3 counts once.
+    pub searches: u64,
+    /// To either solver.
+    pub solver_calls: u64,
+    pub z3_calls: u64,
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, other: Counts) {
+        self.guesses += other.guesses;
+        self.searches += other.searches;
+        self.solver_calls += other.solver_calls;
+        self.z3_calls += other.z3_calls;
+    }
+}
+
 impl Effort {
-    pub(super) fn count_query(&self, solver_calls: u64) {
-        self.queries.fetch_add(1, Ordering::Relaxed);
+    pub fn counts(&self) -> Counts {
+        let read = |count: &AtomicU64| count.load(Ordering::Relaxed);
+        Counts {
+            guesses: read(&self.guesses),
+            searches: read(&self.searches),
+            solver_calls: read(&self.solver_calls),
+            z3_calls: read(&self.z3_calls),
+        }
+    }
+
+    pub fn count_guess(&self) {
+        self.guesses.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(super) fn count_search(&self) {
+        self.searches.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(super) fn count_solver_calls(&self, solver_calls: u64) {
         self.solver_calls.fetch_add(solver_calls, Ordering::Relaxed);
     }
 

@@ -14,7 +14,7 @@ mod search;
 mod smt;
 mod theory;
 
-pub(crate) use budget::{Budget, Effort, Limits, Stop};
+pub(crate) use budget::{Budget, Counts, Effort, Limits, Stop};
 pub(crate) use certify::{Certified, Uncertified};
 pub(crate) use theory::{Input, Theory};
 
@@ -76,7 +76,7 @@ pub(crate) fn solve<L: Copy + Send + Sync>(
     let search_with = |solver: &mut dyn Solver, is_from_z3| {
         let mut search = Search::new(&task, budget);
         let verdict = search.run(solver);
-        budget.effort.count_query(search.solver_calls);
+        budget.effort.count_solver_calls(search.solver_calls);
         Ok(match verdict? {
             Verdict::Solution(structure) => Answer::Solution(structure),
             Verdict::Refuted(core) => Answer::Refuted(Refutation {
@@ -86,6 +86,7 @@ pub(crate) fn solve<L: Copy + Send + Sync>(
             }),
         })
     };
+    budget.effort.count_search();
     if budget.limits.shortcuts {
         match search_with(
             &mut Cdcl::new(budget, Stamina::HandOverAfter(CONFLICTS_BEFORE_Z3)),

@@ -78,17 +78,15 @@ impl Trace {
     }
 
     /// Whether this keeps all of a situation, and adds only events to its last state and states
-    /// after it. `read` says which measures must agree.
-    pub fn continues(&self, situation: &Trace, read: &[MeasureId]) -> bool {
+    /// after it.
+    pub fn continues(&self, situation: &Trace) -> bool {
         let keeps = |(old, new): (&State, &State)| {
             let events_kept = if old.time == situation.end() {
                 old.events.iter().all(|&event| new.has(event))
             } else {
                 old.events == new.events
             };
-            old.time == new.time
-                && events_kept
-                && read.iter().all(|&m| old.value(m) == new.value(m))
+            old.time == new.time && events_kept && old.measures == new.measures
         };
         self.states.len() >= situation.states.len()
             && situation.states.iter().zip(&self.states).all(keeps)

@@ -1,5 +1,6 @@
 //! The table of commands. Each has a file with its arguments, its help and its `run`.
 
+mod bench;
 mod check;
 mod conflicts;
 mod explain;
@@ -21,6 +22,7 @@ pub(super) enum Command {
     Lint(lint::Arguments),
     Verify(verify::Arguments),
     Explain(explain::Arguments),
+    Bench(bench::Arguments),
 }
 
 impl Command {
@@ -33,6 +35,7 @@ impl Command {
             Command::Insufficiency(arguments) => arguments.run(),
             Command::Lint(arguments) => arguments.run(),
             Command::Verify(arguments) => arguments.run(),
+            Command::Bench(arguments) => arguments.run(),
             Command::Explain(arguments) => arguments.run(),
         }
     }

@@ -1,0 +1,206 @@
+//! Takes the figures for one file.
+
+use std::collections::BTreeMap;
+use std::hint::black_box;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::Instant;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::checks::{self, Check, Control, Settings, Verdict};
+use crate::cli::checking::LimitArgs;
+use crate::cli::stats::milliseconds;
+use crate::explain::Detail;
+use crate::report::text::{self, Layout};
+use crate::report::{FileReport, STANDARD_INPUT};
+use crate::{spec, workers};
+
+/// The statuses by which a shell says that it could not run a command.
+const NOT_RUN: [i32; 2] = [126, 127];
+
+#[derive(Clone, Default, Serialize)]
+pub(super) struct Row {
+    pub path: String,
+    pub rules: usize,
+    pub concerns: usize,
+    pub purposes: usize,
+    pub relations: usize,
+    /// A situational conflict counts once.
+    pub issues: BTreeMap<Check, usize>,
+    pub unknown: usize,
+    pub queries: u64,
+    pub solver_calls: u64,
+    pub z3_calls: u64,
+    /// Each check on its own, on the first number of threads.
+    pub check_ms: BTreeMap<Check, f64>,
+    /// Reading, all five checks and the text.
+    pub runs: Vec<Run>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peer: Option<Peer>,
+}
+
+#[derive(Clone, Serialize)]
+pub(super) struct Run {
+    pub jobs: usize,
+    pub ms: f64,
+    /// Against the first number of threads.
+    pub speed_up: f64,
+}
+
+/// Both tools as whole processes.
+#[derive(Clone, Serialize)]
+pub(super) struct Peer {
+    pub process_ms: f64,
+    pub peer_ms: f64,
+    pub ratio: f64,
+    pub succeeded: bool,
+}
+
+pub(super) struct Method<'m> {
+    pub jobs: Vec<NonZeroUsize>,
+    pub runs: usize,
+    pub peer: Option<&'m str>,
+    pub limits: &'m LimitArgs,
+}
+
+fn time<T>(work: impl FnOnce() -> T) -> (f64, T) {
+    let (start, result) = (Instant::now(), black_box(work()));
+    (milliseconds(start.elapsed()), result)
+}
+
+fn median(times: impl IntoIterator<Item = f64>) -> f64 {
+    let times = times.into_iter().sorted_by(f64::total_cmp).collect_vec();
+    times[times.len() / 2]
+}
+
+impl Method<'_> {
+    pub fn measure(&self, path: &Path, bytes: &[u8]) -> Result<Row, String> {
+        let (name, first) = (path.to_string_lossy().into_owned(), Some(self.jobs[0]));
+        let [file] = workers::run(first, || self.check_all(&name, bytes));
+        let spec =
+            file.spec().ok_or_else(|| format!("`{name}` has errors; `wfcheck lint` shows them"))?;
+        let results = || file.findings.results.iter();
+        let issues = |check| match check {
+            Check::Situational => file.findings.conflicts.len(),
+            _ => results()
+                .filter(|it| (it.subject.check, it.verdict) == (check, Verdict::Issue))
+                .count(),
+        };
+        let alone = |check: Check| {
+            let (subjects, settings) = (check.subjects(spec).collect_vec(), self.limits.settings());
+            let once = || time(|| checks::run(spec, &subjects, &settings, Control::default())).0;
+            median((0..self.runs).map(|_| workers::run(first, once)))
+        };
+        // The numbers of threads take turns, so that a noisy moment hits them alike.
+        let mut times = vec![Vec::new(); self.jobs.len()];
+        for (_, (place, &jobs)) in (0..self.runs).cartesian_product(self.jobs.iter().enumerate()) {
+            times[place].push(workers::run(Some(jobs), || time(|| self.check_all(&name, bytes)).0));
+        }
+        let counts = file.findings.stats.counts;
+        Ok(Row {
+            rules: spec.rules.len(),
+            concerns: spec.concerns.len(),
+            purposes: spec.purposes.len(),
+            relations: spec.relations.len(),
+            issues: Check::ALL.iter().map(|&check| (check, issues(check))).collect(),
+            unknown: results().filter(|it| matches!(it.verdict, Verdict::Unknown(_))).count(),
+            queries: counts.guesses + counts.searches,
+            solver_calls: counts.solver_calls,
+            z3_calls: counts.z3_calls,
+            check_ms: Check::ALL.iter().map(|&check| (check, alone(check))).collect(),
+            runs: Run::all(self.jobs.iter().map(|it| it.get()).zip(times.into_iter().map(median))),
+            peer: self.peer.map(|command| self.beside_peer(command, path)).transpose()?,
+            path: name,
+        })
+    }
+
+    fn check_all(&self, name: &str, bytes: &[u8]) -> [FileReport; 1] {
+        let mut file = FileReport::of(name.to_owned(), Ok(spec::load(bytes).linted()));
+        if let Some(spec) = file.spec() {
+            let subjects = Check::ALL.iter().flat_map(|check| check.subjects(spec)).collect_vec();
+            let settings = Settings { warnings: true, ..self.limits.settings() };
+            file.findings = checks::run(spec, &subjects, &settings, Control::default());
+        }
+        let files = [file];
+        black_box(text::render(&files, Detail::default(), &Layout::new(false)));
+        files
+    }
+
+    fn beside_peer(&self, template: &str, path: &Path) -> Result<Peer, String> {
+        if path.as_os_str() == STANDARD_INPUT {
+            return Err("a peer needs a file, and not standard input".to_owned());
+        }
+        let mut own = Command::new(std::env::current_exe().map_err(|error| error.to_string())?);
+        own.arg("check").args(self.limits.arguments()).arg(format!("--jobs={}", self.jobs[0]));
+        own.arg("--").arg(path);
+        let own: Vec<_> = (0..self.runs).map(|_| time_process(&mut own)).try_collect()?;
+        let (peer_ms, status) = time_process(&mut in_shell(template, path)?)?;
+        if status.code().is_some_and(|code| NOT_RUN.contains(&code)) {
+            return Err(format!("the shell could not run `{template}`"));
+        }
+        Ok(Peer::new(median(own.into_iter().map(|(ms, _)| ms)), peer_ms, status.success()))
+    }
+}
+
+fn in_shell(template: &str, path: &Path) -> Result<Command, String> {
+    let path = path.to_string_lossy();
+    let (shell, flag, quoted) = match cfg!(windows) {
+        true => ("cmd", "/C", format!("\"{path}\"")),
+        false => ("sh", "-c", shlex::try_quote(&path).map_err(|it| it.to_string())?.into_owned()),
+    };
+    // Quotes that the user put round the braces would undo ours.
+    let bare = template.replace("'{}'", "{}").replace("\"{}\"", "{}");
+    let mut command = Command::new(shell);
+    command.arg(flag).arg(bare.replace("{}", &quoted));
+    Ok(command)
+}
+
+fn time_process(command: &mut Command) -> Result<(f64, ExitStatus), String> {
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let (ms, status) = time(|| command.status());
+    status.map(|status| (ms, status)).map_err(|error| format!("cannot start a process: {error}"))
+}
+
+impl Run {
+    fn all(times: impl Iterator<Item = (usize, f64)>) -> Vec<Run> {
+        let mut first = None;
+        times.map(|(jobs, ms)| Run { jobs, ms, speed_up: *first.get_or_insert(ms) / ms }).collect()
+    }
+}
+
+impl Peer {
+    fn new(process_ms: f64, peer_ms: f64, succeeded: bool) -> Peer {
+        Peer { process_ms, peer_ms, ratio: peer_ms / process_ms, succeeded }
+    }
+}
+
+impl Row {
+    /// Sums, and the ratios of sums.
+    pub fn total(rows: &[Row]) -> Option<Row> {
+        let sum = |of: &dyn Fn(&Row) -> usize| rows.iter().map(of).sum();
+        let ms = |of: &dyn Fn(&Row) -> f64| rows.iter().map(of).sum::<f64>();
+        let peers = || rows.iter().flat_map(|row| &row.peer);
+        let runs = rows.first()?.runs.iter().enumerate();
+        Some(Row {
+            path: "total".to_owned(),
+            rules: sum(&|row| row.rules),
+            concerns: sum(&|row| row.concerns),
+            purposes: sum(&|row| row.purposes),
+            relations: sum(&|row| row.relations),
+            issues: Check::ALL.iter().map(|it| (*it, sum(&|row| row.issues[it]))).collect(),
+            unknown: sum(&|row| row.unknown),
+            queries: rows.iter().map(|row| row.queries).sum(),
+            solver_calls: rows.iter().map(|row| row.solver_calls).sum(),
+            z3_calls: rows.iter().map(|row| row.z3_calls).sum(),
+            check_ms: Check::ALL.iter().map(|it| (*it, ms(&|row| row.check_ms[it]))).collect(),
+            runs: Run::all(runs.map(|(place, run)| (run.jobs, ms(&|row| row.runs[place].ms)))),
+            peer: peers().next().map(|_| {
+                let (own, peer) = (peers().map(|it| it.process_ms), peers().map(|it| it.peer_ms));
+                Peer::new(own.sum(), peer.sum(), peers().all(|it| it.succeeded))
+            }),
+        })
+    }
+}
