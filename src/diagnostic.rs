@@ -77,6 +77,8 @@ codes! {
     Error UnreadablePath "unreadable-path",
     Error NoInput "no-input",
     Error UnknownName "unknown-name",
+    Error Inexpressible "inexpressible",
+    Error NotFormatted "not-formatted",
     Warning DuplicateName "duplicate-name",
     Warning ForeignLevel "foreign-level",
     Warning ConstantAsLevel "constant-as-level",

@@ -36,6 +36,7 @@ mod cli;
 mod diagnostic;
 mod explain;
 mod fol;
+mod format;
 mod ids;
 mod manual;
 mod proof;

@@ -7,10 +7,12 @@ use anstream::{AutoStream, ColorChoice};
 use clap::{Args, ValueEnum};
 
 use super::status::Status;
-use crate::explain::Detail;
+use crate::diagnostic::Diagnostic;
+use crate::explain::{Detail, Diagnosis};
 use crate::report::escape::visible;
 use crate::report::text::{self, Layout};
 use crate::report::{FileReport, Tally, json};
+use crate::source::Source;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Output")]
@@ -79,7 +81,17 @@ impl OutputArgs {
 
 /// Writes to standard output. A reader that has had enough, such as `head`, is no failure.
 pub(super) fn print(text: &str, has_colour: bool) -> Status {
-    match write(io::stdout().lock(), text, has_colour) {
+    status_of(write(io::stdout().lock(), text, has_colour))
+}
+
+/// The same for the contents of a file, in any encoding.
+pub(super) fn print_bytes(bytes: &[u8]) -> Status {
+    let mut stream = io::stdout().lock();
+    status_of(stream.write_all(bytes).and_then(|()| stream.flush()))
+}
+
+fn status_of(written: io::Result<()>) -> Status {
+    match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             fail(&format!("cannot write the results: {error}"))
         }
@@ -90,6 +102,16 @@ pub(super) fn print(text: &str, has_colour: bool) -> Status {
 /// Reports an error that has no place in a file.
 pub(super) fn fail(message: &str) -> Status {
     complain(&format!("error: {}\n", visible(message)), false);
+    Status::BadInput
+}
+
+/// Shows errors on standard error, at their places if `origin` gives a path and its text.
+pub(super) fn complain_of(errors: &[Diagnostic], origin: Option<(&str, &Source)>) -> Status {
+    let colour = Colour::Auto.applies_to(&io::stderr());
+    let layout = Layout::new(colour);
+    for error in errors {
+        complain(&layout.diagnosis(&Diagnosis::from(error), origin), colour);
+    }
     Status::BadInput
 }
 

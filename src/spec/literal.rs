@@ -15,7 +15,7 @@ pub(super) fn whole_number(text: &str, span: Span) -> Reading {
 }
 
 /// The length of `text` units of `unit` seconds each. It may have a decimal point.
-pub(super) fn seconds(text: &str, unit: i64, span: Span) -> Reading {
+pub(crate) fn seconds(text: &str, unit: i64, span: Span) -> Reading {
     let (numerator, denominator) = fraction(text, span)?;
     let total = numerator.checked_mul(unit.into()).ok_or_else(|| Box::new(too_large(span)))?;
     if total % denominator != 0 {

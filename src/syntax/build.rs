@@ -158,7 +158,7 @@ impl<'t> Builder<'t> {
             let response = self.take(R::kw_then).map(|_| self.branch());
             defeaters.push(Defeater { condition, response, span: unless.to(self.last) });
         }
-        Response { span: default.span().to(self.last), default, defeaters }
+        Response { default, defeaters }
     }
 
     fn branch(&mut self) -> Branch {

@@ -117,7 +117,6 @@ pub(crate) struct Trigger {
 pub(crate) struct Response {
     pub default: Branch,
     pub defeaters: Vec<Defeater>,
-    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

@@ -9,6 +9,7 @@ mod causes;
 mod common;
 mod conflicts;
 mod coverage;
+mod formatting;
 mod harness;
 mod oracle;
 mod product;

@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod conflicts;
 mod explain;
+mod fmt;
 mod insufficiency;
 mod lint;
 mod redundancy;
@@ -20,6 +21,7 @@ pub(super) enum Command {
     Restrictiveness(restrictiveness::Arguments),
     Insufficiency(insufficiency::Arguments),
     Lint(lint::Arguments),
+    Fmt(fmt::Arguments),
     Verify(verify::Arguments),
     Explain(explain::Arguments),
     Bench(bench::Arguments),
@@ -34,6 +36,7 @@ impl Command {
             Command::Restrictiveness(arguments) => arguments.run(),
             Command::Insufficiency(arguments) => arguments.run(),
             Command::Lint(arguments) => arguments.run(),
+            Command::Fmt(arguments) => arguments.run(),
             Command::Verify(arguments) => arguments.run(),
             Command::Bench(arguments) => arguments.run(),
             Command::Explain(arguments) => arguments.run(),

@@ -1,0 +1,75 @@
+//! Lays a file out anew, and converts it to the dialect of another tool. It does no I/O.
+//!
+//! [`printer`] walks the tree and the text side by side, and copies whatever the tree does not
+//! mention, so a word or a comment is lost only if it is dropped on purpose.
+
+mod blocks;
+mod dialect;
+mod expressions;
+mod items;
+mod layout;
+mod meaning;
+mod printer;
+
+pub(crate) use dialect::Dialect;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::Span;
+use crate::spec::{Loaded, load};
+use crate::syntax::Encoding;
+
+#[derive(Debug)]
+pub(crate) struct Formatted {
+    /// Without a byte-order mark, as in a `Source`.
+    pub text: String,
+    /// The same, as the file is to hold it.
+    pub bytes: Vec<u8>,
+}
+
+/// The file laid out, in `dialect` or else in its own. Otherwise the errors that prevent that,
+/// with places in the file as it is.
+pub(crate) fn format(
+    loaded: &Loaded,
+    dialect: Option<Dialect>,
+) -> Result<Formatted, Vec<Diagnostic>> {
+    let Some(spec) = &loaded.spec else {
+        return Err(loaded.diagnostics.iter().filter(|it| it.is_error()).cloned().collect());
+    };
+    let mut text = blocks::print(loaded, spec, dialect)?;
+    let mut encoding = loaded.encoding;
+    if dialect.is_some() {
+        // Neither tool reads UTF-16 or a byte-order mark.
+        encoding = Encoding::default();
+        // Comments have moved with their blocks, and are indented for where they now stand.
+        let converted = read_back(text.as_bytes())?;
+        let spec = converted.spec.as_ref().expect("it was read without an error");
+        text = blocks::print(&converted, spec, None)?;
+    }
+    let bytes = encoding.encode(&text).ok_or_else(|| fault("would not fit the file's encoding"))?;
+    let result = read_back(&bytes)?;
+    if !result.spec.as_ref().is_some_and(|after| meaning::is_same(spec, after)) {
+        return Err(fault("would not mean the same"));
+    }
+    if !meaning::has_same_comments(loaded, &result, dialect.is_some()) {
+        return Err(fault("would not have the same comments"));
+    }
+    Ok(Formatted { text, bytes })
+}
+
+fn read_back(bytes: &[u8]) -> Result<Loaded, Vec<Diagnostic>> {
+    let loaded = load(bytes);
+    match loaded.diagnostics.iter().find(|it| it.is_error()) {
+        None => Ok(loaded),
+        Some(error) if error.code == Code::LimitExceeded => {
+            let message = format!("the formatted text would pass a limit: {}", error.message);
+            Err(vec![Diagnostic::new(Code::LimitExceeded, Span::default(), message)])
+        }
+        Some(error) => Err(fault(&format!("could not be read again ({})", error.message))),
+    }
+}
+
+fn fault(what: &str) -> Vec<Diagnostic> {
+    let message = format!("the formatted text {what}");
+    let error = Diagnostic::new(Code::NotFormatted, Span::default(), message);
+    vec![error.with_help("the fault is wfcheck's, and not the file's: please report it")]
+}

@@ -1,0 +1,176 @@
+//! `wfcheck fmt`, on the real binary.
+
+mod common;
+
+use std::fs;
+use std::path::Path;
+
+use common::{Folder, Run, each, project, shared, sleec_files, wfcheck, with_definitions};
+
+const UNTIDY: &str = "// Header
+
+RULE_START // first
+// Above R1
+R1:WHEN A AND NOT NOT p AND n≥2.0 THEN B WITHIN 1.5h OTHERWISE{C unless{q}}unless risk!=low // end
+
+
+   /* Before R2 */ R2 := when A /* in */ and(({p})) // why
+ // and more
+ then {not B unless q} unless n<MAX then C within 2 weeks
+rule_end concern_start /* none
+ yet */ concern_end
+def_start event A event B event C measure p:BOOLEAN measure q :boolean
+measure n:numeric measure risk:scale {low,high} constant MAX=LIMIT constant LIMIT=30 def_end
+rule_start R3 when B then C within LIMIT min rule_end // wfcheck: allow(redundancy)
+// Footer";
+
+fn format(flags: &str, text: &str) -> Run {
+    Run::with_input(wfcheck().args(["fmt", "-"]).args(flags.split_whitespace()), text)
+}
+
+#[test]
+fn layout_in_each_dialect() {
+    for (name, flags) in [("own", ""), ("legos", "--dialect legos"), ("tk", "--dialect tk")] {
+        let run = format(flags, UNTIDY);
+        assert_eq!((run.status, &*run.stderr), (0, ""));
+        assert_eq!(format(flags, &run.stdout), run);
+        assert_eq!(format("", &run.stdout), run);
+        insta::assert_snapshot!(name, run.stdout);
+    }
+}
+
+#[test]
+fn check_only_reports_and_a_tidy_file_is_not_touched() {
+    let folder = Folder::with_rules(UNTIDY);
+    let path = folder.path().join("rules.sleec");
+    let run = folder.run("fmt --check");
+    assert_eq!((run.status, &*run.stdout), (1, "rules.sleec: would change\n"));
+    assert_eq!(fs::read_to_string(&path).unwrap(), UNTIDY);
+    assert_eq!(folder.run("fmt").stdout, "rules.sleec: formatted\n");
+    assert_eq!(folder.run("fmt --check").status, 0);
+    let written = fs::metadata(&path).unwrap().modified().unwrap();
+    assert_eq!(folder.run("fmt").stdout, "");
+    assert_eq!(fs::metadata(&path).unwrap().modified().unwrap(), written);
+}
+
+#[test]
+fn a_file_with_errors_is_left_alone_and_the_rest_are_formatted() {
+    let broken = with_definitions("rule_start R when A B rule_end");
+    let folder = Folder::with(&[("a.sleec", &broken), ("b.sleec", UNTIDY)]);
+    let run = folder.run("fmt a.sleec b.sleec missing.sleec");
+    assert_eq!((run.status, &*run.stdout), (2, "b.sleec: formatted\n"));
+    assert!(run.stderr.contains("a.sleec:3:") && run.stderr.contains("no such file"), "{run:?}");
+    assert_eq!(fs::read_to_string(folder.path().join("a.sleec")).unwrap(), broken);
+}
+
+#[test]
+fn what_a_tool_cannot_express_is_named_and_nothing_is_written() {
+    let text = "def_start event A as system event notify measure p: boolean measure n: numeric
+constant Z = 0 measure days: scale(low, high) measure b: scale(low, top) def_end
+rule_start
+R-1 when A and p = true then notify eventually else A within [1 s, n s]
+R2 when A and n + 1 > -2 and b = low then not A within Z weeks otherwise A
+rule_end
+relation_start when A then p for 2 s relation_end";
+    for dialect in ["legos", "tk"] {
+        let folder = Folder::with_rules(text);
+        let run = folder.run(&format!("fmt --dialect {dialect}"));
+        assert_eq!(run.status, 2);
+        assert_eq!(fs::read_to_string(folder.path().join("rules.sleec")).unwrap(), text);
+        let told = run.stderr.lines().filter(|it| it.starts_with("error") || it.contains("-->"));
+        insta::assert_snapshot!(format!("not_{dialect}"), told.collect::<Vec<_>>().join("\n"));
+    }
+}
+
+#[test]
+fn encoding_and_line_ends_are_kept() {
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+        |text| format!("\u{FEFF}{text}").into_bytes(),
+        |text| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| text.chars().map(|latin| latin as u8).collect(),
+    ];
+    for (encode, line_end) in encodings.into_iter().zip(["\r\n", "\n", "\r"]) {
+        let encode = |text: &str| encode(&text.replace('\n', line_end));
+        let folder = Folder::with(&[]);
+        folder
+            .write("rules.sleec", encode("// é\ndef_start EVENT Café def_end rule_start rule_end"));
+        assert_eq!(folder.run("fmt").status, 0);
+        let tidy = "// é\ndef_start\n  event Café\ndef_end\n\nrule_start\nrule_end\n";
+        assert_eq!(fs::read(folder.path().join("rules.sleec")).unwrap(), encode(tidy));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn links_and_permissions_are_kept() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = Folder::with(&[("real/text", UNTIDY)]);
+    let (real, link) = (folder.path().join("real/text"), folder.path().join("rules.sleec"));
+    symlink(&real, &link).unwrap();
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o440)).unwrap();
+    assert!(folder.run("fmt").stderr.contains("read-only"));
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+    assert_eq!(folder.run("fmt").status, 0);
+    assert!(link.is_symlink());
+    assert_eq!(fs::read_to_string(&real).unwrap(), format("", UNTIDY).stdout);
+    assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn long_chains_are_wrapped() {
+    let (ands, defeaters) = (" and p".repeat(5000), " unless q then B".repeat(5000));
+    let text = with_definitions(&format!("rule_start R when A{ands} then B{defeaters} rule_end"));
+    for flags in ["", "--dialect legos", "--dialect tk"] {
+        let run = format(flags, &text);
+        assert_eq!((run.status, &*run.stderr), (0, ""));
+        assert_eq!(run.stdout.matches("and ").count(), 5000);
+        assert!(run.stdout.lines().all(|line| line.len() <= 100));
+    }
+}
+
+/// Every file of a folder that can be read formats, does so once and for all, and keeps the
+/// verdicts of the command `checking`.
+fn round_trip(files: &Path, checking: &str) {
+    for path in sleec_files(files) {
+        let (folder, bytes) = (Folder::with(&[]), fs::read(&path).unwrap());
+        folder.write("rules.sleec", &bytes);
+        if folder.run("fmt --check").status == 2 {
+            assert_eq!(folder.run(checking).status, 2, "{path:?}");
+            continue;
+        }
+        for (name, flags) in [("own", ""), ("legos", "--dialect legos"), ("tk", "--dialect tk")] {
+            let name = format!("{name}.sleec");
+            folder.write(&name, &bytes);
+            let run = folder.run(&format!("fmt {flags} {name}"));
+            if run.stderr.contains("[inexpressible]") {
+                fs::remove_file(folder.path().join(name)).unwrap();
+                continue;
+            }
+            assert_eq!(run.status, 0, "{flags} {path:?}: {}", run.stderr);
+            assert_eq!(folder.run(&format!("fmt {flags} --check {name}")).status, 0, "{path:?}");
+        }
+        let files = folder.run(&format!("{checking} --format json .")).files();
+        let verdicts = |index: usize| each(&files[index]["results"], "verdict");
+        assert!((1..files.len()).all(|index| verdicts(index) == verdicts(0)), "{path:?}");
+    }
+}
+
+/// For large files, on which every check of every version would take too long.
+const ONE_CHECK: &str = "conflicts --kind vacuous";
+
+#[test]
+fn our_files_keep_their_verdicts() {
+    round_trip(&project().join("tests/semantics"), "check");
+    round_trip(&project().join("case-studies"), ONE_CHECK);
+}
+
+#[test]
+fn other_peoples_files_keep_their_verdicts() {
+    for (name, checking) in
+        [("cases/input", "check"), ("reserve", ONE_CHECK), ("public", ONE_CHECK)]
+    {
+        if let Some(folder) = shared(name) {
+            round_trip(&folder, checking);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Formatting keeps every comment and every verdict, and a second run changes nothing.
+
+use crate::common::{Run, wfcheck};
+use crate::harness::{Fault, ensure, for_random_specs};
+use crate::oracle::print;
+use crate::product::options;
+
+/// Puts numbered comments and odd space between the words.
+fn sprinkle(text: &str) -> (String, usize) {
+    let mut random = fastrand::Rng::with_seed(text.len() as u64);
+    let (mut sprinkled, mut count) = (String::new(), 0);
+    for line in text.lines() {
+        let has_comment = line.contains("//") || line.contains("/*");
+        for word in line.split(' ') {
+            sprinkled += word;
+            let comment = match random.u8(..40) {
+                _ if has_comment => None,
+                0 => Some(format!(" // #{count}#\n")),
+                1 => Some(format!(" /* #{count}# */")),
+                2 => Some(format!("\n\n// #{count}#\n")),
+                3 => Some(format!("\n/* #{count}#\n more */")),
+                _ => None,
+            };
+            count += usize::from(comment.is_some());
+            sprinkled += &(comment.unwrap_or_default() + [" ", " ", "\t "][random.usize(..3)]);
+        }
+        sprinkled.push('\n');
+    }
+    (sprinkled, count)
+}
+
+fn verdicts(text: &str) -> Result<Vec<String>, Fault> {
+    let spec = wfcheck::Specification::parse(text).map_err(|it| format!("{it:?}\n{text}"))?;
+    let report = spec.check(&options());
+    Ok(report.results.iter().map(|result| format!("{:?}", result.verdict)).collect())
+}
+
+#[test]
+fn formatted_text_reads_back_the_same() {
+    let tally = for_random_specs(60, |spec, style, tally| {
+        let (text, comments) = sprinkle(&print::spec(spec, style).text);
+        let expected = verdicts(&text)?;
+        for (what, flags) in
+            [("plain", &[][..]), ("legos", &["--dialect=legos"]), ("tk", &["--dialect=tk"])]
+        {
+            let format = |text| Run::with_input(wfcheck().args(["fmt", "-"]).args(flags), text);
+            let once = format(&text);
+            if what != "plain" && once.stderr.contains("[inexpressible]") {
+                continue;
+            }
+            ensure!(once.status == 0, "{what}: {}\n{text}", once.stderr);
+            let after = &once.stdout;
+            ensure!(format(after) == once, "{what} changes again:\n{after}");
+            let is_kept = |number| after.matches(&format!("#{number}#")).count() == 1;
+            ensure!((0..comments).all(is_kept), "{what} loses a comment:\n{text}\n{after}");
+            ensure!(verdicts(after)? == expected, "{what} changes a verdict:\n{text}\n{after}");
+            tally.count(what);
+        }
+        Ok(())
+    });
+    tally.assert_seen("legos");
+}
