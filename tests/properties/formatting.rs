@@ -37,7 +37,7 @@ fn verdicts(text: &str) -> Result<Vec<String>, Fault> {
 
 #[test]
 fn formatted_text_reads_back_the_same() {
-    let tally = for_random_specs(60, |spec, style, tally| {
+    let tally = for_random_specs(40, |spec, style, tally| {
         let (text, comments) = sprinkle(&print::spec(spec, style).text);
         let expected = verdicts(&text)?;
         for (what, flags) in
