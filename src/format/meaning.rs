@@ -38,7 +38,9 @@ pub(super) fn is_same(one: &Spec, other: &Spec) -> bool {
 }
 
 fn items(spec: &Spec) -> impl Iterator<Item = Term> {
-    let Spec { source: _, events, measures, rules, concerns, purposes, relations } = spec;
+    // The allows are judged with the comments.
+    let Spec { source: _, allows: _, events, measures, rules, concerns, purposes, relations } =
+        spec;
     let rule = |Rule { item, trigger: when, response: then }: &Rule| {
         node("rule", [atom(&item.name), trigger(when), response(then)])
     };
@@ -152,7 +154,20 @@ pub(super) fn has_same_comments(before: &Loaded, after: &Loaded, may_move: bool)
         new.sort_unstable();
     }
     let mut above = comments_above(before).zip(comments_above(after));
-    old == new && above.all(|(old, new)| old.is_none() || new.is_some())
+    old == new
+        && above.all(|(old, new)| old.is_none() || new.is_some())
+        && allows(before) == allows(after)
+}
+
+/// What each allow accepts, and for which item, counted with the blocks in their usual order.
+fn allows(file: &Loaded) -> Vec<(usize, &str, &[String])> {
+    let Some(spec) = &file.spec else { return Vec::new() };
+    let items = file.tree.items().sorted_by_key(|&(block, _)| block as usize).enumerate();
+    let allows = items.flat_map(|(index, (_, item))| {
+        let own = allows_at(&spec.allows, item.span.start);
+        own.map(move |(_, allow)| (index, allow.kind, &allow.with[..]))
+    });
+    allows.collect()
 }
 
 fn lines(comment: &str) -> impl Iterator<Item = &str> {
