@@ -11,16 +11,15 @@ use crate::source::Span;
 pub(super) fn item(pair: Pair<'_, R>, offset: usize) -> ItemKind {
     let rule = pair.as_rule();
     let text = pair.get_input();
-    let mut nodes: Vec<Node> = (pair.into_inner().flatten())
-        .map(|pair| {
+    // Enough for most items.
+    let mut nodes = Vec::with_capacity(64);
+    for pair in pair.into_inner().flatten() {
+        let rule = pair.as_rule();
+        if is_word_or_symbol(rule) {
             let span = pair.as_span();
-            Node {
-                rule: pair.as_rule(),
-                span: Span::new(offset + span.start(), offset + span.end()),
-            }
-        })
-        .filter(|node| is_word_or_symbol(node.rule))
-        .collect();
+            nodes.push(Node { rule, span: Span::new(offset + span.start(), offset + span.end()) });
+        }
+    }
     nodes.reverse();
     let mut builder = Builder { text, offset, nodes, last: Span::default() };
     match rule {

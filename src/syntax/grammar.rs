@@ -18,7 +18,7 @@ pub(super) struct Failure {
     pub expected: Vec<Rule>,
 }
 
-/// Parses all of `text` as one item of a block.
+/// Parses all of `text`, which starts with a token, as one item of a block.
 pub(super) fn item(block: BlockKind, text: &str) -> Result<Pair<'_, Rule>, Failure> {
     let entry = match block {
         BlockKind::Definitions => Rule::one_definition,
@@ -48,7 +48,8 @@ pub(crate) fn accepts_file(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::syntax::tokens::{is_name_part, is_space};
+    use crate::source::Span;
+    use crate::syntax::tokens::{is_name_part, is_space, tokens};
     use crate::syntax::words::{RESERVED, UNITS};
 
     fn matches(rule: Rule, text: &str) -> bool {
@@ -61,6 +62,9 @@ mod tests {
             let blank = accepts_file(&c.to_string());
             assert_eq!(blank, is_space(c), "{c:?}");
             assert_eq!(matches(Rule::name, &format!("a{c}")), is_name_part(c), "{c:?}");
+            let comment = format!("//{c}?");
+            let first = tokens(&comment, Span::new(0, comment.len())).next().unwrap();
+            assert_eq!(accepts_file(&comment), first.span.range().len() == comment.len(), "{c:?}");
         }
     }
 

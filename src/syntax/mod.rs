@@ -29,3 +29,6 @@ pub(crate) const MAX_ITEMS: usize = 200_000;
 
 /// The most levels of nesting in one item. It bounds the recursion of every later stage.
 pub(crate) const MAX_NESTING: usize = 200;
+
+/// The most words and symbols in one item. The grammar holds about 200 bytes for each.
+pub(crate) const MAX_ITEM_TOKENS: usize = 500_000;

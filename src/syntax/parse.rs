@@ -1,12 +1,14 @@
 //! Parses a file item by item, puts the items in their blocks, and carries on after each error.
 
+use rayon::prelude::*;
+
 use super::explain::explain;
 use super::grammar::{self, Failure};
-use super::split::{MAX_PIECES_IN_ITEM, Piece, Start, split};
+use super::split::{Excess, MAX_PIECES_IN_ITEM, Piece, Start, split};
 use super::tokens::{TokenKind, code_tokens, is_space};
 use super::tree::{Block, Item, ItemKind, Tree};
 use super::words::{BlockKind, BlockWord, Reserved, Word};
-use super::{MAX_ITEMS, MAX_NESTING, build};
+use super::{MAX_ITEM_TOKENS, MAX_ITEMS, MAX_NESTING, build};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, quote};
 use crate::source::{Source, Span};
 
@@ -14,17 +16,15 @@ use crate::source::{Source, Span};
 pub(crate) fn parse(source: &Source, diagnostics: &mut Diagnostics) -> Tree {
     let split = match split(source.text()) {
         Ok(split) => split,
-        Err(span) => {
-            let message = format!("the file has more than {MAX_ITEMS} items, which is the limit");
-            let error = Diagnostic::new(Code::LimitExceeded, span, message);
-            diagnostics.push(error.with_help("split it into smaller files"));
+        Err(excess) => {
+            diagnostics.push(over_the_limit(excess));
             return Tree::default();
         }
     };
     let mut parser = Parser { source, diagnostics, blocks: Vec::new(), is_open: false };
     let mut rest = &split.pieces[..];
     while !rest.is_empty() && !parser.diagnostics.is_full() {
-        rest = &rest[parser.read(rest)..];
+        rest = &rest[parser.read_batch(rest).unwrap_or_else(|| parser.read(rest))..];
     }
     if let Some(comment) = split.unclosed_comment {
         let span = Span { end: comment.start + 2, ..comment };
@@ -36,6 +36,31 @@ pub(crate) fn parse(source: &Source, diagnostics: &mut Diagnostics) -> Tree {
         parser.report_missing_end(None);
     }
     Tree { blocks: parser.blocks, comments: split.comments }
+}
+
+fn over_the_limit(excess: Excess) -> Diagnostic {
+    match excess {
+        Excess::Items(span) => {
+            let message = format!("the file has more than {MAX_ITEMS} items, which is the limit");
+            Diagnostic::new(Code::LimitExceeded, span, message)
+                .with_help("split it into smaller files")
+        }
+        Excess::Length(span) => {
+            let message = format!(
+                "this item is longer than the limit of {MAX_ITEM_TOKENS} words and symbols"
+            );
+            Diagnostic::new(Code::LimitExceeded, span, message)
+                .with_help("split it into shorter ones")
+        }
+        Excess::Depth(span) => nests_too_deeply("item", span),
+    }
+}
+
+fn nests_too_deeply(noun: &str, span: Span) -> Diagnostic {
+    let message = format!("this {noun} nests deeper than the limit of {MAX_NESTING} levels");
+    Diagnostic::new(Code::LimitExceeded, span, message).with_help(
+        "take out brackets that are not needed: a chain of `and`s or of `or`s needs none",
+    )
 }
 
 fn empty_file(has_comments: bool) -> Diagnostic {
@@ -61,6 +86,41 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
+    /// Does what repeated calls of [`Self::read`] would, but parses ahead on the pool's other
+    /// threads. Gives nothing if that would not pay.
+    fn read_batch(&mut self, pieces: &[Piece]) -> Option<usize> {
+        const BYTES_PER_TASK: usize = 1 << 10;
+        const MOST_BYTES: usize = 1 << 18;
+        // Only the threads of our own pools are sure to have the stack for it.
+        if rayon::current_thread_index().is_none() || rayon::current_num_threads() == 1 {
+            return None;
+        }
+        let kind = self.started_kind()?;
+        let bytes_to = |piece: &Piece| pieces[0].span.to(piece.span).range().len();
+        let fits = |piece: &&Piece| {
+            !matches!(piece.start, Start::Block(_)) && bytes_to(piece) <= MOST_BYTES
+        };
+        let batch = &pieces[..pieces.iter().take_while(fits).count()];
+        let tasks = bytes_to(batch.last()?) / BYTES_PER_TASK;
+        if tasks < 2 {
+            return None;
+        }
+        let alone = batch.par_chunks(1).with_min_len(batch.len() / tasks);
+        let mut items: Vec<_> = alone.map(|piece| self.item(kind, piece).ok()).collect();
+        let mut taken = 0;
+        while taken < items.len() && !self.diagnostics.is_full() {
+            // A misspelt block word among the pieces changes how the rest are read.
+            taken += match items[taken].take().filter(|_| self.started_kind() == Some(kind)) {
+                Some((item, taken)) => {
+                    self.add(item, Some(kind));
+                    taken
+                }
+                None => self.read(&pieces[taken..]),
+            };
+        }
+        Some(taken)
+    }
+
     /// Reads a block word or an item, and tells how many pieces it took.
     fn read(&mut self, pieces: &[Piece]) -> usize {
         let piece = pieces[0];
@@ -68,7 +128,7 @@ impl Parser<'_> {
             self.block_word(word, piece.span);
             return 1;
         }
-        let block = self.open_block().filter(|block| block.start.is_some()).map(|block| block.kind);
+        let block = self.started_kind();
         let kind = block.or_else(|| self.apparent_kind(piece.span));
         let failure = match kind.map(|kind| self.item(kind, pieces)) {
             Some(Ok((item, taken))) => {
@@ -135,12 +195,7 @@ impl Parser<'_> {
             failure = grammar::item(kind, self.source.slice(span)).err().unwrap_or(failure);
         }
         self.diagnostics.push(if too_deep.is_some() || failure.expected.is_empty() {
-            let noun = kind.item_noun();
-            let message =
-                format!("this {noun} nests deeper than the limit of {MAX_NESTING} levels");
-            Diagnostic::new(Code::LimitExceeded, too_deep.unwrap_or(first), message).with_help(
-                "take out brackets that are not needed: a chain of `and`s or of `or`s needs none",
-            )
+            nests_too_deeply(kind.item_noun(), too_deep.unwrap_or(first))
         } else {
             explain(self.source.text(), span, kind, &failure)
         });
@@ -202,6 +257,11 @@ impl Parser<'_> {
         self.diagnostics.push(error.suggesting(word.as_str()));
         self.block_word(word, span);
         true
+    }
+
+    /// The kind of the open block, if it has its start word.
+    fn started_kind(&self) -> Option<BlockKind> {
+        self.open_block().filter(|block| block.start.is_some()).map(|block| block.kind)
     }
 
     fn open_block(&self) -> Option<&Block> {

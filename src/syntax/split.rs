@@ -1,10 +1,10 @@
 //! Cuts a text into block words and items, without parsing it.
 
-use super::MAX_ITEMS;
 use super::nesting::Nesting;
 use super::tokens::{Token, TokenKind, tokens};
 use super::tree::Comment;
 use super::words::{BlockKind, BlockWord, Reserved, Word, unit_seconds};
+use super::{MAX_ITEM_TOKENS, MAX_ITEMS};
 use crate::source::Span;
 
 /// The most pieces that one item is looked for in. Only a keyword used as a name, or a line break
@@ -40,22 +40,50 @@ pub(super) struct Split {
     pub unclosed_comment: Option<Span>,
 }
 
-/// The pieces of `text`, or the place at which it has more items than the limit allows.
-pub(super) fn split(text: &str) -> Result<Split, Span> {
+/// A limit that stops the reading of a whole file.
+#[derive(Debug)]
+pub(super) enum Excess {
+    /// The first token that is too many.
+    Items(Span),
+    /// The start of an item with too many tokens.
+    Length(Span),
+    /// The place at which such an item first nests too deeply, which is the likelier fault.
+    Depth(Span),
+}
+
+/// Any more comments are gathered in a second pass, so that a refused file takes little memory.
+const EAGER_COMMENTS: usize = 1 << 16;
+
+/// The pieces of `text`, or the limit that it goes over.
+pub(super) fn split(text: &str) -> Result<Split, Excess> {
+    let comment = |token: Token| Comment { span: token.span, starts_line: token.starts_line };
     let mut splitter = Splitter { text, ..Splitter::default() };
-    for token in tokens(text, Span::new(0, text.len())) {
+    let mut all = tokens(text, Span::new(0, text.len()));
+    let mut ungathered = None;
+    while let Some(token) = all.next() {
         match token.kind {
+            TokenKind::Comment if ungathered.is_some() => {}
             TokenKind::Comment => {
-                let comment = Comment { span: token.span, starts_line: token.starts_line };
-                splitter.split.comments.push(comment);
+                splitter.split.comments.push(comment(token));
+                ungathered = (splitter.split.comments.len() == EAGER_COMMENTS).then(|| all.clone());
             }
             TokenKind::UnclosedComment => splitter.split.unclosed_comment = Some(token.span),
             _ => splitter.feed(token),
         }
         let pieces = splitter.split.pieces.len();
         if splitter.items > MAX_ITEMS || pieces > MAX_ITEMS * MAX_PIECES_IN_ITEM {
-            return Err(token.span);
+            return Err(Excess::Items(token.span));
         }
+        if splitter.piece_tokens > MAX_ITEM_TOKENS {
+            let Piece { span, too_deep, .. } = splitter.split.pieces[pieces - 1];
+            let first = tokens(text, span).next().unwrap_or(token);
+            return Err(too_deep.map_or(Excess::Length(first.span), Excess::Depth));
+        }
+    }
+    // A file of nothing but comments is refused too.
+    if let Some(rest) = ungathered.filter(|_| !splitter.split.pieces.is_empty()) {
+        let comments = rest.filter(|token| token.kind == TokenKind::Comment);
+        splitter.split.comments.extend(comments.map(comment));
     }
     Ok(splitter.split)
 }
@@ -65,6 +93,7 @@ struct Splitter<'t> {
     text: &'t str,
     split: Split,
     items: usize,
+    piece_tokens: usize,
     block: Option<BlockKind>,
     /// The last token of the current piece, or none straight after a block word.
     previous: Option<Token>,
@@ -96,6 +125,7 @@ impl Splitter<'_> {
         }
         let after_operand = self.previous.is_some_and(|previous| previous.kind.ends_operand());
         self.nesting.feed(token, after_operand);
+        self.piece_tokens += 1;
         if let Some(piece) = self.split.pieces.last_mut() {
             piece.span.end = token.span.end;
             piece.too_deep = self.nesting.exceeded_at;
@@ -127,6 +157,7 @@ impl Splitter<'_> {
         self.split.pieces.push(Piece { span, start, too_deep: None });
         self.items += usize::from(start != Start::Line);
         self.nesting = Nesting::default();
+        self.piece_tokens = 0;
     }
 
     fn start_at_label(&mut self, label: Label) {
@@ -135,6 +166,7 @@ impl Splitter<'_> {
             Some(after) if piece.span.start < label.first.span.start => {
                 piece.span.end = after.span.end;
                 self.start_piece(label.first.span, Start::Certain);
+                self.piece_tokens = 1;
             }
             _ => {
                 self.items += usize::from(piece.start == Start::Line);

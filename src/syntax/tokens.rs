@@ -76,6 +76,14 @@ impl Iterator for Tokens<'_> {
 
     fn next(&mut self) -> Option<Token> {
         let first = loop {
+            match *self.text.as_bytes().get(self.offset)? {
+                b' ' => {
+                    self.offset += 1;
+                    continue;
+                }
+                visible @ b'!'..=b'~' => break char::from(visible),
+                _ => {}
+            }
             let c = self.text[self.offset..].chars().next()?;
             if !is_space(c) {
                 break c;
@@ -115,6 +123,11 @@ impl Iterator for Tokens<'_> {
 }
 
 fn word(text: &str) -> &str {
+    let ascii =
+        text.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+    if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
+        return &text[..ascii];
+    }
     let end = text.find(|c| !is_name_part(c) && !is_joiner(c)).unwrap_or(text.len());
     text[..end].trim_end_matches(is_joiner)
 }

@@ -1,5 +1,8 @@
 //! Files with words dropped, added and changed.
 
+use std::num::NonZeroUsize;
+
+use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
@@ -8,6 +11,7 @@ use super::DEFINITIONS;
 use crate::spec::load_text;
 use crate::syntax::accepts_file;
 use crate::syntax::tree::ItemKind;
+use crate::workers;
 
 const ITEMS: &str = "\n rule_start \n R1 when A and ( not { p } or n + 1 >= TEN ) then B \
     within [ 1 s , n minutes ] \n otherwise { not C eventually else A } unless risk = low then C \
@@ -53,5 +57,31 @@ proptest! {
             prop_assert!(accepts_file(&text), "{text}");
             prop_assert!(!loaded.tree.items().any(|(_, item)| matches!(item.kind, ItemKind::Unread)));
         }
+    }
+}
+
+#[test]
+fn threads_make_no_difference() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let blocks =
+        ITEMS.split('\n').chunk_by(|line| line.contains("_start") || line.contains("_end"));
+    let long: String = blocks
+        .into_iter()
+        .map(|(is_block_word, mut lines)| {
+            (lines.join("\n") + "\n").repeat(if is_block_word { 1 } else { 60 })
+        })
+        .collect();
+    for _ in 0..20 {
+        let mut words: Vec<_> = DEFINITIONS.split(' ').chain(long.split(' ')).collect();
+        for _ in 0..30 {
+            let place = random.usize(..words.len());
+            words[place] =
+                random.choice(["", "(", "\nevent", "\nrule_ned\n", "\nconcern begin\n"]).unwrap();
+        }
+        let read = |threads| {
+            let loaded = workers::run(NonZeroUsize::new(threads), || load_text(words.join(" ")));
+            format!("{:?} {:?}", loaded.tree, loaded.diagnostics)
+        };
+        assert!(read(1) == read(3), "{}", words.join(" "));
     }
 }

@@ -4,7 +4,7 @@ use super::{block, rules, spec};
 use crate::diagnostic::{Code, MAX_ERRORS};
 use crate::spec::expression::MAX_NESTED_EQUIVALENCES;
 use crate::spec::{ConditionKind, Response, load_text};
-use crate::syntax::{MAX_ITEMS, MAX_NESTING};
+use crate::syntax::{MAX_ITEM_TOKENS, MAX_ITEMS, MAX_NESTING};
 
 #[track_caller]
 fn assert_refused(text: String, limit: usize) {
@@ -115,4 +115,23 @@ fn endless_errors_are_cut_short() {
         assert_eq!(diagnostics.len(), MAX_ERRORS + 1);
         assert_eq!(diagnostics[MAX_ERRORS].code, Code::LimitExceeded);
     }
+}
+
+#[test]
+fn one_item_has_a_limit_to_its_length() {
+    let with_tokens = |tokens: usize| {
+        let sign = "-".repeat(1 - tokens % 2);
+        with_condition(format!("{}n > {sign}0", "n+".repeat((tokens - 9) / 2)))
+    };
+    spec(&with_tokens(MAX_ITEM_TOKENS));
+    assert_refused(with_tokens(MAX_ITEM_TOKENS + 1), MAX_ITEM_TOKENS);
+    assert_refused(with_condition("(".repeat(MAX_ITEM_TOKENS)), MAX_NESTING);
+}
+
+#[test]
+fn any_number_of_comments_is_kept() {
+    let text = rules(&format!("{}R when A then B // beside", "/**/ //\n".repeat(50_000)));
+    let comments = load_text(text).tree.comments;
+    assert_eq!(comments.len(), 100_001);
+    assert_eq!(comments.iter().position(|comment| !comment.starts_line), Some(100_000));
 }
