@@ -10,6 +10,8 @@ use crate::translate::{Clause, Role};
 
 /// The most rules and relations of one cause that are shown in place.
 const MOST_SHOWN: usize = 12;
+/// The most clauses of one item that are underlined. Drawing them takes quadratic time.
+const MOST_CLAUSES: usize = 40;
 /// The most lines of the comment above an item that are shown.
 const MOST_COMMENT_LINES: usize = 6;
 
@@ -132,7 +134,13 @@ impl<'s> Explainer<'s> {
                 is_primary,
             };
             let clauses = clauses_in(grounds, span);
-            diagnosis.marks.extend(clauses.iter().map(|it| mark(it.span, label(it.role, part))));
+            let (drawn, rest) = clauses.split_at(clauses.len().min(MOST_CLAUSES));
+            diagnosis.marks.extend(drawn.iter().map(|it| mark(it.span, label(it.role, part))));
+            if let Some(next) = rest.first() {
+                let label =
+                    format!("and {} more from here on; `--format json` lists all", rest.len());
+                diagnosis.marks.push(mark(next.span, &label));
+            }
             if clauses.is_empty() {
                 diagnosis.marks.push(mark(item.map_or(span, |item| item.name_span), "takes part"));
             }
