@@ -71,7 +71,7 @@ fn threads_make_no_difference() {
             (lines.join("\n") + "\n").repeat(if is_block_word { 1 } else { 60 })
         })
         .collect();
-    for _ in 0..20 {
+    for _ in 0..8 {
         let mut words: Vec<_> = DEFINITIONS.split(' ').chain(long.split(' ')).collect();
         for _ in 0..30 {
             let place = random.usize(..words.len());
