@@ -122,9 +122,6 @@ impl Diagnostic {
         }
     }
 
-    pub fn with_label(self, label: impl Into<String>) -> Self {
-        Diagnostic { label: Some(label.into()), ..self }
-    }
 
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Diagnostic { help: Some(help.into()), ..self }

@@ -44,7 +44,9 @@ impl Engine<'_> {
             };
             (situation, refutation) = (pruned, refuted);
         }
-        let smallest = shrink(situation.clone(), &|smaller| self.shows_conflict(smaller, &rules));
+        let budget = self.budget();
+        let still_shows = |it: &Trace| budget.check().is_ok() && self.shows_conflict(it, &rules);
+        let smallest = shrink(situation.clone(), &still_shows);
         if smallest != situation {
             refutation = self.refute_continuations(&smallest, &rules)?.ok_or(Doubt::Internal)?;
         }

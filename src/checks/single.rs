@@ -85,8 +85,9 @@ impl Engine<'_> {
     }
 
     pub fn smallest(&self, trace: Trace, goal: Goal, scope: Scope) -> Trace {
+        let budget = self.budget();
         shrink(trace, &|trace| {
-            self.replays(trace, Ending::Closed, |replay| {
+            budget.check().is_ok() && self.replays(trace, Ending::Closed, |replay| {
                 goal.is_reached(replay) && scope.is_obeyed(replay)
             })
         })
