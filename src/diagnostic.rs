@@ -122,7 +122,6 @@ impl Diagnostic {
         }
     }
 
-
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Diagnostic { help: Some(help.into()), ..self }
     }

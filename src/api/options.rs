@@ -61,6 +61,12 @@ impl Options {
         self
     }
 
+    /// The most traces for one finding, which differ in their events or defeaters. Default: 1.
+    pub fn examples(mut self, most: usize) -> Self {
+        self.settings.examples = most;
+        self
+    }
+
     /// With `false`, every query goes whole to the solver. That is slower, and serves to confirm a
     /// verdict by a second route.
     pub fn shortcuts(mut self, allowed: bool) -> Self {

@@ -27,7 +27,9 @@ impl Claim {
         match (self, premise) {
             (_, Premise::Relation(_) | Premise::InState(_) | Premise::Beginning) => true,
             (Claim::Redundant(subject), Premise::Rule(rule)) => *subject != rule,
-            (Claim::Conflict { rules, .. }, Premise::Rule(rule)) => rules.contains(&rule),
+            (Claim::Conflict { rules, .. }, Premise::Rule(rule) | Premise::Unaided(rule)) => {
+                rules.contains(&rule)
+            }
             (_, Premise::Rule(_)) => true,
             (Claim::Vacuous(subject), Premise::Fires(rule))
             | (Claim::Redundant(subject), Premise::Breaks(rule)) => *subject == rule,

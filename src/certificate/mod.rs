@@ -60,8 +60,14 @@ impl<'s> Notary<'s> {
 
     /// A conflict's refutation says nothing unless it starts from a proper situation.
     fn check_situation(&self, claim: &Claim) -> Result<(), String> {
-        let Claim::Conflict { rules, situation } = claim else { return Ok(()) };
         let spec = self.translation.spec;
+        let (rules, situation) = match claim {
+            Claim::Vacuous(rule) if spec[*rule].is_guard => {
+                return Err("a guard is never vacuous".to_owned());
+            }
+            Claim::Conflict { rules, situation } => (rules, situation),
+            _ => return Ok(()),
+        };
         if situation.states.is_empty() || !situation.is_well_ordered() {
             return Err("the situation needs states at increasing times from 0 or later".to_owned());
         }

@@ -64,6 +64,7 @@ impl<'s> Names<'s> {
     pub fn of_premise(&self, premise: Premise) -> String {
         match premise {
             Premise::Rule(rule) => format!("rule {}", self.rules.name(rule.index())),
+            Premise::Unaided(rule) => format!("unaided {}", self.rules.name(rule.index())),
             Premise::Fires(rule) => format!("fires {}", self.rules.name(rule.index())),
             Premise::Breaks(rule) => format!("breaks {}", self.rules.name(rule.index())),
             Premise::Concern(index) => format!("concern {}", self.concerns.name(index)),
@@ -87,6 +88,7 @@ impl<'s> Names<'s> {
         let event = |name| self.events.place(name).map(EventId::new);
         match text.split_whitespace().collect::<Vec<_>>()[..] {
             ["rule", name] => rule(name).map(Premise::Rule),
+            ["unaided", name] => rule(name).map(Premise::Unaided),
             ["fires", name] => rule(name).map(Premise::Fires),
             ["breaks", name] => rule(name).map(Premise::Breaks),
             ["concern", name] => self.concerns.place(name).map(Premise::Concern),

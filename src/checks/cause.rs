@@ -14,7 +14,9 @@ impl Cause {
         let mut cause = Cause { rules: also.to_vec(), ..Cause::default() };
         for premise in refutation.core() {
             match premise {
-                Premise::Rule(rule) if !also.contains(&rule) => cause.rules.push(rule),
+                Premise::Rule(rule) | Premise::Unaided(rule) if !also.contains(&rule) => {
+                    cause.rules.push(rule)
+                }
                 Premise::Relation(relation) => cause.relations.push(relation),
                 _ => {}
             }

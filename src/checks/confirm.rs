@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::engine::{Engine, Reply};
+use super::examples::Twist;
 use super::question::{Goal, Scope};
 use super::shrink::shrink;
 use super::{Conflict, Doubt};
@@ -26,6 +27,7 @@ impl Engine<'_> {
         &self,
         mut situation: Trace,
         used: &[RuleId],
+        twists: &[Twist],
     ) -> Result<Confirmation, Doubt> {
         let mut refutation = self.refute_continuations(&situation, used)?.ok_or(Doubt::Internal)?;
         let mut rules = used.to_vec();
@@ -45,7 +47,11 @@ impl Engine<'_> {
             (situation, refutation) = (pruned, refuted);
         }
         let budget = self.budget();
-        let still_shows = |it: &Trace| budget.check().is_ok() && self.shows_conflict(it, &rules);
+        let still_shows = |it: &Trace| {
+            budget.check().is_ok()
+                && self.replays(it, Ending::Open, |replay| Twist::all_hold(twists, replay))
+                && self.shows_conflict(it, &rules)
+        };
         let smallest = shrink(situation.clone(), &still_shows);
         if smallest != situation {
             refutation = self.refute_continuations(&smallest, &rules)?.ok_or(Doubt::Internal)?;
@@ -60,6 +66,7 @@ impl Engine<'_> {
             situation: smallest,
             grounds,
             allowed: None,
+            more_situations: Vec::new(),
         }))
     }
 
@@ -100,7 +107,7 @@ impl Engine<'_> {
     /// The whole definition, with its cheap parts first.
     fn shows_conflict(&self, situation: &Trace, rules: &[RuleId]) -> bool {
         let could = self.replays(situation, Ending::Open, |replay| {
-            rules.iter().all(|&rule| replay.fires(rule))
+            rules.iter().all(|&rule| self.spec[rule].is_guard || replay.fires(rule))
                 && Scope::ALL.is_obeyed(replay)
                 && replay.bystanders(rules, &self.formulas.translation.ties).is_empty()
         });

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 
+use super::examples::Twist;
 use super::formulas::Formulas;
 use super::graph::{Link, RuleGraph, Slice};
 use super::question::{Goal, Scope};
@@ -11,8 +12,8 @@ use super::stats::Stopwatches;
 use super::{Control, Doubt, Settings};
 use crate::fol::{Formula, Structure};
 use crate::solve::{self, Budget, Effort, Input, Limits, Query, Refutation, Stop, Theory};
-use crate::spec::{EventId, MeasureId, Moment, RelationId, RelationKind, RuleId, Spec};
-use crate::trace::{Ending, Replay, Replayer, Trace};
+use crate::spec::{DutyIndex, EventId, MeasureId, Moment, RelationId, RelationKind, RuleId, Spec};
+use crate::trace::{Ending, Replay, Replayer, Trace, Unaided};
 use crate::translate::{Clash, Premise};
 
 /// Indexing a larger slice for one query costs more than sharing the index of the whole file.
@@ -32,6 +33,7 @@ pub(crate) struct Engine<'e> {
     pub replayer: Replayer<'e>,
     pub effort: Effort,
     pub stopwatches: Stopwatches,
+    duties: OnceLock<DutyIndex>,
     at_rest: OnceLock<Option<Vec<(MeasureId, i64)>>>,
     all_for_traces: OnceLock<Theory<'e, Premise>>,
     all_for_situations: OnceLock<Theory<'e, Premise>>,
@@ -65,6 +67,7 @@ pub(crate) fn with_engine<T>(
         replayer: Replayer::new(spec),
         effort: Effort::default(),
         stopwatches: Stopwatches::default(),
+        duties: OnceLock::new(),
         at_rest: OnceLock::new(),
         all_for_traces: OnceLock::new(),
         all_for_situations: OnceLock::new(),
@@ -77,49 +80,80 @@ impl<'e> Engine<'e> {
         Budget::start(Limits { bound, timeout, shortcuts }, self.control.cancelled, &self.effort)
     }
 
+    pub fn duties(&self) -> &DutyIndex {
+        self.duties.get_or_init(|| DutyIndex::new(self.spec))
+    }
+
     /// Is there a trace that reaches a goal and obeys what is in scope?
     pub fn ask(&self, goal: Goal, scope: Scope) -> Result<Reply, Doubt> {
+        self.ask_twisted(goal, scope, &[])
+    }
+
+    /// With twists, a refutation is of no use beyond saying that there is no such trace.
+    pub(super) fn ask_twisted(
+        &self,
+        goal: Goal,
+        scope: Scope,
+        twists: &[Twist],
+    ) -> Result<Reply, Doubt> {
         let no_situation = Trace::default();
         let situation =
             if let Goal::Continue(situation) = goal { situation } else { &no_situation };
-        let is_answer = |replay: &Replay| goal.is_reached(replay) && scope.is_obeyed(replay);
+        let ties = &self.formulas.translation.ties;
+        let unaided = matches!(goal, Goal::Continue(_)).then_some(Unaided { situation, ties });
+        let confirm = |trace: &Trace| {
+            let replay = self.replayer.replay(trace, Ending::Closed).continuing(unaided);
+            let passed = trace.continues(situation)
+                && goal.is_reached(&replay)
+                && scope.is_obeyed(&replay)
+                && Twist::all_hold(twists, &replay);
+            verdict_on(&replay, passed)
+        };
         self.budget().check()?;
         if self.settings.shortcuts
             && let Some(trace) = self.guess(goal, scope)
-            && trace.continues(situation)
-            && self.replays(&trace, Ending::Closed, is_answer)
+            && confirm(&trace).is_ok()
         {
             self.effort.count_guess();
             return Ok(Reply::Trace(trace));
         }
         let counts = |link| scope.holds(link);
-        let (events, measures) = (goal.events(self.spec), goal.measures(self.spec));
+        let (mut events, mut measures) = (goal.events(self.spec), goal.measures(self.spec));
+        twists.iter().for_each(|twist| twist.add_seeds(self.spec, &mut events, &mut measures));
         let slice = match (scope, self.settings.shortcuts) {
             (Scope::AllBut(_), true) => self.slice(&events, measures, counts, LARGEST_SLICE),
             (Scope::AllBut(_), false) => None,
             (_, true) => self.slice(&events, measures, counts, usize::MAX),
             (_, false) => Some(Slice::whole(self.spec, counts)),
         };
+        let is_unaided =
+            |rule: RuleId| unaided.is_some() && ties.waits_on_others(&self.spec[rule].response);
         let premises = match goal {
-            Goal::Continue(_) => self.kept_of_a_situation(slice.as_ref()),
+            Goal::Continue(_) => {
+                let rules = slice.iter().flat_map(|slice| &slice.rules).copied();
+                let rules = rules.filter(|&rule| is_unaided(rule)).map(Premise::Unaided);
+                self.kept_of_a_situation(slice.as_ref()).into_iter().chain(rules).collect_vec()
+            }
             _ => goal.premise().into_iter().collect(),
         };
         let translate = |&premise: &Premise| self.formula(premise, goal).normal();
         let formulas = premises.iter().map(translate).collect_vec();
+        let twisted = Twist::formula(twists, &self.formulas.translation);
         let goals =
             premises.iter().zip(&formulas).map(|(&label, formula)| Input { label, formula });
-        let is_left_out =
-            |premise| matches!(premise, Premise::Rule(rule) if !scope.holds(Link::Rule(rule)));
+        let goals =
+            goals.chain(twisted.iter().map(|formula| Input { label: Premise::Question, formula }));
+        let is_left_out = |premise| match premise {
+            Premise::Rule(rule) => !scope.holds(Link::Rule(rule)) || is_unaided(rule),
+            _ => false,
+        };
         let solution =
             match self.solve(goals.collect(), slice.as_ref(), Ending::Closed, &is_left_out)? {
                 solve::Answer::Solution(solution) => solution,
                 solve::Answer::Refuted(refutation) => return Ok(Reply::NoTrace(refutation)),
             };
         let trace = self.trace_of(&solution, slice.as_ref(), situation)?;
-        if !trace.continues(situation) {
-            return Err(Doubt::Internal);
-        }
-        self.confirm(&trace, Ending::Closed, is_answer)?;
+        confirm(&trace)?;
         Ok(Reply::Trace(trace))
     }
 
@@ -150,7 +184,7 @@ impl<'e> Engine<'e> {
             if slice.relations.is_empty() {
                 return Some(Vec::new());
             }
-            let formula = self.formulas.translation.moment(&Moment::default()).normal();
+            let formula = self.formulas.translation.moments([(&Moment::default(), true)]).normal();
             let goals = vec![Input { label: Premise::Question, formula: &formula }];
             match self.solve(goals, Some(&slice), Ending::Closed, &|_| false).ok()? {
                 solve::Answer::Solution(solution) => {
@@ -167,26 +201,33 @@ impl<'e> Engine<'e> {
     pub(super) fn formula(&self, premise: Premise, goal: Goal) -> Formula {
         let translation = &self.formulas.translation;
         match (premise, goal) {
-            (Premise::Question, Goal::Reach(moment)) => translation.moment(moment),
+            (Premise::Question, Goal::Reach(moment)) => translation.moments([(moment, true)]),
             (_, Goal::Continue(situation)) => translation.formula(premise, situation),
             _ => translation.formula(premise, &Trace::default()),
         }
     }
 
     /// A situation with such a clash, and the rules that the clash uses.
-    pub(super) fn find_clash(&self, clash: &Clash) -> Result<Option<(Trace, Vec<RuleId>)>, Doubt> {
+    pub(super) fn find_clash(
+        &self,
+        clash: &Clash,
+        twists: &[Twist],
+    ) -> Result<Option<(Trace, Vec<RuleId>)>, Doubt> {
         let mut seeds =
             clash.rules.iter().flat_map(|&rule| Goal::Break(rule).events(self.spec)).collect_vec();
         let ties = &self.formulas.translation.ties;
         seeds.extend(seeds.iter().flat_map(|&event| ties.rivals(event)).collect_vec());
-        let slice = self
-            .settings
-            .shortcuts
-            .then(|| self.slice(&seeds, Vec::new(), |_| true, LARGEST_SLICE));
+        let mut measures = Vec::new();
+        twists.iter().for_each(|twist| twist.add_seeds(self.spec, &mut seeds, &mut measures));
+        let slice =
+            self.settings.shortcuts.then(|| self.slice(&seeds, measures, |_| true, LARGEST_SLICE));
         let slice = slice.flatten();
         let ending =
             Input { label: Premise::Ending, formula: self.formulas.shared(Premise::Ending) };
-        let formula = self.formulas.translation.clash(clash).normal();
+        let twisted = Twist::formula(twists, &self.formulas.translation);
+        let formula = Formula::all(
+            [self.formulas.translation.clash(clash).normal()].into_iter().chain(twisted),
+        );
         let goals = vec![ending, Input { label: Premise::Question, formula: &formula }];
         let is_left_out = |premise| matches!(premise, Premise::NotLast(event) if clash.last_events.contains(&event));
         let solution = match self.solve(goals, slice.as_ref(), Ending::Open, &is_left_out)? {
@@ -222,12 +263,7 @@ impl<'e> Engine<'e> {
         test: impl FnOnce(&Replay) -> bool,
     ) -> Result<(), Doubt> {
         let replay = self.replayer.replay(trace, ending);
-        let passed = trace.is_well_ordered() && test(&replay);
-        match (replay.reader.overflowed(), passed) {
-            (true, _) => Err(Doubt::Solver),
-            (false, false) => Err(Doubt::Internal),
-            (false, true) => Ok(()),
-        }
+        verdict_on(&replay, test(&replay))
     }
 
     /// The measures that the slice leaves out are as in the situation, and after it at rest.
@@ -291,5 +327,14 @@ impl<'e> Engine<'e> {
         let events = slices().flat_map(|it| &it.events).copied().map(Premise::EventKept);
         let measures = slices().flat_map(|it| &it.measures).copied().map(Premise::MeasureKept);
         std::iter::once(Premise::StatesKept).chain(events).chain(measures).collect()
+    }
+}
+
+/// Whether a trace can be trusted, given the test that its replay has just passed or failed.
+fn verdict_on(replay: &Replay, passed: bool) -> Result<(), Doubt> {
+    match (replay.reader.overflowed(), passed && replay.trace.is_well_ordered()) {
+        (true, _) => Err(Doubt::Solver),
+        (false, false) => Err(Doubt::Internal),
+        (false, true) => Ok(()),
     }
 }

@@ -130,6 +130,8 @@ pub(crate) struct Finding {
     pub grounds: Option<Box<Grounds>>,
     /// For a raised concern, and on request for every verdict that a trace settles.
     pub trace: Option<Trace>,
+    /// On request, others that differ in their events or in the defeaters that apply.
+    pub more_traces: Vec<Trace>,
     /// The reason, if a comment allows this issue.
     pub allowed: Option<String>,
 }
@@ -140,6 +142,7 @@ pub(crate) struct Conflict {
     /// The conflict's rules, and the relations that it needs.
     pub cause: Cause,
     pub situation: Trace,
+    pub more_situations: Vec<Trace>,
     pub grounds: Option<Box<Grounds>>,
     /// The reason, if a comment allows it.
     pub allowed: Option<String>,
@@ -159,7 +162,15 @@ pub(crate) struct Findings {
 impl Finding {
     /// A verdict with no evidence yet.
     pub(super) fn bare(subject: Subject, verdict: Verdict) -> Finding {
-        Finding { subject, verdict, cause: None, grounds: None, trace: None, allowed: None }
+        Finding {
+            subject,
+            verdict,
+            cause: None,
+            grounds: None,
+            trace: None,
+            more_traces: Vec::new(),
+            allowed: None,
+        }
     }
 
     /// Whether it is an issue that no comment allows.

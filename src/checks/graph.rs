@@ -54,6 +54,9 @@ impl RuleGraph {
                 if duty.kind == DutyKind::Demand || duty.fallback.is_some() {
                     graph.add_edge(trigger, node(duty.event.id), link);
                 }
+                duty.until
+                    .iter()
+                    .for_each(|until| _ = graph.add_edge(trigger, node(until.id), link));
             }
         }
         let (mut causations, mut closed_invariants) = (Vec::new(), Vec::new());

@@ -7,6 +7,7 @@ mod accept;
 mod cause;
 mod confirm;
 mod engine;
+mod examples;
 mod findings;
 mod formulas;
 mod graph;
@@ -72,6 +73,7 @@ pub(crate) fn run(
         let mut conflicts = conflicts.found;
         conflicts.retain(|conflict| conflict.cause.rules.iter().any(|rule| asked.contains(rule)));
         conflicts.sort_by(|a, b| a.cause.rules.cmp(&b.cause.rules));
+        conflicts.par_iter_mut().for_each(|it| it.more_situations = engine.more_situations(it));
         let stats = engine.stopwatches.read(engine.effort.counts());
         let mut findings = Findings { results, conflicts, warnings, stats };
         accept::apply(spec, &mut findings, settings.warnings);

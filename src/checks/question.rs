@@ -21,7 +21,8 @@ fn mentioned<'r>(
     responses: impl IntoIterator<Item = &'r Response>,
 ) -> Vec<EventId> {
     let duties = responses.into_iter().flat_map(Response::duties);
-    std::iter::once(trigger.event.id).chain(duties.map(|duty| duty.event.id)).collect()
+    let events = duties.flat_map(|duty| [duty.event].into_iter().chain(duty.until));
+    [trigger.event].into_iter().chain(events).map(|event| event.id).collect()
 }
 
 impl Goal<'_> {

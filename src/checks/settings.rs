@@ -11,6 +11,8 @@ pub(crate) struct Settings {
     pub timeout: Duration,
     /// Keep the trace behind every verdict that a trace settles.
     pub witnesses: bool,
+    /// The most traces for one finding.
+    pub examples: usize,
     /// Look for impossible relations, constant conditions and dead defeaters.
     pub warnings: bool,
     /// Off, every query goes whole to Z3. No verdict depends on it.
@@ -23,6 +25,7 @@ impl Default for Settings {
             bound: 2000,
             timeout: Duration::from_secs(10),
             witnesses: false,
+            examples: 1,
             warnings: false,
             shortcuts: true,
         }

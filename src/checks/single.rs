@@ -1,6 +1,7 @@
 //! The four checks that are one question each.
 
 use super::engine::{Engine, Reply};
+use super::examples::Twist;
 use super::question::{Goal, Scope};
 use super::shrink::shrink;
 use super::{Check, Finding, Subject, Verdict};
@@ -55,12 +56,20 @@ impl Engine<'_> {
             let verdict = if is_issue { Verdict::Issue } else { Verdict::Ok };
             Finding::bare(subject, verdict)
         };
+        if itself.is_some_and(|rule| self.spec[rule].is_guard) {
+            return finding(false);
+        }
         match self.ask(goal, scope) {
             Err(doubt) => Finding::bare(subject, Verdict::Unknown(doubt)),
             Ok(Reply::Trace(trace)) => {
                 let is_wanted = a_trace_is_an_issue || self.settings.witnesses;
                 let trace = is_wanted.then(|| self.smallest(trace, goal, scope));
-                Finding { trace, ..finding(a_trace_is_an_issue) }
+                let more = trace.as_ref().map(|first| self.more_traces(first, goal, scope));
+                Finding {
+                    trace,
+                    more_traces: more.unwrap_or_default(),
+                    ..finding(a_trace_is_an_issue)
+                }
             }
             Ok(Reply::NoTrace(refutation)) => {
                 // If relations alone prevent a concern, that is the cause to tell.
@@ -85,11 +94,24 @@ impl Engine<'_> {
     }
 
     pub fn smallest(&self, trace: Trace, goal: Goal, scope: Scope) -> Trace {
+        self.smallest_twisted(trace, goal, scope, &[])
+    }
+
+    pub(super) fn smallest_twisted(
+        &self,
+        trace: Trace,
+        goal: Goal,
+        scope: Scope,
+        twists: &[Twist],
+    ) -> Trace {
         let budget = self.budget();
         shrink(trace, &|trace| {
-            budget.check().is_ok() && self.replays(trace, Ending::Closed, |replay| {
-                goal.is_reached(replay) && scope.is_obeyed(replay)
-            })
+            budget.check().is_ok()
+                && self.replays(trace, Ending::Closed, |replay| {
+                    goal.is_reached(replay)
+                        && scope.is_obeyed(replay)
+                        && Twist::all_hold(twists, replay)
+                })
         })
     }
 }

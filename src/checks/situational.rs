@@ -11,7 +11,7 @@ use super::confirm::Confirmation;
 use super::engine::Engine;
 use super::opposition::{Opposition, Root};
 use super::{Check, Conflict, Doubt, Verdict};
-use crate::spec::RuleId;
+use crate::spec::{EventId, RuleId};
 use crate::translate::Clash;
 
 /// A search gives up after so many clashes that are no conflicts and that it cannot rule out.
@@ -80,7 +80,7 @@ impl Conflicts {
 
 impl Engine<'_> {
     pub(super) fn find_conflicts(&self) -> Conflicts {
-        let opposition = Opposition::new(self.spec, &self.formulas.translation.ties);
+        let opposition = Opposition::new(self.spec, &self.formulas.translation.ties, self.duties());
         let rules = (0..self.spec.rules.len()).into_par_iter().map(RuleId::new);
         let roots: Vec<Root> = rules.filter_map(|rule| opposition.root(rule)).collect();
         let mut conflicts = Conflicts::default();
@@ -129,10 +129,7 @@ impl Engine<'_> {
         mut known: Vec<Vec<RuleId>>,
         haul: &mut Haul,
     ) -> Result<(), Doubt> {
-        let ties = &self.formulas.translation.ties;
-        let last_events =
-            rules.iter().flat_map(|&rule| ties.brings(self.spec[rule].trigger.event.id));
-        let last_events = last_events.sorted().dedup().collect_vec();
+        let last_events = self.last_events(rules);
         let (mut needed, mut passed_over) = (Vec::new(), Vec::new());
         let budget = self.budget();
         loop {
@@ -146,8 +143,8 @@ impl Engine<'_> {
                 passed_over: &passed_over,
                 demands_are_possible: false,
             };
-            let Some((situation, used)) = self.find_clash(&clash)? else { return Ok(()) };
-            match self.confirm_conflict(situation, &used)? {
+            let Some((situation, used)) = self.find_clash(&clash, &[])? else { return Ok(()) };
+            match self.confirm_conflict(situation, &used, &[])? {
                 Confirmation::Conflict(conflict) => {
                     let conflict = self.prefer_whole_clash(conflict, &used, clash);
                     // With two rules or fewer, every other set is this one or was asked about before.
@@ -175,6 +172,13 @@ impl Engine<'_> {
         }
     }
 
+    /// The events that these rules can excuse in the last state.
+    pub(super) fn last_events(&self, rules: &[RuleId]) -> Vec<EventId> {
+        let ties = &self.formulas.translation.ties;
+        let events = rules.iter().flat_map(|&rule| ties.brings(self.spec[rule].trigger.event.id));
+        events.sorted().dedup().collect()
+    }
+
     /// A situation can happen to have measures under which a demanded event is impossible, and then
     /// shows a smaller conflict that is no clash. Which situation a solver finds should not decide
     /// what is reported, so this looks for one without that accident.
@@ -182,8 +186,11 @@ impl Engine<'_> {
         if conflict.cause.rules == used || conflict.cause.relations.is_empty() {
             return conflict;
         }
-        let retry = self.find_clash(&Clash { demands_are_possible: true, ..clash });
-        match retry.ok().flatten().map(|(situation, used)| self.confirm_conflict(situation, &used))
+        let retry = self.find_clash(&Clash { demands_are_possible: true, ..clash }, &[]);
+        match retry
+            .ok()
+            .flatten()
+            .map(|(situation, used)| self.confirm_conflict(situation, &used, &[]))
         {
             Some(Ok(Confirmation::Conflict(whole))) => whole,
             _ => conflict,

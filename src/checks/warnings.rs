@@ -129,13 +129,13 @@ impl Engine<'_> {
 }
 
 impl<'s> Moment<'s> {
-    fn firing(trigger: &'s Trigger) -> Self {
+    pub(super) fn firing(trigger: &'s Trigger) -> Self {
         let conditions = trigger.condition.iter().map(|condition| (condition, true));
         Moment { event: Some(trigger.event.id), conditions: conditions.collect() }
     }
 }
 
-fn overruled_by_none<'s>(start: &Moment<'s>, later: &'s [Defeater]) -> Moment<'s> {
+pub(super) fn overruled_by_none<'s>(start: &Moment<'s>, later: &'s [Defeater]) -> Moment<'s> {
     let mut moment = start.clone();
     let later = later.iter().take(MOST_DEFEATERS);
     moment.conditions.extend(later.map(|defeater| (&defeater.condition, false)));

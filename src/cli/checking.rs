@@ -29,6 +29,11 @@ pub(super) struct CheckArgs {
     #[arg(long, help_heading = "Output")]
     witnesses: bool,
 
+    /// Give up to this many traces for a finding, which differ in their events or defeaters
+    #[arg(long, value_name = "N", default_value = "1", value_parser = positive)]
+    #[arg(help_heading = "Output", allow_negative_numbers = true)]
+    examples: NonZeroUsize,
+
     /// Write a proof into this folder for each verdict that rests on a refutation
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     proofs: Option<PathBuf>,
@@ -46,7 +51,7 @@ pub(super) struct CheckArgs {
 #[command(next_help_heading = "Search")]
 pub(super) struct SearchArgs {
     /// The number of threads; the output does not depend on it [default: all cores]
-    #[arg(long, short, value_name = "N", value_parser = threads, allow_negative_numbers = true)]
+    #[arg(long, short, value_name = "N", value_parser = positive, allow_negative_numbers = true)]
     pub jobs: Option<NonZeroUsize>,
 
     #[command(flatten)]
@@ -100,6 +105,7 @@ impl CheckArgs {
     pub fn run(&self, selection: &Selection) -> Status {
         let settings = Settings {
             witnesses: self.witnesses,
+            examples: self.examples.get(),
             warnings: selection.is_everything(),
             ..self.search.settings()
         };
@@ -142,7 +148,7 @@ pub(super) fn check_files(files: &mut [FileReport], selection: &Selection, setti
     });
 }
 
-pub(super) fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+pub(super) fn positive(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().map_err(|_| "give a whole number, 1 or more")
 }
 

@@ -47,6 +47,7 @@ fn label(role: Role, part: Part) -> &'static str {
         (Role::Demand, _) => "required",
         (Role::Prohibition, _) => "forbidden",
         (Role::Deadline, _) => "in this time",
+        (Role::Until, _) => "unless this comes first",
     }
 }
 
@@ -133,7 +134,9 @@ impl<'s> Explainer<'s> {
                 label: Some(label.to_owned()),
                 is_primary,
             };
-            let clauses = clauses_in(grounds, span);
+            // An `until` with no limit before it is its own time limit.
+            let clauses = clauses_in(grounds, span).iter().rev().dedup_by(|a, b| a.span == b.span);
+            let clauses = clauses.collect_vec().into_iter().rev().collect_vec();
             let (drawn, rest) = clauses.split_at(clauses.len().min(MOST_CLAUSES));
             diagnosis.marks.extend(drawn.iter().map(|it| mark(it.span, label(it.role, part))));
             if let Some(next) = rest.first() {

@@ -31,14 +31,19 @@ impl Explainer<'_> {
         let mut diagnosis = Diagnosis::issue(Check::Situational, title, self.clash(conflict));
         self.mark_clauses(&mut diagnosis, None, cause, grounds.as_deref());
         let heading = "after this, a rule is broken whatever happens next";
-        let relevance = self.relevance_to_conflict(conflict);
-        diagnosis.timeline = Some(self.timeline(heading, situation, Ending::Open, &relevance));
+        let timeline = |heading, situation| {
+            let relevance = self.relevance_to_conflict(conflict, situation);
+            self.timeline(heading, situation, Ending::Open, &relevance)
+        };
+        diagnosis.timeline = Some(timeline(heading, situation));
+        diagnosis.more_timelines =
+            conflict.more_situations.iter().map(|it| timeline("and after this", it)).collect();
         let replay = self.replayer.replay(situation, Ending::Open);
         if !self.parties(conflict, &replay).iter().map(|party| party.fired).all_equal() {
             diagnosis.note(
                 "these duties arise at different times. A defeater (`unless`) is read only when its \
-                 own rule fires, so adding one may not help; a fallback (`otherwise`) or a narrower \
-                 prohibition can",
+                 own rule fires, so adding one may not help; a fallback (`otherwise`), an \
+                 `until` or a narrower prohibition can",
             );
         }
         diagnosis
@@ -56,13 +61,21 @@ impl Explainer<'_> {
             let verb = self.asks(&party.obligation, is_same, situation.end());
             format!("{} {verb}", self.english.rule_name(party.rule))
         });
-        let duties = list(duties.collect_vec().into_iter().unique(), "and");
-        let story = self.narrate(situation, &self.relevance_to_conflict(conflict));
+        let mut duties = duties.collect_vec();
+        let (guards, rules): (Vec<RuleId>, Vec<RuleId>) =
+            cause.rules.iter().partition(|&&it| self.spec[it].is_guard);
+        for guard in guards {
+            let event = self.spec[guard].trigger.event.id;
+            let event = if last_named == Some(event) { "it" } else { self.english.event(event) };
+            duties.push(format!("{} forbids {event}", self.english.rule_name(guard)));
+        }
+        let duties = list(duties.into_iter().unique(), "and");
+        let story = self.narrate(situation, &self.relevance_to_conflict(conflict, situation));
         let mut sentences = match duties.is_empty() {
             true => format!("If {story}, no way of going on obeys the rules."),
             false => format!("If {story}, {duties}."),
         };
-        for &rule in cause.rules.iter().filter(|&&rule| parties.iter().all(|it| it.rule != rule)) {
+        for &rule in rules.iter().filter(|&&rule| parties.iter().all(|it| it.rule != rule)) {
             sentences += &format!(" {}", self.english.rule(rule));
         }
         sentences + &self.english.given(&cause.relations)
@@ -115,7 +128,11 @@ impl Explainer<'_> {
         let fallback = (duty.fallback.iter())
             .map(|fallback| format!(" (or failing that {})", self.english.response(fallback)));
         let verb = if is_demand { "requires" } else { "forbids" };
-        format!("{verb} {event}{when}{choice}{}", fallback.format(""))
+        let until = duty
+            .until
+            .iter()
+            .map(|it| format!(" unless {} comes first", self.english.event(it.id)));
+        format!("{verb} {event}{when}{}{choice}{}", until.format(""), fallback.format(""))
     }
 
     /// "Smoke happens, and 5 minutes later Fall happens while assents is false"

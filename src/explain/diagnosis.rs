@@ -14,6 +14,8 @@ pub(crate) struct Diagnosis {
     pub story: String,
     pub marks: Vec<Mark>,
     pub timeline: Option<Timeline>,
+    /// Further examples.
+    pub more_timelines: Vec<Timeline>,
     pub remarks: Vec<Remark>,
     /// The issues that it tells of, one entry for each that has to be mended.
     pub issues: Vec<Check>,
@@ -48,7 +50,17 @@ pub(crate) enum Remark {
 impl Diagnosis {
     pub fn new(kind: Kind, code: &'static str, title: String, story: String) -> Self {
         let (marks, remarks, issues) = (Vec::new(), Vec::new(), Vec::new());
-        Diagnosis { kind, code, title, story, marks, timeline: None, remarks, issues }
+        Diagnosis {
+            kind,
+            code,
+            title,
+            story,
+            marks,
+            timeline: None,
+            more_timelines: Vec::new(),
+            remarks,
+            issues,
+        }
     }
 
     pub(super) fn issue(check: Check, title: String, story: String) -> Self {

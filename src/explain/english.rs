@@ -89,6 +89,15 @@ impl<'s> English<'s> {
     /// "When Fall happens, R1 requires Call within 2 minutes."
     pub fn rule(&self, id: RuleId) -> String {
         let rule = &self.spec[id];
+        if rule.is_guard {
+            let when =
+                rule.trigger.condition.as_ref().map(|it| format!("while {}", self.condition(it)));
+            let (name, event) = (self.rule_name(id), self.event(rule.trigger.event.id));
+            return format!(
+                "{name} forbids {event} {}.",
+                when.as_deref().unwrap_or("at all times")
+            );
+        }
         let (trigger, response) = (self.trigger(&rule.trigger), self.response(&rule.response));
         format!("When {trigger}, {} {response}.", self.rule_name(id))
     }
@@ -150,6 +159,11 @@ impl<'s> English<'s> {
 
     fn duty(&self, duty: &Duty, voice: Voice) -> String {
         let (event, limit) = (self.event(duty.event.id), self.limit(duty));
+        let limit = match (duty.until.map(|until| self.event(until.id)), duty.kind, &duty.limit) {
+            (None, ..) => limit,
+            (Some(until), DutyKind::Prohibition, Limit::Eventually(_)) => format!("until {until}"),
+            (Some(until), ..) => format!("{limit}, unless {until} comes first"),
+        };
         match (voice, duty.kind) {
             (Voice::Duty, DutyKind::Demand) => format!("requires {event} {limit}"),
             (Voice::Duty, DutyKind::Prohibition) => format!("forbids {event} {limit}"),

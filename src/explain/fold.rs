@@ -106,6 +106,14 @@ impl Explainer<'_> {
         diagnosis.issues = vec![Check::Restrictiveness; purposes.len()];
         if !rules.is_empty() {
             diagnosis.issues.push(Check::Vacuous);
+            for guard in rules
+                .iter()
+                .filter_map(|it| self.spec[it.finding.subject.rule()?].as_guard(self.spec))
+            {
+                diagnosis.help(format!(
+                    "to say that the event must not happen then, write a guard: `{guard}`"
+                ));
+            }
             if !purposes.is_empty() {
                 diagnosis.note(format!("the same cause blocks {noun} {}", names(&purposes)));
             }

@@ -19,7 +19,7 @@ pub enum Gap {
     Deadline,
     /// A defeater chooses another response.
     Defeater,
-    /// An `otherwise` or `else` lets it be obeyed in another way.
+    /// An `otherwise`, `else` or `until` lets it be obeyed in another way.
     Alternative,
     /// Its trigger's event happens, but its condition does not hold.
     Condition,
@@ -140,7 +140,7 @@ impl Explainer<'_> {
                         window: obligation.window,
                         ..happens(event, 0, false)
                     }),
-                    Standing::Failed(_) => None,
+                    Standing::Cancelled(_) | Standing::Failed(_) => None,
                 });
             }
         }
@@ -180,6 +180,11 @@ struct Rival<'r, 't> {
 impl Rival<'_, '_> {
     fn near_miss(&self) -> NearMiss {
         let (english, trigger) = (&self.explainer.english, &self.replay.spec[self.rule].trigger);
+        if let (true, Some(condition)) = (self.replay.spec[self.rule].is_guard, &trigger.condition)
+        {
+            let why = format!("only while {}", english.condition(condition));
+            return self.miss(Gap::Condition, condition.span, why, None);
+        }
         let distance = |state: &State| state.time.abs_diff(self.need.fired);
         if let Some(course) = self.replay.courses(self.rule).min_by_key(|it| distance(it.fired)) {
             return self.of_firing(&course);
@@ -202,6 +207,14 @@ impl Rival<'_, '_> {
         let is_it = |other: &Duty| std::ptr::eq(other, duty);
         let holds_it = |response: &Response| response.duties().into_iter().any(is_it);
         if let Some(obligation) = course.obligations.iter().find(|it| is_it(it.duty)) {
+            let ended = duty.until.filter(|_| match obligation.standing {
+                Standing::Cancelled(_) => true,
+                _ => obligation.window != self.replay.reader.window(&duty.limit, obligation.start),
+            });
+            if let Some(until) = ended {
+                let why = format!("only until {}, which comes first", english.event(until.id));
+                return self.miss(Gap::Alternative, until.span, why, None);
+            }
             if !self.need.is_denied_by(obligation.window) {
                 let span = match duty.limit {
                     Limit::Now => duty.head,

@@ -30,12 +30,17 @@ impl Explainer<'_> {
         relevance
     }
 
-    pub fn relevance_to_conflict(&self, conflict: &Conflict) -> Relevance {
-        let replay = self.replayer.replay(&conflict.situation, Ending::Open);
-        let (mut relevance, grounds) = (Relevance::default(), conflict.grounds.as_deref());
+    pub fn relevance_to_conflict(&self, conflict: &Conflict, situation: &Trace) -> Relevance {
+        let replay = self.replayer.replay(situation, Ending::Open);
+        let grounds = conflict.grounds.as_deref().filter(|_| *situation == conflict.situation);
+        let mut relevance = Relevance::default();
         for &rule in &conflict.cause.rules {
             let trigger = &self.spec[rule].trigger;
             replay.courses(rule).for_each(|course| relevance.add(trigger, &course, grounds));
+            let guarded = trigger.condition.as_ref().filter(|_| self.spec[rule].is_guard);
+            if let Some((condition, last)) = guarded.zip(situation.states.last()) {
+                relevance.add_condition(condition, last, grounds);
+            }
         }
         for &relation in &conflict.cause.relations {
             relevance.add_relation(&replay, &self.spec[relation].kind);
@@ -68,6 +73,7 @@ impl Relevance {
         }
         for obligation in &course.obligations {
             self.events.insert(obligation.duty.event.id);
+            self.events.extend(obligation.duty.until.map(|until| until.id));
             let mut read = Vec::new();
             obligation.duty.limit.durations().for_each(|it| it.seconds.add_measures(&mut read));
             self.read(read, obligation.start);

@@ -57,10 +57,13 @@ impl Explainer<'_> {
             (Verdict::Ok, _, Some(_)) => told(Kind::Ok, all_well(check, &name()), ""),
             _ => return None,
         };
-        diagnosis.timeline = trace.as_ref().map(|trace| {
+        let timeline = |heading, trace| {
             let relevance = self.relevance_to_subject(*subject, trace);
-            self.timeline(heading(check), trace, Ending::Closed, &relevance)
-        });
+            self.timeline(heading, trace, Ending::Closed, &relevance)
+        };
+        diagnosis.timeline = trace.as_ref().map(|trace| timeline(heading(check), trace));
+        diagnosis.more_timelines =
+            finding.more_traces.iter().map(|it| timeline("so does this", it)).collect();
         Some(diagnosis)
     }
 

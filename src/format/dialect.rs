@@ -46,6 +46,8 @@ macro_rules! constructs {
 constructs! {
     NoDefinitions [Legos, Tk] "a file with no definitions" "define an event",
     NoRules [Legos, Tk] "a file with no rules" "add a rule",
+    Guard [Legos, Tk] "a guard (`never`)" "forbid the event in the rules that could lead to it",
+    Until [Legos, Tk] "`until` in a response" "give a time limit with `within`",
     ComparedConditions [Legos] "a comparison of two conditions" "say it with `and`, `or` and `not`",
     ZeroConstant [Legos] "a constant that is 0" "write 0 wherever the constant is used",
     HoldsFor [Legos] "a relation that lasts `for` a time" "end it with `until` and an event",

@@ -23,11 +23,15 @@ impl Printer<'_> {
             }
             &ItemKind::Constant { name, value } => self.constant(name, value),
             ItemKind::Rule(rule) => {
-                let Rule { name, trigger, response } = &**rule;
+                let Rule { name, never, trigger, response } = &**rule;
                 self.item_name(*name, trigger.event);
                 self.trigger(trigger);
-                self.may_wrap();
-                self.response(response, 2, self.is(Dialect::Tk));
+                if let Some(never) = never {
+                    self.target.needs(Construct::Guard, *never);
+                } else {
+                    self.may_wrap();
+                    self.response(response, 2, self.is(Dialect::Tk));
+                }
             }
             ItemKind::Behaviour(behaviour) => self.behaviour(behaviour),
             ItemKind::Relation(relation) => self.relation(relation),
@@ -161,7 +165,7 @@ impl Printer<'_> {
     }
 
     fn duty(&mut self, duty: &Duty, depth: usize) {
-        let Duty { not, event, limit, fallback, alternative, span: _ } = duty;
+        let Duty { not, event, limit, until, fallback, alternative, span: _ } = duty;
         if not.is_none() {
             self.target.check_demanded_event(*event);
         }
@@ -172,6 +176,11 @@ impl Printer<'_> {
                 self.insert("within 0 seconds");
             }
             None => {}
+        }
+        if let Some((word, event)) = *until {
+            self.target.needs(Construct::Until, word.to(event));
+            self.may_wrap();
+            self.name(event);
         }
         if let Some(fallback) = fallback {
             if not.is_some() {

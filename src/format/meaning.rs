@@ -41,8 +41,8 @@ fn items(spec: &Spec) -> impl Iterator<Item = Term> {
     // The allows are judged with the comments.
     let Spec { source: _, allows: _, events, measures, rules, concerns, purposes, relations } =
         spec;
-    let rule = |Rule { item, trigger: when, response: then }: &Rule| {
-        node("rule", [atom(&item.name), trigger(when), response(then)])
+    let rule = |Rule { item, is_guard, trigger: when, response: then }: &Rule| {
+        node("rule", [atom((&item.name, is_guard)), trigger(when), response(then)])
     };
     (events.iter().map(|Event { item, actor }| atom((&item.name, actor))))
         .chain(measures.iter().map(|Measure { item, kind }| atom((&item.name, kind))))
@@ -65,9 +65,14 @@ fn trigger(Trigger { event, condition: test }: &Trigger) -> Term {
 
 fn response(whole: &Response) -> Term {
     match whole {
-        Response::Duty(Duty { kind, event, head: _, limit: time, fallback }) => {
+        Response::Duty(Duty { kind, event, head: _, limit: time, until, fallback }) => {
             let fallback = fallback.as_deref().map(response);
-            node("duty", [atom((kind, event.id)), limit(time)].into_iter().chain(fallback))
+            node(
+                "duty",
+                [atom((kind, event.id, until.map(|it| it.id))), limit(time)]
+                    .into_iter()
+                    .chain(fallback),
+            )
         }
         Response::Choice(ways) => node("else", ways.iter().map(response)),
         Response::Defeasible { default, defeaters } => {

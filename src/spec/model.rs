@@ -75,6 +75,9 @@ pub(crate) struct EventRef {
 #[derive(Clone, Debug)]
 pub(crate) struct Rule {
     pub item: Item,
+    /// `never E when c` is held as `when E and c then not E`, which the same traces obey. Unlike
+    /// that, it is not meant to fire.
+    pub is_guard: bool,
     pub trigger: Trigger,
     pub response: Response,
 }
@@ -105,6 +108,9 @@ pub(crate) struct Duty {
     /// The event, with the `not` of a prohibition.
     pub head: Span,
     pub limit: Limit,
+    /// From the start of the response on, this event ends a prohibition or cancels a demand. The
+    /// span starts at the word `until`.
+    pub until: Option<EventRef>,
     pub fallback: Option<Box<Response>>,
 }
 

@@ -128,8 +128,15 @@ impl Scope<'_> {
     }
 
     fn rule(&mut self, item: Item, rule: &tree::Rule) -> Option<Rule> {
+        if rule.never.is_some() {
+            let response = self.response(&rule.response);
+            let condition = optional(&rule.trigger.condition, |it| self.condition(it));
+            let (response, condition) = (response?, condition?);
+            let trigger = Trigger { event: response.duties()[0].event, condition };
+            return Some(Rule { item, is_guard: true, trigger, response });
+        }
         let (trigger, response) = (self.trigger(&rule.trigger), self.response(&rule.response));
-        Some(Rule { item, trigger: trigger?, response: response? })
+        Some(Rule { item, is_guard: false, trigger: trigger?, response: response? })
     }
 
     fn fact(&mut self, fact: &tree::Fact) -> Option<Fact> {
@@ -165,7 +172,12 @@ impl Scope<'_> {
             tree::Branch::Duty(duty) => duty,
         };
         let event = self.event(duty.event, Wanted::Event);
-        let limit = duty.limit.as_ref().map_or(Some(Limit::Now), |limit| self.limit(limit));
+        let unlimited =
+            duty.until.map_or(Limit::Now, |(word, event)| Limit::Eventually(word.to(event)));
+        let limit = duty.limit.as_ref().map_or(Some(unlimited), |limit| self.limit(limit));
+        let until = optional(&duty.until, |&(word, event)| {
+            Some(EventRef { span: word.to(event), ..self.event(event, Wanted::Event)? })
+        });
         let fallback = optional(&duty.fallback, |branch| self.branch(branch).map(Box::new));
         let alternative = optional(&duty.alternative, |branch| self.branch(branch));
         let first = Response::Duty(Duty {
@@ -173,6 +185,7 @@ impl Scope<'_> {
             event: event?,
             head: duty.not.unwrap_or(duty.event).to(duty.event),
             limit: limit?,
+            until: until?,
             fallback: fallback?,
         });
         Some(match alternative? {

@@ -1,17 +1,21 @@
 //! Which events come together, or never do, by `witness`, `equal`, `mutualExclusive` and `causation`.
 
+use std::sync::OnceLock;
+
 use itertools::Itertools;
 use petgraph::Direction;
 use petgraph::graphmap::{DiGraphMap, UnGraphMap};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Condition, EventId, RelationKind, Spec};
+use super::{Condition, DutyKind, EventId, RelationKind, Response, Spec};
 
 pub(crate) struct Ties<'s> {
     witnesses: DiGraphMap<EventId, (), FxBuildHasher>,
     exclusions: UnGraphMap<EventId, (), FxBuildHasher>,
     causes: FxHashMap<EventId, Vec<&'s Condition>>,
     preconditions: FxHashMap<EventId, Vec<&'s Condition>>,
+    spec: &'s Spec,
+    demanded: OnceLock<FxHashSet<EventId>>,
 }
 
 impl<'s> Ties<'s> {
@@ -21,6 +25,8 @@ impl<'s> Ties<'s> {
             exclusions: UnGraphMap::default(),
             causes: FxHashMap::default(),
             preconditions: FxHashMap::default(),
+            spec,
+            demanded: OnceLock::new(),
         };
         for relation in &spec.relations {
             match &relation.kind {
@@ -56,6 +62,22 @@ impl<'s> Ties<'s> {
         }
         let excluded = self.brings(event).into_iter().flat_map(|e| self.exclusions.neighbors(e));
         self.reach(excluded, Direction::Incoming)
+    }
+
+    /// Whether some rule demands the event, or one that brings it. If not, the system cannot count
+    /// on it.
+    pub fn is_demanded(&self, event: EventId) -> bool {
+        let all = || {
+            let duties = self.spec.rules.iter().flat_map(|rule| rule.response.duties());
+            let demands = duties.filter(|duty| duty.kind == DutyKind::Demand);
+            self.reach(demands.map(|duty| duty.event.id), Direction::Outgoing).into_iter().collect()
+        };
+        self.demanded.get_or_init(all).contains(&event)
+    }
+
+    /// Whether a response has an `until` on which the system cannot count.
+    pub fn waits_on_others(&self, response: &Response) -> bool {
+        response.duties().into_iter().flat_map(|it| it.until).any(|it| !self.is_demanded(it.id))
     }
 
     /// The conditions each of which makes the event happen, by `causation` and what that brings.

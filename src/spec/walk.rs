@@ -1,8 +1,10 @@
 //! What the parts of a specification mention.
 
+use itertools::Itertools;
+
 use super::{
-    Condition, ConditionKind, Duration, Duty, EventId, Limit, MeasureId, Number, RelationKind,
-    Response, Rule, Trigger,
+    Condition, ConditionKind, Duration, Duty, DutyKind, EventId, Limit, MeasureId, Number,
+    RelationKind, Response, Rule, Spec, Trigger,
 };
 
 impl Response {
@@ -136,6 +138,20 @@ impl Trigger {
 }
 
 impl Rule {
+    /// For `when E and c then not E`, the text of the guard that was meant.
+    pub fn as_guard(&self, spec: &Spec) -> Option<String> {
+        let Response::Duty(duty) = &self.response else { return None };
+        let is_meant = duty.kind == DutyKind::Prohibition
+            && duty.event.id == self.trigger.event.id
+            && duty.fallback.is_none()
+            && !duty.limit.opens_late();
+        let written = |it: &Condition| spec.source.slice(it.span).split_whitespace().join(" ");
+        let when =
+            self.trigger.condition.iter().map(|it| format!(" when {}", written(it))).join("");
+        is_meant
+            .then(|| format!("{} never {}{when}", self.item.name, spec[duty.event.id].item.name))
+    }
+
     pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
         self.trigger.add_measures(measures);
         self.response.add_measures(measures);

@@ -118,10 +118,23 @@ impl<'t> Builder<'t> {
 
     fn rule(&mut self) -> Rule {
         let name = self.item_name();
+        if let Some(never) = self.take(R::kw_never) {
+            return self.guard(name, never);
+        }
         self.take(R::kw_when);
         let trigger = self.trigger();
         self.take(R::kw_then);
-        Rule { name, trigger, response: self.response() }
+        Rule { name, never: None, trigger, response: self.response() }
+    }
+
+    fn guard(&mut self, name: Span, never: Span) -> Rule {
+        let event = self.next().span;
+        let condition = self.take(R::kw_when).map(|_| self.condition());
+        let (not, span) = (Some(never), never.to(event));
+        let duty =
+            Duty { not, event, limit: None, until: None, fallback: None, alternative: None, span };
+        let response = Response { default: Branch::Duty(Box::new(duty)), defeaters: Vec::new() };
+        Rule { name, never: Some(never), trigger: Trigger { event, condition }, response }
     }
 
     fn behaviour(&mut self) -> Behaviour {
@@ -168,10 +181,11 @@ impl<'t> Builder<'t> {
         let not = self.take(R::kw_not);
         let event = self.next().span;
         let limit = self.limit();
+        let until = self.take(R::kw_until).map(|word| (word, self.next().span));
         let fallback = self.take(R::kw_otherwise).map(|_| self.branch());
         let alternative = self.take(R::kw_else).map(|_| self.branch());
         let span = not.unwrap_or(event).to(self.last);
-        Branch::Duty(Box::new(Duty { not, event, limit, fallback, alternative, span }))
+        Branch::Duty(Box::new(Duty { not, event, limit, until, fallback, alternative, span }))
     }
 
     fn limit(&mut self) -> Option<Limit> {

@@ -19,6 +19,7 @@ pub(super) const KEYWORDS: &[(R, &[&str])] = &[
     (R::kw_while, &["while"]),
     (R::kw_meanwhile, &["meanwhile"]),
     (R::kw_until, &["until"]),
+    (R::kw_never, &["never"]),
     (R::kw_for, &["for"]),
     (R::kw_as, &["as"]),
     (R::kw_system, &["system"]),

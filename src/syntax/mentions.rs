@@ -42,7 +42,9 @@ impl Item {
             }
             ItemKind::Rule(rule) => {
                 found.trigger(&rule.trigger);
-                found.response(&rule.response);
+                if rule.never.is_none() {
+                    found.response(&rule.response);
+                }
             }
             ItemKind::Behaviour(behaviour) => {
                 for fact in &behaviour.facts {
@@ -86,6 +88,7 @@ impl Mentions {
                 if let Some(Limit::Within { from, to, .. }) = &duty.limit {
                     from.iter().chain([to]).for_each(|duration| self.expression(&duration.amount));
                 }
+                duty.until.iter().for_each(|&(_, event)| self.event(event));
                 duty.fallback.iter().chain(&duty.alternative).for_each(|next| self.branch(next));
             }
         }

@@ -1,7 +1,7 @@
 //! Cuts a text into block words and items, without parsing it.
 
 use super::nesting::Nesting;
-use super::tokens::{Token, TokenKind, tokens};
+use super::tokens::{Token, TokenKind, code_tokens, tokens};
 use super::tree::Comment;
 use super::words::{BlockKind, BlockWord, Reserved, Word, unit_seconds};
 use super::{MAX_ITEM_TOKENS, MAX_ITEMS};
@@ -101,6 +101,8 @@ struct Splitter<'t> {
     /// What would be the item's name, were the next word `when` or `exists`.
     label: Option<Label>,
     guesses: usize,
+    /// In a guard, how many of the next tokens are sure to be its own: the event, and a `when`.
+    guard_tokens: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -118,8 +120,12 @@ impl Splitter<'_> {
         if let Some(word) = self.misspelt_block_start(token) {
             return self.block_word(token.span, word, Start::Certain);
         }
-        if let Some(label) = self.label.filter(|&label| self.names_item(label, token)) {
+        self.guard_tokens = self.guard_tokens.saturating_sub(1);
+        if self.guard_tokens == 2 || self.guard_tokens == 1 && token.kind.is(Reserved::When) {
+            // It goes on with the guard.
+        } else if let Some(label) = self.label.filter(|&label| self.names_item(label, token)) {
             self.start_at_label(label);
+            self.guard_tokens = if self.opens_guard(token) { 3 } else { 0 };
         } else if let Some(start) = self.start_at(token) {
             self.start_piece(token.span, start);
         }
@@ -140,7 +146,7 @@ impl Splitter<'_> {
             BlockWord::Start(kind) => Some(kind),
             BlockWord::End(_) => None,
         };
-        (self.previous, self.label) = (None, None);
+        (self.previous, self.label, self.guard_tokens) = (None, None, 0);
     }
 
     /// Items are cut differently in each kind of block, so a misspelt start must count as one.
@@ -177,7 +183,9 @@ impl Splitter<'_> {
 
     /// Whether `label` is the name of an item that goes on with `token`.
     fn names_item(&self, label: Label, token: Token) -> bool {
-        let opens = token.kind.is(Reserved::When) || token.kind == TokenKind::Word(Word::Exists);
+        let opens = token.kind.is(Reserved::When)
+            || token.kind == TokenKind::Word(Word::Exists)
+            || self.opens_guard(token);
         let is_operand = self.previous.is_some_and(|p| p.kind == TokenKind::Symbol('-'));
         if !opens || is_operand || self.block == Some(BlockKind::Relations) {
             return false;
@@ -198,6 +206,18 @@ impl Splitter<'_> {
             }
             _ => true,
         }
+    }
+
+    /// `never` is a keyword only between a rule's name and an event, and a name anywhere else.
+    fn opens_guard(&self, token: Token) -> bool {
+        let next =
+            || code_tokens(self.text, Span::new(token.span.end as usize, self.text.len())).next();
+        self.block == Some(BlockKind::Rules)
+            && self.text[token.span.range()].eq_ignore_ascii_case("never")
+            && next().is_some_and(|next| match next.kind {
+                TokenKind::Word(word) => !matches!(word, Word::Reserved(_) | Word::Block(_)),
+                _ => false,
+            })
     }
 
     /// Whether a piece starts with `token`, and why.

@@ -87,6 +87,8 @@ pub(crate) enum ConstantValue {
 #[derive(Clone, Debug)]
 pub(crate) struct Rule {
     pub name: Span,
+    /// The word `never` of a guard. `never E when c` is held as `when E and c then not E`.
+    pub never: Option<Span>,
     pub trigger: Trigger,
     pub response: Response,
 }
@@ -141,6 +143,8 @@ pub(crate) struct Duty {
     pub not: Option<Span>,
     pub event: Span,
     pub limit: Option<Limit>,
+    /// The word `until`, and its event.
+    pub until: Option<(Span, Span)>,
     /// What follows `otherwise`.
     pub fallback: Option<Branch>,
     /// What follows `else`.

@@ -9,6 +9,7 @@ pub(crate) struct Obligation<'t> {
     pub duty: &'t Duty,
     /// The state from which its window counts: the firing, or a later hand-over.
     pub start: &'t State,
+    /// That of a prohibition is cut short by its `until` event.
     pub window: Window,
     pub standing: Standing,
     /// Whether it is one of the ways of an `else`.
@@ -21,6 +22,8 @@ pub(crate) enum Standing {
     Done(Time),
     /// A demand that is pending, or a prohibition that has been kept.
     Open,
+    /// A demand that its `until` event cancelled at this time.
+    Cancelled(Time),
     Failed(i128),
 }
 
@@ -67,11 +70,19 @@ impl<'t> Replay<'t> {
     ) {
         match response {
             Response::Duty(duty) => {
-                let window = self.reader.window(&duty.limit, start);
+                let mut window = self.reader.window(&duty.limit, start);
+                let due = window.to.map(|to| to.max(start.time.into()));
+                let ended = self.ended(duty, start).filter(|&end| due.is_none_or(|due| end <= due));
+                if let (Some(end), DutyKind::Prohibition) = (ended, duty.kind) {
+                    window.to = Some(end - 1);
+                }
                 let done = self.first_in(duty.event.id, window);
                 let standing = match (self.failure(duty, start), duty.kind, done) {
                     (Some(instant), ..) => Standing::Failed(instant),
                     (None, DutyKind::Demand, Some(time)) => Standing::Done(time),
+                    (None, DutyKind::Demand, None) => {
+                        ended.map_or(Standing::Open, |end| Standing::Cancelled(end as Time))
+                    }
                     (None, ..) => Standing::Open,
                 };
                 course.obligations.push(Obligation { duty, start, window, standing, has_siblings });

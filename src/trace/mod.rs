@@ -9,7 +9,7 @@ pub(crate) use course::{Course, Obligation, Standing};
 pub(crate) use replay::{Ending, Outcome, Replay, Replayer};
 pub(crate) use values::{Reader, Window};
 
-use crate::spec::{EventId, MeasureId};
+use crate::spec::{EventId, MeasureId, Ties};
 
 /// Whole seconds.
 pub(crate) type Time = i64;
@@ -90,5 +90,20 @@ impl Trace {
         };
         self.states.len() >= situation.states.len()
             && situation.states.iter().zip(&self.states).all(keeps)
+    }
+}
+
+/// A continuation of a situation may not count on an `until` event that no rule demands.
+#[derive(Clone, Copy)]
+pub(crate) struct Unaided<'u> {
+    pub situation: &'u Trace,
+    pub ties: &'u Ties<'u>,
+}
+
+impl Unaided<'_> {
+    /// The time after which this `until` event ends nothing, if there is one.
+    pub fn last_that_counts(self, event: EventId) -> Option<Time> {
+        let last = self.situation.states.iter().rfind(|state| state.has(event));
+        (!self.ties.is_demanded(event)).then(|| last.map_or(-1, |state| state.time))
     }
 }

@@ -1,7 +1,7 @@
 //! Whether a trace obeys a rule, breaks it or shows a behaviour.
 
 use super::values::{Reader, Window};
-use super::{State, Time, Trace};
+use super::{State, Time, Trace, Unaided};
 use crate::spec::{
     Behaviour, Duty, DutyKind, EventId, Fact, RelationId, Response, RuleId, Spec, Trigger,
 };
@@ -65,6 +65,7 @@ impl<'s> Replayer<'s> {
             ending,
             occurrences,
             reader: Reader::default(),
+            unaided: None,
         }
     }
 }
@@ -78,9 +79,23 @@ pub(crate) struct Replay<'t> {
     ending: Ending,
     /// Each event with the place of a state that has it, sorted.
     occurrences: Vec<(EventId, usize)>,
+    unaided: Option<Unaided<'t>>,
 }
 
 impl<'t> Replay<'t> {
+    /// Reads the trace as a continuation of a situation, if there is one.
+    pub fn continuing(self, unaided: Option<Unaided<'t>>) -> Self {
+        Replay { unaided, ..self }
+    }
+
+    /// When the `until` event of a duty first comes, if it does and counts.
+    pub fn ended(&self, duty: &Duty, start: &State) -> Option<i128> {
+        let until = duty.until?.id;
+        let time = self.states_with(until, start.time.into()).next()?.time;
+        let last = self.unaided.and_then(|unaided| unaided.last_that_counts(until));
+        last.is_none_or(|last| time <= last).then_some(time.into())
+    }
+
     /// The states that have an event, from an instant on.
     pub fn states_with(&self, event: EventId, from: i128) -> impl Iterator<Item = &'t State> {
         let states = &self.trace.states;
@@ -165,14 +180,15 @@ impl<'t> Replay<'t> {
     /// The instant at which a demand or prohibition fails, if it does.
     pub fn failure(&self, duty: &Duty, start: &State) -> Option<i128> {
         let window = self.reader.window(&duty.limit, start);
-        let first = self.first_in(duty.event.id, window);
+        let (first, ended) = (self.first_in(duty.event.id, window), self.ended(duty, start));
         if duty.kind == DutyKind::Prohibition {
-            return first.map(i128::from);
+            return first.map(i128::from).filter(|&first| ended.is_none_or(|end| first < end));
         }
         let now = i128::from(start.time);
         let due = window.to.map(|to| to.max(now));
         let pending =
             self.ending == Ending::Open && due.is_none_or(|due| due >= self.trace.end().into());
-        (first.is_none() && !pending).then(|| due.unwrap_or(now))
+        let cancelled = ended.is_some_and(|end| due.is_none_or(|due| end <= due));
+        (first.is_none() && !pending && !cancelled).then(|| due.unwrap_or(now))
     }
 }

@@ -10,11 +10,12 @@
 use itertools::Itertools;
 
 use super::clause::Role;
-use super::response::{Branching, origin_of};
+use super::response::Branching;
 use super::writer::{Window, Writer};
 use crate::fol::{Formula, Origin, Term};
 use crate::spec::{
     ConditionKind, Defeater, Duty, DutyKind, EventId, Limit, Number, Response, RuleId, Spec, Ties,
+    Trigger,
 };
 
 /// When a response starts.
@@ -93,8 +94,17 @@ impl ClashWriter<'_> {
                 (time, Window::onwards(time, Origin::NONE), false)
             }
         };
-        let unmet = !writer.occurs(duty.event.id, origin_of(duty), &window);
+        let unmet = !writer.settled(duty, time, &window);
+        // An `until` event that the system can bring about is one more way out.
+        let not_cancellable = self.own_until(duty).map(|until| {
+            let rest = self.rest_of(&Window { from: vec![time.clone()], ..window.clone() });
+            let instant = Window { to: Some(time.clone()), ..Window::onwards(time, Origin::NONE) };
+            let at_start =
+                duty.limit.is_measured().then(|| self.covered(until, &self.rest_of(&instant)));
+            Formula::all([self.covered(until, &rest)].into_iter().chain(at_start))
+        });
         let blocked = self.covered(duty.event.id, &self.rest_of(&window));
+        let blocked = Formula::all([blocked].into_iter().chain(not_cancellable));
         if blocked == Formula::FALSE {
             return blocked;
         }
@@ -129,14 +139,15 @@ impl ClashWriter<'_> {
             _ => return Formula::FALSE,
         };
         let window = writer.window(&duty.limit, time);
-        let breached = writer.occurs(duty.event.id, origin_of(duty), &window);
+        let breached = writer.settled(duty, time, &window);
+        let forced =
+            |window| Formula::all([self.lasts(duty, time), self.forced(duty.event.id, window)]);
         let Some(fallback) = duty.fallback.as_deref() else {
-            return Formula::any([breached, self.forced(duty.event.id, &window)]);
+            return Formula::any([breached, forced(&window)]);
         };
         let now = self.now();
         let only_now = Window { to: Some(now.clone()), ..Window::onwards(&now, Origin::NONE) };
-        let forced_now =
-            Formula::all([!breached, window.contains(&now), self.forced(duty.event.id, &only_now)]);
+        let forced_now = Formula::all([!breached, window.contains(&now), forced(&only_now)]);
         writer.some_state(|hand_over| {
             let is_hand_over = |time: &Term| time.clone().equal(hand_over.clone(), Origin::NONE);
             let takes_over = Formula::any([
@@ -145,6 +156,19 @@ impl ClashWriter<'_> {
             ]);
             Formula::all([takes_over, self.closed(fallback, Start::Past(hand_over))])
         })
+    }
+
+    /// The duty's `until` event, if a continuation may count on it.
+    fn own_until(&self, duty: &Duty) -> Option<EventId> {
+        duty.until.map(|until| until.id).filter(|&until| self.ties.is_demanded(until))
+    }
+
+    /// No `until` event has ended the duty, and none that a continuation may count on can.
+    fn lasts(&self, duty: &Duty, start: &Term) -> Formula {
+        match self.own_until(duty) {
+            Some(_) => Formula::FALSE,
+            None => !self.writer.ends(duty, start, None),
+        }
     }
 
     /// What is left of a window.
@@ -223,9 +247,25 @@ impl ClashWriter<'_> {
             |id: &&RuleId| self.spec[**id].response.duties().into_iter().any(|d| wanted.matches(d));
         Formula::any(self.rules.iter().filter(has_wanted).map(|&id| {
             let rule = &self.spec[id];
+            if rule.is_guard {
+                return Formula::all([self.writer.uses(id), self.guards(&rule.trigger, such)]);
+            }
             let binds = |time: &Term| self.binding(&rule.response, time, wanted, such);
             Formula::all([self.writer.uses(id), self.writer.some_firing(&rule.trigger, binds)])
         }))
+    }
+
+    /// A guard forbids its event in the last state if its condition holds there. Later states may
+    /// have any measures, so only a guard with no condition reaches them.
+    fn guards(&self, guard: &Trigger, such: &dyn Fn(&Window) -> Formula) -> Formula {
+        let now = self.now();
+        let is_sure = guard
+            .condition
+            .as_ref()
+            .is_none_or(|it| matches!(it.kind, ConditionKind::Constant(true)));
+        let window =
+            Window { to: (!is_sure).then(|| now.clone()), ..Window::onwards(&now, Origin::NONE) };
+        Formula::all([self.writer.trigger_condition(guard, &now), such(&window)])
     }
 
     fn binding(
@@ -259,8 +299,11 @@ impl ClashWriter<'_> {
     ) -> Formula {
         let writer = self.writer;
         let window = writer.window(&duty.limit, start);
-        let unmet = || !writer.occurs(duty.event.id, origin_of(duty), &window);
-        let itself = || if wanted.matches(duty) { such(&window) } else { Formula::FALSE };
+        let unmet = || !writer.settled(duty, start, &window);
+        let itself = || match wanted.matches(duty) {
+            true => Formula::all([such(&window), self.lasts(duty, start)]),
+            false => Formula::FALSE,
+        };
         match (duty.kind, duty.fallback.as_deref()) {
             (DutyKind::Prohibition, None) => itself(),
             (DutyKind::Demand, None) => Formula::all([itself(), unmet()]),
@@ -270,6 +313,8 @@ impl ClashWriter<'_> {
             (DutyKind::Demand, Some(fallback)) => {
                 let no_time_left = ClashWriter { rules: &[], ..*self }
                     .covered(duty.event.id, &self.rest_of(&window));
+                let past_cancelling = self.own_until(duty).map(|_| !writer.is_pending(duty, start));
+                let no_time_left = Formula::all([no_time_left].into_iter().chain(past_cancelling));
                 let one_way_left = writer.at_deadline(duty, start, |at| {
                     let only_itself = std::iter::once(itself())
                         .chain(std::iter::once_with(|| self.failed(fallback, at)));

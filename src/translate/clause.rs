@@ -16,9 +16,10 @@ pub(crate) enum Role {
     Deadline,
     /// An event of a relation.
     Related,
+    Until,
 }
 
-const ROLES: [Role; 7] = [
+const ROLES: [Role; 8] = [
     Role::Trigger,
     Role::Condition,
     Role::Defeater,
@@ -26,6 +27,7 @@ const ROLES: [Role; 7] = [
     Role::Prohibition,
     Role::Deadline,
     Role::Related,
+    Role::Until,
 ];
 
 /// An offset takes this many bits, which is room for the largest file in any encoding.

@@ -16,7 +16,7 @@ pub(crate) use vocabulary::Vocabulary;
 
 use crate::fol::{Formula, Origin, Term};
 use crate::spec::{EventId, MeasureId, Moment, RelationId, RuleId, Spec, Ties};
-use crate::trace::Trace;
+use crate::trace::{Trace, Unaided};
 use clash::ClashWriter;
 use response::Status;
 use writer::Writer;
@@ -26,6 +26,8 @@ use writer::Writer;
 pub(crate) enum Premise {
     /// The trace obeys a rule.
     Rule(RuleId),
+    /// A continuation obeys a rule with no help from an `until` event that no rule demands.
+    Unaided(RuleId),
     Relation(RelationId),
     /// Whenever an event happens, there is a state.
     InState(EventId),
@@ -60,16 +62,23 @@ impl<'s> Translation<'s> {
         Translation { spec, ties: Ties::new(spec), vocabulary: Vocabulary::new(spec) }
     }
 
-    /// The formula of a premise. Only those that keep a situation read `situation`.
+    /// The formula of a premise. Only those about a continuation read `situation`.
     pub fn formula(&self, premise: Premise, situation: &Trace) -> Formula {
-        let (spec, writer) = (self.spec, Writer::new(&self.vocabulary));
+        let unaided = matches!(premise, Premise::Unaided(_))
+            .then_some(Unaided { situation, ties: &self.ties });
+        let (spec, writer) = (self.spec, Writer { unaided, ..Writer::new(&self.vocabulary) });
         let none = Origin::NONE;
         let response = |rule: RuleId, status| {
             let writer = &writer;
             move |time: &Term| writer.response(&spec[rule].response, time, status)
         };
         match premise {
-            Premise::Rule(rule) => {
+            Premise::Rule(rule) | Premise::RuleSoFar(rule) | Premise::Breaks(rule)
+                if spec[rule].is_guard =>
+            {
+                writer.guard(&spec[rule], premise != Premise::Breaks(rule))
+            }
+            Premise::Rule(rule) | Premise::Unaided(rule) => {
                 writer.every_firing(&spec[rule].trigger, response(rule, Status::Met))
             }
             Premise::RuleSoFar(rule) => {
@@ -104,17 +113,25 @@ impl<'s> Translation<'s> {
         }
     }
 
-    /// The formula that a trace has such a state.
-    pub fn moment(&self, moment: &Moment) -> Formula {
+    /// The formula that a trace has, or with `false` lacks, each of these states.
+    pub fn moments<'m>(
+        &self,
+        moments: impl IntoIterator<Item = (&'m Moment<'m>, bool)>,
+    ) -> Formula {
         let writer = Writer::new(&self.vocabulary);
-        writer.some_state(|time| {
-            let happens = moment.event.map(|event| writer.happens(event, time, Origin::NONE));
-            let conditions = moment.conditions.iter().map(|&(condition, truth)| {
-                let holds = writer.condition(condition, time, Role::Condition);
-                if truth { holds } else { !holds }
-            });
-            Formula::all(happens.into_iter().chain(conditions))
-        })
+        let has = |moment: &Moment| {
+            writer.some_state(|time| {
+                let happens = moment.event.map(|event| writer.happens(event, time, Origin::NONE));
+                let conditions = moment.conditions.iter().map(|&(condition, truth)| {
+                    let holds = writer.condition(condition, time, Role::Condition);
+                    if truth { holds } else { !holds }
+                });
+                Formula::all(happens.into_iter().chain(conditions))
+            })
+        };
+        Formula::all(
+            moments.into_iter().map(|(it, is_wanted)| if is_wanted { has(it) } else { !has(it) }),
+        )
     }
 
     /// The formula that a situation has the clash that is asked for.

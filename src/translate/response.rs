@@ -3,9 +3,9 @@
 //! Broken is not the negation of met: where a fallback finds no state, a response is neither.
 
 use super::clause::Role;
-use super::writer::Writer;
+use super::writer::{Window, Writer};
 use crate::fol::{Formula, Origin, Term};
-use crate::spec::{Behaviour, Defeater, Duty, DutyKind, Limit, Response};
+use crate::spec::{Behaviour, Defeater, Duty, DutyKind, Limit, Response, Rule};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Status {
@@ -98,7 +98,7 @@ impl Writer<'_> {
 
     fn duty(&self, duty: &Duty, start: &Term, status: Status) -> Formula {
         let window = self.window(&duty.limit, start);
-        let occurs = || self.occurs(duty.event.id, origin_of(duty), &window);
+        let occurs = || self.settled(duty, start, &window);
         let fallback = duty
             .fallback
             .as_deref()
@@ -120,6 +120,46 @@ impl Writer<'_> {
                     .into_iter()
                     .chain(fallback.map(|f| self.at_first_breach(duty, start, f))),
             ),
+        }
+    }
+
+    /// A demand is met or cancelled within its window; a prohibition is breached there.
+    pub fn settled(&self, duty: &Duty, start: &Term, window: &Window) -> Formula {
+        let (event, origin) = (duty.event.id, origin_of(duty));
+        if duty.until.is_none() {
+            return self.occurs(event, origin, window);
+        }
+        if duty.kind == DutyKind::Prohibition {
+            return self.sometime(event, origin, |time| {
+                Formula::all([window.contains(time), !self.ends(duty, start, Some(time))])
+            });
+        }
+        // A measured deadline may lie before the start, which is then when the demand fails.
+        let at_start = duty.limit.is_measured().then(|| self.ends(duty, start, Some(start)));
+        let ways = [self.occurs(event, origin, window), self.ends(duty, start, window.to.as_ref())];
+        Formula::any(ways.into_iter().chain(at_start))
+    }
+
+    /// The duty's `until` event happens from its start up to an instant, and counts.
+    pub fn ends(&self, duty: &Duty, start: &Term, by: Option<&Term>) -> Formula {
+        let Some(until) = duty.until else { return Formula::FALSE };
+        let origin = Role::Until.at(until.span);
+        let last = self.unaided.and_then(|unaided| unaided.last_that_counts(until.id));
+        let last = last.map(|last| Term::Constant(last.into()));
+        self.sometime(until.id, origin, |time| {
+            let in_time =
+                by.into_iter().chain(&last).map(|it| time.clone().at_most(it.clone(), origin));
+            Formula::all([start.clone().at_most(time.clone(), origin)].into_iter().chain(in_time))
+        })
+    }
+
+    /// A guard is obeyed, or else broken.
+    pub fn guard(&self, guard: &Rule, is_obeyed: bool) -> Formula {
+        let (event, origin) = (guard.trigger.event.id, origin_of(guard.response.duties()[0]));
+        let applies = |time: &Term| self.trigger_condition(&guard.trigger, time);
+        match is_obeyed {
+            true => self.whenever(event, origin, |time| !applies(time)),
+            false => self.sometime(event, origin, applies),
         }
     }
 
@@ -168,7 +208,8 @@ impl Writer<'_> {
             let is_first = self.whenever(event, origin, |other| {
                 window.contains(other).implies(first.clone().at_most(other.clone(), origin))
             });
-            Formula::all([window.contains(first), is_first, then(first)])
+            let is_in_force = !self.ends(duty, start, Some(first));
+            Formula::all([window.contains(first), is_first, is_in_force, then(first)])
         })
     }
 }

@@ -7,10 +7,14 @@ use crate::spec::{
     Comparison, Condition, ConditionKind, Duration, EventId, Limit, Number, Trigger,
 };
 
+use crate::trace::Unaided;
+
 /// Writes one formula.
 pub(super) struct Writer<'v> {
     pub vocabulary: &'v Vocabulary,
     pub vars: Vars,
+    /// Set for a rule as it binds a continuation.
+    pub unaided: Option<Unaided<'v>>,
 }
 
 /// The instants that are at or after all of `from`, and not after `to`.
@@ -42,7 +46,7 @@ impl Window {
 
 impl<'v> Writer<'v> {
     pub fn new(vocabulary: &'v Vocabulary) -> Self {
-        Writer { vocabulary, vars: Vars::default() }
+        Writer { vocabulary, vars: Vars::default(), unaided: None }
     }
 
     pub fn happens(&self, event: EventId, time: &Term, origin: Origin) -> Formula {

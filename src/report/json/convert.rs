@@ -38,6 +38,7 @@ impl Converter<'_> {
         let item = subject.item(spec);
         let raising = trace.iter().filter(|_| verdict == Verdict::Issue);
         let near_misses = raising.flat_map(|trace| explainer.near_misses(subject.index, trace));
+        let named = |it: &Trace| states(spec, it, &explainer.relevance_to_subject(*subject, it));
         CheckResult {
             check: subject.check,
             name: item.name.clone(),
@@ -52,14 +53,15 @@ impl Converter<'_> {
             involved: (cause.iter())
                 .flat_map(|cause| self.involved(Some(*subject), cause, grounds.as_deref()))
                 .collect(),
-            trace: (trace.as_ref())
-                .map(|trace| states(spec, trace, &explainer.relevance_to_subject(*subject, trace))),
+            trace: trace.as_ref().map(named),
+            examples: examples(trace.as_ref(), &finding.more_traces).map(named).collect(),
             near_misses: near_misses.map(|miss| self.near_miss(miss)).collect(),
         }
     }
 
     fn conflict(&self, found: &checks::Conflict) -> Conflict {
         let Converter { spec, explainer } = self;
+        let named = |it: &Trace| states(spec, it, &explainer.relevance_to_conflict(found, it));
         Conflict {
             rules: rules(spec, &found.cause).collect(),
             relations: relations(spec, &found.cause).collect(),
@@ -68,7 +70,8 @@ impl Converter<'_> {
             allow_reason: found.allowed.clone(),
             message: explainer.clash(found),
             involved: self.involved(None, &found.cause, found.grounds.as_deref()),
-            situation: states(spec, &found.situation, &explainer.relevance_to_conflict(found)),
+            situation: named(&found.situation),
+            examples: examples(Some(&found.situation), &found.more_situations).map(named).collect(),
         }
     }
 
@@ -117,6 +120,7 @@ impl From<translate::Role> for Role {
             translate::Role::Prohibition => Role::Prohibition,
             translate::Role::Deadline => Role::Deadline,
             translate::Role::Related => Role::Related,
+            translate::Role::Until => Role::Until,
         }
     }
 }
@@ -127,6 +131,10 @@ fn reason(doubt: Doubt) -> Reason {
         Doubt::Timeout | Doubt::Cancelled => Reason::Timeout,
         Doubt::Solver | Doubt::Internal => Reason::Solver,
     }
+}
+
+fn examples<'t>(first: Option<&'t Trace>, more: &'t [Trace]) -> impl Iterator<Item = &'t Trace> {
+    first.filter(|_| !more.is_empty()).into_iter().chain(more)
 }
 
 fn because(spec: &Spec, cause: &checks::Cause) -> Vec<CausePart> {

@@ -74,6 +74,9 @@ pub struct CheckResult {
     /// settles.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<Vec<State>>,
+    /// If more than one was asked for and found: all the traces, of which `trace` is the first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub examples: Vec<Vec<State>>,
     /// For a raised concern, why the rules let it happen: at most three reasons, the best first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub near_misses: Vec<NearMiss>,
@@ -121,6 +124,8 @@ pub enum Role {
     Deadline,
     /// An event of a relation.
     Related,
+    /// An event that ends a prohibition or cancels a demand.
+    Until,
 }
 
 /// One reason why the rules let a concern happen.
@@ -222,6 +227,9 @@ pub struct Conflict {
     pub involved: Vec<Clause>,
     /// A trace that has broken no rule yet, and that no continuation can save.
     pub situation: Vec<State>,
+    /// If more than one was asked for and found: all the situations, that one first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub examples: Vec<Vec<State>>,
 }
 
 /// One instant of a trace.

@@ -61,7 +61,11 @@ impl Layout {
                 group = group.element(snippet(excerpt, path.clone()));
             }
         }
-        let timeline = diagnosis.timeline.iter().map(|it| timeline::lines(it, self.is_verbose));
+        let timeline = diagnosis
+            .timeline
+            .iter()
+            .chain(&diagnosis.more_timelines)
+            .map(|it| timeline::lines(it, self.is_verbose));
         let timeline = timeline.map(|text| Level::NOTE.message(text.lines().map(line).join("\n")));
         let remarks = diagnosis.remarks.iter().map(|remark| match remark {
             Remark::Note(text) => Level::NOTE.message(prose(text, "")),

@@ -177,7 +177,7 @@ fn definitions() {
 fn spans_hold_just_their_words() {
     let rule = "R1: when A and (({p}) and n > 1) then not B within [1 s, 2 s] unless {q} then {C}";
     let spec = spec(&rules(&format!("{rule}  // why\n")));
-    let Rule { item, trigger, response } = &spec.rules[0];
+    let Rule { item, trigger, response, .. } = &spec.rules[0];
     let Response::Defeasible { default, defeaters } = response else { panic!() };
     let Response::Duty(Duty { head, limit: Limit::Within { to, span, .. }, .. }) = &**default
     else {

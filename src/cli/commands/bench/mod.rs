@@ -5,7 +5,7 @@ mod table;
 
 use std::num::NonZeroUsize;
 
-use crate::cli::checking::{LimitArgs, threads};
+use crate::cli::checking::{LimitArgs, positive};
 use crate::cli::inputs::InputArgs;
 use crate::cli::output::{complain, fail, print};
 use crate::cli::status::Status;
@@ -23,11 +23,11 @@ pub(in crate::cli) struct Arguments {
     inputs: InputArgs,
 
     /// The numbers of threads to compare, such as 1,2,4 [default: all cores]
-    #[arg(long, short, value_name = "N,…", value_delimiter = ',', value_parser = threads)]
+    #[arg(long, short, value_name = "N,…", value_delimiter = ',', value_parser = positive)]
     jobs: Vec<NonZeroUsize>,
 
     /// How often to run wfcheck for each figure
-    #[arg(long, value_name = "N", default_value = "5", value_parser = threads)]
+    #[arg(long, value_name = "N", default_value = "5", value_parser = positive)]
     runs: NonZeroUsize,
 
     /// A shell command for another tool, to be timed once on each file, whose path replaces {}
