@@ -59,11 +59,11 @@ fn the_new_words_are_names_everywhere_else() {
           until when A then never unless never
           never when until then A  R4 never never when not never
         rule_end
-        concern_start c when A then not until  until exists A concern_end";
+        concern_start c when A then not until until until concern_end";
     let run = Folder::with_rules(text).run("conflicts --kind vacuous --format json");
     assert_eq!(each(&run.files()[0]["results"], "name"), ["R1", "until", "never", "R4"], "{run:?}");
     let run = Folder::with_rules(text).run("insufficiency --format json");
-    assert_eq!(each(&run.files()[0]["results"], "name"), ["c", "until"]);
+    assert_eq!(each(&run.files()[0]["results"], "name"), ["c"]);
 }
 
 #[test]
@@ -107,7 +107,8 @@ fn examples_differ_in_their_events_or_defeaters() {
     let more = result(folder.run("insufficiency --examples 9 --format json"));
     let mut events = events_of_examples(&more["examples"]);
     events.sort();
-    assert_eq!(events[..], ["A", "AC", "ACD", "AD"]);
+    // Each defeater alone, with and without R2 as the reason for A, and both defeaters at once.
+    assert_eq!(events[..], ["A", "AC", "ACD", "ACDA", "AD"]);
     assert_eq!(more["examples"][0], more["trace"]);
     let two = result(folder.run("insufficiency --examples 2 --format json"));
     assert_eq!(two["examples"].as_array().unwrap().len(), 2);
