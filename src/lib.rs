@@ -41,6 +41,7 @@ mod ids;
 mod manual;
 mod proof;
 mod report;
+mod scenario;
 mod solve;
 mod source;
 mod spec;

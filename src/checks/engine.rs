@@ -201,6 +201,7 @@ impl<'e> Engine<'e> {
     pub(super) fn formula(&self, premise: Premise, goal: Goal) -> Formula {
         let translation = &self.formulas.translation;
         match (premise, goal) {
+            (Premise::Question, Goal::Scenario(inquiry)) => translation.inquiry(inquiry),
             (Premise::Question, Goal::Reach(moment)) => translation.moments([(moment, true)]),
             (_, Goal::Continue(situation)) => translation.formula(premise, situation),
             _ => translation.formula(premise, &Trace::default()),

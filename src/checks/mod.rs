@@ -15,6 +15,7 @@ mod grounds;
 mod guess;
 mod opposition;
 mod question;
+pub(crate) mod scenarios;
 mod settings;
 mod shrink;
 mod single;

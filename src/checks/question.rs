@@ -2,6 +2,7 @@
 
 use super::Cause;
 use super::graph::Link;
+use crate::scenario::Inquiry;
 use crate::spec::{Behaviour, EventId, MeasureId, Moment, Response, RuleId, Spec, Trigger};
 use crate::trace::{Outcome, Replay, Trace};
 use crate::translate::Premise;
@@ -14,6 +15,7 @@ pub(crate) enum Goal<'g> {
     ShowPurpose(usize),
     Continue(&'g Trace),
     Reach(&'g Moment<'g>),
+    Scenario(&'g Inquiry<'g>),
 }
 
 fn mentioned<'r>(
@@ -34,7 +36,7 @@ impl Goal<'_> {
             Goal::ShowConcern(index) => Some(Premise::Concern(index)),
             Goal::ShowPurpose(index) => Some(Premise::Purpose(index)),
             Goal::Continue(_) => None,
-            Goal::Reach(_) => Some(Premise::Question),
+            Goal::Reach(_) | Goal::Scenario(_) => Some(Premise::Question),
         }
     }
 
@@ -52,6 +54,7 @@ impl Goal<'_> {
             Goal::Break(rule) => mentioned(&spec[rule].trigger, [&spec[rule].response]),
             Goal::ShowConcern(index) => of(&spec.concerns[index]),
             Goal::ShowPurpose(index) => of(&spec.purposes[index]),
+            Goal::Scenario(inquiry) => inquiry.events(spec),
             Goal::Reach(moment) => Vec::from_iter(moment.event),
             Goal::Continue(situation) => {
                 situation.states.iter().flat_map(|s| &s.events).copied().collect()
@@ -73,6 +76,7 @@ impl Goal<'_> {
             Goal::ShowConcern(index) => of(&spec.concerns[index]),
             Goal::ShowPurpose(index) => of(&spec.purposes[index]),
             Goal::Reach(it) => it.conditions.iter().for_each(|it| it.0.add_measures(&mut read)),
+            Goal::Scenario(_) => read.extend((0..spec.measures.len()).map(MeasureId::new)),
             Goal::Continue(_) => {}
         }
         read
@@ -86,6 +90,7 @@ impl Goal<'_> {
             Goal::ShowConcern(index) => replay.shows(&replay.spec.concerns[index]),
             Goal::ShowPurpose(index) => replay.shows(&replay.spec.purposes[index]),
             Goal::Continue(_) => true,
+            Goal::Scenario(inquiry) => inquiry.is_answered_by(replay),
             Goal::Reach(moment) => replay.trace.states.iter().any(|state| {
                 let mut conditions = moment.conditions.iter();
                 moment.event.is_none_or(|event| state.has(event))

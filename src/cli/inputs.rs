@@ -58,7 +58,7 @@ pub(super) fn load_file(path: &Path) -> FileReport {
 }
 
 impl Input {
-    fn file(path: impl Into<PathBuf>) -> Self {
+    pub fn file(path: impl Into<PathBuf>) -> Self {
         Input { path: path.into(), error: None }
     }
 

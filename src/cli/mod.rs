@@ -7,6 +7,7 @@ mod inputs;
 mod output;
 mod progress;
 mod proofs;
+mod scenarios;
 mod selection;
 mod stats;
 mod status;

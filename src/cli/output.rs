@@ -56,6 +56,19 @@ impl Colour {
 }
 
 impl OutputArgs {
+    /// Prints whichever of the two the format calls for.
+    pub fn emit_either(
+        &self,
+        json: impl FnOnce() -> String,
+        text: impl FnOnce(&Layout) -> String,
+    ) -> Status {
+        let colour = self.color.applies_to(&io::stdout());
+        match self.format {
+            Format::Json => print(&json(), false),
+            Format::Text => print(&text(&Layout::new(colour).verbose(self.verbose)), colour),
+        }
+    }
+
     /// Prints the reports, and gives the status that they call for.
     pub fn emit(&self, files: &[FileReport], detail: Detail) -> Status {
         let detail = if self.verbose {

@@ -11,6 +11,7 @@ mod near_miss;
 mod redundancy;
 mod refutation;
 mod relevance;
+mod scenario;
 mod timeline;
 mod verdict;
 

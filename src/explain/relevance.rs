@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::Explainer;
 use super::clauses::clauses_in;
 use crate::checks::{Conflict, Grounds, Subject};
-use crate::spec::{Condition, EventId, MeasureId, Trigger};
+use crate::scenario::Scenario;
+use crate::spec::{Condition, EventId, MeasureId, Response, Trigger};
 use crate::trace::{Course, Ending, Replay, State, Time, Trace};
 
 #[derive(Default)]
@@ -100,5 +101,31 @@ impl Relevance {
 
     fn read(&mut self, measures: Vec<MeasureId>, state: &State) {
         self.read_at.extend(measures.into_iter().map(|measure| (state.time, measure)));
+    }
+}
+
+impl Explainer<'_> {
+    /// What a scenario gives, the events of an expectation, and what the rules that fire read.
+    pub fn relevance_to_scenario(
+        &self,
+        scenario: &Scenario,
+        expected: &Response,
+        trace: &Trace,
+    ) -> Relevance {
+        let replay = self.replayer.replay(trace, Ending::Closed);
+        let mut relevance = Relevance::default();
+        for rule in replay.rules_in_play() {
+            let trigger = &self.spec[rule].trigger;
+            replay.courses(rule).for_each(|course| relevance.add(trigger, &course, None));
+            for state in replay.states_with(trigger.event.id, 0) {
+                trigger.condition.iter().for_each(|it| relevance.add_condition(it, state, None));
+            }
+        }
+        relevance.events.extend(expected.duties().iter().map(|duty| duty.event.id));
+        for (&time, step) in &scenario.steps {
+            relevance.events.extend(&step.events);
+            relevance.read_at.extend(step.measures.keys().map(|&measure| (time, measure)));
+        }
+        relevance
     }
 }

@@ -2,9 +2,11 @@
 
 pub(crate) mod escape;
 pub(crate) mod json;
+mod scenarios;
 mod tally;
 pub(crate) mod text;
 
+pub(crate) use scenarios::ScriptReport;
 pub(crate) use tally::Tally;
 
 use crate::checks::Findings;

@@ -5,7 +5,7 @@ use crate::source::Span;
 
 type Reading = Result<i64, Box<Diagnostic>>;
 
-pub(super) fn whole_number(text: &str, span: Span) -> Reading {
+pub(crate) fn whole_number(text: &str, span: Span) -> Reading {
     let (numerator, denominator) = fraction(text, span)?;
     if numerator % denominator != 0 {
         let help = "measures and constants are whole numbers: count in a smaller unit";
@@ -25,7 +25,7 @@ pub(crate) fn seconds(text: &str, unit: i64, span: Span) -> Reading {
     narrow(total / denominator, span)
 }
 
-pub(super) fn too_large(span: Span) -> Diagnostic {
+pub(crate) fn too_large(span: Span) -> Diagnostic {
     let message = format!("this number can exceed the limit of {}", i64::MAX);
     Diagnostic::new(Code::LimitExceeded, span, message)
         .with_help("use a smaller number; a length of time is counted in seconds")

@@ -18,7 +18,7 @@ mod walk;
 pub(crate) use crate::suggest::nearest;
 pub(crate) use allow::{Allow, accept_warnings, allows_at};
 pub(crate) use duty_index::DutyIndex;
-pub(crate) use literal::seconds;
+pub(crate) use literal::{seconds, too_large, whole_number};
 pub(crate) use load::{Loaded, load, load_text};
 pub(crate) use model::*;
 pub(crate) use ties::Ties;

@@ -7,6 +7,7 @@ mod clash;
 mod clause;
 mod relation;
 mod response;
+mod scenario;
 mod situation;
 mod vocabulary;
 mod writer;

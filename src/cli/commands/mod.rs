@@ -1,5 +1,6 @@
 //! The table of commands. Each has a file with its arguments, its help and its `run`.
 
+mod ask;
 mod bench;
 mod check;
 mod conflicts;
@@ -9,6 +10,7 @@ mod insufficiency;
 mod lint;
 mod redundancy;
 mod restrictiveness;
+mod test;
 mod verify;
 
 use super::status::Status;
@@ -20,6 +22,8 @@ pub(super) enum Command {
     Redundancy(redundancy::Arguments),
     Restrictiveness(restrictiveness::Arguments),
     Insufficiency(insufficiency::Arguments),
+    Ask(ask::Arguments),
+    Test(test::Arguments),
     Lint(lint::Arguments),
     Fmt(fmt::Arguments),
     Verify(verify::Arguments),
@@ -35,6 +39,8 @@ impl Command {
             Command::Redundancy(arguments) => arguments.run(),
             Command::Restrictiveness(arguments) => arguments.run(),
             Command::Insufficiency(arguments) => arguments.run(),
+            Command::Ask(arguments) => arguments.run(),
+            Command::Test(arguments) => arguments.run(),
             Command::Lint(arguments) => arguments.run(),
             Command::Fmt(arguments) => arguments.run(),
             Command::Verify(arguments) => arguments.run(),

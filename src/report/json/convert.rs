@@ -125,7 +125,7 @@ impl From<translate::Role> for Role {
     }
 }
 
-fn reason(doubt: Doubt) -> Reason {
+pub(super) fn reason(doubt: Doubt) -> Reason {
     match doubt {
         Doubt::Bound => Reason::Bound,
         Doubt::Timeout | Doubt::Cancelled => Reason::Timeout,
@@ -137,7 +137,7 @@ fn examples<'t>(first: Option<&'t Trace>, more: &'t [Trace]) -> impl Iterator<It
     first.filter(|_| !more.is_empty()).into_iter().chain(more)
 }
 
-fn because(spec: &Spec, cause: &checks::Cause) -> Vec<CausePart> {
+pub(super) fn because(spec: &Spec, cause: &checks::Cause) -> Vec<CausePart> {
     rules(spec, cause).map(CausePart::Rule).chain(relations(spec, cause)).collect()
 }
 
@@ -149,7 +149,7 @@ fn relations(spec: &Spec, cause: &checks::Cause) -> impl Iterator<Item = CausePa
     cause.relations.iter().map(|&id| CausePart::Relation(RelationRef { line: spec[id].line }))
 }
 
-fn states(spec: &Spec, trace: &Trace, relevance: &Relevance) -> Vec<State> {
+pub(super) fn states(spec: &Spec, trace: &Trace, relevance: &Relevance) -> Vec<State> {
     let named = |state: &trace::State| State {
         time: state.time,
         events: state.events.iter().map(|&event| spec[event].item.name.clone()).collect(),

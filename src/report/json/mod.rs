@@ -2,6 +2,7 @@
 //! apart.
 
 mod convert;
+pub(crate) mod scenarios;
 mod types;
 
 use std::fmt::Write;

@@ -23,7 +23,7 @@ pub(crate) struct Layout {
     renderer: Renderer,
     emphasis: Style,
     /// Whether timelines show side effects too.
-    is_verbose: bool,
+    pub(super) is_verbose: bool,
 }
 
 impl Layout {
@@ -129,7 +129,7 @@ fn line(text: &str) -> String {
 }
 
 /// Each line wrapped. An entry of a list hangs from its dash.
-fn prose(text: &str, indent: &str) -> String {
+pub(super) fn prose(text: &str, indent: &str) -> String {
     let wrap = |text: &str| {
         let hanging = if text.starts_with("- ") { "  " } else { indent };
         let options = textwrap::Options::new(PROSE_WIDTH).initial_indent(indent);

@@ -2,6 +2,7 @@
 
 mod excerpt;
 mod layout;
+pub(crate) mod scenarios;
 mod summary;
 mod timeline;
 
