@@ -1,13 +1,15 @@
 //! Scenarios: what happened, what is expected next, and which traces have them.
 
+mod entry;
 mod inquiry;
 mod outlook;
 mod read;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(crate) use entry::{Entry, Interval, Proviso, Reason, Stage};
 pub(crate) use inquiry::{Inquiry, Probe};
-pub(crate) use outlook::{Entry, Interval, Outlook, Proviso, Reason, Stage};
+pub(crate) use outlook::Outlook;
 pub(crate) use read::{Needs, Script, read};
 
 use crate::source::Span;
