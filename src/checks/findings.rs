@@ -8,7 +8,9 @@ use crate::trace::Trace;
 use crate::translate::{Clause, Premise};
 
 /// One of the five checks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Check {
     /// No trace obeys all rules and fires this one.

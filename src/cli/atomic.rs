@@ -12,6 +12,12 @@ pub(super) fn write(path: &Path, contents: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// Writes a new file, and fails if there is one of that name.
+pub(super) fn create(path: &Path, contents: &[u8]) -> io::Result<()> {
+    prepare(path, contents, 0o666)?.persist_noclobber(path)?;
+    Ok(())
+}
+
 /// Replaces a file of the user's own, which held `before` when it was read.
 ///
 /// It follows a symbolic link, keeps the permissions, and has the new bytes on disk before they

@@ -12,7 +12,7 @@ use super::output::{OutputArgs, complain};
 use super::selection::Selection;
 use super::stats::{self, Stages};
 use super::status::Status;
-use super::{progress, proofs};
+use super::{progress, proofs, watch};
 use crate::checks::{self, Control, Settings};
 use crate::report::FileReport;
 use crate::workers;
@@ -37,6 +37,10 @@ pub(super) struct CheckArgs {
     /// Write a proof into this folder for each verdict that rests on a refutation
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     proofs: Option<PathBuf>,
+
+    /// Check again whenever a file changes
+    #[arg(long)]
+    watch: bool,
 
     /// Say on standard error where the time went
     #[arg(long, help_heading = "Output")]
@@ -103,6 +107,11 @@ impl LimitArgs {
 
 impl CheckArgs {
     pub fn run(&self, selection: &Selection) -> Status {
+        let once = || self.run_once(selection);
+        if self.watch { watch::repeat(&self.inputs, once) } else { once() }
+    }
+
+    fn run_once(&self, selection: &Selection) -> Status {
         let settings = Settings {
             witnesses: self.witnesses,
             examples: self.examples.get(),
@@ -126,8 +135,10 @@ impl CheckArgs {
                 let stages = Stages { reading, checking, reporting: lap() };
                 complain(&stats::render(&stages, &files), false);
             }
-            // The process is about to end, and freeing it all would take one thread a while.
-            std::mem::forget(files);
+            if !self.watch {
+                // The process is about to end, and freeing it all would take one thread a while.
+                std::mem::forget(files);
+            }
             status
         })
     }

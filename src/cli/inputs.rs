@@ -17,7 +17,7 @@ use crate::source::Span;
 use crate::spec;
 use crate::syntax::MAX_FILE_BYTES;
 
-const DEFAULT_FILE: &str = "rules.sleec";
+pub(super) const DEFAULT_FILE: &str = "rules.sleec";
 
 #[derive(Args)]
 pub(super) struct InputArgs {
@@ -150,11 +150,11 @@ fn in_folder(folder: &Path) -> Vec<Input> {
     inputs
 }
 
-fn is_stdin(path: &Path) -> bool {
+pub(super) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == STANDARD_INPUT
 }
 
-fn is_sleec(path: &Path) -> bool {
+pub(super) fn is_sleec(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sleec"))
 }
 

@@ -11,6 +11,7 @@ mod scenarios;
 mod selection;
 mod stats;
 mod status;
+mod watch;
 
 use std::process::ExitCode;
 

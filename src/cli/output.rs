@@ -1,25 +1,33 @@
 //! Choosing a format, and writing to the standard streams.
 
 use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 use clap::{Args, ValueEnum};
 
+use super::atomic;
+use super::inputs::is_sleec;
 use super::status::Status;
 use crate::diagnostic::Diagnostic;
 use crate::explain::{Detail, Diagnosis};
 use crate::report::escape::visible;
 use crate::report::text::{self, Layout};
-use crate::report::{FileReport, Tally, json};
+use crate::report::{FileReport, Tally, github, json, sarif};
 use crate::source::Source;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Output")]
 pub(super) struct OutputArgs {
-    /// Text for people, or one JSON document for scripts
+    /// Who or what is to read the results
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+
+    /// Write the results to this file, whole or not at all
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
 
     /// When to use colour; `auto` is on a terminal, unless NO_COLOR is set
     #[arg(long, alias = "colour", value_name = "WHEN", value_enum, default_value_t)]
@@ -32,9 +40,15 @@ pub(super) struct OutputArgs {
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Format {
+    /// For people, at a terminal
     #[default]
     Text,
+    /// One document for scripts
     Json,
+    /// SARIF 2.1.0, for code-scanning services
+    Sarif,
+    /// Annotations in GitHub Actions
+    Github,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -76,19 +90,52 @@ impl OutputArgs {
         } else {
             detail
         };
-        let written = match self.format {
-            Format::Json => print(&json::render(files), false),
+        let colour = matches!(self.format, Format::Text)
+            && match self.output {
+                Some(_) => matches!(self.color, Colour::Always),
+                None => self.color.applies_to(&io::stdout()),
+            };
+        let results = match self.format {
             Format::Text => {
-                let colour = self.color.applies_to(&io::stderr());
-                complain(&text::render_request_errors(files, &Layout::new(colour)), colour);
-                let colour = self.color.applies_to(&io::stdout());
-                print(
-                    &text::render(files, detail, &Layout::new(colour).verbose(self.verbose)),
-                    colour,
-                )
+                let loud = self.color.applies_to(&io::stderr());
+                complain(&text::render_request_errors(files, &Layout::new(loud)), loud);
+                text::render(files, detail, &Layout::new(colour).verbose(self.verbose))
             }
+            Format::Json => json::render(files),
+            Format::Sarif => sarif::render(files, detail),
+            Format::Github => github::render(files, detail),
+        };
+        let written = match &self.output {
+            Some(path) => save(path, &results, files.iter().map(|file| Path::new(&file.path))),
+            None => print(&results, colour),
         };
         written.max(Status::from(&Tally::of(files)))
+    }
+}
+
+/// Writes results to a file, but never over rules or over one of the `inputs`.
+pub(super) fn save<'p>(
+    path: &Path,
+    text: &str,
+    inputs: impl IntoIterator<Item = &'p Path>,
+) -> Status {
+    if path.as_os_str() == "-" {
+        return print(text, false);
+    }
+    let real = path.canonicalize().ok();
+    let is_precious = real.as_ref().is_some_and(|real| {
+        is_sleec(real) || inputs.into_iter().any(|it| it.canonicalize().is_ok_and(|it| it == *real))
+    });
+    let written = match real {
+        _ if is_precious => Err(io::Error::other("it holds rules or other input")),
+        Some(real) if real.is_file() => atomic::write(&real, text.as_bytes()),
+        // A device or a pipe must not be replaced by a file.
+        _ if path.exists() => std::fs::write(path, text),
+        _ => atomic::write(path, text.as_bytes()),
+    };
+    match written {
+        Ok(()) => Status::Clean,
+        Err(error) => fail(&format!("cannot write `{}`: {error}", path.display())),
     }
 }
 
@@ -108,8 +155,18 @@ fn status_of(written: io::Result<()>) -> Status {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             fail(&format!("cannot write the results: {error}"))
         }
-        _ => Status::Clean,
+        written => {
+            IS_READER_GONE.fetch_or(written.is_err(), Ordering::Relaxed);
+            Status::Clean
+        }
     }
+}
+
+static IS_READER_GONE: AtomicBool = AtomicBool::new(false);
+
+/// Whether standard output is a pipe that has been closed.
+pub(super) fn is_reader_gone() -> bool {
+    IS_READER_GONE.load(Ordering::Relaxed)
 }
 
 /// Reports an error that has no place in a file.

@@ -67,6 +67,11 @@ impl Diagnosis {
         Diagnosis { issues: vec![check], ..Diagnosis::new(Kind::Issue, check.name(), title, story) }
     }
 
+    /// The mark at which to report it, where only one can be given.
+    pub fn main_mark(&self) -> Option<&Mark> {
+        self.marks.iter().find(|mark| mark.is_primary).or(self.marks.first())
+    }
+
     pub fn note(&mut self, text: impl Into<String>) {
         self.remarks.push(Remark::Note(text.into()));
     }

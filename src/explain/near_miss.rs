@@ -12,6 +12,7 @@ const MOST_NEAR_MISSES: usize = 3;
 
 /// What keeps a rule from preventing a concern, the smallest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Gap {

@@ -1,7 +1,9 @@
 //! The output formats. Each turns the same [`FileReport`]s into a string.
 
 pub(crate) mod escape;
+pub(crate) mod github;
 pub(crate) mod json;
+pub(crate) mod sarif;
 mod scenarios;
 mod tally;
 pub(crate) mod text;
@@ -12,6 +14,7 @@ pub(crate) use tally::Tally;
 use crate::checks::Findings;
 use crate::diagnostic::Diagnostic;
 use crate::explain::{self, Detail, Diagnosis, Explainer};
+use crate::source::{Position, Span};
 use crate::spec::{Loaded, Spec};
 
 /// The path that stands for standard input.
@@ -49,6 +52,17 @@ impl FileReport {
             |is_root| self.findings.warnings.iter().filter(move |it| it.code.is_root() == is_root);
         let read = self.loaded.iter().flat_map(|loaded| &loaded.diagnostics);
         solved(true).chain(read).chain(solved(false))
+    }
+
+    /// The errors in the request, which have no place, and then its diagnoses.
+    pub fn all_told(&self, detail: Detail) -> Vec<Diagnosis> {
+        self.request_errors.iter().map(Diagnosis::from).chain(self.diagnoses(detail)).collect()
+    }
+
+    /// Where a span starts, and the place just after it.
+    pub fn place(&self, span: Span) -> Option<[Position; 2]> {
+        let source = &self.loaded.as_ref()?.source;
+        Some([span.start, span.end].map(|offset| source.position(offset)))
     }
 
     /// All that there is to tell a person of its text, in order.

@@ -3,13 +3,17 @@
 mod ask;
 mod bench;
 mod check;
+mod completions;
 mod conflicts;
 mod explain;
 mod fmt;
+mod init;
 mod insufficiency;
 mod lint;
+mod man;
 mod redundancy;
 mod restrictiveness;
+mod schema;
 mod test;
 mod verify;
 
@@ -29,6 +33,10 @@ pub(super) enum Command {
     Verify(verify::Arguments),
     Explain(explain::Arguments),
     Bench(bench::Arguments),
+    Init(init::Arguments),
+    Schema(schema::Arguments),
+    Completions(completions::Arguments),
+    Man(man::Arguments),
 }
 
 impl Command {
@@ -46,6 +54,10 @@ impl Command {
             Command::Verify(arguments) => arguments.run(),
             Command::Bench(arguments) => arguments.run(),
             Command::Explain(arguments) => arguments.run(),
+            Command::Init(arguments) => arguments.run(),
+            Command::Schema(arguments) => arguments.run(),
+            Command::Completions(arguments) => arguments.run(),
+            Command::Man(arguments) => arguments.run(),
         }
     }
 }

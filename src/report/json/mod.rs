@@ -17,12 +17,14 @@ use super::{FileReport, escape};
 const VERSION: u32 = 1;
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Document<'r> {
     version: u32,
     files: Vec<File<'r>>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct File<'r> {
     path: &'r str,
     diagnostics: Vec<Diagnostic>,
@@ -56,4 +58,22 @@ pub(crate) fn to_string(document: &impl Serialize) -> String {
         }
     }
     safe + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use schemars::generate::SchemaSettings;
+
+    /// With `WFCHECK_WRITE_SCHEMA` set, this brings the file up to date.
+    #[test]
+    fn the_published_schema_is_that_of_the_wire_types() {
+        let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+        let mut schema = generator.into_root_schema_for::<super::Document>();
+        schema.insert("title".to_owned(), "The JSON of wfcheck's check commands".into());
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json");
+        if std::env::var_os("WFCHECK_WRITE_SCHEMA").is_some() {
+            std::fs::write(path, super::to_string(&schema)).unwrap();
+        }
+        assert_eq!(std::fs::read_to_string(path).unwrap(), super::to_string(&schema));
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Not;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use crate::checks::Check;
 pub use crate::explain::Gap;
@@ -13,6 +13,7 @@ pub use crate::explain::Gap;
 ///
 /// It serialises to the `results` and `conflicts` of a file in `wfcheck --format json`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Report {
     /// One for each check that was asked and each of its subjects, in file order within a check.
@@ -38,6 +39,7 @@ impl Report {
 
 /// The verdict of one check on one rule, concern or purpose, with its evidence.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct CheckResult {
     /// What was asked.
@@ -84,6 +86,7 @@ pub struct CheckResult {
 
 /// A clause of the file that takes part in a proof.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Clause {
     /// The name of its rule, concern or purpose. A relation has none.
@@ -107,6 +110,7 @@ pub struct Clause {
 
 /// What a [`Clause`] does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Role {
@@ -130,6 +134,7 @@ pub enum Role {
 
 /// One reason why the rules let a concern happen.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct NearMiss {
     /// The rule that comes near to preventing it. `None` just with [`Gap::NoRule`].
@@ -143,14 +148,9 @@ pub struct NearMiss {
     pub message: String,
 }
 
-impl Serialize for Check {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
-    }
-}
-
 /// The answer of a check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -164,6 +164,7 @@ pub enum Verdict {
 
 /// Why a search ended without an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Reason {
@@ -177,6 +178,7 @@ pub enum Reason {
 
 /// One member of a cause.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum CausePart {
@@ -188,6 +190,7 @@ pub enum CausePart {
 
 /// A rule, concern or purpose.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ItemRef {
     /// Its name, which other items may share.
@@ -198,6 +201,7 @@ pub struct ItemRef {
 
 /// A relation. Relations have no names.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct RelationRef {
     /// The line on which it starts, counted from 1.
@@ -206,6 +210,7 @@ pub struct RelationRef {
 
 /// Rules that cannot all be obeyed once a situation has come about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Conflict {
     /// The rules, in file order.
@@ -234,6 +239,7 @@ pub struct Conflict {
 
 /// One instant of a trace.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct State {
     /// In whole seconds.
@@ -269,6 +275,7 @@ impl State {
 
 /// The value of a measure.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Value {
@@ -310,6 +317,7 @@ impl fmt::Display for Value {
 
 /// An error or a warning about a text. Its strings may quote the text, control characters included.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// Whether it keeps the file from being checked.
@@ -335,6 +343,7 @@ pub struct Diagnostic {
 
 /// How grave a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {

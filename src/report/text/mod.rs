@@ -6,11 +6,13 @@ pub(crate) mod scenarios;
 mod summary;
 mod timeline;
 
+use itertools::Itertools;
 pub(crate) use layout::Layout;
 use rayon::prelude::*;
 
+use super::escape::visible;
 use super::{FileReport, Tally};
-use crate::explain::{Detail, Diagnosis};
+use crate::explain::{Detail, Diagnosis, Remark};
 
 /// Every file's diagnostics and findings, and then the summary line.
 pub(crate) fn render(files: &[FileReport], detail: Detail, layout: &Layout) -> String {
@@ -25,6 +27,19 @@ pub(crate) fn render(files: &[FileReport], detail: Detail, layout: &Layout) -> S
     });
     let summary = summary::of(&Tally::of(files), told.iter().flatten());
     text.collect::<String>() + &layout.closing_line(&summary)
+}
+
+/// A diagnosis with no excerpt of the file, for a program that shows it at its place.
+pub(crate) fn plain(diagnosis: &Diagnosis) -> String {
+    let timelines = diagnosis.timeline.iter().chain(&diagnosis.more_timelines);
+    let remarks = diagnosis.remarks.iter().map(|remark| match remark {
+        Remark::Note(text) => format!("note: {text}"),
+        Remark::Help(text) => format!("help: {text}"),
+    });
+    let parts = [&diagnosis.title, &diagnosis.story].into_iter().map(|part| visible(part));
+    let rest = timelines.map(|it| timeline::lines(it, false)).chain(remarks);
+    let rest = rest.map(|part| part.lines().map(visible).join("\n"));
+    parts.filter(|part| !part.is_empty()).chain(rest).join("\n")
 }
 
 /// The errors in what was asked for. They are no results, so they belong on standard error.

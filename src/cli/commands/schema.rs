@@ -1,0 +1,14 @@
+//! `wfcheck schema`.
+
+use crate::cli::output::print;
+use crate::cli::status::Status;
+
+/// Print the JSON Schema of the check commands' `--format json`
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {}
+
+impl Arguments {
+    pub(super) fn run(self) -> Status {
+        print(include_str!("../../../docs/report.schema.json"), false)
+    }
+}
