@@ -134,24 +134,37 @@ fn round_trip(files: &Path, checking: &str) {
     for path in sleec_files(files) {
         let (folder, bytes) = (Folder::with(&[]), fs::read(&path).unwrap());
         folder.write("rules.sleec", &bytes);
-        if folder.run("fmt --check").status == 2 {
-            assert_eq!(folder.run(checking).status, 2, "{path:?}");
-            continue;
-        }
+        let mut versions = vec![bytes.clone()];
         for (name, flags) in [("own", ""), ("legos", "--dialect legos"), ("tk", "--dialect tk")] {
             let name = format!("{name}.sleec");
             folder.write(&name, &bytes);
             let run = folder.run(&format!("fmt {flags} {name}"));
-            if run.stderr.contains("[inexpressible]") {
-                fs::remove_file(folder.path().join(name)).unwrap();
-                continue;
+            if flags.is_empty() && run.status == 2 {
+                assert_eq!(folder.run(&format!("{checking} rules.sleec")).status, 2, "{path:?}");
+                break;
             }
-            assert_eq!(run.status, 0, "{flags} {path:?}: {}", run.stderr);
-            assert_eq!(folder.run(&format!("fmt {flags} --check {name}")).status, 0, "{path:?}");
+            let formatted = fs::read(folder.path().join(&name)).unwrap();
+            if !run.stderr.contains("[inexpressible]") {
+                assert_eq!(run.status, 0, "{flags} {path:?}: {}", run.stderr);
+            }
+            // If nothing changed, a second run would repeat the first.
+            if formatted != bytes {
+                let again = folder.run(&format!("fmt {flags} --check {name}"));
+                assert_eq!((run.status, again.status), (0, 0), "{flags} {path:?}");
+            }
+            // One text needs one check.
+            if versions.contains(&formatted) {
+                fs::remove_file(folder.path().join(name)).unwrap();
+            } else {
+                versions.push(formatted);
+            }
         }
-        let files = folder.run(&format!("{checking} --format json .")).files();
-        let verdicts = |index: usize| each(&files[index]["results"], "verdict");
-        assert!((1..files.len()).all(|index| verdicts(index) == verdicts(0)), "{path:?}");
+        if versions.len() > 1 {
+            let files = folder.run(&format!("{checking} --format json .")).files();
+            assert_eq!(files.len(), versions.len(), "{path:?}");
+            let verdicts = |index: usize| each(&files[index]["results"], "verdict");
+            assert!((1..files.len()).all(|index| verdicts(index) == verdicts(0)), "{path:?}");
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Formatting keeps every comment and every verdict, and a second run changes nothing.
 
+use std::collections::HashSet;
+
 use crate::common::{Run, wfcheck};
 use crate::harness::{Fault, ensure, for_random_specs};
 use crate::oracle::print;
@@ -31,7 +33,7 @@ fn sprinkle(text: &str) -> (String, usize) {
 
 fn verdicts(text: &str) -> Result<Vec<String>, Fault> {
     let spec = wfcheck::Specification::parse(text).map_err(|it| format!("{it:?}\n{text}"))?;
-    let report = spec.check(&options());
+    let report = spec.check(&options().witnesses(false));
     Ok(report.results.iter().map(|result| format!("{:?}", result.verdict)).collect())
 }
 
@@ -40,6 +42,8 @@ fn formatted_text_reads_back_the_same() {
     let tally = for_random_specs(40, |spec, style, tally| {
         let (text, comments) = sprinkle(&print::spec(spec, style).text);
         let expected = verdicts(&text)?;
+        // The plain layout is often that of a dialect, and one text needs one check.
+        let mut checked = HashSet::new();
         for (what, flags) in
             [("plain", &[][..]), ("legos", &["--dialect=legos"]), ("tk", &["--dialect=tk"])]
         {
@@ -53,7 +57,9 @@ fn formatted_text_reads_back_the_same() {
             ensure!(format(after) == once, "{what} changes again:\n{after}");
             let is_kept = |number| after.matches(&format!("#{number}#")).count() == 1;
             ensure!((0..comments).all(is_kept), "{what} loses a comment:\n{text}\n{after}");
-            ensure!(verdicts(after)? == expected, "{what} changes a verdict:\n{text}\n{after}");
+            if checked.insert(after.clone()) {
+                ensure!(verdicts(after)? == expected, "{what} changes a verdict:\n{text}\n{after}");
+            }
             tally.count(what);
         }
         Ok(())
