@@ -32,6 +32,11 @@ fn every_clash_is_reported() {
         let findings = product::check(spec, style)?;
         for (rules, situation) in short_clashes(spec) {
             tally.count("clashes");
+            tally.count_if(
+                "clashes with a guard",
+                rules.iter().any(|&it| spec.rules[it].is_guard()),
+            );
+            tally.count_if("clashes with an until", rules.iter().any(|&it| has_until(spec, it)));
             let reported = findings.conflicts.iter().any(|it| is_subset(&it.rules, &rules));
             // A rule may be `ok` only if the search was whole for every clash that holds it.
             let cut_short = rules.iter().all(|&rule| findings.situational[rule] != Verdict::Ok)
@@ -47,6 +52,12 @@ fn every_clash_is_reported() {
         Ok(())
     });
     tally.assert_under("clashes left unknown", 2, "clashes");
+    tally.assert_seen("clashes with a guard");
+    tally.assert_seen("clashes with an until");
+}
+
+fn has_until(spec: &Spec, rule: usize) -> bool {
+    spec.rules[rule].response.as_ref().is_some_and(|response| response.base.until.is_some())
 }
 
 fn is_subset(some: &[usize], all: &[usize]) -> bool {
@@ -82,7 +93,8 @@ fn check_conflict(spec: &Spec, conflict: &Conflict, tally: &mut Tally) -> Result
 
     // Fewer relations allow more continuations, so this also shows that those named are enough.
     let named = spec.only(spec.all_rules().into_iter().map(Item::Rule).chain(relations.clone()));
-    if let Some(trace) = continuation(&named, rules, situation) {
+    let demanded = spec.demanded();
+    if let Some(trace) = continuation(&named, rules, situation, demanded) {
         return Err(format!("with {relations:?}, it continues as {}", print::trace(spec, &trace)));
     }
 
@@ -90,14 +102,17 @@ fn check_conflict(spec: &Spec, conflict: &Conflict, tally: &mut Tally) -> Result
         let rest = without(rules, rule);
         ensure!(!clashes(spec, &rest, situation), "the others clash without rule {rule}");
         tally.count("rules of conflicts");
-        tally.count_if("rules not shown needed", continuation(spec, &rest, situation).is_none());
+        tally.count_if(
+            "rules not shown needed",
+            continuation(spec, &rest, situation, demanded).is_none(),
+        );
     }
     Ok(())
 }
 
 /// Sets of rules that are proved to be situational conflicts, and clashes, in a short situation.
 fn short_clashes(spec: &Spec) -> BTreeMap<Vec<usize>, Vec<State>> {
-    let all = spec.all_rules();
+    let (all, demanded) = (spec.all_rules(), spec.demanded());
     let mut tries_left: Vec<(Vec<usize>, usize)> =
         all.iter().copied().powerset().map(|rules| (rules, TRIES_FOR_A_SET)).collect();
     let mut found = BTreeMap::new();
@@ -112,7 +127,7 @@ fn short_clashes(spec: &Spec) -> BTreeMap<Vec<usize>, Vec<State>> {
                 && rests.clone().all(|rest| !clashes(spec, &rest, situation))
             {
                 *tries -= 1;
-                if rests.all(|rest| continuation(spec, &rest, situation).is_some()) {
+                if rests.all(|rest| continuation(spec, &rest, situation, demanded).is_some()) {
                     *tries = 0;
                     found.insert(rules.clone(), situation.to_vec());
                 }

@@ -15,7 +15,9 @@ fn the_first_seeds_use_every_construct() {
         <> | >= | > |) = (| + | - | * |-m0| low0|witness |equal |coincide |  mutualExclusive |\
         \x20 conflict |isContradictoryWith |happenBefore |measure imply|measure iff|\
         measure invariant|measure mutualExclusive|measure conflict|measure opposite|\
-        measure negate|includes |effect |forbid |causation | until | for ";
+        measure negate|includes |effect |forbid |causation | until | for |R0 never A\n|R0 := never|never A when |\
+        then A until B|then not A until B| seconds until |] until | eventually until |\
+        until A otherwise |until A else |until A unless |until A while ";
     let missing: Vec<_> = constructs.split('|').filter(|it| !text.contains(it)).collect();
     assert!(missing.is_empty(), "never generated: {missing:?}");
 }

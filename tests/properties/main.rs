@@ -11,6 +11,7 @@ mod conflicts;
 mod coverage;
 mod formatting;
 mod harness;
+mod jobs;
 mod oracle;
 mod product;
 mod proofs;

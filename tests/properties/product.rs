@@ -1,5 +1,6 @@
 //! Runs the product on a printed specification, and reads its JSON into the oracle's terms.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -74,6 +75,7 @@ impl Reader<'_> {
     fn findings(&self, json: &Value) -> Result<Findings, Fault> {
         let conflicts = list(&json["conflicts"], |it| self.conflict(it))?;
         let mut findings = Findings { conflicts, ..Findings::default() };
+        let mut guards = BTreeSet::new();
         for result in json["results"].as_array().ok_or("no results")? {
             let verdict = match result["verdict"].as_str() {
                 Some("ok") => Verdict::Ok,
@@ -84,6 +86,15 @@ impl Reader<'_> {
             let goal = match (result["check"].as_str(), self.item(result)?) {
                 (Some("situational"), Item::Rule(i)) if i == findings.situational.len() => {
                     findings.situational.push(verdict);
+                    continue;
+                }
+                (Some("vacuous"), Item::Rule(i)) if self.spec.rules[i].is_guard() => {
+                    let is_bare = result["trace"].is_null() && result["because"].is_null();
+                    ensure!(
+                        verdict == Verdict::Ok && is_bare,
+                        "a guard is never vacuous: {result}"
+                    );
+                    ensure!(guards.insert(i), "twice: {result}");
                     continue;
                 }
                 (Some("vacuous"), Item::Rule(i)) => Goal::Fire(i),
@@ -99,7 +110,8 @@ impl Reader<'_> {
         }
         let Spec { rules, concerns, purposes, .. } = self.spec;
         ensure!(
-            findings.claims.len() == 2 * rules.len() + concerns.len() + purposes.len()
+            findings.claims.len() + guards.len()
+                == 2 * rules.len() + concerns.len() + purposes.len()
                 && findings.situational.len() == rules.len(),
             "results are missing: {json}"
         );

@@ -87,12 +87,13 @@ pub enum Limit {
     Eventually,
 }
 
-/// `[not] Event [limit] [otherwise …] [else …]`
+/// `[not] Event [limit] [until Event] [otherwise …] [else …]`
 #[derive(Clone, Debug)]
 pub struct Simple {
     pub forbidden: bool,
     pub event: Event,
     pub limit: Limit,
+    pub until: Option<Event>,
     pub otherwise: Option<Box<Response>>,
     pub alternative: Option<Box<Response>>,
 }
@@ -118,7 +119,14 @@ pub struct Trigger {
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub trigger: Trigger,
-    pub response: Response,
+    /// A guard has none: its trigger is what must never happen.
+    pub response: Option<Response>,
+}
+
+impl Rule {
+    pub fn is_guard(&self) -> bool {
+        self.response.is_none()
+    }
 }
 
 /// The body of a concern or a purpose.

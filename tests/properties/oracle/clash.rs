@@ -19,11 +19,13 @@ pub enum Way {
 /// For each firing of `rules` in the situation, the ways that are left to meet its response.
 pub fn obligations(spec: &Spec, rules: &[usize], situation: &[State]) -> Vec<Vec<Way>> {
     let mut all = Vec::new();
+    let demanded = spec.demanded();
     for rule in rules.iter().map(|&rule| &spec.rules[rule]) {
+        let Some(response) = &rule.response else { continue };
         for start in Reading::open(spec, situation).firings(&rule.trigger) {
             let now = situation[situation.len() - 1].time;
-            let mut ways = Ways { spec, situation, now, found: Vec::new() };
-            ways.started(&rule.response, start);
+            let mut ways = Ways { spec, situation, now, demanded, found: Vec::new() };
+            ways.started(response, start);
             all.push(ways.found);
         }
     }
@@ -34,6 +36,7 @@ struct Ways<'a> {
     spec: &'a Spec,
     situation: &'a [State],
     now: i64,
+    demanded: Events,
     found: Vec<Way>,
 }
 
@@ -43,23 +46,43 @@ impl Ways<'_> {
         let Some(simple) = self.spec.decisive(response, start) else {
             return self.found.push(Way::Free);
         };
-        let window = self.spec.window(&simple.limit, start);
+        let window = self.spec.window(simple, start);
         let rest = Window { from: window.from.max(self.now), ..window };
+        let (due, may_end) = (window.due(start.time), self.way_out(simple).is_some());
+        let ended_by =
+            |time| Reading::open(self.spec, self.situation).is_ended(simple, start.time, time);
         match (simple.forbidden, window.first_occurrence(simple.event, self.situation)) {
             (false, Some(_)) => self.found.push(Way::Free),
+            (false, None) if ended_by(due) => self.found.push(Way::Free),
             (false, None) => {
-                if window.due(start.time) >= self.now {
+                if due >= self.now {
                     self.found.push(Way::Do(simple.event, rest));
+                    self.cancel(simple, Window { from: self.now, to: due });
                 }
                 self.fall_back(simple, window.hand_over(start.time));
             }
+            (true, Some(occurrence)) if ended_by(occurrence.time) => self.found.push(Way::Free),
+            // The last state is open, so the `until` event may yet join the occurrence.
+            (true, Some(occurrence)) if may_end && occurrence.time == self.now => {
+                self.found.push(Way::Free);
+            }
             (true, Some(occurrence)) => self.fall_back(simple, occurrence.time),
+            (true, None) if may_end || ended_by(self.now) => self.found.push(Way::Free),
             (true, None) if simple.otherwise.is_some() => self.found.push(Way::Free),
             (true, None) => self.found.push(Way::Avoid(simple.event, rest)),
         }
         if let Some(alternative) = &simple.alternative {
             self.started(alternative, start);
         }
+    }
+
+    /// The `until` event, if a continuation may count on it.
+    fn way_out(&self, simple: &Simple) -> Option<Event> {
+        simple.until.filter(|&until| self.demanded.has(until))
+    }
+
+    fn cancel(&mut self, demand: &Simple, window: Window) {
+        self.found.extend(self.way_out(demand).map(|until| Way::Do(until, window)));
     }
 
     fn fall_back(&mut self, simple: &Simple, time: i64) {
@@ -84,8 +107,9 @@ impl Ways<'_> {
             return self.found.push(Way::Free);
         }
         let start = State { time, events: Events::default(), measures: Default::default() };
-        let window = self.spec.window(&simple.limit, &start);
+        let window = self.spec.window(simple, &start);
         self.found.push(Way::Do(simple.event, window));
+        self.cancel(simple, Window { from: time, to: window.due(time) });
         self.fall_back(simple, window.hand_over(time));
         if let Some(alternative) = &simple.alternative {
             self.later(alternative, time);
@@ -144,6 +168,16 @@ fn closures(
             _ => None,
         })
         .collect();
+    let guards = rules.iter().map(|&rule| &spec.rules[rule]).filter(|rule| rule.is_guard());
+    for guard in guards.map(|rule| &rule.trigger).filter(|guard| tied.has(guard.event)) {
+        match &guard.condition {
+            None => closed.push(Window { from: last.time, to: FOREVER }),
+            Some(it) if spec.holds(it, last) => {
+                closed.push(Window { from: last.time, to: last.time });
+            }
+            Some(_) => {}
+        }
+    }
     let firing = spec.firing_events(rules, last);
     if (0..spec.events).any(|other| firing.has(other) && excludes(other)) {
         closed.push(Window { from: last.time, to: last.time });

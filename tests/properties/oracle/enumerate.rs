@@ -11,7 +11,7 @@ use itertools::Itertools;
 
 use super::ast::{Sort, Spec};
 use super::clash::{Way, obligations};
-use super::eval::{FOREVER, Goal, Reading, unbroken};
+use super::eval::{FOREVER, Goal, Reading, Reliance};
 use super::trace::{Events, State, Trace, Valuation};
 
 const MOST_STATES_ADDED: usize = 4;
@@ -30,27 +30,39 @@ pub fn reach(spec: &Spec, goal: Goal) -> Option<Trace> {
 pub fn find(spec: &Spec, rules: &[usize], wanted: impl FnMut(&[State]) -> bool) -> Option<Trace> {
     // Nothing reads the clock itself, so the first state may as well be at 0.
     let starts = states(spec).into_iter().map(|state| vec![state]).collect();
-    grow(spec, rules, starts, wanted)
+    grow(spec, rules, None, starts, wanted)
 }
 
-/// A short continuation of `situation` that obeys `rules`.
-pub fn continuation(spec: &Spec, rules: &[usize], situation: &[State]) -> Option<Trace> {
+/// A short continuation of `situation` that obeys `rules`, and adds no `until` event that counts
+/// but those in `demanded`.
+pub fn continuation(
+    spec: &Spec,
+    rules: &[usize],
+    situation: &[State],
+    demanded: Events,
+) -> Option<Trace> {
     let (last, past) = situation.split_last()?;
+    let reliance = Some(Reliance { demanded, last: *last });
     let starts = Events::subsets(spec.events)
         .filter(|events| events.includes(last.events))
         .map(|events| [past, &[State { events, ..*last }]].concat())
         .collect();
-    grow(spec, rules, starts, |trace| Reading::complete(spec, trace).obeys(rules))
+    grow(spec, rules, reliance, starts, |trace| {
+        Reading::complete(spec, trace).relying_on(reliance).obeys(rules)
+    })
 }
 
 fn grow(
     spec: &Spec,
     rules: &[usize],
+    reliance: Option<Reliance>,
     mut alive: Vec<Trace>,
     mut wanted: impl FnMut(&[State]) -> bool,
 ) -> Option<Trace> {
+    let unbroken =
+        |trace: &[State]| Reading::open(spec, trace).relying_on(reliance).is_sound(rules);
     // What is broken stays broken, so only unbroken traces are worth extending.
-    alive.retain(|trace| unbroken(spec, rules, trace));
+    alive.retain(|trace| unbroken(trace));
     if let Some(found) = alive.iter().find(|trace| wanted(trace)) {
         return Some(found.clone());
     }
@@ -71,7 +83,7 @@ fn grow(
             let (trace, time) = steps[pick / states.len()];
             longer.clone_from(trace);
             longer.push(State { time, ..states[pick % states.len()] });
-            if unbroken(spec, rules, &longer) {
+            if unbroken(&longer) {
                 if wanted(&longer) {
                     return Some(longer);
                 }

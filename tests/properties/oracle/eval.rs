@@ -105,9 +105,10 @@ impl Spec {
         self.value(&duration.amount, state) * unit
     }
 
-    pub fn window(&self, limit: &Limit, start: &State) -> Window {
+    pub fn window(&self, simple: &Simple, start: &State) -> Window {
         let after = |duration| start.time + self.seconds(duration, start);
-        let (from, to) = match limit {
+        let (from, to) = match &simple.limit {
+            Limit::Now if simple.until.is_some() => (start.time, FOREVER),
             Limit::Now => (start.time, start.time),
             Limit::Within(upper) => (start.time, after(upper)),
             Limit::Between(lower, upper) => (after(lower).max(start.time), after(upper)),
@@ -134,9 +135,25 @@ impl Spec {
         if more == events { events } else { self.implied(more) }
     }
 
+    /// The events that some rule has a demand for, and all that they bring with them.
+    pub fn demanded(&self) -> Events {
+        let mut events = Events::default();
+        let mut unread: Vec<&Response> = self.rules.iter().flat_map(|it| &it.response).collect();
+        while let Some(Response { base, defeaters }) = unread.pop() {
+            if !base.forbidden {
+                events = events.with(base.event);
+            }
+            unread.extend(base.otherwise.as_deref());
+            unread.extend(base.alternative.as_deref());
+            unread.extend(defeaters.iter().flat_map(|it| &it.response));
+        }
+        self.implied(events)
+    }
+
     /// The events of `state` that fire one of `rules`.
     pub fn firing_events(&self, rules: &[usize], state: &State) -> Events {
-        let triggers = rules.iter().map(|&rule| &self.rules[rule].trigger);
+        let rules = rules.iter().map(|&rule| &self.rules[rule]);
+        let triggers = rules.filter(|rule| !rule.is_guard()).map(|rule| &rule.trigger);
         triggers.filter(|trigger| self.fires(trigger, state)).map(|trigger| trigger.event).collect()
     }
 
@@ -152,6 +169,23 @@ impl Spec {
     }
 }
 
+/// Which occurrences of an `until` event a continuation may count on.
+#[derive(Clone, Copy)]
+pub struct Reliance {
+    /// These count wherever they happen.
+    pub demanded: Events,
+    /// The last state of the situation. Other events count only in it and before it.
+    pub last: State,
+}
+
+impl Reliance {
+    fn counts(self, event: Event, time: i64) -> bool {
+        self.demanded.has(event)
+            || time < self.last.time
+            || (time == self.last.time && self.last.events.has(event))
+    }
+}
+
 /// A trace read against a specification.
 #[derive(Clone, Copy)]
 pub struct Reading<'a> {
@@ -159,17 +193,38 @@ pub struct Reading<'a> {
     trace: &'a [State],
     /// Demands due at this time or later count as met.
     pending_from: Option<i64>,
+    /// Set if the trace continues a situation.
+    reliance: Option<Reliance>,
 }
 
 impl<'a> Reading<'a> {
     /// Nothing more will happen.
     pub fn complete(spec: &'a Spec, trace: &'a [State]) -> Self {
-        Reading { spec, trace, pending_from: None }
+        Reading { spec, trace, pending_from: None, reliance: None }
     }
 
     /// The last state is still open, as in a situation.
     pub fn open(spec: &'a Spec, trace: &'a [State]) -> Self {
-        Reading { spec, trace, pending_from: trace.last().map(|last| last.time) }
+        Reading { spec, trace, pending_from: trace.last().map(|last| last.time), reliance: None }
+    }
+
+    pub fn relying_on(self, reliance: Option<Reliance>) -> Self {
+        Reading { reliance, ..self }
+    }
+
+    /// Whether the `until` event happens from `from` to `to`, both included.
+    pub fn is_ended(self, simple: &Simple, from: i64, to: i64) -> bool {
+        let Some(until) = simple.until else { return false };
+        self.trace.iter().any(|state| {
+            (from..=to).contains(&state.time)
+                && state.events.has(until)
+                && self.reliance.is_none_or(|it| it.counts(until, state.time))
+        })
+    }
+
+    /// Whether nothing is broken yet, and the relations hold.
+    pub fn is_sound(self, rules: &[usize]) -> bool {
+        !self.trace.is_empty() && self.obeys(rules) && self.satisfies_relations()
     }
 
     pub fn outcome(self, response: &Response, start: &State) -> Outcome {
@@ -185,10 +240,14 @@ impl<'a> Reading<'a> {
 
     /// The instant at which the demand or prohibition itself fails, if it does.
     fn failure(self, simple: &Simple, start: &State) -> Option<i64> {
-        let window = self.spec.window(&simple.limit, start);
+        let window = self.spec.window(simple, start);
         let occurrence = window.first_occurrence(simple.event, self.trace);
         if simple.forbidden {
-            return occurrence.map(|state| state.time);
+            let time = occurrence?.time;
+            return (!self.is_ended(simple, start.time, time)).then_some(time);
+        }
+        if self.is_ended(simple, start.time, window.due(start.time)) {
+            return None;
         }
         let pending = self.pending_from.is_some_and(|now| window.due(start.time) >= now);
         (occurrence.is_none() && !pending).then(|| window.hand_over(start.time))
@@ -200,7 +259,10 @@ impl<'a> Reading<'a> {
 
     fn outcomes(self, rule: usize) -> impl Iterator<Item = Outcome> {
         let rule = &self.spec.rules[rule];
-        self.firings(&rule.trigger).map(move |state| self.outcome(&rule.response, state))
+        self.firings(&rule.trigger).map(move |state| match &rule.response {
+            Some(response) => self.outcome(response, state),
+            None => Outcome::Broken,
+        })
     }
 
     pub fn fires(self, rule: usize) -> bool {
@@ -305,6 +367,5 @@ impl Goal {
 /// Whether `trace`, with its last state open, satisfies the relations and has broken none of
 /// `rules` yet. With all the rules, that makes it a situation.
 pub fn unbroken(spec: &Spec, rules: &[usize], trace: &[State]) -> bool {
-    let reading = Reading::open(spec, trace);
-    !trace.is_empty() && reading.obeys(rules) && reading.satisfies_relations()
+    Reading::open(spec, trace).is_sound(rules)
 }

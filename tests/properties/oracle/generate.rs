@@ -19,7 +19,9 @@ pub fn spec(seed: u64) -> Spec {
     };
     let events = if measures.len() < 2 { rng.usize(3..=4) } else { 3 };
     let constants: Vec<i64> = (0..rng.usize(..=2)).map(|_| rng.i64(1..=2)).collect();
-    let mut make = Generator { rng, events, measures: &measures, constants: constants.len() };
+    let extended = rng.u8(..10) < 6;
+    let mut make =
+        Generator { rng, events, measures: &measures, constants: constants.len(), extended };
     let rules = make.several(2, 4, Generator::rule);
     let concerns = make.several(0, 2, Generator::fact);
     let purposes = make.several(0, 1, Generator::fact);
@@ -32,6 +34,9 @@ struct Generator<'a> {
     events: usize,
     measures: &'a [Sort],
     constants: usize,
+    /// Whether to use guards and `until`. The other tools' dialects have neither, so some
+    /// specifications must do without.
+    extended: bool,
 }
 
 impl Generator<'_> {
@@ -169,10 +174,12 @@ impl Generator<'_> {
 
     fn response(&mut self, trigger: Event, depth: u8) -> Response {
         let inner = |make: &mut Self| make.response(trigger, depth - 1);
+        let event = self.event_besides(trigger);
         let base = Simple {
             forbidden: self.chance(42),
-            event: self.event_besides(trigger),
+            event,
             limit: self.limit(),
+            until: (self.extended && self.chance(35)).then(|| self.event_besides(event)),
             otherwise: self.maybe(11 * depth, inner).map(Box::new),
             alternative: self.maybe(7 * depth, inner).map(Box::new),
         };
@@ -190,8 +197,12 @@ impl Generator<'_> {
     }
 
     fn rule(&mut self) -> Rule {
+        if self.extended && self.chance(20) {
+            let condition = self.maybe(self.conditional(80), Self::condition);
+            return Rule { trigger: Trigger { event: self.event(), condition }, response: None };
+        }
         let trigger = self.trigger();
-        Rule { response: self.response(trigger.event, 2), trigger }
+        Rule { response: Some(self.response(trigger.event, 2)), trigger }
     }
 
     fn fact(&mut self) -> Fact {

@@ -215,6 +215,9 @@ impl Style {
             Limit::Eventually => " eventually".to_owned(),
         };
         let mut text = format!("{not}{}{limit}", event_name(simple.event));
+        if let Some(until) = simple.until {
+            text += &format!(" until {}", event_name(until));
+        }
         if let Some(fallback) = &simple.otherwise {
             // Without braces, the `else` that follows would attach to the fallback.
             text += &format!(" otherwise {}", self.inner(fallback, simple.alternative.is_some()));
@@ -256,8 +259,21 @@ impl Style {
     fn rule(self, index: usize, rule: &Rule) -> String {
         let number = if self.repeat_names { 0 } else { index };
         let mark = self.spell("", [" :=", ":"][index % 2]);
-        let (trigger, response) = (self.trigger(&rule.trigger), self.response(&rule.response));
-        format!("R{number}{mark} when {trigger} then {response}")
+        let Trigger { event, condition } = &rule.trigger;
+        let body = match (&rule.response, condition) {
+            (Some(response), _) => {
+                format!("when {} then {}", self.trigger(&rule.trigger), self.response(response))
+            }
+            (None, Some(it)) => {
+                format!(
+                    "never {} when {}",
+                    event_name(*event),
+                    self.condition(it, Binding::Junction)
+                )
+            }
+            (None, None) => format!("never {}", event_name(*event)),
+        };
+        format!("R{number}{mark} {body}")
     }
 
     fn fact(self, fact: &Fact) -> String {

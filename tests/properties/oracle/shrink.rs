@@ -46,7 +46,9 @@ fn specs(spec: &Spec) -> Vec<Spec> {
 fn rules(rule: &Rule) -> Vec<Rule> {
     [
         each(rule, triggers(&rule.trigger), |rule, it| rule.trigger = it),
-        each(rule, responses(&rule.response), |rule, it| rule.response = it),
+        each(rule, rule.response.iter().flat_map(responses).collect(), |rule, it| {
+            rule.response = Some(it)
+        }),
     ]
     .concat()
 }
@@ -78,6 +80,7 @@ fn responses(response: &Response) -> Vec<Response> {
         each(response, options(alternative, responses), |r, it| {
             r.base.alternative = it.map(Box::new);
         }),
+        each(response, options(base.until.as_ref(), |_| Vec::new()), |r, it| r.base.until = it),
         each(response, limits, |r, it| r.base.limit = it),
     ]
     .concat()
