@@ -70,19 +70,6 @@ impl Colour {
 }
 
 impl OutputArgs {
-    /// Prints whichever of the two the format calls for.
-    pub fn emit_either(
-        &self,
-        json: impl FnOnce() -> String,
-        text: impl FnOnce(&Layout) -> String,
-    ) -> Status {
-        let colour = self.color.applies_to(&io::stdout());
-        match self.format {
-            Format::Json => print(&json(), false),
-            Format::Text => print(&text(&Layout::new(colour).verbose(self.verbose)), colour),
-        }
-    }
-
     /// Prints the reports, and gives the status that they call for.
     pub fn emit(&self, files: &[FileReport], detail: Detail) -> Status {
         let detail = if self.verbose {
@@ -110,6 +97,52 @@ impl OutputArgs {
             None => print(&results, colour),
         };
         written.max(Status::from(&Tally::of(files)))
+    }
+}
+
+/// The output options of a command that has only text and JSON.
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(super) struct PlainOutputArgs {
+    /// Text for people, or one JSON document for scripts
+    #[arg(long, value_enum, default_value_t)]
+    format: PlainFormat,
+
+    /// When to use colour; `auto` is on a terminal, unless NO_COLOR is set
+    #[arg(long, alias = "colour", value_name = "WHEN", value_enum, default_value_t)]
+    color: Colour,
+
+    /// Show whole timelines
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum PlainFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+impl PlainOutputArgs {
+    /// Prints whichever of the two the format calls for.
+    pub fn emit_either(
+        &self,
+        json: impl FnOnce() -> String,
+        text: impl FnOnce(&Layout) -> String,
+    ) -> Status {
+        let colour = self.color.applies_to(&io::stdout());
+        match self.format {
+            PlainFormat::Json => print(&json(), false),
+            PlainFormat::Text => print(&text(&Layout::new(colour).verbose(self.verbose)), colour),
+        }
+    }
+
+    /// Reports files that have errors, as `wfcheck lint` would.
+    pub fn emit_errors(&self, files: &[FileReport]) -> Status {
+        let format = if self.format == PlainFormat::Json { Format::Json } else { Format::Text };
+        OutputArgs { format, color: self.color, ..OutputArgs::default() }
+            .emit(files, Detail::default())
     }
 }
 

@@ -6,10 +6,9 @@ use clap::Args;
 
 use super::checking::SearchArgs;
 use super::inputs::{self, Input};
-use super::output::{OutputArgs, fail};
+use super::output::{PlainOutputArgs, fail};
 use super::status::Status;
 use crate::checks::{Verdict, scenarios};
-use crate::explain::Detail;
 use crate::report::{STANDARD_INPUT, ScriptReport, json, text};
 use crate::scenario::{self, Needs};
 use crate::workers;
@@ -17,7 +16,7 @@ use crate::workers;
 #[derive(Args)]
 pub(super) struct ScenarioArgs {
     #[command(flatten)]
-    output: OutputArgs,
+    output: PlainOutputArgs,
 
     #[command(flatten)]
     search: SearchArgs,
@@ -39,7 +38,7 @@ impl ScenarioArgs {
         workers::run(self.search.jobs, || {
             let file = inputs::load_file(rules);
             let Some(spec) = file.spec() else {
-                return self.output.emit(&[file], Detail::default());
+                return self.output.emit_errors(&[file]);
             };
             let texts =
                 paths.iter().map(|it| (it.to_string_lossy().into_owned(), Input::file(it).read()));
