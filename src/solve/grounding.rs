@@ -77,6 +77,12 @@ pub(super) struct Object<'f> {
 }
 
 impl Object<'_> {
+    /// Whether some clause wants it present, and none wants it absent.
+    pub fn is_only_called_for(&self) -> bool {
+        let mut cells = self.cells.iter();
+        cells.any(|it| matches!(it, (Attribute::Presence, Cell::Boolean { denied: false, .. })))
+    }
+
     pub fn presence(&self) -> Option<Literal> {
         self.cells.iter().find_map(|cell| match cell {
             (Attribute::Presence, Cell::Boolean { literal, .. }) => Some(*literal),

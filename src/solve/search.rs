@@ -22,6 +22,8 @@ use crate::fol::{Bindings, ClassId, End, Formula, Quantified, Signature, Structu
 /// once it has tried so many for each one that the bound allows.
 const OBJECTS_TRIED_FOR_ONE: usize = 8;
 
+const MOST_OBJECTS_ROUND_A_CYCLE: usize = 48;
+
 /// A query with its inputs numbered.
 pub(super) struct Task<'f> {
     pub signature: &'f Signature,
@@ -69,6 +71,8 @@ pub(super) struct Search<'f, 'b> {
     uses: FxHashMap<usize, usize>,
     /// The classes that lie on a cycle.
     cyclic: FxHashSet<ClassId>,
+    /// Those of them that have been given a first and a last object.
+    cut: FxHashSet<ClassId>,
     domain: Domain,
 }
 
@@ -87,6 +91,7 @@ impl<'f, 'b> Search<'f, 'b> {
             instantiated: FxHashSet::default(),
             uses: FxHashMap::default(),
             cyclic: FxHashSet::default(),
+            cut: FxHashSet::default(),
             domain: Domain::default(),
         }
     }
@@ -282,11 +287,30 @@ impl<'f, 'b> Search<'f, 'b> {
         let Some(distance) = ancestors().position(is_same) else { return };
         let classes: Vec<_> =
             ancestors().take(distance + 1).map(|parent| parent.quantified.class).collect();
-        // One first and one last object are enough to cut a cycle.
-        if !self.cyclic.contains(&quantified.class) {
+        // One first and one last object cut a cycle, but not another that shares only its other classes.
+        if !classes.iter().any(|class| self.cut.contains(class)) {
+            self.cut.insert(quantified.class);
+            let last = self.grounding.objects.len();
             self.grounding.add_finiteness(quantified.class, End::Last);
+            self.go_round_once(last, quantified.class);
             self.grounding.add_finiteness(quantified.class, End::First);
         }
         self.cyclic.extend(classes);
+    }
+
+    /// Instantiates the axioms on the last object of a class and on what they call for, until that
+    /// leads back to the class. A model would sooner make the last object equal to one that has
+    /// been examined, and so put off for many rounds the contradiction that lies along this way.
+    fn go_round_once(&mut self, last: usize, class: ClassId) {
+        for index in last..last + MOST_OBJECTS_ROUND_A_CYCLE {
+            let Some(object) = self.grounding.objects.get(index) else { break };
+            if (index == last || object.class != class) && object.is_only_called_for() {
+                for &axiom in self.task.axioms.on(object.class) {
+                    if !(self.task.is_left_out)(axiom.input) {
+                        self.instantiate(Source::Axiom(axiom), ObjectId::new(index));
+                    }
+                }
+            }
+        }
     }
 }
