@@ -118,6 +118,8 @@ impl<'f, 'b> Search<'f, 'b> {
                 next_attempt += 1 + next_attempt / 2;
                 attempts += 1;
                 self.saturate(&candidate, &model, attempts)?;
+                let uncut = self.cyclic.difference(&self.cut).min().copied();
+                uncut.into_iter().filter(|_| attempts > 2).for_each(|class| self.cut_at(class));
                 if let Some(verdict) = self.try_to_close(solver, &candidate)? {
                     return Ok(verdict);
                 }
@@ -287,15 +289,19 @@ impl<'f, 'b> Search<'f, 'b> {
         let Some(distance) = ancestors().position(is_same) else { return };
         let classes: Vec<_> =
             ancestors().take(distance + 1).map(|parent| parent.quantified.class).collect();
-        // One first and one last object cut a cycle, but not another that shares only its other classes.
+        // One class is mostly enough to cut a cycle. The others follow if the search goes on.
         if !classes.iter().any(|class| self.cut.contains(class)) {
-            self.cut.insert(quantified.class);
-            let last = self.grounding.objects.len();
-            self.grounding.add_finiteness(quantified.class, End::Last);
-            self.go_round_once(last, quantified.class);
-            self.grounding.add_finiteness(quantified.class, End::First);
+            self.cut_at(quantified.class);
         }
         self.cyclic.extend(classes);
+    }
+
+    fn cut_at(&mut self, class: ClassId) {
+        self.cut.insert(class);
+        let last = self.grounding.objects.len();
+        self.grounding.add_finiteness(class, End::Last);
+        self.go_round_once(last, class);
+        self.grounding.add_finiteness(class, End::First);
     }
 
     /// Instantiates the axioms on the last object of a class and on what they call for, until that
