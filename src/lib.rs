@@ -38,6 +38,7 @@ mod explain;
 mod fol;
 mod format;
 mod ids;
+mod lsp;
 mod manual;
 mod proof;
 mod report;

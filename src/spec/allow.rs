@@ -32,7 +32,7 @@ fn kinds() -> impl Iterator<Item = &'static str> {
 }
 
 /// The allows of a file in the order of their items, and a warning for each that cannot be read.
-pub(super) fn read(tree: &Tree, source: &Source) -> (Vec<Allow>, Vec<Diagnostic>) {
+pub(crate) fn read(tree: &Tree, source: &Source) -> (Vec<Allow>, Vec<Diagnostic>) {
     let (mut allows, mut warnings) = (Vec::new(), Vec::new());
     let items = tree.items().map(|(_, item)| item.span).collect_vec();
     for comment in &tree.comments {

@@ -16,9 +16,10 @@ mod ties;
 mod walk;
 
 pub(crate) use crate::suggest::nearest;
-pub(crate) use allow::{Allow, accept_warnings, allows_at};
+pub(crate) use allow::{Allow, accept_warnings, allows_at, read as read_allows};
 pub(crate) use duty_index::DutyIndex;
 pub(crate) use literal::{seconds, too_large, whole_number};
 pub(crate) use load::{Loaded, load, load_text};
 pub(crate) use model::*;
+pub(crate) use resolve::comment_above;
 pub(crate) use ties::Ties;

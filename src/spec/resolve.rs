@@ -80,7 +80,7 @@ fn optional<T, U>(part: &Option<T>, resolve: impl FnOnce(&T) -> Option<U>) -> Op
     part.as_ref().map_or(Some(None), |part| resolve(part).map(Some))
 }
 
-fn comment_above(source: &Source, comments: &[Comment], item: Span) -> Option<Span> {
+pub(crate) fn comment_above(source: &Source, comments: &[Comment], item: Span) -> Option<Span> {
     let earlier = &comments[..comments.partition_point(|comment| comment.span.start < item.start)];
     let mut above: Option<Span> = None;
     for comment in earlier.iter().rev() {

@@ -10,6 +10,7 @@ mod fmt;
 mod init;
 mod insufficiency;
 mod lint;
+mod lsp;
 mod man;
 mod redundancy;
 mod restrictiveness;
@@ -30,6 +31,7 @@ pub(super) enum Command {
     Test(test::Arguments),
     Lint(lint::Arguments),
     Fmt(fmt::Arguments),
+    Lsp(lsp::Arguments),
     Verify(verify::Arguments),
     Explain(explain::Arguments),
     Bench(bench::Arguments),
@@ -51,6 +53,7 @@ impl Command {
             Command::Test(arguments) => arguments.run(),
             Command::Lint(arguments) => arguments.run(),
             Command::Fmt(arguments) => arguments.run(),
+            Command::Lsp(arguments) => arguments.run(),
             Command::Verify(arguments) => arguments.run(),
             Command::Bench(arguments) => arguments.run(),
             Command::Explain(arguments) => arguments.run(),

@@ -1,0 +1,74 @@
+//! Going to a name's definition and mentions, and renaming it.
+
+use lsp_types::{Location, Range, WorkspaceEdit};
+
+use super::document::Document;
+use super::symbols::Sort;
+use crate::diagnostic::quote;
+use crate::source::Span;
+use crate::syntax::tokens::code_tokens;
+use crate::syntax::tree::ItemKind;
+use crate::syntax::words::normalise;
+
+pub(super) fn definition(document: &Document, offset: u32) -> Option<Location> {
+    let symbols = &document.symbols;
+    Some(document.location(symbols.all[symbols.at(offset)?.symbol?].span))
+}
+
+pub(super) fn references(document: &Document, offset: u32, with_definition: bool) -> Vec<Location> {
+    let symbols = &document.symbols;
+    let Some(symbol) = symbols.at(offset).and_then(|it| it.symbol) else { return Vec::new() };
+    let spans = symbols.spans_of(symbol);
+    let spans = spans.filter(|&span| with_definition || span != symbols.all[symbol].span);
+    spans.map(|span| document.location(span)).collect()
+}
+
+pub(super) fn name_at(document: &Document, offset: u32) -> Option<Range> {
+    let name = document.symbols.at(offset).filter(|it| it.symbol.is_some())?;
+    Some(document.range(name.span))
+}
+
+/// The edit, or why it could change what the file means.
+pub(super) fn rename(document: &Document, offset: u32, new: &str) -> Result<WorkspaceEdit, String> {
+    let (symbols, source) = (&document.symbols, document.source());
+    let symbol = symbols.at(offset).and_then(|it| it.symbol).ok_or("there is no name here")?;
+    let old = &symbols.all[symbol];
+    for (_, item) in document.loaded.tree.items() {
+        let mut words = code_tokens(source.text(), item.span).map(|it| source.slice(it.span));
+        if matches!(item.kind, ItemKind::Unread) && words.any(|word| normalise(word) == old.name) {
+            let (line, name) = (source.line_of(item.span.start), quote(&old.name));
+            return Err(format!("line {line} mentions {name} and has an error: mend that first"));
+        }
+    }
+    let normal = normalise(new);
+    let rival = symbols.all.iter().find(|it| {
+        let in_other_scale = [it.sort, old.sort] == [Sort::Level; 2] && it.item != old.item;
+        it.name == normal && it.span != old.span && !in_other_scale
+    });
+    if let Some(rival) = rival {
+        return Err(format!(
+            "{} is taken, on line {}",
+            quote(new),
+            source.line_of(rival.span.start)
+        ));
+    }
+    let spans: Vec<Span> = symbols.spans_of(symbol).collect();
+    let (mut text, mut copied) = (String::new(), 0);
+    for span in &spans {
+        text.extend([source.slice(Span { start: copied, end: span.start }), new]);
+        copied = span.end;
+    }
+    text += &source.text()[copied as usize..];
+    let after = Document::new(document.uri.clone(), document.version, &text);
+    let referents = |it: &Document| -> Vec<_> {
+        it.symbols.occurrences.iter().map(|occurrence| occurrence.symbol).collect()
+    };
+    let errors = |it: &Document| it.loaded.diagnostics.iter().filter(|it| it.is_error()).count();
+    if after.symbols.all.get(symbol).is_none_or(|it| it.name != normal) {
+        return Err(format!("{} cannot be a name", quote(new)));
+    }
+    if referents(&after) != referents(document) || errors(&after) > errors(document) {
+        return Err(format!("the name {} would change what the file means", quote(new)));
+    }
+    Ok(document.edit(spans.into_iter().map(|span| (span, new.to_owned()))))
+}

@@ -1,0 +1,156 @@
+//! Every name in a file and what it refers to, whether or not the file has errors.
+
+use rustc_hash::FxHashMap;
+
+use crate::source::{Source, Span};
+use crate::spec::{Allow, Loaded, read_allows};
+use crate::syntax::mentions::Place;
+use crate::syntax::tokens::{Bracket, Token, TokenKind, code_tokens};
+use crate::syntax::tree::{Item, ItemKind, MeasureType};
+use crate::syntax::words::{Word, normalise};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Sort {
+    Event,
+    Measure,
+    Constant,
+    Level,
+    /// A rule, a concern or a purpose.
+    Statement,
+}
+
+pub(super) struct Symbol {
+    pub sort: Sort,
+    pub name: String,
+    pub span: Span,
+    /// The item that defines it.
+    pub item: Span,
+    /// A measure that is not a number.
+    pub is_qualitative: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Occurrence {
+    pub span: Span,
+    /// Its place in [`Symbols::all`]. `None` for an undeclared name.
+    pub symbol: Option<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Symbols {
+    /// In file order, so a scale's levels follow its measure.
+    pub all: Vec<Symbol>,
+    /// Definitions and mentions, in file order.
+    pub occurrences: Vec<Occurrence>,
+    /// The file without its comments.
+    pub tokens: Vec<Token>,
+    first: FxHashMap<(Sort, String), usize>,
+}
+
+impl Symbols {
+    pub fn of(loaded: &Loaded) -> Self {
+        let source = &loaded.source;
+        let tokens = code_tokens(source.text(), Span::new(0, source.text().len())).collect();
+        let mut symbols = Symbols { tokens, ..Symbols::default() };
+        loaded.tree.items().for_each(|(_, item)| symbols.define(source, item));
+        for mention in loaded.tree.items().flat_map(|(_, item)| item.mentions()) {
+            let name = source.slice(mention.span);
+            let symbol = match mention.place {
+                Place::Event => symbols.find(Sort::Event, name),
+                Place::Value => symbols.value(source, mention.span),
+            };
+            symbols.occurrences.push(Occurrence { span: mention.span, symbol });
+        }
+        read_allows(&loaded.tree, source).0.iter().for_each(|it| symbols.mention_rules(source, it));
+        symbols.occurrences.sort_by_key(|occurrence| occurrence.span);
+        symbols.occurrences.dedup_by_key(|occurrence| occurrence.span);
+        symbols
+    }
+
+    fn define(&mut self, source: &Source, item: &Item) {
+        let (sort, levels) = match &item.kind {
+            ItemKind::Event { .. } => (Sort::Event, &[][..]),
+            ItemKind::Measure { kind: MeasureType::Scale(levels), .. } => {
+                (Sort::Measure, &levels[..])
+            }
+            ItemKind::Measure { .. } => (Sort::Measure, &[][..]),
+            ItemKind::Constant { .. } => (Sort::Constant, &[][..]),
+            _ => (Sort::Statement, &[][..]),
+        };
+        let is_qualitative = matches!(&item.kind,
+            ItemKind::Measure { kind, .. } if !matches!(kind, MeasureType::Numeric));
+        let own = item.name().map(|span| (sort, span));
+        for (sort, span) in own.into_iter().chain(levels.iter().map(|&span| (Sort::Level, span))) {
+            let name = normalise(source.slice(span)).into_owned();
+            self.first.entry((sort, name.clone())).or_insert(self.all.len());
+            self.occurrences.push(Occurrence { span, symbol: Some(self.all.len()) });
+            self.all.push(Symbol { sort, name, span, item: item.span, is_qualitative });
+        }
+    }
+
+    /// The rules after `with` in an allow comment.
+    fn mention_rules(&mut self, source: &Source, allow: &Allow) {
+        let mut start = allow.span.start as usize;
+        let is_gap = |c: char| c.is_whitespace() || "(),".contains(c);
+        for piece in source.slice(allow.span).split_inclusive(is_gap) {
+            let word = piece.trim_end_matches(is_gap);
+            if allow.with.iter().any(|name| *name == normalise(word)) {
+                let span = Span::new(start, start + word.len());
+                self.occurrences
+                    .push(Occurrence { span, symbol: self.find(Sort::Statement, word) });
+            }
+            start += piece.len();
+        }
+    }
+
+    /// As the reader takes it: a measure, a constant, a level of the other side, or any level.
+    fn value(&self, source: &Source, span: Span) -> Option<usize> {
+        let name = normalise(source.slice(span));
+        let own_level = || {
+            let measure = self.find(Sort::Measure, source.slice(self.other_side(span)?))?;
+            self.levels(measure).find(|&level| self.all[level].name == name)
+        };
+        (self.find(Sort::Measure, &name).or_else(|| self.find(Sort::Constant, &name)))
+            .or_else(own_level)
+            .or_else(|| self.find(Sort::Level, &name))
+    }
+
+    /// The operand that the name at `span` is compared with.
+    pub fn other_side(&self, span: Span) -> Option<Span> {
+        let at = self.tokens.partition_point(|token| token.span.start < span.start);
+        across_comparison(self.tokens[..at].iter().rev())
+            .or_else(|| across_comparison(self.tokens.iter().skip(at + 1)))
+    }
+
+    pub fn find(&self, sort: Sort, name: &str) -> Option<usize> {
+        self.first.get(&(sort, normalise(name).into_owned())).copied()
+    }
+
+    pub fn levels(&self, measure: usize) -> impl Iterator<Item = usize> {
+        (measure + 1..self.all.len()).take_while(|&next| self.all[next].sort == Sort::Level)
+    }
+
+    /// The name that holds `offset`, or ends there.
+    pub fn at(&self, offset: u32) -> Option<Occurrence> {
+        let started = self.occurrences.partition_point(|it| it.span.start <= offset);
+        self.occurrences[..started].last().filter(|it| offset <= it.span.end).copied()
+    }
+
+    pub fn spans_of(&self, symbol: usize) -> impl Iterator<Item = Span> {
+        self.occurrences.iter().filter(move |it| it.symbol == Some(symbol)).map(|it| it.span)
+    }
+}
+
+/// The operand beyond a comparison, if the tokens start with one.
+pub(super) fn across_comparison<'t>(tokens: impl Iterator<Item = &'t Token>) -> Option<Span> {
+    let mut has_compared = false;
+    for token in tokens {
+        match token.kind {
+            TokenKind::Symbol('<' | '>' | '=' | '!' | '≤' | '≥' | '≠') => has_compared = true,
+            TokenKind::Open(Bracket::Round | Bracket::Curly) | TokenKind::Close(_) => {}
+            TokenKind::Word(Word::Block(_)) => return None,
+            _ => return has_compared.then_some(token.span),
+        }
+    }
+    None
+}
