@@ -15,7 +15,7 @@ use crate::diagnostic::Diagnostic;
 use crate::explain::{Detail, Diagnosis};
 use crate::report::escape::visible;
 use crate::report::text::{self, Layout};
-use crate::report::{FileReport, Tally, github, json, sarif};
+use crate::report::{FileReport, Tally, github, html, json, sarif};
 use crate::source::Source;
 
 #[derive(Args, Default)]
@@ -43,6 +43,8 @@ enum Format {
     /// For people, at a terminal
     #[default]
     Text,
+    /// One self-contained page, to send or print
+    Html,
     /// One document for scripts
     Json,
     /// SARIF 2.1.0, for code-scanning services
@@ -88,6 +90,7 @@ impl OutputArgs {
                 complain(&text::render_request_errors(files, &Layout::new(loud)), loud);
                 text::render(files, detail, &Layout::new(colour).verbose(self.verbose))
             }
+            Format::Html => html::render(files, detail),
             Format::Json => json::render(files),
             Format::Sarif => sarif::render(files, detail),
             Format::Github => github::render(files, detail),

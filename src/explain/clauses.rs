@@ -109,6 +109,7 @@ impl<'s> Explainer<'s> {
         cause: &Cause,
         grounds: Option<&Grounds>,
     ) {
+        diagnosis.add_rules(cause.rules.iter().copied().chain(subject.and_then(Subject::rule)));
         let players = self.players(subject, cause);
         for (place, &(span, item, part)) in players.iter().enumerate() {
             let shown = diagnosis.marks.iter().map(|mark| mark.context).dedup();

@@ -1,9 +1,10 @@
 //! One thing to tell the reader, before it is laid out.
 
 use super::Timeline;
-use crate::checks::Check;
+use crate::checks::{Check, Subject};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
+use crate::spec::RuleId;
 
 pub(crate) struct Diagnosis {
     pub kind: Kind,
@@ -19,6 +20,12 @@ pub(crate) struct Diagnosis {
     pub remarks: Vec<Remark>,
     /// The issues that it tells of, one entry for each that has to be mended.
     pub issues: Vec<Check>,
+    /// The subjects of the `Findings::results` that it tells of.
+    pub subjects: Vec<Subject>,
+    /// For a situational conflict, its place in `Findings::conflicts`.
+    pub conflict: Option<usize>,
+    /// The rules that take part, or that nearly prevent a concern. In file order.
+    pub rules: Vec<RuleId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +67,16 @@ impl Diagnosis {
             more_timelines: Vec::new(),
             remarks,
             issues,
+            subjects: Vec::new(),
+            conflict: None,
+            rules: Vec::new(),
         }
+    }
+
+    pub(super) fn add_rules(&mut self, rules: impl IntoIterator<Item = RuleId>) {
+        self.rules.extend(rules);
+        self.rules.sort_unstable();
+        self.rules.dedup();
     }
 
     pub(super) fn issue(check: Check, title: String, story: String) -> Self {

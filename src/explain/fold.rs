@@ -64,10 +64,13 @@ impl Explainer<'_> {
             let groups = impossible.par_iter().filter(|it| it[0].finding.subject.check == check);
             told.par_extend(groups.map(|group| self.impossible(group)));
             if check == Check::Situational {
-                let conflicts = (findings.conflicts.par_iter())
-                    .filter(|it| it.allowed.is_none())
-                    .filter(|it| !it.cause.rules.iter().any(|rule| never_fire.contains(rule)));
-                told.par_extend(conflicts.map(|conflict| self.conflict(conflict)));
+                let conflicts = (findings.conflicts.par_iter().enumerate())
+                    .filter(|(_, it)| it.allowed.is_none())
+                    .filter(|(_, it)| !it.cause.rules.iter().any(|rule| never_fire.contains(rule)));
+                told.par_extend(conflicts.map(|(place, conflict)| Diagnosis {
+                    conflict: Some(place),
+                    ..self.conflict(conflict)
+                }));
             } else if check == Check::Redundancy {
                 let can_fire =
                     |it: &Refuted| !never_fire.contains(&RuleId::new(it.finding.subject.index));
@@ -123,6 +126,7 @@ impl Explainer<'_> {
 
     pub(super) fn mark_group(&self, diagnosis: &mut Diagnosis, group: &[Refuted]) {
         for Refuted { finding, cause } in group {
+            diagnosis.subjects.push(finding.subject);
             self.mark_clauses(diagnosis, Some(finding.subject), cause, finding.grounds.as_deref());
         }
     }

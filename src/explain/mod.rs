@@ -1,12 +1,14 @@
 //! Turns findings into diagnoses that a reader can act on. It knows of no output format, and its
 //! strings are not escaped.
 
+mod chart;
 mod clauses;
 pub(crate) mod clock;
 mod conflict;
 mod diagnosis;
 mod english;
 mod fold;
+mod links;
 mod near_miss;
 mod redundancy;
 mod refutation;
@@ -17,10 +19,12 @@ mod verdict;
 
 use std::sync::OnceLock;
 
+pub(crate) use chart::{Band, Chart, Force};
 pub(crate) use clauses::Involved;
 pub(crate) use diagnosis::{Diagnosis, Kind, Mark, Remark};
 pub(crate) use english::{English, count, list};
 pub(crate) use fold::{Detail, diagnostics};
+pub(crate) use links::{Link, Node, Tie};
 pub use near_miss::Gap;
 pub(crate) use near_miss::NearMiss;
 pub(crate) use relevance::Relevance;

@@ -32,6 +32,7 @@ impl Explainer<'_> {
         let name = || self.english.name(item);
         let told = |kind, title, label| Diagnosis {
             marks: vec![self.mark(item, item.name_span, label, true)],
+            subjects: vec![*subject],
             ..Diagnosis::new(kind, check.name(), title, self.story(finding).unwrap_or_default())
         };
         let mut diagnosis = match (*verdict, cause, trace) {
@@ -72,6 +73,7 @@ impl Explainer<'_> {
         for miss in &misses {
             if let Some((rule, span)) = miss.place {
                 let label = miss.gap.label();
+                diagnosis.add_rules([rule]);
                 diagnosis.marks.push(self.mark(&self.spec[rule].item, span, label, false));
             }
         }

@@ -1,0 +1,176 @@
+//! One finding as the page tells it.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::chart::Drawing;
+use super::graph::Graph;
+use super::listing::{self, Excerpt};
+use crate::checks::{Check, Finding, Subject};
+use crate::explain::{Diagnosis, English, Explainer, Kind, Remark, Row, Timeline, clock};
+use crate::report::FileReport;
+
+/// A kind of finding, in words that need no manual.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Category {
+    pub rank: u8,
+    /// For styles and filters.
+    pub key: &'static str,
+    pub name: &'static str,
+    pub meaning: &'static str,
+}
+
+impl Category {
+    pub fn of_check(check: Check) -> Self {
+        let (rank, name, meaning) = match check {
+            Check::Vacuous => (1, "Vacuous conflict", "A rule can never apply and be obeyed."),
+            Check::Situational => (2, "Situational conflict", "Rules clash in some situation."),
+            Check::Redundancy => (3, "Redundant rule", "A rule adds nothing to the others."),
+            Check::Restrictiveness => (4, "Blocked purpose", "The rules stop something wanted."),
+            Check::Insufficiency => (5, "Raised concern", "The rules allow something unwanted."),
+        };
+        Category { rank, key: check.name(), name, meaning }
+    }
+
+    pub fn of(diagnosis: &Diagnosis) -> Self {
+        let check = Check::ALL.iter().find(|check| check.name() == diagnosis.code);
+        let (rank, key, name) = match (diagnosis.kind, check) {
+            (Kind::Issue, Some(&check)) => return Category::of_check(check),
+            (Kind::Error | Kind::Issue, _) => (0, "error", "Error"),
+            (Kind::Unknown, _) => (6, "unknown", "Undecided"),
+            (Kind::Warning, _) => (7, "warning", "Warning"),
+            (Kind::Ok, _) => (8, "ok", "In order"),
+        };
+        Category { rank, key, name, meaning: "" }
+    }
+}
+
+pub(super) struct Card {
+    /// Counted from 1 through the whole page.
+    pub number: usize,
+    pub category: Category,
+    pub title: String,
+    pub story: String,
+    pub excerpts: Vec<Excerpt>,
+    pub graph: Option<Graph>,
+    pub examples: Vec<Example>,
+    pub notes: Vec<Note>,
+    pub issues: Vec<Check>,
+    pub subjects: Vec<Subject>,
+}
+
+pub(super) struct Example {
+    pub heading: String,
+    pub drawing: Option<Drawing>,
+    pub steps: Vec<Step>,
+}
+
+/// A state of a trace, in words.
+pub(super) struct Step {
+    pub time: String,
+    pub events: String,
+    pub measures: String,
+    pub side_effects: String,
+}
+
+pub(super) struct Note {
+    pub is_help: bool,
+    pub text: String,
+    pub points: Vec<String>,
+}
+
+pub(super) struct Teller<'r> {
+    report: &'r FileReport,
+    explainer: Option<Explainer<'r>>,
+    english: Option<English<'r>>,
+    results: FxHashMap<Subject, &'r Finding>,
+}
+
+impl<'r> Teller<'r> {
+    pub fn new(report: &'r FileReport) -> Self {
+        Teller {
+            report,
+            explainer: report.spec().map(Explainer::new),
+            english: report.spec().map(English::new),
+            results: report.findings.results.iter().map(|it| (it.subject, it)).collect(),
+        }
+    }
+
+    pub fn card(&self, number: usize, diagnosis: &Diagnosis) -> Card {
+        let source = self.report.loaded.as_ref().map(|loaded| &loaded.source);
+        let (graph, examples) = self.pictures(diagnosis).unwrap_or_default();
+        // Any other title may start with a name, whose case matters.
+        let is_prose =
+            ["the rules ", "could not "].iter().any(|it| diagnosis.title.starts_with(it));
+        Card {
+            number,
+            category: Category::of(diagnosis),
+            title: if is_prose { capital(&diagnosis.title) } else { diagnosis.title.clone() },
+            story: diagnosis.story.clone(),
+            excerpts: source.map(|it| listing::excerpts(it, &diagnosis.marks)).unwrap_or_default(),
+            graph,
+            examples,
+            notes: diagnosis.remarks.iter().map(note).collect(),
+            issues: diagnosis.issues.clone(),
+            subjects: diagnosis.subjects.clone(),
+        }
+    }
+
+    fn pictures(&self, diagnosis: &Diagnosis) -> Option<(Option<Graph>, Vec<Example>)> {
+        let (explainer, english) = (self.explainer.as_ref()?, self.english.as_ref()?);
+        let conflict = diagnosis.conflict.map(|place| &self.report.findings.conflicts[place]);
+        let findings = diagnosis.subjects.iter().map(|it| self.results[it]).collect_vec();
+        let charts = match conflict {
+            Some(conflict) => explainer.conflict_charts(conflict),
+            None => explainer.trace_charts(diagnosis, findings.first()?),
+        };
+        let timelines = diagnosis.timeline.iter().chain(&diagnosis.more_timelines);
+        let example = |(timeline, chart): (&Timeline, _)| Example {
+            heading: capital(timeline.heading),
+            drawing: Drawing::of(chart, english),
+            steps: timeline.rows.iter().map(step).collect(),
+        };
+        let mut examples = timelines.zip(&charts).map(example).collect_vec();
+        if examples.is_empty()
+            && let Some(chart) = explainer.firing_chart(diagnosis)
+            && let Some(drawing) = Drawing::of(&chart, english)
+            && let Some(rule) = diagnosis.subjects[0].rule()
+        {
+            let trigger = english.trigger(&self.report.spec()?[rule].trigger);
+            let heading = format!("What the rules ask each time {trigger}");
+            examples.push(Example { heading, drawing: Some(drawing), steps: Vec::new() });
+        }
+        let causes = findings.iter().flat_map(|it| &it.cause).chain(conflict.map(|it| &it.cause));
+        let relations = causes.flat_map(|it| &it.relations).copied().unique().collect_vec();
+        Some((Graph::of(&explainer.links(&diagnosis.rules, &relations), english), examples))
+    }
+}
+
+fn step(row: &Row) -> Step {
+    let events = |is_relevant| {
+        let entries = row.events.iter().filter(|it| it.is_relevant == is_relevant);
+        let mut told = entries.map(|entry| match &entry.reason {
+            Some(reason) => format!("{} ({reason})", entry.text),
+            None => entry.text.clone(),
+        });
+        told.join(", ")
+    };
+    Step {
+        time: clock::short(row.time),
+        events: events(true),
+        measures: row.measures.iter().filter(|it| it.is_relevant).map(|it| &it.text).join(", "),
+        side_effects: events(false),
+    }
+}
+
+fn note(remark: &Remark) -> Note {
+    let (Remark::Note(text) | Remark::Help(text)) = remark;
+    let mut parts = text.split("\n- ").map(str::to_owned);
+    let text = parts.next().unwrap_or_default();
+    Note { is_help: matches!(remark, Remark::Help(_)), text, points: parts.collect() }
+}
+
+fn capital(text: &str) -> String {
+    let mut rest = text.chars();
+    rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
+}

@@ -1,0 +1,128 @@
+//! The text of a file, whole or in excerpts, cut into pieces by how each is shown.
+
+use itertools::Itertools;
+
+use super::card::Card;
+use crate::explain::Mark;
+use crate::source::{Source, Span};
+use crate::syntax::tokens::{TokenKind, tokens};
+use crate::syntax::words::Word;
+
+/// An excerpt shows no more than this. The whole text is a link away.
+const MOST_LINES: usize = 40;
+/// An excerpt shows the rest of a line, unless that has more bytes than this.
+const MOST_AROUND: u32 = 200;
+
+pub(super) struct Line {
+    pub number: usize,
+    pub runs: Vec<Run>,
+    /// The numbers of the cards that point here.
+    pub cards: Vec<usize>,
+}
+
+pub(super) struct Run {
+    pub is_marked: bool,
+    pub label: String,
+    /// Each with its class, which is empty for plain text.
+    pub pieces: Vec<(&'static str, String)>,
+}
+
+pub(super) struct Excerpt {
+    /// The line of its first mark.
+    pub line: usize,
+    pub lines: Vec<Line>,
+    pub is_cut: bool,
+}
+
+pub(super) fn whole(source: &Source, cards: &[Card]) -> Vec<Line> {
+    let mut lines = lines(source, Span::new(0, source.text().trim_end().len()), &[], usize::MAX);
+    for card in cards {
+        for line in card.excerpts.iter().map(|it| it.line).unique() {
+            // An error may point past the last line that has any text.
+            while lines.len() < line {
+                lines.push(Line { number: lines.len() + 1, runs: Vec::new(), cards: Vec::new() });
+            }
+            lines[line - 1].cards.push(card.number);
+        }
+    }
+    lines
+}
+
+pub(super) fn excerpts(source: &Source, marks: &[Mark]) -> Vec<Excerpt> {
+    let excerpt = |context: Span| {
+        let marks = marks.iter().filter(|it| it.context == context);
+        let marks = marks.sorted_by_key(|it| it.span).collect_vec();
+        let [first, last] = [context.start, context.end].map(|it| source.line_of(it));
+        let (start, end) = (source.line_span(first).start, source.line_span(last).end);
+        let near = |far: u32, own| if far.abs_diff(own) > MOST_AROUND { own } else { far };
+        let shown =
+            context.to(Span { start: near(start, context.start), end: near(end, context.end) });
+        Excerpt {
+            line: source.line_of(marks[0].span.start),
+            lines: lines(source, shown, &marks, MOST_LINES),
+            is_cut: last - first >= MOST_LINES,
+        }
+    };
+    marks.iter().map(|mark| mark.context).unique().map(excerpt).collect()
+}
+
+/// The marks are in order. One that lies within another adds its label to that one's.
+fn lines(source: &Source, shown: Span, marks: &[&Mark], most: usize) -> Vec<Line> {
+    let styled = tokens(source.text(), shown).filter_map(|token| match token.kind {
+        TokenKind::Comment | TokenKind::UnclosedComment => Some((token.span, "c")),
+        TokenKind::Word(Word::Reserved(_) | Word::Block(_)) => Some((token.span, "k")),
+        _ => None,
+    });
+    let styled = styled.collect_vec();
+    let run = |start, end, is_marked, label| Run {
+        is_marked,
+        label,
+        pieces: pieces(source, Span { start, end }, &styled),
+    };
+    let line = |number| {
+        let whole = source.line_span(number);
+        let (mut at, end) = (whole.start.max(shown.start), whole.end.min(shown.end));
+        let mut runs: Vec<Run> = Vec::new();
+        for mark in marks {
+            let starts_here = source.line_of(mark.span.start) == number;
+            let label = mark.label.clone().filter(|_| starts_here).unwrap_or_default();
+            let (from, to) = (mark.span.start.min(end).max(at), mark.span.end.min(end));
+            match runs.last_mut() {
+                Some(outer) if starts_here && to <= at => {
+                    outer.label =
+                        [&outer.label, &label].iter().filter(|it| !it.is_empty()).join("; ");
+                }
+                _ if starts_here || from < to => {
+                    runs.push(run(at, from, false, String::new()));
+                    at = to.max(from);
+                    runs.push(run(from, at, true, label));
+                }
+                _ => {}
+            }
+        }
+        runs.push(run(at, end.max(at), false, String::new()));
+        Line { number, runs, cards: Vec::new() }
+    };
+    (source.line_of(shown.start)..=source.line_of(shown.end)).take(most).map(line).collect()
+}
+
+fn pieces(
+    source: &Source,
+    span: Span,
+    styled: &[(Span, &'static str)],
+) -> Vec<(&'static str, String)> {
+    let (mut pieces, mut at) = (Vec::new(), span.start);
+    let mut take = |class, end: u32| {
+        if at < end {
+            pieces.push((class, source.slice(Span { start: at, end }).to_owned()));
+            at = end;
+        }
+    };
+    let rest = &styled[styled.partition_point(|(it, _)| it.end <= span.start)..];
+    for &(token, class) in rest.iter().take_while(|(it, _)| it.start < span.end) {
+        take("", token.start);
+        take(class, token.end.min(span.end));
+    }
+    take("", span.end);
+    pieces
+}

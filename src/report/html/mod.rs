@@ -1,0 +1,161 @@
+//! `--format html`: one page that needs nothing else. The modules turn reports into plain data, and
+//! the templates, which escape every value, turn that into markup.
+
+mod card;
+mod chart;
+mod graph;
+mod listing;
+mod sign_off;
+
+use askama::Template;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use itertools::Itertools;
+use rayon::prelude::*;
+use sha2::{Digest, Sha256};
+
+use self::card::{Card, Category, Teller};
+use self::listing::Line;
+use self::sign_off::{Accepted, Table};
+use super::escape::{stand_in, visible};
+use super::{FileReport, Tally};
+use crate::checks::Check;
+use crate::explain::{Detail, count, list};
+
+const STYLE: &str = include_str!("templates/page.css");
+const SCRIPT: &str = include_str!("templates/page.js");
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Page {
+    title: String,
+    verdict: String,
+    is_clean: bool,
+    scope: String,
+    tiles: Vec<Tile>,
+    /// The categories that have cards.
+    filters: Vec<Category>,
+    accepted: usize,
+    files: Vec<File>,
+    style: &'static str,
+    script: String,
+    /// The content security policy lets no other script run.
+    script_hash: String,
+    version: &'static str,
+}
+
+/// What one check found in all files.
+struct Tile {
+    category: Category,
+    issues: usize,
+    note: &'static str,
+}
+
+struct File {
+    /// It starts the id of each of its parts.
+    id: String,
+    path: String,
+    is_checked: bool,
+    cards: Vec<Card>,
+    tables: Vec<Table>,
+    accepted: Vec<Accepted>,
+    lines: Vec<Line>,
+}
+
+pub(crate) fn render(reports: &[FileReport], detail: Detail) -> String {
+    let mut files = Vec::new();
+    let mut numbered = 0;
+    for (place, report) in reports.iter().enumerate() {
+        let told = report.all_told(detail);
+        // Warnings come last, since the reader of this page is here for the findings.
+        let told = told.into_iter().sorted_by_key(|it| Category::of(it).rank).collect_vec();
+        let teller = Teller::new(report);
+        let cards = told.par_iter().enumerate().map(|(n, it)| teller.card(numbered + n + 1, it));
+        let cards: Vec<_> = cards.collect();
+        numbered += cards.len();
+        let source = report.loaded.as_ref().map(|loaded| &loaded.source);
+        files.push(File {
+            id: format!("file{}", place + 1),
+            path: visible(&report.path),
+            is_checked: report.spec().is_some(),
+            tables: sign_off::tables(report, &cards),
+            accepted: sign_off::accepted(report),
+            lines: source.map(|source| listing::whole(source, &cards)).unwrap_or_default(),
+            cards,
+        });
+    }
+    // Only a value's own formatting could fail, and all are strings and numbers.
+    let page = Page::of(reports, files).render().expect("the page is written to a string");
+    page.chars().map(|it| if it == '\n' { it } else { stand_in(it) }).chain(['\n']).collect()
+}
+
+impl Page {
+    fn of(reports: &[FileReport], files: Vec<File>) -> Self {
+        let tally = Tally::of(reports);
+        let cards = || files.iter().flat_map(|file| &file.cards);
+        let tile = |&check: &Check| {
+            let issues = cards().flat_map(|it| &it.issues).filter(|&&it| it == check).count();
+            let results = reports.iter().flat_map(|it| &it.findings.results);
+            let results = results.filter(|it| it.subject.check == check).collect_vec();
+            let note = match issues {
+                1.. => "to review",
+                _ if results.is_empty() => "not checked",
+                _ if results.iter().any(|it| it.is_open()) => "see the other findings",
+                _ if results.iter().any(|it| sign_off::is_undecided(it)) => "some undecided",
+                _ if results.iter().any(|it| it.allowed.is_some()) => "some accepted",
+                _ => "none found",
+            };
+            Tile { category: Category::of_check(check), issues, note }
+        };
+        let tiles = Check::ALL.iter().map(tile).collect_vec();
+        let issues: usize = tiles.iter().map(|tile| tile.issues).sum();
+        let open = counts([
+            (tally.errors, "error"),
+            (issues, "issue"),
+            (tally.unknowns, "undecided question"),
+        ]);
+        let asked = |check| tally.asked.get(&check).copied().unwrap_or(0);
+        let rules = [Check::Vacuous, Check::Situational, Check::Redundancy].map(asked);
+        let checked = counts([
+            (rules.into_iter().max().unwrap_or(0), "rule"),
+            (asked(Check::Insufficiency), "concern"),
+            (asked(Check::Restrictiveness), "purpose"),
+        ]);
+        let unchecked = counts([(tally.unchecked_files, "file")]);
+        let scope = [
+            checked.as_ref().map(|it| format!("Checked {it}.")),
+            unchecked.map(|it| format!("{it} could not be checked.")),
+            counts([(tally.warnings, "warning")]).map(|it| format!("{it}.")),
+        ];
+        let verdict = match (&open, checked) {
+            (Some(open), _) => format!("{open} to review"),
+            (None, None) => "No checks were run".to_owned(),
+            (None, _) if tally.allowed > 0 => "No open issues".to_owned(),
+            (None, _) => "No issues found".to_owned(),
+        };
+        // A browser hashes the script as it has read it, without carriage returns.
+        let script = SCRIPT.replace('\r', "");
+        Page {
+            title: match &files[..] {
+                [file] => file.path.clone(),
+                _ => count(files.len(), "file"),
+            },
+            verdict,
+            is_clean: open.is_none(),
+            scope: scope.into_iter().flatten().join(" "),
+            tiles,
+            filters: cards().map(|it| it.category).sorted_by_key(|it| it.rank).dedup().collect(),
+            accepted: files.iter().map(|file| file.accepted.len()).sum(),
+            files,
+            style: STYLE,
+            script_hash: BASE64_STANDARD.encode(Sha256::digest(&script)),
+            script,
+            version: env!("CARGO_PKG_VERSION"),
+        }
+    }
+}
+
+/// Such as `1 error and 2 issues`. `None` if there is none of any.
+fn counts<const N: usize>(entries: [(usize, &str); N]) -> Option<String> {
+    let present = entries.into_iter().filter(|&(number, _)| number > 0);
+    Some(list(present.map(|(number, noun)| count(number, noun)), "and")).filter(|it| !it.is_empty())
+}

@@ -1,0 +1,154 @@
+//! The tables to be signed: each concern, each purpose, and each finding that a comment accepts.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::card::{Card, Category};
+use crate::checks::{Check, Finding, Verdict};
+use crate::explain::English;
+use crate::report::FileReport;
+use crate::spec::{Item, Spec};
+
+pub(super) struct Table {
+    pub noun: &'static str,
+    pub grounds_heading: &'static str,
+    pub entries: Vec<Entry>,
+}
+
+pub(super) struct Entry {
+    pub place: Place,
+    pub comment: String,
+    pub meaning: String,
+    pub class: &'static str,
+    pub outcome: &'static str,
+    /// The rules and relations that keep it from happening.
+    pub grounds: Vec<Place>,
+    pub remark: String,
+    pub card: Option<usize>,
+}
+
+pub(super) struct Place {
+    pub name: String,
+    pub line: usize,
+}
+
+pub(super) struct Accepted {
+    pub kind: &'static str,
+    pub places: Vec<Place>,
+    pub reason: String,
+}
+
+pub(super) fn is_undecided(finding: &Finding) -> bool {
+    matches!(finding.verdict, Verdict::Unknown(_))
+}
+
+fn place(item: &Item) -> Place {
+    Place { name: item.name.clone(), line: item.line }
+}
+
+pub(super) fn tables(report: &FileReport, cards: &[Card]) -> Vec<Table> {
+    let Some(spec) = report.spec() else { return Vec::new() };
+    let english = English::new(spec);
+    let results: FxHashMap<_, _> =
+        report.findings.results.iter().map(|it| (it.subject, it)).collect();
+    let told = cards.iter().flat_map(|card| card.subjects.iter().map(|&it| (it, card.number)));
+    let told: FxHashMap<_, _> = told.collect();
+    let table = |check: Check, noun, grounds_heading, [good, bad]: [&'static str; 2]| {
+        let entries = check.subjects(spec).filter_map(|subject| {
+            let (behaviour, finding) = (subject.behaviour(spec)?, results.get(&subject));
+            let allowed = finding.and_then(|it| it.allowed.as_ref());
+            let (class, outcome) = match finding.map(|it| it.verdict) {
+                None => ("open", "Not checked"),
+                Some(Verdict::Unknown(_)) => ("open", "Undecided"),
+                Some(Verdict::Ok) => ("good", good),
+                Some(Verdict::Issue) => ("bad", bad),
+            };
+            let cause = finding.and_then(|it| it.cause.as_ref());
+            let rules = cause.iter().flat_map(|it| &it.rules).map(|&it| place(&spec[it].item));
+            let relations = cause.iter().flat_map(|it| &it.relations).map(|&it| spec[it].line);
+            let relations =
+                relations.map(|line| Place { name: format!("relation on line {line}"), line });
+            let grounds = rules.chain(relations).collect_vec();
+            // A concern is also "prevented" by rules that leave no way for its event to happen.
+            let is_shaky = check == Check::Insufficiency
+                && cause.is_some_and(|cause| {
+                    let is_within = |it: &Finding| {
+                        let mut rules = it
+                            .subject
+                            .rule()
+                            .into_iter()
+                            .chain(it.cause.iter().flat_map(|it| it.rules.iter().copied()));
+                        it.verdict == Verdict::Issue
+                            && rules.all(|rule| cause.rules.contains(&rule))
+                    };
+                    let vacuous = cause.rules.iter().map(|it| crate::checks::Subject {
+                        check: Check::Vacuous,
+                        index: it.index(),
+                    });
+                    vacuous.filter_map(|it| results.get(&it)).any(|it| is_within(it))
+                });
+            let remark = match (allowed, cause) {
+                (Some(reason), _) => format!("Accepted: {}", reason_of(reason)),
+                _ if is_shaky => {
+                    "These rules have a conflict. Mend it before relying on them.".to_owned()
+                }
+                (_, Some(_)) if grounds.is_empty() => {
+                    "It cannot happen, whatever the rules say.".to_owned()
+                }
+                (_, Some(cause)) if cause.may_be_smaller => "Some may not be needed.".to_owned(),
+                _ => String::new(),
+            };
+            Some(Entry {
+                place: place(&behaviour.item),
+                comment: comment(spec, &behaviour.item),
+                meaning: english.behaviour(behaviour),
+                class,
+                outcome,
+                grounds,
+                remark,
+                card: told.get(&subject).copied(),
+            })
+        });
+        Table { noun, grounds_heading, entries: entries.collect() }
+    };
+    let concerns =
+        table(Check::Insufficiency, "Concern", "Prevented by", ["Prevented", "Can happen"]);
+    let purposes = table(Check::Restrictiveness, "Purpose", "Blocked by", ["Possible", "Blocked"]);
+    [concerns, purposes].into_iter().filter(|it| !it.entries.is_empty()).collect()
+}
+
+/// The words above an item, without their markers and without those that are meant for wfcheck.
+fn comment(spec: &Spec, item: &Item) -> String {
+    let lines = item.comment.iter().flat_map(|&span| spec.source.slice(span).split(['\n', '\r']));
+    let words =
+        lines.map(|it| it.trim().trim_start_matches(['/', '*']).trim_end_matches("*/").trim());
+    words.filter(|it| !it.is_empty() && !it.to_lowercase().starts_with("wfcheck:")).join(" ")
+}
+
+fn reason_of(reason: &str) -> String {
+    if reason.is_empty() { "no reason is given" } else { reason }.to_owned()
+}
+
+pub(super) fn accepted(report: &FileReport) -> Vec<Accepted> {
+    let mut all = Vec::new();
+    let mut add = |kind, places, reason: &Option<String>| {
+        all.extend(reason.as_ref().map(|it| Accepted { kind, places, reason: reason_of(it) }));
+    };
+    let name = |check| Category::of_check(check).name;
+    if let Some(spec) = report.spec() {
+        for it in &report.findings.conflicts {
+            let rules = it.cause.rules.iter().map(|&rule| place(&spec[rule].item));
+            add(name(Check::Situational), rules.collect(), &it.allowed);
+        }
+        for it in report.findings.results.iter().filter(|it| it.subject.check != Check::Situational)
+        {
+            add(name(it.subject.check), vec![place(it.subject.item(spec))], &it.allowed);
+        }
+    }
+    for it in report.diagnostics() {
+        let at =
+            report.place(it.span).map(|[at, _]| Place { name: it.message.clone(), line: at.line });
+        add("Warning", at.into_iter().collect(), &it.allowed);
+    }
+    all
+}

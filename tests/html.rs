@@ -1,0 +1,184 @@
+//! `--format html`.
+
+mod common;
+
+use std::collections::HashSet;
+use std::process::Command;
+
+use common::{Folder, project, sleec_files, with_definitions};
+
+const EVERY_ISSUE: &str = include_str!("common/every-issue.sleec");
+
+fn page_of(blocks: &str) -> String {
+    Folder::with_rules(&with_definitions(blocks)).run("check --format html").stdout
+}
+
+/// What stands between each `start` and the next `end`.
+fn between<'p>(page: &'p str, start: &str, end: &str) -> Vec<&'p str> {
+    page.split(start).skip(1).map(|rest| rest.split_once(end).unwrap().0).collect()
+}
+
+/// The words of some markup, with single spaces.
+fn words(markup: &str) -> String {
+    let texts = markup.split('<').map(|part| part.split_once('>').map_or(part, |it| it.1));
+    texts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn assert_says(page: &str, sentences: &[&str]) {
+    let words = words(page.split_once("<body>").unwrap().1);
+    for sentence in sentences {
+        assert!(words.contains(sentence), "no `{sentence}` in: {words}");
+    }
+}
+
+fn assert_links_hold(page: &str) {
+    let ids = between(page, " id=\"", "\"");
+    let targets: HashSet<_> = ids.iter().map(|id| format!("#{id}")).collect();
+    assert_eq!(targets.len(), ids.len(), "an id is used twice");
+    for link in between(page, " href=\"", "\"").into_iter().chain(between(page, "url(", ")")) {
+        assert!(targets.contains(link), "{link}");
+    }
+}
+
+#[test]
+fn several_files_make_one_page_whose_links_hold_on_any_number_of_threads() {
+    let folder = Folder::with(&[("every.sleec", EVERY_ISSUE)]);
+    let files = ["case-studies", "tests/semantics"].map(|it| sleec_files(&project().join(it)));
+    for (number, path) in files.concat().iter().enumerate() {
+        folder.write(&format!("{number}.sleec"), std::fs::read(path).unwrap());
+    }
+    let run = folder.run("check . --format html --verbose --jobs 1");
+    assert_eq!(run.status, 1, "{}", run.stderr);
+    assert_links_hold(&run.stdout);
+    assert_eq!(run.stdout.matches("class=\"source\"").count(), files.concat().len() + 1);
+    assert!(run == folder.run("check . --format html --verbose --jobs 3"));
+}
+
+#[test]
+#[cfg(unix)]
+fn text_from_a_file_stays_text() {
+    let hostile = "</code><script>alert(1)</script><img src=x onerror='y'>\"&\u{202e}\u{1b}";
+    let rules = with_definitions(&format!(
+        "rule_start\n// {hostile}\nR1 when A then B\n// wfcheck: allow(redundancy) {hostile}\n\
+         R2 when A then B within 1 minutes rule_end\n\
+         concern_start\n// {hostile}\nc1 when A then B concern_end"
+    ));
+    let misnamed = format!("rule_start R{hostile} when A then B rule_end");
+    let folder = Folder::with(&[("<img src=\"x\">.sleec", &rules), ("b.sleec", &misnamed)]);
+    let page = folder.run("check . --format html").stdout;
+    assert_eq!(page.matches("<script").count(), 1);
+    for raw in ["<img", "'y'", "\"x\"", "\u{202e}", "\u{1b}"] {
+        assert!(!page.contains(raw), "{raw:?}");
+    }
+    assert_says(
+        &page,
+        &["R2 &#60;/code&#62;&#60;script&#62;", "&#60;img src=&#34;x&#34;&#62;.sleec"],
+    );
+    assert!(page.contains("content=\"default-src 'none';"));
+    assert_links_hold(&page);
+}
+
+#[test]
+fn files_with_errors_are_shown_and_not_signed() {
+    let folder = Folder::with(&[("a.sleec", "rule_start R1 when é\r\n\r\n"), ("b.sleec", "")]);
+    let run = folder.run("check --format html a.sleec b.sleec absent.sleec");
+    assert_eq!(run.status, 2);
+    assert_says(&run.stdout, &["This file could not be checked.", "absent.sleec", "R1 when é"]);
+    assert!(!run.stdout.contains("file1-sign-off") && !run.stdout.contains("No issues"));
+    assert_links_hold(&run.stdout);
+}
+
+#[test]
+fn windows_collide_where_they_overlap() {
+    let page = page_of(
+        "rule_start R1 when A then B within 5 seconds R2 when A then not B within 1 minutes \
+         R3 when C then D within 2 minutes R4 when E then not D within 1 hours rule_end",
+    );
+    assert_says(
+        &page,
+        &[
+            "R1 requires B from 0 s to 5 s; collides from 0 s to 5 s",
+            "R2 forbids B from 0 s to 1 min; collides from 0 s to 5 s",
+            "R4 forbids D from 0 s to 1 h; collides from 0 s to 2 min",
+        ],
+    );
+    assert!(page.contains("A triggers R1. A triggers R2. R1 requires B. R2 forbids B."));
+}
+
+#[test]
+fn a_guard_collides_at_the_instant_of_which_its_condition_is_known() {
+    let page = page_of("rule_start R1 when A then B G1 never B when {p} rule_end");
+    assert_says(&page, &["G1 forbids B at 0 s; collides at 0 s"]);
+}
+
+#[test]
+fn a_circle_is_drawn_but_not_as_a_single_firing() {
+    let page = page_of(
+        "rule_start R1 when A then B within [1 seconds, 2 seconds] R2 when B then A rule_end",
+    );
+    assert_says(&page, &["(again)"]);
+    assert!(!page.contains("class=\"chart"));
+}
+
+#[test]
+fn the_sign_off_gives_each_outcome_with_its_rules_or_its_reason() {
+    let blocks = "rule_start R1 when A then B rule_end\nconcern_start\n// No B.\n\
+        c1 when A then not B\n// wfcheck: allow(insufficiency) the board agreed\n\
+        c2 when B then not A\nc3 when A then not C concern_end";
+    assert_says(
+        &page_of(blocks),
+        &[
+            "c1 No B.",
+            "Prevented R1",
+            "Can happen Accepted: the board agreed",
+            "Raised concern: c2 the board agreed",
+            "Can happen Finding 1",
+        ],
+    );
+    let partial = Folder::with_rules(&with_definitions(blocks)).run("redundancy --format html");
+    assert_says(&partial.stdout, &["Not checked", "0 not checked Raised concern"]);
+}
+
+#[test]
+fn the_sign_off_warns_of_a_concern_that_only_a_conflict_prevents() {
+    let page = page_of(
+        "rule_start R1 when A then B R2 when A then not B rule_end \
+         concern_start c1 when A then C concern_end",
+    );
+    assert_says(&page, &["Prevented R1 , R2 These rules have a conflict."]);
+}
+
+/// Runs in a page round the report, and writes what it saw into its title.
+const PROBE: &str = r##"<iframe src="report.html"></iframe><script>onload = () => {
+  const page = frames[0].document, seen = [];
+  const look = () => seen.push([...page.querySelectorAll("article")].filter(it => it.offsetHeight).length);
+  const search = page.getElementById("search");
+  look();
+  page.getElementById("show-situational").click(); look();
+  search.value = "r19"; search.dispatchEvent(new Event("input", { bubbles: true })); look();
+  page.querySelector(".back a[href='#finding2']").click(); look();
+  document.title = seen.join(" ");
+};</script>"##;
+
+#[test]
+#[ignore = "needs Chromium"]
+fn filters_and_links_work_in_a_browser() {
+    let rules = include_str!("../case-studies/medication-robot.sleec");
+    let folder = Folder::with(&[("rules.sleec", rules), ("probe.html", PROBE)]);
+    folder.run("check --format html --output report.html");
+    let mut browser = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
+    browser.current_dir(folder.path()).args(
+        "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+         --disable-component-update --disable-sync --allow-file-access-from-files \
+         --user-data-dir=profile --dump-dom"
+            .split_whitespace(),
+    );
+    // Chromium does not start as root with its sandbox on.
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::uid(&folder.path().metadata().unwrap()) == 0 {
+        browser.arg("--no-sandbox");
+    }
+    let output = browser.arg(folder.path().join("probe.html")).output().unwrap();
+    assert_eq!(between(&String::from_utf8_lossy(&output.stdout), "<title>", "<"), ["5 3 1 5"]);
+}
