@@ -137,7 +137,7 @@ fn the_sign_off_gives_each_outcome_with_its_rules_or_its_reason() {
         ],
     );
     let partial = Folder::with_rules(&with_definitions(blocks)).run("redundancy --format html");
-    assert_says(&partial.stdout, &["Not checked", "0 not checked Raised concern"]);
+    assert_says(&partial.stdout, &["Not checked", "– not checked Raised concern"]);
 }
 
 #[test]

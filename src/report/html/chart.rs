@@ -13,8 +13,8 @@ const MOST_INSTANTS: usize = 24;
 const FIRST: f32 = 5.0;
 const LAST: f32 = 90.0;
 const EDGE: f32 = 100.0;
-/// A bar reaches this far past each end, so that one of a single instant shows.
-const OVERHANG: f32 = 1.0;
+/// The bar of a single instant reaches this far to each side, so that it shows.
+const OVERHANG: f32 = 4.0;
 
 pub(super) struct Drawing {
     pub ticks: Vec<(f32, String)>,
@@ -47,8 +47,9 @@ impl Axis {
     }
 
     fn bar(&self, window: Window) -> Option<Bar> {
-        let x = self.place(window.from) - OVERHANG;
-        let end = window.to.map_or(EDGE, |to| self.place(to) + OVERHANG);
+        let overhang = if window.to == Some(window.from) { OVERHANG } else { 0.0 };
+        let x = self.place(window.from) - overhang;
+        let end = window.to.map_or(EDGE, |to| self.place(to) + overhang);
         window.contains(window.from).then_some(Bar { x, width: end - x })
     }
 }

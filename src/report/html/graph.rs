@@ -12,7 +12,7 @@ const MOST_LETTERS: usize = 32;
 const LAYER: usize = 78;
 const HEIGHT: usize = 26;
 const GAP: usize = 14;
-const NARROWEST_SLOT: usize = 104;
+const NARROWEST_SLOT: usize = 128;
 
 pub(super) struct Graph {
     pub width: usize,
@@ -144,9 +144,7 @@ fn arrow(tie: Tie, route: &[usize], shapes: &[Shape], twins: usize) -> Arrow {
         path += &format!("V{top}C{} {middle} {x} {middle} {x} {}", from.x, to.y - 3);
     }
     let end = start.x.clamp(next.x - next.width / 4, next.x + next.width / 4);
-    let is_fork = matches!(tie, Tie::Triggers { .. }) || start.x.abs_diff(end) > NARROWEST_SLOT / 3;
-    let x = if is_fork { (start.x + end * 2) / 3 } else { start.x };
-    Arrow { path, class, label, x, y: next.y - 22 + twins * 12 }
+    Arrow { path, class, label, x: (start.x + end) / 2, y: next.y - 23 + twins * 12 }
 }
 
 fn words(tie: Tie) -> (&'static str, &'static str) {

@@ -47,6 +47,7 @@ struct Page {
 struct Tile {
     category: Category,
     issues: usize,
+    is_run: bool,
     note: &'static str,
 }
 
@@ -104,7 +105,7 @@ impl Page {
                 _ if results.iter().any(|it| it.allowed.is_some()) => "some accepted",
                 _ => "none found",
             };
-            Tile { category: Category::of_check(check), issues, note }
+            Tile { category: Category::of_check(check), issues, is_run: !results.is_empty(), note }
         };
         let tiles = Check::ALL.iter().map(tile).collect_vec();
         let issues: usize = tiles.iter().map(|tile| tile.issues).sum();

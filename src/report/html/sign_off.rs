@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::card::{Card, Category};
-use crate::checks::{Check, Finding, Verdict};
+use crate::checks::{Cause, Check, Finding, Subject, Verdict};
 use crate::explain::English;
 use crate::report::FileReport;
 use crate::spec::{Item, Spec};
@@ -69,24 +69,8 @@ pub(super) fn tables(report: &FileReport, cards: &[Card]) -> Vec<Table> {
             let relations =
                 relations.map(|line| Place { name: format!("relation on line {line}"), line });
             let grounds = rules.chain(relations).collect_vec();
-            // A concern is also "prevented" by rules that leave no way for its event to happen.
-            let is_shaky = check == Check::Insufficiency
-                && cause.is_some_and(|cause| {
-                    let is_within = |it: &Finding| {
-                        let mut rules = it
-                            .subject
-                            .rule()
-                            .into_iter()
-                            .chain(it.cause.iter().flat_map(|it| it.rules.iter().copied()));
-                        it.verdict == Verdict::Issue
-                            && rules.all(|rule| cause.rules.contains(&rule))
-                    };
-                    let vacuous = cause.rules.iter().map(|it| crate::checks::Subject {
-                        check: Check::Vacuous,
-                        index: it.index(),
-                    });
-                    vacuous.filter_map(|it| results.get(&it)).any(|it| is_within(it))
-                });
+            let is_shaky =
+                check == Check::Insufficiency && cause.is_some_and(|it| has_conflict(it, &results));
             let remark = match (allowed, cause) {
                 (Some(reason), _) => format!("Accepted: {}", reason_of(reason)),
                 _ if is_shaky => {
@@ -115,6 +99,14 @@ pub(super) fn tables(report: &FileReport, cards: &[Card]) -> Vec<Table> {
         table(Check::Insufficiency, "Concern", "Prevented by", ["Prevented", "Can happen"]);
     let purposes = table(Check::Restrictiveness, "Purpose", "Blocked by", ["Possible", "Blocked"]);
     [concerns, purposes].into_iter().filter(|it| !it.entries.is_empty()).collect()
+}
+
+/// Rules that can never be obeyed together "prevent" any concern that would fire them.
+fn has_conflict(cause: &Cause, results: &FxHashMap<Subject, &Finding>) -> bool {
+    let subjects =
+        cause.rules.iter().map(|it| Subject { check: Check::Vacuous, index: it.index() });
+    let mut conflicts = subjects.filter_map(|it| results.get(&it)?.cause.as_ref());
+    conflicts.any(|conflict| conflict.rules.iter().all(|rule| cause.rules.contains(rule)))
 }
 
 /// The words above an item, without their markers and without those that are meant for wfcheck.
