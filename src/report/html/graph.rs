@@ -144,7 +144,9 @@ fn arrow(tie: Tie, route: &[usize], shapes: &[Shape], twins: usize) -> Arrow {
         path += &format!("V{top}C{} {middle} {x} {middle} {x} {}", from.x, to.y - 3);
     }
     let end = start.x.clamp(next.x - next.width / 4, next.x + next.width / 4);
-    Arrow { path, class, label, x: (start.x + end) / 2, y: next.y - 23 + twins * 12 }
+    // The labels of a straight and a slanting arrow from one shape would otherwise meet.
+    let rise = if start.x == end { 30 } else { 18 };
+    Arrow { path, class, label, x: (start.x + end) / 2, y: next.y - rise + twins * 12 }
 }
 
 fn words(tie: Tie) -> (&'static str, &'static str) {
