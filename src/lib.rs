@@ -41,6 +41,7 @@ mod ids;
 mod lsp;
 mod manual;
 mod proof;
+mod repair;
 mod report;
 mod scenario;
 mod solve;

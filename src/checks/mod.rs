@@ -33,8 +33,22 @@ pub(crate) use settings::{Control, Settings};
 pub(crate) use stats::Stats;
 
 use crate::diagnostic::Code;
-use crate::spec::{RuleId, Spec};
+use crate::spec::{Moment, RuleId, Spec, Trigger};
+use question::{Goal, Scope};
 use single::Question;
+
+/// Whether some trace is known to obey every rule and fire this trigger.
+pub(crate) fn can_fire(
+    spec: &Spec,
+    trigger: &Trigger,
+    settings: &Settings,
+    control: Control,
+) -> bool {
+    engine::with_engine(spec, settings, control, |engine| {
+        let reply = engine.ask(Goal::Reach(&Moment::firing(trigger)), Scope::ALL);
+        matches!(reply, Ok(engine::Reply::Trace(_)))
+    })
+}
 
 /// Decides each subject, on the current rayon pool.
 pub(crate) fn run(

@@ -8,8 +8,7 @@ use rustc_hash::FxHashSet;
 use super::clock;
 use crate::spec::{
     Behaviour, Comparison, Condition, ConditionKind, Duration, Duty, DutyKind, EventId, Item,
-    Limit, MeasureId, MeasureKind, Number, RelationId, RelationKind, Response, RuleId, Spec,
-    Trigger,
+    Limit, MeasureId, Number, RelationId, RelationKind, Response, RuleId, Spec, Trigger,
 };
 
 /// The most entries of a list that a sentence spells out.
@@ -296,13 +295,7 @@ impl<'s> English<'s> {
     }
 
     pub fn value(&self, measure: MeasureId, value: i64) -> String {
-        match &self.spec[measure].kind {
-            MeasureKind::Boolean => (value != 0).to_string(),
-            MeasureKind::Numeric => value.to_string(),
-            MeasureKind::Scale(levels) => (usize::try_from(value).ok())
-                .and_then(|place| levels.get(place))
-                .map_or_else(|| value.to_string(), String::clone),
-        }
+        self.spec[measure].kind.spell(value)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The output formats. Each turns the same [`FileReport`]s into a string.
 
 pub(crate) mod escape;
+pub(crate) mod fixes;
 pub(crate) mod github;
 pub(crate) mod html;
 pub(crate) mod json;
@@ -15,6 +16,7 @@ pub(crate) use tally::Tally;
 use crate::checks::Findings;
 use crate::diagnostic::Diagnostic;
 use crate::explain::{self, Detail, Diagnosis, Explainer};
+use crate::repair::Fix;
 use crate::source::{Position, Span};
 use crate::spec::{Loaded, Spec};
 
@@ -31,6 +33,8 @@ pub(crate) struct FileReport {
     /// `None` if the path could not be read.
     pub loaded: Option<Loaded>,
     pub findings: Findings,
+    /// Empty unless repairs were asked for.
+    pub fixes: Vec<Fix>,
 }
 
 impl FileReport {
@@ -39,7 +43,13 @@ impl FileReport {
             Ok(loaded) => (Some(loaded), Vec::new()),
             Err(error) => (None, vec![error]),
         };
-        FileReport { path, request_errors, loaded, findings: Findings::default() }
+        FileReport {
+            path,
+            request_errors,
+            loaded,
+            findings: Findings::default(),
+            fixes: Vec::new(),
+        }
     }
 
     pub fn spec(&self) -> Option<&Spec> {

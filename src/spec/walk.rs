@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{
-    Condition, ConditionKind, Duration, Duty, DutyKind, EventId, Limit, MeasureId, Number,
-    RelationKind, Response, Rule, Spec, Trigger,
+    Condition, ConditionKind, Duration, Duty, DutyKind, EventId, Limit, MeasureId, MeasureKind,
+    Number, RelationKind, Response, Rule, Spec, Trigger,
 };
 
 impl Response {
@@ -76,6 +76,19 @@ impl Limit {
     /// Whether the window can open later than its response starts.
     pub fn opens_late(&self) -> bool {
         matches!(self, Limit::Within { from: Some(from), .. } if from.seconds != Number::Constant(0))
+    }
+}
+
+impl MeasureKind {
+    /// A value as a file would write it.
+    pub fn spell(&self, value: i64) -> String {
+        match self {
+            MeasureKind::Boolean => (value != 0).to_string(),
+            MeasureKind::Numeric => value.to_string(),
+            MeasureKind::Scale(levels) => (usize::try_from(value).ok())
+                .and_then(|place| levels.get(place))
+                .map_or_else(|| value.to_string(), String::clone),
+        }
     }
 }
 

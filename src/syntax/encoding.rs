@@ -21,6 +21,15 @@ impl Default for Encoding {
 }
 
 impl Encoding {
+    /// How many bytes of a file hold this start of its text, with the byte-order mark.
+    pub fn length(self, start: &str) -> usize {
+        match self {
+            Encoding::Utf8 { mark } => 3 * usize::from(mark) + start.len(),
+            Encoding::Utf16 { mark, .. } => 2 * (usize::from(mark) + start.encode_utf16().count()),
+            Encoding::Windows1252 => start.chars().count(),
+        }
+    }
+
     /// The bytes of `text`, or nothing if this encoding lacks one of its characters.
     pub fn encode(self, text: &str) -> Option<Vec<u8>> {
         let prefix = |mark| if mark { "\u{FEFF}" } else { "" };

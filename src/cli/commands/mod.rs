@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod conflicts;
 mod explain;
+pub(super) mod fix;
 mod fmt;
 mod init;
 mod insufficiency;
@@ -29,6 +30,7 @@ pub(super) enum Command {
     Insufficiency(insufficiency::Arguments),
     Ask(ask::Arguments),
     Test(test::Arguments),
+    Fix(fix::Arguments),
     Lint(lint::Arguments),
     Fmt(fmt::Arguments),
     Lsp(lsp::Arguments),
@@ -51,6 +53,7 @@ impl Command {
             Command::Insufficiency(arguments) => arguments.run(),
             Command::Ask(arguments) => arguments.run(),
             Command::Test(arguments) => arguments.run(),
+            Command::Fix(arguments) => arguments.run(),
             Command::Lint(arguments) => arguments.run(),
             Command::Fmt(arguments) => arguments.run(),
             Command::Lsp(arguments) => arguments.run(),

@@ -34,11 +34,17 @@ struct File<'r> {
 
 impl<'r> File<'r> {
     fn new(file: &'r FileReport) -> Self {
-        let request_errors = file.request_errors.iter().map(Diagnostic::about_whole_file);
+        let report = file.spec().map(|spec| Report::new(spec, &file.findings)).unwrap_or_default();
+        File { path: &file.path, diagnostics: Diagnostic::of_file(file).collect(), report }
+    }
+}
+
+impl Diagnostic {
+    /// The errors in the request, and then all about the text.
+    pub(crate) fn of_file(file: &FileReport) -> impl Iterator<Item = Diagnostic> {
         let in_text =
             file.loaded.iter().flat_map(|it| Diagnostic::all(file.diagnostics(), &it.source));
-        let report = file.spec().map(|spec| Report::new(spec, &file.findings)).unwrap_or_default();
-        File { path: &file.path, diagnostics: request_errors.chain(in_text).collect(), report }
+        file.request_errors.iter().map(Diagnostic::about_whole_file).chain(in_text)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Draws diagnoses. Every string passes through here, and is made harmless here.
 
-use annotate_snippets::renderer::{DEFAULT_EMPHASIS_STYLE, Style};
+use annotate_snippets::renderer::{AnsiColor, DEFAULT_EMPHASIS_STYLE, Style};
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use itertools::Itertools;
 
@@ -82,7 +82,22 @@ impl Layout {
         rendered + "\n\n"
     }
 
-    pub(super) fn closing_line(&self, text: &str) -> String {
+    /// Wrapped and indented.
+    pub fn paragraph(&self, text: &str) -> String {
+        prose(text, "  ") + "\n"
+    }
+
+    /// A line of a unified diff, which must be harmless already.
+    pub fn diff_line(&self, line: &str) -> String {
+        let colour = match line.chars().next().filter(|_| self.emphasis != Style::new()) {
+            Some('+') => AnsiColor::Green.on_default(),
+            Some('-') => AnsiColor::Red.on_default(),
+            _ => Style::new(),
+        };
+        format!("    {colour}{line}{colour:#}\n")
+    }
+
+    pub fn closing_line(&self, text: &str) -> String {
         format!("{0}{1}{0:#}\n", self.emphasis, line(text))
     }
 }
