@@ -181,6 +181,19 @@ fn quick_fixes_mend_mistyped_and_undeclared_names() {
 }
 
 #[test]
+fn a_verified_patch_is_a_code_action() {
+    let mut editor = Editor::with(RULES);
+    let conflict = editor.findings().as_array().unwrap().last().unwrap().clone();
+    let params = json!({"range": conflict["range"], "context": {"diagnostics": [conflict]}});
+    let actions = editor.ask("codeAction", params)["result"].take();
+    assert!(!actions.as_array().unwrap().is_empty());
+    for action in actions.as_array().unwrap() {
+        editor.edit(&applied(RULES, &action["edit"]["changes"][URI]));
+        assert!(!each(&editor.findings(), "code").contains(&"situational"), "{action}");
+    }
+}
+
+#[test]
 fn outline_folds_colours_and_formatting() {
     let mut editor = Editor::with(RULES);
     let outline = editor.ask("documentSymbol", json!({}))["result"].take();

@@ -14,7 +14,9 @@ use super::stats::{self, Stages};
 use super::status::Status;
 use super::{progress, proofs, watch};
 use crate::checks::{self, Control, Settings};
+use crate::repair::{self, Problem};
 use crate::report::FileReport;
+use crate::spec::Spec;
 use crate::workers;
 
 #[derive(Args)]
@@ -125,6 +127,9 @@ impl CheckArgs {
             selection.report_missing_names(&mut files);
             let reading = lap();
             check_files(&mut files, selection, &settings);
+            if self.output.shows_patches() && selection.is_everything() {
+                find_fixes(&mut files, &settings, repair::affordable);
+            }
             let checking = lap();
             let written = self
                 .proofs
@@ -154,6 +159,23 @@ pub(super) fn check_files(files: &mut [FileReport], selection: &Selection, setti
         files.par_iter_mut().zip(&subjects).with_max_len(1).for_each(|(file, subjects)| {
             if let Some(spec) = file.spec() {
                 file.findings = checks::run(spec, subjects, settings, control);
+            }
+        });
+    });
+}
+
+/// Fills in the fixes of files that have been through all five checks, for the `most` problems
+/// of each.
+pub(super) fn find_fixes(files: &mut [FileReport], settings: &Settings, most: fn(&Spec) -> usize) {
+    let problems = |file: &FileReport| -> Vec<_> {
+        Problem::all(&file.findings).into_iter().take(file.spec().map_or(0, most)).collect()
+    };
+    let problems: Vec<_> = files.iter().map(problems).collect();
+    progress::showing(problems.iter().map(Vec::len).sum(), |progress| {
+        let control = Control { progress, ..Control::default() };
+        files.par_iter_mut().zip(problems).with_max_len(1).for_each(|(file, problems)| {
+            if let Some(spec) = file.spec().filter(|_| !problems.is_empty()) {
+                file.fixes = repair::fixes(spec, &file.findings, problems, settings, control);
             }
         });
     });

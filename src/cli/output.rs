@@ -72,6 +72,10 @@ impl Colour {
 }
 
 impl OutputArgs {
+    pub fn shows_patches(&self) -> bool {
+        matches!(self.format, Format::Html)
+    }
+
     /// Prints the reports, and gives the status that they call for.
     pub fn emit(&self, files: &[FileReport], detail: Detail) -> Status {
         let detail = if self.verbose {

@@ -1,4 +1,4 @@
-//! Code actions: the reader's own replacements, and definitions for undeclared names.
+//! Code actions: the reader's own replacements, definitions for undeclared names, and repairs.
 
 use lsp_types::{CodeAction, CodeActionKind, NumberOrString, Range};
 
@@ -51,6 +51,7 @@ pub(super) fn within(
             ..CodeAction::default()
         }));
     }
+    actions.extend(super::repairs::within(file, Span { start, end }));
     actions
 }
 

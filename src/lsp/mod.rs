@@ -11,6 +11,7 @@ mod hover;
 mod navigation;
 mod outline;
 mod place;
+mod repairs;
 mod requests;
 mod server;
 mod symbols;

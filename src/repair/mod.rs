@@ -67,6 +67,13 @@ impl Fix {
     }
 }
 
+/// How many problems to mend where nobody has asked for it, as in a report or an editor. Each takes
+/// several checks of the whole file.
+pub(crate) fn affordable(spec: &Spec) -> usize {
+    const PROBLEMS_TIMES_RULES: usize = 4000;
+    PROBLEMS_TIMES_RULES / spec.rules.len().max(1)
+}
+
 /// A fix for each of these problems, on the current rayon pool. `findings` must come from all five
 /// checks.
 pub(crate) fn fixes(

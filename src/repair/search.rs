@@ -61,6 +61,10 @@ impl<'m> Mender<'m> {
                 let has_turn = !wants_new_rule || found.iter().all(|(it, _)| it.rule != draft.rule);
                 // A duty is made optional only where nothing milder works.
                 let is_needless = draft.extent >= Extent::NewFallback && !wants_new_rule;
+                let holds = |(it, _): &(Draft, Patch)| {
+                    it.edits.iter().all(|edit| draft.edits.contains(edit))
+                };
+                let is_needless = is_needless || found.iter().any(holds);
                 if !has_turn
                     || is_needless
                     || found.len() == MOST_PATCHES

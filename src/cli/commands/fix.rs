@@ -4,15 +4,13 @@ use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 
-use rayon::prelude::*;
-
-use crate::checks::{Check, Control, Settings};
-use crate::cli::checking::{SearchArgs, check_files};
+use crate::checks::{Check, Control};
+use crate::cli::atomic;
+use crate::cli::checking::{SearchArgs, check_files, find_fixes};
 use crate::cli::inputs::{self, InputArgs};
 use crate::cli::output::{PlainOutputArgs, complain, fail, print};
 use crate::cli::selection::Selection;
 use crate::cli::status::Status;
-use crate::cli::{atomic, progress};
 use crate::repair::{self, Fix, Patch, Problem};
 use crate::report::escape::visible;
 use crate::report::{FileReport, STANDARD_INPUT, Tally, fixes};
@@ -42,19 +40,6 @@ pub(in crate::cli) struct Arguments {
     search: SearchArgs,
 }
 
-/// Fills in the fixes of files that have been through all five checks.
-pub(in crate::cli) fn find_fixes(files: &mut [FileReport], settings: &Settings) {
-    let problems: Vec<_> = files.iter().map(|file| Problem::all(&file.findings)).collect();
-    progress::showing(problems.iter().map(Vec::len).sum(), |progress| {
-        let control = Control { progress, ..Control::default() };
-        files.par_iter_mut().zip(problems).with_max_len(1).for_each(|(file, problems)| {
-            if let Some(spec) = file.spec().filter(|_| !problems.is_empty()) {
-                file.fixes = repair::fixes(spec, &file.findings, problems, settings, control);
-            }
-        });
-    });
-}
-
 impl Arguments {
     pub(super) fn run(self) -> Status {
         workers::run(self.search.jobs, || {
@@ -72,7 +57,7 @@ impl Arguments {
                     .map(|file| self.ask_about(file))
                     .fold(Status::Clean, Status::max);
             }
-            find_fixes(&mut files, &settings);
+            find_fixes(&mut files, &settings, |_| usize::MAX);
             match &self.apply {
                 Some(id) => self.apply(&files, id),
                 None => self.list(&files).max(Status::from(&Tally::of(&files))),

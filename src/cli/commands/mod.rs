@@ -6,7 +6,7 @@ mod check;
 mod completions;
 mod conflicts;
 mod explain;
-pub(super) mod fix;
+mod fix;
 mod fmt;
 mod init;
 mod insufficiency;

@@ -8,7 +8,8 @@ use super::graph::Graph;
 use super::listing::{self, Excerpt};
 use crate::checks::{Check, Finding, Subject};
 use crate::explain::{Diagnosis, English, Explainer, Kind, Remark, Row, Timeline, clock};
-use crate::report::FileReport;
+use crate::repair::{Patch, Problem};
+use crate::report::{FileReport, fixes};
 
 /// A kind of finding, in words that need no manual.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,8 +56,16 @@ pub(super) struct Card {
     pub graph: Option<Graph>,
     pub examples: Vec<Example>,
     pub notes: Vec<Note>,
+    pub patches: Vec<ShownPatch>,
     pub issues: Vec<Check>,
     pub subjects: Vec<Subject>,
+}
+
+pub(super) struct ShownPatch {
+    pub id: String,
+    pub summary: String,
+    /// Those of a unified diff.
+    pub lines: Vec<String>,
 }
 
 pub(super) struct Example {
@@ -99,6 +108,7 @@ impl<'r> Teller<'r> {
     pub fn card(&self, number: usize, diagnosis: &Diagnosis) -> Card {
         let source = self.report.loaded.as_ref().map(|loaded| &loaded.source);
         let (graph, examples) = self.pictures(diagnosis).unwrap_or_default();
+        let (patches, no_patch) = self.patches(diagnosis);
         // Any other title may start with a name, whose case matters.
         let is_prose =
             ["the rules ", "could not "].iter().any(|it| diagnosis.title.starts_with(it));
@@ -110,10 +120,37 @@ impl<'r> Teller<'r> {
             excerpts: source.map(|it| listing::excerpts(it, &diagnosis.marks)).unwrap_or_default(),
             graph,
             examples,
-            notes: diagnosis.remarks.iter().map(note).collect(),
+            notes: diagnosis.remarks.iter().chain(&no_patch).map(note).collect(),
+            patches,
             issues: diagnosis.issues.clone(),
             subjects: diagnosis.subjects.clone(),
         }
+    }
+
+    /// The patches for the first finding that the diagnosis tells of, or why there are none.
+    fn patches(&self, diagnosis: &Diagnosis) -> (Vec<ShownPatch>, Option<Remark>) {
+        let FileReport { findings, fixes, .. } = self.report;
+        let conflict = diagnosis
+            .conflict
+            .map(|it| Problem::Conflict(findings.conflicts[it].cause.rules.clone()));
+        let problem = conflict.or(diagnosis.subjects.first().copied().map(Problem::Issue));
+        let (Some(spec), Kind::Issue) = (self.report.spec(), diagnosis.kind) else {
+            return Default::default();
+        };
+        let Some(fix) = fixes.iter().find(|fix| Some(&fix.problem) == problem.as_ref()) else {
+            return (
+                Vec::new(),
+                Some(Remark::Help("`wfcheck fix` looks for ways to mend it".to_owned())),
+            );
+        };
+        let shown = |patch: &Patch| ShownPatch {
+            id: patch.id.clone(),
+            summary: patch.summary.clone(),
+            lines: fixes::diff(spec, patch),
+        };
+        let why =
+            || Remark::Note(format!("no patch was verified: {}", fix.obstacles.join("; or ")));
+        (fix.patches.iter().map(shown).collect(), fix.patches.is_empty().then(why))
     }
 
     fn pictures(&self, diagnosis: &Diagnosis) -> Option<(Option<Graph>, Vec<Example>)> {
