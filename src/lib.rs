@@ -40,6 +40,7 @@ mod format;
 mod ids;
 mod lsp;
 mod manual;
+mod mfotl;
 mod proof;
 mod repair;
 mod report;

@@ -2,6 +2,7 @@
 
 const FINDINGS: &str = include_str!("../docs/findings.md");
 const LANGUAGE: &str = include_str!("../docs/language.md");
+const COMPLIANCE: &str = include_str!("../docs/compliance.md");
 
 pub(crate) struct Entry {
     pub code: &'static str,
@@ -19,7 +20,7 @@ pub(crate) fn entries() -> impl Iterator<Item = Entry> {
     });
     let diagnostics =
         crate::diagnostic::Code::ALL.iter().map(|code| code.as_str()).filter_map(|code| {
-            let row = LANGUAGE.lines().find_map(|line| {
+            let row = LANGUAGE.lines().chain(COMPLIANCE.lines()).find_map(|line| {
                 line.strip_prefix("| `")?.strip_prefix(code)?.strip_prefix("` | ")
             })?;
             let summary = row.trim_end_matches([' ', '|']);

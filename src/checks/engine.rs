@@ -11,7 +11,7 @@ use super::question::{Goal, Scope};
 use super::stats::Stopwatches;
 use super::{Control, Doubt, Settings};
 use crate::fol::{Formula, Structure};
-use crate::solve::{self, Budget, Effort, Input, Limits, Query, Refutation, Stop, Theory};
+use crate::solve::{self, Budget, Effort, Input, Query, Refutation, Stop, Theory};
 use crate::spec::{DutyIndex, EventId, MeasureId, Moment, RelationId, RelationKind, RuleId, Spec};
 use crate::trace::{Ending, Replay, Replayer, Trace, Unaided};
 use crate::translate::{Clash, Premise};
@@ -76,8 +76,7 @@ pub(crate) fn with_engine<T>(
 
 impl<'e> Engine<'e> {
     pub fn budget(&self) -> Budget<'_> {
-        let Settings { bound, timeout, shortcuts, .. } = *self.settings;
-        Budget::start(Limits { bound, timeout, shortcuts }, self.control.cancelled, &self.effort)
+        Budget::start(self.settings.limits(), self.control.cancelled, &self.effort)
     }
 
     pub fn duties(&self) -> &DutyIndex {

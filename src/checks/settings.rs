@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use crate::solve::Limits;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings {
     /// The most objects in a searched trace.
@@ -29,6 +31,12 @@ impl Default for Settings {
             warnings: false,
             shortcuts: true,
         }
+    }
+}
+
+impl Settings {
+    pub fn limits(&self) -> Limits {
+        Limits { bound: self.bound, timeout: self.timeout, shortcuts: self.shortcuts }
     }
 }
 

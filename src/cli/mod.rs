@@ -5,6 +5,7 @@ mod checking;
 mod commands;
 mod inputs;
 mod output;
+mod policies;
 mod progress;
 mod proofs;
 mod scenarios;

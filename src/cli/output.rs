@@ -164,7 +164,9 @@ pub(super) fn save<'p>(
     }
     let real = path.canonicalize().ok();
     let is_precious = real.as_ref().is_some_and(|real| {
-        is_sleec(real) || inputs.into_iter().any(|it| it.canonicalize().is_ok_and(|it| it == *real))
+        is_sleec(real)
+            || real.extension().is_some_and(|it| it == "mfotl")
+            || inputs.into_iter().any(|it| it.canonicalize().is_ok_and(|it| it == *real))
     });
     let written = match real {
         _ if is_precious => Err(io::Error::other("it holds rules or other input")),

@@ -28,7 +28,7 @@ pub(crate) use links::{Link, Node, Tie};
 pub use near_miss::Gap;
 pub(crate) use near_miss::NearMiss;
 pub(crate) use relevance::Relevance;
-pub(crate) use timeline::{Row, Timeline};
+pub(crate) use timeline::{Entry, Row, Timeline};
 
 use crate::spec::{DutyIndex, Spec, Ties};
 use crate::trace::Replayer;

@@ -64,8 +64,8 @@ impl Effort {
         self.searches.fetch_add(1, Ordering::Relaxed);
     }
 
-    pub(super) fn count_solver_calls(&self, solver_calls: u64) {
-        self.solver_calls.fetch_add(solver_calls, Ordering::Relaxed);
+    pub(super) fn count_solver_call(&self) {
+        self.solver_calls.fetch_add(1, Ordering::Relaxed);
     }
 
     pub(super) fn count_z3_call(&self) {
@@ -94,6 +94,11 @@ pub(crate) struct Budget<'r> {
 impl<'r> Budget<'r> {
     pub fn start(limits: Limits, cancelled: &'r AtomicBool, effort: &'r Effort) -> Self {
         Budget { limits, effort, deadline: Instant::now().checked_add(limits.timeout), cancelled }
+    }
+
+    /// The same limits with the clock started anew, and with this bound.
+    pub fn again(&self, bound: usize) -> Self {
+        Budget::start(Limits { bound, ..self.limits }, self.cancelled, self.effort)
     }
 
     /// Once this fails it fails for good.

@@ -53,16 +53,9 @@ impl Domain {
         };
         let fence = grounding.problem.boolean();
         let mut ways = Clause::from_slice(&[!fence, !present, so_far]);
-        for &member in &members[covered..] {
-            let equal = grounding.problem.boolean();
-            ways.push(equal);
-            let member_present = grounding.objects[member.index()].presence();
-            let same_keys =
-                grounding.key_differences(object, member).into_iter().map(|differs| !differs);
-            for consequence in same_keys.chain(member_present) {
-                grounding.problem.add([!equal, consequence]);
-            }
-        }
+        ways.extend(
+            members[covered..].iter().map(|&member| grounding.equals_present(object, member)),
+        );
         grounding.problem.add(ways);
         self.standings[object.index()] = Standing::Fenced(fence, members.len());
         Some(fence)

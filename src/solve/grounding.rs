@@ -186,6 +186,16 @@ impl<'f> Grounding<'f> {
         self.problem.add(clause);
     }
 
+    /// A fresh literal that is true only if `other` is present and has the keys of `object`.
+    pub fn equals_present(&mut self, object: ObjectId, other: ObjectId) -> Literal {
+        let (equal, present) = (self.problem.boolean(), self.objects[other.index()].presence());
+        let same_keys = self.key_differences(object, other).into_iter().map(|differs| !differs);
+        for consequence in same_keys.chain(present) {
+            self.problem.add([!equal, consequence]);
+        }
+        equal
+    }
+
     /// Literals of which one is true just when the keys of two objects differ.
     pub fn key_differences(&mut self, a: ObjectId, b: ObjectId) -> Clause {
         let pairs = self.objects[a.index()].key.iter().zip(&self.objects[b.index()].key);

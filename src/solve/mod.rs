@@ -2,6 +2,7 @@
 
 mod budget;
 mod candidate;
+mod cap;
 mod cdcl;
 mod certify;
 mod difference;
@@ -11,11 +12,13 @@ mod linear;
 mod problem;
 mod record;
 mod search;
+mod smallest;
 mod smt;
 mod theory;
 
 pub(crate) use budget::{Budget, Counts, Effort, Limits, Stop};
 pub(crate) use certify::{Certified, Uncertified};
+pub(crate) use smallest::{Smallest, smallest};
 pub(crate) use theory::{Input, Theory};
 
 use crate::fol::{Signature, Structure};
@@ -60,41 +63,47 @@ pub(crate) fn solve<L: Copy + Send + Sync>(
     query: &Query<L>,
     budget: &Budget,
 ) -> Result<Answer<L>, Stop> {
-    let labels = &query.theory.labels;
-    let goals =
-        query.goals.iter().enumerate().map(|(place, goal)| (labels.len() + place, goal.formula));
-    let task = Task {
-        signature: query.signature,
-        axioms: &query.theory.axioms,
-        goals: goals.collect(),
-        is_left_out: &|input| (query.is_left_out)(labels[input]),
-    };
-    let label = |input: usize| match labels.get(input) {
-        Some(&label) => label,
-        None => query.goals[input - labels.len()].label,
-    };
-    let search_with = |solver: &mut dyn Solver, is_from_z3| {
-        let mut search = Search::new(&task, budget);
-        let verdict = search.run(solver);
-        budget.effort.count_solver_calls(search.solver_calls);
-        Ok(match verdict? {
-            Verdict::Solution(structure) => Answer::Solution(structure),
-            Verdict::Refuted(core) => Answer::Refuted(Refutation {
-                core: core.into_iter().map(|input| (input, label(input))).collect(),
-                record: search.grounding.into(),
-                is_from_z3,
-            }),
-        })
-    };
-    budget.effort.count_search();
-    if budget.limits.shortcuts {
-        match search_with(
-            &mut Cdcl::new(budget, Stamina::HandOverAfter(CONFLICTS_BEFORE_Z3)),
-            false,
-        ) {
-            Err(Stop::HandOver) => {}
-            answer => return answer,
+    query.with_search(budget, |mut search, solver, is_from_z3| match search.run(solver)? {
+        Verdict::Solution(structure) => Ok(Answer::Solution(structure)),
+        Verdict::Refuted(core) => Ok(Answer::Refuted(query.refutation(core, search, is_from_z3))),
+        Verdict::TooSmall => unreachable!("this search has no cap"),
+    })
+}
+
+impl<L: Copy + Send + Sync> Query<'_, L> {
+    /// Works with a new search on the built-in solver, and again on Z3 if that hands over. The last
+    /// argument of `work` says which it is.
+    fn with_search<T: Send + Sync>(
+        &self,
+        budget: &Budget,
+        work: impl Fn(Search, &mut dyn Solver, bool) -> Result<T, Stop> + Send + Sync,
+    ) -> Result<T, Stop> {
+        let labels = &self.theory.labels;
+        let goals = (labels.len()..).zip(self.goals.iter().map(|goal| goal.formula));
+        let task = Task {
+            signature: self.signature,
+            axioms: &self.theory.axioms,
+            goals: goals.collect(),
+            is_left_out: &|input| (self.is_left_out)(labels[input]),
+        };
+        budget.effort.count_search();
+        if budget.limits.shortcuts {
+            let solver = &mut Cdcl::new(budget, Stamina::HandOverAfter(CONFLICTS_BEFORE_Z3));
+            match work(Search::new(&task, budget), solver, false) {
+                Err(Stop::HandOver) => {}
+                answer => return answer,
+            }
         }
+        smt::with_z3(budget, |z3| work(Search::new(&task, budget), z3, true))
     }
-    smt::with_z3(budget, |z3| search_with(z3, true))
+
+    fn refutation(&self, core: Vec<usize>, search: Search, is_from_z3: bool) -> Refutation<L> {
+        let labels = &self.theory.labels;
+        let label = |input: usize| match labels.get(input) {
+            Some(&label) => label,
+            None => self.goals[input - labels.len()].label,
+        };
+        let core = core.into_iter().map(|input| (input, label(input))).collect();
+        Refutation { core, record: search.grounding.into(), is_from_z3 }
+    }
 }

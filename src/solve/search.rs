@@ -11,6 +11,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidate::{Candidate, Disagreement};
+use super::cap::Cap;
 use super::domain::Domain;
 use super::grounding::{Grounding, ObjectId, Parent};
 use super::problem::{Answer, Literal, Model, Solver};
@@ -36,6 +37,8 @@ pub(super) enum Verdict {
     Solution(Structure),
     /// The inputs that took part.
     Refuted(Vec<usize>),
+    /// There is no solution within the caps.
+    TooSmall,
 }
 
 #[derive(Clone, Copy)]
@@ -65,7 +68,7 @@ pub(super) struct Search<'f, 'b> {
     task: &'f Task<'f>,
     budget: &'b Budget<'b>,
     pub grounding: Grounding<'f>,
-    pub solver_calls: u64,
+    pub caps: Vec<Cap>,
     instantiated: FxHashSet<(SourceId, ObjectId)>,
     /// How often each quantifier, by its address, has been instantiated.
     uses: FxHashMap<usize, usize>,
@@ -87,7 +90,7 @@ impl<'f, 'b> Search<'f, 'b> {
             task,
             budget,
             grounding,
-            solver_calls: 0,
+            caps: Vec::new(),
             instantiated: FxHashSet::default(),
             uses: FxHashMap::default(),
             cyclic: FxHashSet::default(),
@@ -133,14 +136,19 @@ impl<'f, 'b> Search<'f, 'b> {
         fences: &[(Literal, ObjectId)],
     ) -> Result<Answer, Stop> {
         self.budget.check()?;
-        self.solver_calls += 1;
+        self.budget.effort.count_solver_call();
         let selectors = self.grounding.selectors.iter().map(|&(_, selector)| selector);
-        let assumptions: Vec<_> = selectors.chain(fences.iter().map(|&(fence, _)| fence)).collect();
+        let caps = self.caps.iter().filter_map(Cap::assumption);
+        let assumptions: Vec<_> =
+            selectors.chain(caps).chain(fences.iter().map(|&(fence, _)| fence)).collect();
         solver.solve(&self.grounding.problem, &assumptions)
     }
 
     fn refuted(&self, core: &[Literal]) -> Verdict {
         let core: FxHashSet<_> = core.iter().collect();
+        if self.caps.iter().filter_map(Cap::assumption).any(|cap| core.contains(&cap)) {
+            return Verdict::TooSmall;
+        }
         let used = self.grounding.selectors.iter().filter(|(_, selector)| core.contains(selector));
         Verdict::Refuted(used.map(|&(input, _)| input).collect())
     }
@@ -199,6 +207,9 @@ impl<'f, 'b> Search<'f, 'b> {
 
     /// Rules out whatever is wrong with a candidate. Says whether anything was.
     fn refine(&mut self, candidate: &Candidate, model: &Model) -> Result<bool, Stop> {
+        if self.caps.iter_mut().any(|cap| cap.enforce(candidate, &mut self.grounding)) {
+            return Ok(true);
+        }
         let mut refined = !candidate.disagreements.is_empty();
         let mut bindings = Bindings::new();
         for (count, (source, quantified)) in self.in_force(candidate, model).into_iter().enumerate()

@@ -36,6 +36,12 @@ pub(crate) fn load(bytes: &[u8]) -> Loaded {
 }
 
 impl Loaded {
+    /// A text in another language with its errors, so that they are reported like ours.
+    pub fn failed(text: String, diagnostics: Vec<Diagnostic>) -> Self {
+        let (encoding, tree) = Default::default();
+        Loaded { source: Source::new(text), encoding, tree, diagnostics, spec: None }
+    }
+
     /// Adds the warnings that take the whole specification to find, and applies the allow comments.
     pub fn linted(mut self) -> Self {
         if let Some(spec) = &self.spec {

@@ -4,6 +4,7 @@ mod ask;
 mod bench;
 mod check;
 mod completions;
+mod comply;
 mod conflicts;
 mod explain;
 mod fix;
@@ -34,6 +35,7 @@ pub(super) enum Command {
     Lint(lint::Arguments),
     Fmt(fmt::Arguments),
     Lsp(lsp::Arguments),
+    Comply(comply::Arguments),
     Verify(verify::Arguments),
     Explain(explain::Arguments),
     Bench(bench::Arguments),
@@ -57,6 +59,7 @@ impl Command {
             Command::Lint(arguments) => arguments.run(),
             Command::Fmt(arguments) => arguments.run(),
             Command::Lsp(arguments) => arguments.run(),
+            Command::Comply(arguments) => arguments.run(),
             Command::Verify(arguments) => arguments.run(),
             Command::Bench(arguments) => arguments.run(),
             Command::Explain(arguments) => arguments.run(),

@@ -9,9 +9,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::certificate::Notary;
-use crate::cli::inputs;
 use crate::cli::output::{OutputArgs, print};
 use crate::cli::status::Status;
+use crate::cli::{inputs, policies};
 use crate::proof::{Checked, Document, Invalid};
 use crate::report::escape::visible;
 use crate::workers;
@@ -29,17 +29,33 @@ const LEMMA_TIMEOUT: Duration = Duration::from_secs(10);
 /// Exits 0 if all are valid, 1 if any is not, and 2 if a file cannot be read as a proof.
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
-    /// The rules that the proofs are about
+    /// The rules that the proofs are about; with --property, the signature
     spec: PathBuf,
 
     /// A .proof file, or a folder of them
     #[arg(value_name = "PROOF", required = true)]
     proofs: Vec<PathBuf>,
+
+    /// For a proof of `wfcheck comply`: its property
+    #[arg(long, value_name = "FILE")]
+    property: Option<PathBuf>,
+
+    /// For a proof of `wfcheck comply`: its requirements
+    #[arg(long, value_name = "FILE", num_args = 1.., requires = "property")]
+    requirements: Vec<PathBuf>,
 }
 
 impl Arguments {
     pub(super) fn run(self) -> Status {
         workers::run(None, || {
+            if let Some(property) = &self.property {
+                return match policies::read(&self.spec, &self.requirements, property) {
+                    Ok(question) => {
+                        verify_all(&self.proofs, |it| question.verify(it, LEMMA_TIMEOUT))
+                    }
+                    Err(failures) => OutputArgs::default().emit(&failures, Default::default()),
+                };
+            }
             let file = inputs::load_file(&self.spec);
             let Some(spec) = file.spec() else {
                 return OutputArgs::default().emit(&[file], Default::default());

@@ -33,7 +33,7 @@ impl Converter<'_> {
         let (verdict, reason) = match finding.verdict {
             checks::Verdict::Ok => (Verdict::Ok, None),
             checks::Verdict::Issue => (Verdict::Issue, None),
-            checks::Verdict::Unknown(doubt) => (Verdict::Unknown, Some(reason(doubt))),
+            checks::Verdict::Unknown(doubt) => (Verdict::Unknown, Some(Reason::of(doubt))),
         };
         let item = subject.item(spec);
         let raising = trace.iter().filter(|_| verdict == Verdict::Issue);
@@ -125,11 +125,13 @@ impl From<translate::Role> for Role {
     }
 }
 
-pub(super) fn reason(doubt: Doubt) -> Reason {
-    match doubt {
-        Doubt::Bound => Reason::Bound,
-        Doubt::Timeout | Doubt::Cancelled => Reason::Timeout,
-        Doubt::Solver | Doubt::Internal => Reason::Solver,
+impl Reason {
+    pub(crate) fn of(doubt: Doubt) -> Self {
+        match doubt {
+            Doubt::Bound => Reason::Bound,
+            Doubt::Timeout | Doubt::Cancelled => Reason::Timeout,
+            Doubt::Solver | Doubt::Internal => Reason::Solver,
+        }
     }
 }
 

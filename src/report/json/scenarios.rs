@@ -4,7 +4,7 @@ use std::ops::Not;
 
 use serde::Serialize;
 
-use super::convert::{because, reason, states};
+use super::convert::{because, states};
 use super::{CausePart, Diagnostic, ItemRef, Reason, RelationRef, State, VERSION, Verdict};
 use crate::checks;
 use crate::checks::scenarios::{Answer, Judgement};
@@ -183,7 +183,7 @@ impl Converter<'_> {
         let (verdict, reason) = match judgement.verdict {
             checks::Verdict::Ok => (Verdict::Ok, None),
             checks::Verdict::Issue => (Verdict::Issue, None),
-            checks::Verdict::Unknown(doubt) => (Verdict::Unknown, Some(reason(doubt))),
+            checks::Verdict::Unknown(doubt) => (Verdict::Unknown, Some(Reason::of(doubt))),
         };
         Outcome {
             verdict,

@@ -13,7 +13,7 @@ pub(super) fn lines(timeline: &Timeline, is_whole: bool) -> String {
     let last = timeline.rows.last().map(|row| row.time);
     let has_news = |row: &&Row| {
         let mut entries = row.events.iter().chain(&row.measures);
-        let is_pause = row.events.is_empty() && Some(row.time) == last;
+        let is_pause = row.events.is_empty() && (Some(row.time) == last || row.measures.is_empty());
         is_whole || is_pause || entries.any(|entry| entry.is_relevant)
     };
     let rows = timeline.rows.iter().filter(has_news).collect_vec();

@@ -1,0 +1,90 @@
+//! Reads the signature, the requirements and the property of a question of compliance.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+
+use super::inputs::Input;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::mfotl::{self, Policy, Question, Signature, Strings};
+use crate::report::FileReport;
+use crate::source::Span;
+use crate::spec::Loaded;
+use crate::syntax;
+
+/// The files that have errors, if any has.
+pub(super) fn read(
+    signature: &Path,
+    requirements: &[PathBuf],
+    property: &Path,
+) -> Result<Question, Vec<FileReport>> {
+    let signature = read_file(signature, Signature::read).map_err(|failure| vec![*failure])?;
+    let (mut strings, mut failures) = (Strings::default(), Vec::new());
+    let mut paths = Vec::new();
+    for path in requirements {
+        match in_folder(path) {
+            Some(none) if none.is_empty() => {
+                let message = format!("there is no .mfotl file in the folder `{}`", path.display());
+                failures
+                    .push(failure(path, Diagnostic::new(Code::NoInput, Span::default(), message)));
+            }
+            Some(found) => paths.extend(found.into_iter().filter(|it| !is_same(it, property))),
+            None => paths.push(path.clone()),
+        }
+    }
+    let paths = paths.into_iter().unique_by(|path| path.canonicalize().unwrap_or(path.clone()));
+    let mut policy = |path: &Path| {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        read_file(path, |text| mfotl::read_policy(name, text, &signature, &mut strings))
+    };
+    let property = policy(property);
+    let mut requirements: Vec<Policy> = Vec::new();
+    for path in paths {
+        match policy(&path) {
+            Ok(new) if requirements.iter().any(|it| it.word() == new.word()) => {
+                let message = format!("`{}` has the name of another requirement", path.display());
+                failures.push(failure(
+                    &path,
+                    Diagnostic::new(Code::DuplicateDefinition, Span::default(), message),
+                ));
+            }
+            Ok(new) => requirements.push(new),
+            Err(failure) => failures.push(*failure),
+        }
+    }
+    match property {
+        Ok(property) if failures.is_empty() => {
+            Ok(Question { signature, strings, requirements, property })
+        }
+        property => Err(failures.into_iter().chain(property.err().map(|it| *it)).collect()),
+    }
+}
+
+fn is_same(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}
+
+/// `None` unless it is a folder.
+fn in_folder(path: &Path) -> Option<Vec<PathBuf>> {
+    let paths = path.read_dir().ok()?.flatten().map(|entry| entry.path());
+    let is_policy = |it: &PathBuf| {
+        it.extension().is_some_and(|it| it.eq_ignore_ascii_case("mfotl")) && it.is_file()
+    };
+    Some(paths.filter(is_policy).sorted().collect())
+}
+
+fn failure(path: &Path, error: Diagnostic) -> FileReport {
+    FileReport::of(path.to_string_lossy().into_owned(), Err(error))
+}
+
+/// Reads a file in a language other than SLEEC.
+pub(super) fn read_file<T>(
+    path: &Path,
+    parse: impl FnOnce(&str) -> Result<T, Vec<Diagnostic>>,
+) -> Result<T, Box<FileReport>> {
+    let decoded = Input::file(path).read().and_then(|bytes| syntax::decode(&bytes));
+    let (text, _) = decoded.map_err(|error| failure(path, *error))?;
+    parse(&text).map_err(|errors| {
+        FileReport::of(path.to_string_lossy().into_owned(), Ok(Loaded::failed(text, errors))).into()
+    })
+}

@@ -1,0 +1,286 @@
+//! Whether requirements ensure a property: a proof, or a smallest counterexample that is replayed.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::evaluate::{Breach, Evaluator};
+use super::model::{self as mfotl, Policy, Run, Strings, Trace, Type, Value};
+use super::signature::Signature;
+use super::translate::Vocabulary;
+use crate::checks::Doubt;
+use crate::fol::{ClassId, Formula, Int, Structure};
+use crate::proof::{self, Checked, Document, Invalid, Lemmas, Proof};
+use crate::solve::{self, Answer, Budget, Input, Query, Refutation, Smallest, Theory, Uncertified};
+
+/// The searches for a cause and for the subject are not limited by the bound on a counterexample.
+const ROOM_TO_SEARCH: usize = 400;
+
+pub(crate) struct Question {
+    pub signature: Signature,
+    pub strings: Strings,
+    pub requirements: Vec<Policy>,
+    pub property: Policy,
+}
+
+pub(crate) enum Compliance {
+    Holds {
+        /// The places of requirements that ensure it without the rest.
+        because: Vec<usize>,
+        may_be_smaller: bool,
+        hollow: Option<Hollow>,
+        /// `None` if Z3 gave the verdict and the proof could not be finished in time.
+        proof: Option<String>,
+    },
+    Violated {
+        run: Run,
+        breach: Breach,
+        may_be_smaller: bool,
+    },
+    /// There is no counterexample of up to so many events.
+    Unknown {
+        doubt: Doubt,
+        none_up_to: Option<usize>,
+    },
+}
+
+/// Why a property that holds says nothing, with the requirements that are to blame.
+pub(crate) enum Hollow {
+    /// No trace with even one time point meets them.
+    Contradiction(Vec<usize>),
+    /// What stands before the property's `IMPLIES` never happens.
+    NoSubject(Vec<usize>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Premise {
+    Goal,
+    Requirement(usize),
+    InTime(ClassId),
+}
+
+/// Requirements under which a goal cannot be reached.
+struct Cause {
+    requirements: Vec<usize>,
+    may_be_smaller: bool,
+    proof: Option<Proof<Premise>>,
+}
+
+struct Prover<'p> {
+    question: &'p Question,
+    vocabulary: Vocabulary,
+}
+
+impl Question {
+    fn prover(&self) -> Prover<'_> {
+        Prover { question: self, vocabulary: Vocabulary::new(&self.signature) }
+    }
+
+    pub fn decide(&self, budget: &Budget) -> Compliance {
+        let prover = self.prover();
+        let formulas = prover
+            .premises()
+            .map(|it| (it, prover.formula(it, &self.property.violation).normal()))
+            .collect_vec();
+        let theory =
+            formulas.iter().map(|(label, formula)| Input { label: *label, formula }).collect();
+        prover
+            .decide(&theory, budget)
+            .unwrap_or_else(|doubt| Compliance::Unknown { doubt, none_up_to: None })
+    }
+
+    /// It uses the translation and the kernel, and nothing of the search.
+    pub fn verify(&self, document: &Document, timeout: Duration) -> Result<Checked, Invalid> {
+        let (prover, (line, claim)) = (self.prover(), document.claim[0]);
+        if format!("claim {claim}") != prover.claim() || document.claim.len() > 1 {
+            return Err(Invalid {
+                step: None,
+                line,
+                reason: format!("it is not `{}`", prover.claim()),
+            });
+        }
+        let names: FxHashMap<_, _> =
+            prover.premises().chain([Premise::Goal]).map(|it| (prover.name(it), it)).collect();
+        document.check(&prover.vocabulary.signature, Lemmas::AskZ3 { timeout }, |name| {
+            let premise = names.get(name).ok_or_else(|| format!("there is no input `{name}`"))?;
+            Ok(prover.formula(*premise, &self.property.violation))
+        })
+    }
+}
+
+impl Policy {
+    /// Its name as one word, for a proof and for the name of a file.
+    pub fn word(&self) -> String {
+        self.name
+            .chars()
+            .map(|it| if it.is_alphanumeric() || it == '-' { it } else { '_' })
+            .collect()
+    }
+}
+
+impl Prover<'_> {
+    fn premises(&self) -> impl Iterator<Item = Premise> {
+        let in_time = self.vocabulary.events.iter().copied().map(Premise::InTime);
+        in_time.chain((0..self.question.requirements.len()).map(Premise::Requirement))
+    }
+
+    fn formula(&self, premise: Premise, goal: &mfotl::Formula) -> Formula {
+        match premise {
+            Premise::Goal => self.vocabulary.somewhere(goal),
+            Premise::Requirement(place) => {
+                !self.vocabulary.somewhere(&self.question.requirements[place].violation)
+            }
+            Premise::InTime(class) => self.vocabulary.in_time(class),
+        }
+    }
+
+    fn claim(&self) -> String {
+        format!("claim holds {}", self.question.property.word())
+    }
+
+    fn name(&self, premise: Premise) -> String {
+        match premise {
+            Premise::Goal => "violation".to_owned(),
+            Premise::Requirement(place) => {
+                format!("requirement {}", self.question.requirements[place].word())
+            }
+            Premise::InTime(class) => format!("in-time {}", self.vocabulary.signature[class].name),
+        }
+    }
+
+    /// Works with the query for a time point at which `goal` is true, under some requirements.
+    fn with_query<T>(
+        &self,
+        theory: &Theory<Premise>,
+        goal: &mfotl::Formula,
+        only: Option<&[usize]>,
+        work: impl FnOnce(&Query<Premise>) -> T,
+    ) -> T {
+        let formula = &self.formula(Premise::Goal, goal).normal();
+        let is_left_out = &|it| matches!((it, only), (Premise::Requirement(it), Some(only)) if !only.contains(&it));
+        let goals = vec![Input { label: Premise::Goal, formula }];
+        work(&Query { signature: &self.vocabulary.signature, goals, theory, is_left_out })
+    }
+
+    fn decide(&self, theory: &Theory<Premise>, budget: &Budget) -> Result<Compliance, Doubt> {
+        let (property, vocabulary) = (&self.question.property, &self.vocabulary);
+        let counted = [&vocabulary.events[..], &[vocabulary.time]];
+        let refutation = match self.with_query(theory, &property.violation, None, |it| {
+            solve::smallest(it, counted, budget)
+        }) {
+            Smallest::Solution { structure, may_be_smaller } => {
+                return self.counterexample(&structure, may_be_smaller);
+            }
+            Smallest::Unknown { stop, none_up_to } => {
+                return Ok(Compliance::Unknown { doubt: stop.into(), none_up_to });
+            }
+            Smallest::Refuted(refutation) => refutation,
+        };
+        let cause = self.cause(theory, &property.violation, refutation, budget)?;
+        let ruled_out = |goal: &mfotl::Formula| match self
+            .with_query(theory, goal, None, |it| solve::solve(it, &budget.again(ROOM_TO_SEARCH)))
+        {
+            Ok(Answer::Refuted(it)) => {
+                self.cause(theory, goal, it, budget).ok().map(|it| it.requirements)
+            }
+            _ => None,
+        };
+        let hollow = ruled_out(&mfotl::Formula::TRUE).map(Hollow::Contradiction);
+        let write = |proof| {
+            let formula_of = |&it: &Premise| self.formula(it, &property.violation);
+            proof::write(
+                proof,
+                &vocabulary.signature,
+                &self.claim(),
+                |&it| self.name(it),
+                formula_of,
+            )
+        };
+        Ok(Compliance::Holds {
+            proof: cause.proof.as_ref().map(write).transpose().map_err(|_| Doubt::Internal)?,
+            because: cause.requirements,
+            may_be_smaller: cause.may_be_smaller,
+            hollow: hollow.or_else(|| ruled_out(property.subject.as_ref()?).map(Hollow::NoSubject)),
+        })
+    }
+
+    /// Drops each requirement that is not needed, and has the kernel check what is left.
+    fn cause(
+        &self,
+        theory: &Theory<Premise>,
+        goal: &mfotl::Formula,
+        mut refutation: Refutation<Premise>,
+        budget: &Budget,
+    ) -> Result<Cause, Doubt> {
+        let used = |refutation: &Refutation<Premise>| {
+            let places = refutation.core().filter_map(|it| {
+                if let Premise::Requirement(place) = it { Some(place) } else { None }
+            });
+            places.sorted().collect_vec()
+        };
+        let mut may_be_smaller = false;
+        for dropped in used(&refutation).into_iter().rev() {
+            let mut rest = used(&refutation);
+            let Ok(place) = rest.binary_search(&dropped) else { continue };
+            rest.remove(place);
+            match self.with_query(theory, goal, Some(&rest), |it| {
+                solve::solve(it, &budget.again(ROOM_TO_SEARCH))
+            }) {
+                Ok(Answer::Refuted(smaller)) => refutation = smaller,
+                Ok(Answer::Solution(_)) => {}
+                Err(_) => may_be_smaller = true,
+            }
+        }
+        let formula_of = |premise| self.formula(premise, goal);
+        let proof = match refutation.certify(
+            &self.vocabulary.signature,
+            formula_of,
+            &budget.again(ROOM_TO_SEARCH),
+        ) {
+            Ok(certified) => Some(certified.proof),
+            Err(Uncertified::Stopped(_)) if refutation.is_from_z3 => None,
+            Err(Uncertified::Stopped(stop)) => return Err(stop.into()),
+            Err(Uncertified::Rejected) => return Err(Doubt::Internal),
+        };
+        Ok(Cause { requirements: used(&refutation), may_be_smaller, proof })
+    }
+
+    fn counterexample(
+        &self,
+        solution: &Structure,
+        may_be_smaller: bool,
+    ) -> Result<Compliance, Doubt> {
+        let trace: Trace = self.vocabulary.trace(solution).ok_or(Doubt::Solver)?;
+        let (Question { signature, strings, requirements, property }, evaluator) =
+            (self.question, Evaluator(&trace));
+        for requirement in requirements {
+            evaluator
+                .breach(requirement)
+                .ok_or(Doubt::Solver)?
+                .map_or(Ok(()), |_| Err(Doubt::Internal))?;
+        }
+        let Breach { time, values } =
+            evaluator.breach(property).ok_or(Doubt::Solver)?.ok_or(Doubt::Internal)?;
+        // Strings that no policy names only have to differ from all others.
+        let mut spare = (1..).map(|number| format!("s{number}")).filter(|text| !strings.has(text));
+        let mut invented: FxHashMap<Int, String> = FxHashMap::default();
+        let mut shown = |(number, kind): (Int, Type)| match (kind, strings.text(number)) {
+            (Type::Int, _) => Value::Int(number),
+            (Type::String, Some(text)) => Value::String(text.to_owned()),
+            (Type::String, None) => Value::String(
+                invented.entry(number).or_insert_with(|| spare.next().unwrap_or_default()).clone(),
+            ),
+        };
+        let run = Vec::from_iter(trace.iter().map(|(&time, events)| {
+            let events = events.iter().map(|(id, arguments)| {
+                let predicate = &signature.predicates[id.index()];
+                let arguments = arguments.iter().copied().zip(predicate.arguments.iter().copied());
+                (predicate.name.clone(), arguments.map(&mut shown).collect())
+            });
+            (time, events.collect())
+        }));
+        let values = values.into_iter().map(|(name, value)| (name, shown(value))).collect();
+        Ok(Compliance::Violated { run, breach: Breach { time, values }, may_be_smaller })
+    }
+}

@@ -1,0 +1,487 @@
+//! From a tree to a policy: names, types, `LET` and guards.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::model::*;
+use super::signature::Signature;
+use super::syntax::{self, Node, Rule, Tree, parts, span};
+use crate::diagnostic::{Code, Diagnostic, MAX_ERRORS, quote};
+use crate::explain::count;
+use crate::fol::{Int, Order};
+use crate::source::Span;
+use crate::suggest::nearest;
+use crate::syntax::MAX_NESTING;
+
+/// The most operators once each `LET` and `EQUIV` is written out, which can double their number.
+const MOST_OPERATORS: usize = 50_000;
+
+/// What the names mean at one place in a formula.
+#[derive(Clone, Default)]
+struct Scope<'t> {
+    variables: Vec<(&'t str, Term)>,
+    definitions: Vec<Rc<Definition<'t>>>,
+    /// In the body of a `LET`, which has no free variables.
+    is_closed: bool,
+    depth: usize,
+}
+
+struct Definition<'t> {
+    name: &'t str,
+    parameters: Vec<&'t str>,
+    body: Tree<'t>,
+    earlier: Vec<Rc<Definition<'t>>>,
+}
+
+struct Resolver<'t> {
+    signature: &'t Signature,
+    strings: &'t mut Strings,
+    /// The name of each variable, where it first stands, and its type once that is known.
+    variables: Vec<(&'t str, Span, Option<Type>)>,
+    free: Vec<Variable>,
+    comparisons: Vec<(Term, Order, Term, Span)>,
+    operators: usize,
+    errors: Vec<Diagnostic>,
+}
+
+pub(crate) fn read_policy(
+    name: String,
+    text: &str,
+    signature: &Signature,
+    strings: &mut Strings,
+) -> Result<Policy, Vec<Diagnostic>> {
+    let formula = syntax::parse(Rule::policy, text)?.next().expect("a policy is one formula");
+    let (variables, free, comparisons, errors) = Default::default();
+    let mut resolver =
+        Resolver { signature, strings, variables, free, comparisons, operators: 0, errors };
+    let formula = resolver.formula(&syntax::tree(&formula), &Scope::default());
+    resolver.check_comparisons();
+    let free = resolver.free.clone();
+    let violation = resolver.exists(free.clone(), !formula.clone());
+    if !resolver.errors.is_empty() {
+        let errors = resolver.errors.into_iter().sorted_by_key(|it| it.span);
+        return Err(errors.dedup().take(MAX_ERRORS).collect());
+    }
+    let subject = subject(&formula, free).map(|(variables, body)| resolver.exists(variables, body));
+    Ok(Policy {
+        name,
+        violation,
+        subject: subject.filter(|_| resolver.errors.is_empty()),
+        types: resolver.variables.iter().map(|it| it.2.unwrap_or(Type::Int)).collect(),
+    })
+}
+
+/// The A of `A IMPLIES B`, also under `FORALL` and `ALWAYS`, with the variables that it may hold.
+fn subject(formula: &Formula, mut variables: Vec<Variable>) -> Option<(Vec<Variable>, Formula)> {
+    let Formula::Not(violation) = formula else { return None };
+    let mut violation = &**violation;
+    loop {
+        violation = match violation {
+            Formula::Exists(bindings, body) => {
+                variables.extend(bindings.iter().map(|binding| binding.variable));
+                body
+            }
+            Formula::Reach(_, _, sides) if matches!(&sides[0], Formula::And(none) if none.is_empty()) => {
+                &sides[1]
+            }
+            Formula::And(parts) if parts.len() > 1 => {
+                return Some((variables, Formula::And(parts[..parts.len() - 1].to_vec())));
+            }
+            _ => return None,
+        };
+    }
+}
+
+impl<'t> Resolver<'t> {
+    /// Gives a stand-in, so that later errors are found too.
+    fn fail<T>(&mut self, code: Code, span: Span, message: String, stand_in: T) -> T {
+        self.errors.push(Diagnostic::new(code, span, message));
+        stand_in
+    }
+
+    fn fresh(&mut self, name: &Node<'t>) -> Variable {
+        self.variables.push((name.as_str(), span(name), None));
+        Variable::new(self.variables.len() - 1)
+    }
+
+    fn formula(&mut self, tree: &Tree<'t>, outer: &Scope<'t>) -> Formula {
+        let (Tree::Operand(node) | Tree::Prefix(node, _) | Tree::Infix(node, _)) = tree;
+        self.operators += 1;
+        if self.operators > MOST_OPERATORS || outer.depth > MAX_NESTING {
+            if self.errors.iter().any(|error| error.code == Code::LimitExceeded) {
+                return Formula::TRUE;
+            }
+            let message = format!(
+                "written out, this formula passes the limit of {MAX_NESTING} levels or {MOST_OPERATORS} operators"
+            );
+            return self.fail(Code::LimitExceeded, span(node), message, Formula::TRUE);
+        }
+        let scope = Scope { depth: outer.depth + 1, ..outer.clone() };
+        match tree {
+            Tree::Operand(node) => match node.as_rule() {
+                Rule::truth => Formula::TRUE,
+                Rule::falsity => !Formula::TRUE,
+                Rule::comparison => self.comparison(node, &scope),
+                _ => self.predicate(node, &scope),
+            },
+            Tree::Prefix(operator, operand) => self.prefix(operator, operand, scope),
+            Tree::Infix(operator, operands) => {
+                let interval = self.interval(operator);
+                let mut operand = |place: usize| self.formula(&operands[place], &scope);
+                let all = 0..operands.len();
+                match operator.as_rule() {
+                    Rule::and => Formula::And(all.map(operand).collect()),
+                    Rule::or => !Formula::And(all.map(|place| !operand(place)).collect()),
+                    Rule::implies => operand(0).implies(operand(1)),
+                    Rule::equiv => {
+                        operand(0).implies(operand(1)).and(operand(1).implies(operand(0)))
+                    }
+                    Rule::since => {
+                        Formula::Reach(Direction::Past, interval, Box::new([0, 1].map(operand)))
+                    }
+                    _ => Formula::Reach(Direction::Future, interval, Box::new([0, 1].map(operand))),
+                }
+            }
+        }
+    }
+
+    fn prefix(&mut self, operator: &Node<'t>, operand: &Tree<'t>, mut scope: Scope<'t>) -> Formula {
+        let (rule, interval, mut bound) = (operator.as_rule(), self.interval(operator), Vec::new());
+        if rule == Rule::define {
+            self.define(operator, &mut scope);
+        } else {
+            for name in parts(operator, Rule::name) {
+                bound.push(self.fresh(&name));
+                scope.variables.push((name.as_str(), Term::Variable(bound[bound.len() - 1])));
+            }
+        }
+        let operand = self.formula(operand, &scope);
+        let sometime =
+            |direction, it| Formula::Reach(direction, interval, Box::new([Formula::TRUE, it]));
+        match rule {
+            Rule::not => !operand,
+            Rule::exists => self.exists(bound, operand),
+            Rule::forall => !self.exists(bound, !operand),
+            Rule::previous => Formula::Adjacent(Direction::Past, interval, Box::new(operand)),
+            Rule::next => Formula::Adjacent(Direction::Future, interval, Box::new(operand)),
+            Rule::once => sometime(Direction::Past, operand),
+            Rule::eventually => sometime(Direction::Future, operand),
+            Rule::past_always => !sometime(Direction::Past, !operand),
+            Rule::always => !sometime(Direction::Future, !operand),
+            _ => operand,
+        }
+    }
+
+    fn define(&mut self, operator: &Node<'t>, scope: &mut Scope<'t>) {
+        let names = parts(operator, Rule::name).collect_vec();
+        let body = parts(operator, Rule::formula).next().expect("a `LET` has a body");
+        let definition = Rc::new(Definition {
+            name: names[0].as_str(),
+            parameters: names[1..].iter().map(Node::as_str).collect(),
+            body: syntax::tree(&body),
+            earlier: scope.definitions.clone(),
+        });
+        if !definition.parameters.iter().all_unique() {
+            self.fail(
+                Code::DuplicateDefinition,
+                span(&names[0]),
+                "two of its parameters have one name".into(),
+                (),
+            );
+        }
+        // Its errors count even if it is never used.
+        let arguments = names[1..].iter().map(|name| Term::Variable(self.fresh(name))).collect();
+        self.expand(&definition, arguments, scope.depth);
+        scope.definitions.push(definition);
+    }
+
+    fn expand(
+        &mut self,
+        definition: &Definition<'t>,
+        arguments: Vec<Term>,
+        depth: usize,
+    ) -> Formula {
+        let variables = definition.parameters.iter().copied().zip(arguments).collect();
+        let scope =
+            Scope { variables, definitions: definition.earlier.clone(), is_closed: true, depth };
+        self.formula(&definition.body, &scope)
+    }
+
+    fn exists(&mut self, mut open: Vec<Variable>, mut body: Formula) -> Formula {
+        // Directly nested variables are bound together, so that either may guard the other.
+        if let Formula::Exists(inner, inner_body) = body {
+            open.extend(inner.iter().map(|binding| binding.variable));
+            body = *inner_body;
+        }
+        open.retain(|&variable| body.mentions(variable));
+        let mut bindings = Vec::new();
+        while let Some((variable, sources)) =
+            open.iter().find_map(|&it| Some((it, body.sources(true, it, &open)?)))
+        {
+            bindings.push(Binding {
+                variable,
+                name: self.variables[variable.index()].0.to_owned(),
+                sources,
+            });
+            open.retain(|&other| other != variable);
+        }
+        // A formula with another error may have lost its guard to a stand-in.
+        if self.errors.iter().all(|error| error.code == Code::UnguardedVariable) {
+            for (name, place, _) in open.iter().map(|variable| self.variables[variable.index()]) {
+                let message = format!("no predicate guards the variable {}", quote(name));
+                self.errors.push(Diagnostic::new(Code::UnguardedVariable, place, message).with_help(format!(
+                    "take it from an event: `event({name}) IMPLIES …` if it is free or under `FORALL`, \
+                     and `event({name}) AND …` under `EXISTS`. Temporal operators bind more loosely \
+                     than `IMPLIES`, so brackets may be missing"
+                )));
+            }
+        }
+        if bindings.is_empty() { body } else { Formula::Exists(bindings, Box::new(body)) }
+    }
+
+    fn interval(&mut self, operator: &Node) -> Interval {
+        let Some(node) = parts(operator, Rule::interval).next() else { return Interval::default() };
+        let seconds = |text: &str| {
+            let unit =
+                [('m', 60), ('h', 3600), ('d', 86_400)].into_iter().find(|it| text.ends_with(it.0));
+            let number = text.trim_end_matches(['s', 'm', 'h', 'd']).parse::<i64>().ok()?;
+            number.checked_mul(unit.map_or(1, |it| it.1)).map(Int::from)
+        };
+        let Some(ends) =
+            parts(&node, Rule::duration).map(|it| seconds(it.as_str())).collect::<Option<Vec<_>>>()
+        else {
+            return self.fail(
+                Code::LimitExceeded,
+                span(&node),
+                "this time is too large".into(),
+                Interval::default(),
+            );
+        };
+        if ends.get(1).is_some_and(|&to| to < ends[0]) {
+            self.fail(
+                Code::InvalidDuration,
+                span(&node),
+                "this interval ends before it starts".into(),
+                (),
+            );
+        }
+        let [is_open_below, is_open_above] =
+            [node.as_str().starts_with('('), node.as_str().ends_with(')')].map(Int::from);
+        Interval { from: ends[0] + is_open_below, to: ends.get(1).map(|to| to - is_open_above) }
+    }
+
+    fn predicate(&mut self, node: &Node<'t>, scope: &Scope<'t>) -> Formula {
+        let name = parts(node, Rule::name).next().expect("a predicate has a name");
+        let (nodes, mut wildcards) = (parts(node, Rule::term).collect_vec(), Vec::new());
+        let argument =
+            |node: &Node<'t>| match node.clone().into_inner().flatten().collect_vec().as_slice() {
+                [_, _, only] if only.as_rule() == Rule::wildcard => {
+                    wildcards.push(self.fresh(only));
+                    Term::Variable(wildcards[wildcards.len() - 1])
+                }
+                _ => self.term(node, scope),
+            };
+        let arguments = nodes.iter().map(argument).collect_vec();
+        let definition = scope.definitions.iter().rfind(|it| it.name == name.as_str());
+        let declared = self.signature.find(name.as_str());
+        let arity =
+            definition.map(|it| it.parameters.len()).or(declared.map(|it| it.1.arguments.len()));
+        let atom = match (definition, declared, arity) {
+            (_, _, Some(arity)) if arity != arguments.len() => {
+                let message = format!(
+                    "{} takes {}, not {}",
+                    quote(name.as_str()),
+                    count(arity, "argument"),
+                    arguments.len()
+                );
+                self.fail(Code::WrongArity, span(node), message, Formula::TRUE)
+            }
+            (Some(definition), ..) => self.expand(definition, arguments, scope.depth),
+            (None, Some((id, predicate)), _) => {
+                for ((argument, node), &wanted) in
+                    arguments.iter().zip(&nodes).zip(&predicate.arguments)
+                {
+                    self.require(argument, wanted, span(node));
+                }
+                Formula::Predicate(id, arguments)
+            }
+            (None, None, _) => self.undeclared(&name),
+        };
+        self.exists(wildcards, atom)
+    }
+
+    fn undeclared(&mut self, name: &Node) -> Formula {
+        if matches!(name.as_str(), "ts" | "tp" | "tpts") {
+            let message =
+                "reading the time as a value is not supported; use an interval".to_owned();
+            return self.fail(Code::Unsupported, span(name), message, Formula::TRUE);
+        }
+        let message = format!("the signature has no predicate {}", quote(name.as_str()));
+        let error = Diagnostic::new(Code::UndeclaredName, span(name), message);
+        let near =
+            nearest(name.as_str(), self.signature.predicates.iter().map(|it| it.name.as_str()));
+        self.errors.push(near.map_or(error.clone(), |near| error.suggesting(near)));
+        Formula::TRUE
+    }
+
+    fn comparison(&mut self, node: &Node<'t>, scope: &Scope<'t>) -> Formula {
+        let (left, sign, right) =
+            node.clone().into_inner().collect_tuple().expect("a comparison has two sides");
+        let (left, right) = (self.term(&left, scope), self.term(&right, scope));
+        let (left, order, right) = match sign.as_str() {
+            "<" => (left, Order::Less, right),
+            "<=" => (left, Order::AtMost, right),
+            ">" => (right, Order::Less, left),
+            ">=" => (right, Order::AtMost, left),
+            _ => (left, Order::Equal, right),
+        };
+        self.comparisons.push((left.clone(), order, right.clone(), span(node)));
+        Formula::Compare(left, order, right)
+    }
+
+    fn term(&mut self, node: &Node<'t>, scope: &Scope<'t>) -> Term {
+        let (mut terms, mut sign) = (Vec::new(), 1);
+        for part in node.clone().into_inner() {
+            let term = match part.as_rule() {
+                Rule::minus => {
+                    sign = -sign;
+                    continue;
+                }
+                Rule::plus | Rule::times | Rule::open | Rule::close => continue,
+                Rule::text => {
+                    Term::Text(self.strings.code(&part.as_str()[1..part.as_str().len() - 1]))
+                }
+                Rule::name => self.variable(&part, scope),
+                Rule::number => {
+                    part.as_str().parse().map_or_else(|_| self.too_large(&part), Term::Number)
+                }
+                Rule::wildcard => {
+                    let message = "`_` can only be a whole argument of a predicate".to_owned();
+                    self.fail(Code::Syntax, span(&part), message, Term::Number(0))
+                }
+                _ => self.term(&part, scope),
+            };
+            terms.push(if std::mem::replace(&mut sign, 1) == 1 {
+                term
+            } else {
+                self.times(Term::Number(-1), term, &part)
+            });
+        }
+        if terms.len() == 1 {
+            return terms.remove(0);
+        }
+        if node.as_rule() == Rule::product {
+            return terms
+                .into_iter()
+                .fold(Term::Number(1), |all, next| self.times(all, next, node));
+        }
+        terms.iter().for_each(|term| self.require(term, Type::Int, span(node)));
+        let constant = terms.iter().try_fold(0_i64, |sum, term| match term {
+            Term::Number(number) => sum.checked_add(*number),
+            _ => None,
+        });
+        constant.map_or(Term::Sum(terms), Term::Number)
+    }
+
+    fn times(&mut self, left: Term, right: Term, node: &Node) -> Term {
+        [&left, &right].into_iter().for_each(|term| self.require(term, Type::Int, span(node)));
+        let (factor, other) = match (left, right) {
+            (Term::Number(factor), other) | (other, Term::Number(factor)) => (factor, other),
+            _ => {
+                let message = "a product of two variables is not supported".to_owned();
+                return self.fail(Code::Unsupported, span(node), message, Term::Number(0));
+            }
+        };
+        let product = match other {
+            Term::Number(number) => factor.checked_mul(number).map(Term::Number),
+            Term::Times(inner, term) => {
+                factor.checked_mul(inner).map(|factor| Term::Times(factor, term))
+            }
+            other => Some(Term::Times(factor, Box::new(other))),
+        };
+        // Sums within products within sums could multiply up past what the search can hold.
+        product
+            .filter(|product| size(product) <= i64::MAX as u128)
+            .unwrap_or_else(|| self.too_large(node))
+    }
+
+    fn too_large(&mut self, node: &Node) -> Term {
+        self.fail(
+            Code::LimitExceeded,
+            span(node),
+            "this number is too large".to_owned(),
+            Term::Number(0),
+        )
+    }
+
+    fn variable(&mut self, name: &Node<'t>, scope: &Scope<'t>) -> Term {
+        if let Some((_, term)) = scope.variables.iter().rfind(|(known, _)| *known == name.as_str())
+        {
+            return term.clone();
+        }
+        if scope.is_closed {
+            let message = format!("{} is not a parameter of this `LET`", quote(name.as_str()));
+            self.fail(Code::UndeclaredName, span(name), message, ());
+        }
+        let known = self.free.iter().find(|free| self.variables[free.index()].0 == name.as_str());
+        Term::Variable(known.copied().unwrap_or_else(|| {
+            let variable = self.fresh(name);
+            self.free.push(variable);
+            variable
+        }))
+    }
+
+    fn type_of(&self, term: &Term) -> Option<Type> {
+        match term {
+            Term::Variable(variable) => self.variables[variable.index()].2,
+            Term::Text(_) => Some(Type::String),
+            _ => Some(Type::Int),
+        }
+    }
+
+    fn require(&mut self, term: &Term, wanted: Type, place: Span) {
+        if let Term::Variable(variable) = term {
+            self.variables[variable.index()].2.get_or_insert(wanted);
+        }
+        if self.type_of(term) != Some(wanted) {
+            let message = match wanted {
+                Type::Int => "a string stands where a number is needed",
+                Type::String => "a number stands where a string is needed",
+            };
+            self.fail(Code::TypeMismatch, place, message.to_owned(), ());
+        }
+    }
+
+    /// Waits for the predicates, since those say what type a variable has.
+    fn check_comparisons(&mut self) {
+        let mut waiting = std::mem::take(&mut self.comparisons);
+        let mut before = usize::MAX;
+        while waiting.len() < std::mem::replace(&mut before, waiting.len()) {
+            waiting.retain(|(left, order, right, place)| {
+                let Some(known) = self.type_of(left).or(self.type_of(right)) else { return true };
+                if known == Type::String && *order != Order::Equal {
+                    self.fail(
+                        Code::TypeMismatch,
+                        *place,
+                        "strings can only be compared with `=`".to_owned(),
+                        (),
+                    );
+                } else {
+                    [left, right].into_iter().for_each(|side| self.require(side, known, *place));
+                }
+                false
+            });
+        }
+    }
+}
+
+/// The value of a term with each variable as 1 and each sign as plus.
+fn size(term: &Term) -> u128 {
+    match term {
+        Term::Number(number) => number.unsigned_abs().into(),
+        Term::Text(_) | Term::Variable(_) => 1,
+        Term::Sum(parts) => parts.iter().map(size).fold(0, u128::saturating_add),
+        Term::Times(factor, inner) => size(inner).saturating_mul(factor.unsigned_abs().into()),
+    }
+}

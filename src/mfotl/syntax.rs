@@ -1,0 +1,172 @@
+//! Parses a file, and gives its operators their precedence.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use pest::Parser;
+use pest::error::{ErrorVariant, InputLocation};
+use pest::iterators::{Pair, Pairs};
+use pest::pratt_parser::{Assoc, Op, PrattParser};
+
+use crate::diagnostic::{Code, Diagnostic, MAX_ERRORS, quote};
+use crate::source::Span;
+use crate::syntax::MAX_NESTING;
+
+/// The most words, numbers and brackets in one file. It bounds the depth of every later stage.
+const MOST_TOKENS: usize = 20_000;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/mfotl.pest"]
+struct Grammar;
+
+pub(super) type Node<'t> = Pair<'t, Rule>;
+
+pub(super) fn span(node: &Node) -> Span {
+    let start = node.as_span().start();
+    Span::new(start, start + node.as_str().trim_end().len())
+}
+
+/// The children of one kind.
+pub(super) fn parts<'t>(node: &Node<'t>, rule: Rule) -> impl Iterator<Item = Node<'t>> + use<'t> {
+    node.clone().into_inner().filter(move |part| part.as_rule() == rule)
+}
+
+pub(super) enum Tree<'t> {
+    Operand(Node<'t>),
+    Prefix(Node<'t>, Box<Tree<'t>>),
+    /// Two or more operands. Only `AND` and `OR` have more than two.
+    Infix(Node<'t>, Vec<Tree<'t>>),
+}
+
+static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
+    let temporal = [Rule::next, Rule::once, Rule::eventually, Rule::past_always, Rule::always];
+    PrattParser::new()
+        .op(Op::prefix(Rule::define))
+        .op(Op::infix(Rule::since, Assoc::Right) | Op::infix(Rule::until, Assoc::Right))
+        .op(temporal.into_iter().fold(Op::prefix(Rule::previous), |all, it| all | Op::prefix(it)))
+        .op(Op::prefix(Rule::exists) | Op::prefix(Rule::forall))
+        .op(Op::infix(Rule::equiv, Assoc::Left))
+        .op(Op::infix(Rule::implies, Assoc::Right))
+        .op(Op::infix(Rule::or, Assoc::Left))
+        .op(Op::infix(Rule::and, Assoc::Left))
+        .op(Op::prefix(Rule::not))
+});
+
+pub(super) fn tree<'t>(formula: &Node<'t>) -> Tree<'t> {
+    let nodes =
+        formula.clone().into_inner().filter(|it| !matches!(it.as_rule(), Rule::open | Rule::close));
+    PRECEDENCE
+        .map_primary(|node| {
+            if node.as_rule() == Rule::formula { tree(&node) } else { Tree::Operand(node) }
+        })
+        .map_prefix(|operator, operand| Tree::Prefix(operator, Box::new(operand)))
+        .map_infix(|left, operator, right| match (left, operator.as_rule()) {
+            (Tree::Infix(first, mut operands), rule @ (Rule::and | Rule::or))
+                if first.as_rule() == rule =>
+            {
+                operands.push(right);
+                Tree::Infix(first, operands)
+            }
+            (left, _) => Tree::Infix(operator, vec![left, right]),
+        })
+        .parse(nodes)
+}
+
+pub(super) fn parse(start: Rule, text: &str) -> Result<Pairs<'_, Rule>, Vec<Diagnostic>> {
+    let errors = survey(text);
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    Grammar::parse(start, text).map_err(|error| vec![explain(&error, text)])
+}
+
+fn survey(text: &str) -> Vec<Diagnostic> {
+    const MOST_BYTES: usize = 1 << 20;
+    let over = |span, what: &str| {
+        vec![Diagnostic::new(Code::LimitExceeded, span, format!("this file has {what}"))]
+    };
+    if text.len() > MOST_BYTES {
+        return over(Span::default(), "more than the limit of 1 MiB");
+    }
+    let (mut errors, mut depth) = (Vec::new(), 0_usize);
+    for (count, token) in Grammar::parse(Rule::survey, text).into_iter().flatten().enumerate() {
+        match token.as_str() {
+            "(" | "[" | "LET" => depth += 1,
+            ")" | "]" | "IN" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > MAX_NESTING {
+            return over(
+                span(&token),
+                &format!("more than the limit of {MAX_NESTING} levels of nesting"),
+            );
+        } else if count > MOST_TOKENS {
+            return over(
+                span(&token),
+                &format!("more than the limit of {MOST_TOKENS} words and brackets"),
+            );
+        }
+        let (what, help) = match token.as_rule() {
+            Rule::float => ("floats are", "count in a smaller unit, such as cents"),
+            Rule::regular => {
+                ("regular expressions are", "use `SINCE` and `UNTIL`, and `=` on strings")
+            }
+            Rule::aggregation => {
+                ("aggregations are", "to count up to a small number, use `EXISTS` for each")
+            }
+            Rule::division => ("division is", "multiply the other side instead"),
+            Rule::other_feature => {
+                ("this feature of MonPoly is", "let the system log the fact as an event")
+            }
+            _ => continue,
+        };
+        errors.push(
+            Diagnostic::new(Code::Unsupported, span(&token), format!("{what} not supported"))
+                .with_help(help),
+        );
+    }
+    errors.truncate(MAX_ERRORS);
+    errors
+}
+
+fn explain(error: &pest::error::Error<Rule>, text: &str) -> Diagnostic {
+    let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+    let wanted = match &error.variant {
+        ErrorVariant::ParsingError { positives, .. } => &positives[..],
+        ErrorVariant::CustomError { .. } => &[],
+    };
+    let wanted = wanted.iter().filter_map(|rule| {
+        Some(match rule {
+            Rule::formula | Rule::truth => "a formula",
+            Rule::and => "an operator such as `AND`",
+            Rule::term | Rule::factor | Rule::product | Rule::number => "a value",
+            Rule::order => "a comparison",
+            Rule::name | Rule::argument | Rule::declaration => "a name",
+            Rule::duration => "a time such as `30d`",
+            Rule::open => "`(`",
+            Rule::close | Rule::upper_bracket => "a closing bracket",
+            Rule::comma => "a comma",
+            Rule::dot => "a full stop",
+            Rule::kw_in => "`IN`",
+            _ => return None,
+        })
+    });
+    let wanted = Some(wanted.unique().take(3).join(" or ")).filter(|it| !it.is_empty());
+    let rest = &text[at..];
+    let word = rest.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
+    let found = &rest[..word.len().max(rest.chars().next().map_or(0, char::len_utf8))];
+    let (span, found) = match found {
+        "" => (
+            Span::new(text.trim_end().len(), text.trim_end().len()),
+            "the end of the file".to_owned(),
+        ),
+        _ => (Span::new(at, at + found.len()), quote(found)),
+    };
+    let message =
+        format!("expected {}, but found {found}", wanted.as_deref().unwrap_or("something else"));
+    let (error, capitals) = (Diagnostic::new(Code::Syntax, span, message), word.to_uppercase());
+    match Grammar::parse(Rule::keyword, &capitals) {
+        Ok(_) if capitals != word => error.suggesting(&capitals),
+        _ => error,
+    }
+}

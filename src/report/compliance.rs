@@ -1,0 +1,140 @@
+//! The answer of `wfcheck comply`: as text, as JSON, and as a log for MonPoly.
+
+use itertools::Itertools;
+use serde_json::{Value as Json, json};
+
+use super::json::{self as wire, Reason};
+use super::text::Layout;
+use crate::explain::{Diagnosis, Entry, Kind, Row, Timeline, clock, count, list};
+use crate::mfotl::{Breach, Compliance, Hollow, Question, Run, Value};
+
+fn event((name, arguments): &(String, Vec<Value>)) -> String {
+    format!("{name}({})", arguments.iter().format(", "))
+}
+
+fn volume(run: &Run) -> usize {
+    run.iter().map(|(_, events)| events.len()).sum()
+}
+
+pub(crate) fn log(run: &Run) -> String {
+    let line = |(time, events): &(_, Vec<_>)| {
+        format!("@{time}{}\n", events.iter().map(|it| format!(" {}", event(it))).join(""))
+    };
+    run.iter().map(line).collect()
+}
+
+pub(crate) fn text(question: &Question, answer: &Compliance, layout: &Layout) -> String {
+    let name = &question.property.name;
+    let names =
+        |places: &[usize]| list(places.iter().map(|&it| &question.requirements[it].name), "and");
+    let diagnosis = match answer {
+        Compliance::Holds { because, may_be_smaller, hollow, .. } => {
+            let story = match &because[..] {
+                [] => "It is true of every trace, whatever the requirements say.".to_owned(),
+                some => format!("It follows from {}, in every trace of any size.", names(some)),
+            };
+            let mut diagnosis = Diagnosis::new(Kind::Ok, "holds", format!("{name} holds"), story);
+            if *may_be_smaller {
+                diagnosis.note("a search was cut short, so some of these may not be needed");
+            }
+            diagnosis.story += &match hollow {
+                Some(Hollow::Contradiction(blamed)) => format!(
+                    " But that is only because the requirements contradict one another: no trace meets {}.",
+                    names(blamed)
+                ),
+                Some(Hollow::NoSubject(none)) if none.is_empty() => {
+                    " But that is only because its subject can never happen.".to_owned()
+                }
+                Some(Hollow::NoSubject(blamed)) => {
+                    format!(
+                        " But that is only because its subject can never happen under {}.",
+                        names(blamed)
+                    )
+                }
+                None => String::new(),
+            };
+            diagnosis
+        }
+        Compliance::Violated { run, breach, may_be_smaller } => {
+            violated(name, run, breach, *may_be_smaller)
+        }
+        Compliance::Unknown { doubt, none_up_to } => {
+            let story = none_up_to.map_or(String::new(), |most| {
+                format!(
+                    "There is no counterexample of up to {}. There may be a larger one.",
+                    count(most, "event")
+                )
+            });
+            let title = format!("could not decide whether {name} holds");
+            let mut diagnosis = Diagnosis::new(Kind::Unknown, "unknown", title, story);
+            diagnosis.advise(*doubt);
+            diagnosis
+        }
+    };
+    layout.diagnosis(&diagnosis, None).trim_end().to_owned() + "\n"
+}
+
+fn violated(name: &str, run: &Run, breach: &Breach, may_be_smaller: bool) -> Diagnosis {
+    let values = list(breach.values.iter().map(|(name, value)| format!("{name} = {value}")), "and");
+    let values = if values.is_empty() { values } else { format!(", for {values}") };
+    let size = count(volume(run), "event");
+    let story = format!(
+        "This trace of {size} meets every requirement, and breaks it at {}{values}.",
+        clock::short(breach.time)
+    );
+    let mut diagnosis =
+        Diagnosis::new(Kind::Issue, "violated", format!("{name} can be violated"), story);
+    let row = |(time, events): &(i128, Vec<_>)| Row {
+        time: i64::try_from(*time).unwrap_or(i64::MAX),
+        events: events
+            .iter()
+            .map(|it| Entry { text: event(it), reason: None, is_relevant: true })
+            .collect(),
+        measures: Vec::new(),
+    };
+    let heading = if may_be_smaller {
+        "a search was cut short, so there may be a smaller one"
+    } else {
+        "none has fewer events"
+    };
+    diagnosis.timeline = Some(Timeline { heading, rows: run.iter().map(row).collect() });
+    diagnosis
+}
+
+pub(crate) fn to_json(question: &Question, answer: &Compliance) -> String {
+    let named = |places: &[usize]| -> Json {
+        places
+            .iter()
+            .map(|&it| json!({"kind": "requirement", "name": question.requirements[it].name}))
+            .collect()
+    };
+    let mut document = match answer {
+        Compliance::Holds { because, may_be_smaller, hollow, .. } => json!({
+            "verdict": "holds",
+            "because": named(because),
+            "may_be_smaller": may_be_smaller,
+            "vacuous": hollow.as_ref().map(|hollow| match hollow {
+                Hollow::Contradiction(blamed) => json!({"kind": "contradiction", "because": named(blamed)}),
+                Hollow::NoSubject(blamed) => json!({"kind": "no-subject", "because": named(blamed)}),
+            }),
+        }),
+        Compliance::Violated { run, breach, may_be_smaller } => {
+            let event = |(name, arguments): &(String, Vec<Value>)| json!({"name": name, "arguments": arguments});
+            let point = |(time, events): &(i128, Vec<_>)| json!({"time": time, "events": Json::from_iter(events.iter().map(event))});
+            let values = breach.values.iter().map(|(name, value)| (name.clone(), json!(value)));
+            json!({
+                "verdict": "violated",
+                "trace": Json::from_iter(run.iter().map(point)),
+                "volume": volume(run),
+                "may_be_smaller": may_be_smaller,
+                "violation": {"time": breach.time, "values": Json::Object(values.collect())},
+            })
+        }
+        Compliance::Unknown { doubt, none_up_to } => {
+            json!({"verdict": "unknown", "reason": Reason::of(*doubt), "none_up_to": none_up_to})
+        }
+    };
+    (document["version"], document["property"]) =
+        (1.into(), question.property.name.as_str().into());
+    wire::to_string(&document)
+}
