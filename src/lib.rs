@@ -33,6 +33,7 @@ mod api;
 mod certificate;
 mod checks;
 mod cli;
+mod compare;
 mod diagnostic;
 mod explain;
 mod fol;

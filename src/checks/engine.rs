@@ -202,6 +202,12 @@ impl<'e> Engine<'e> {
         match (premise, goal) {
             (Premise::Question, Goal::Scenario(inquiry)) => translation.inquiry(inquiry),
             (Premise::Question, Goal::Reach(moment)) => translation.moments([(moment, true)]),
+            (Premise::Question, Goal::Disobey(Link::Rule(rule))) => {
+                !self.formula(Premise::Rule(rule), goal)
+            }
+            (Premise::Question, Goal::Disobey(Link::Relation(id))) => {
+                !self.formula(Premise::Relation(id), goal)
+            }
             (_, Goal::Continue(situation)) => translation.formula(premise, situation),
             _ => translation.formula(premise, &Trace::default()),
         }

@@ -31,7 +31,7 @@ impl Engine<'_> {
         if refutation.is_from_z3 { Ok(()) } else { self.certify(refutation, formula_of).map(drop) }
     }
 
-    fn certify(
+    pub(super) fn certify(
         &self,
         refutation: &Refutation<Premise>,
         formula_of: impl Fn(Premise) -> Formula,

@@ -73,7 +73,7 @@ impl<'g> Guess<'g, '_> {
                 self.fire(&spec[rule].trigger, 0)?;
                 self.spoil(&spec[rule].response, 0)
             }
-            Goal::Scenario(_) => None,
+            Goal::Scenario(_) | Goal::Disobey(_) => None,
             Goal::ShowConcern(index) => self.show(&spec.concerns[index]),
             Goal::ShowPurpose(index) => self.show(&spec.purposes[index]),
             Goal::Reach(moment) => {

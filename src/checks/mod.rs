@@ -13,6 +13,7 @@ mod formulas;
 mod graph;
 mod grounds;
 mod guess;
+mod implied;
 mod opposition;
 mod question;
 pub(crate) mod scenarios;
@@ -29,6 +30,8 @@ use rustc_hash::FxHashSet;
 
 pub use findings::Check;
 pub(crate) use findings::{Cause, Conflict, Doubt, Finding, Findings, Grounds, Subject, Verdict};
+pub(crate) use graph::Link;
+pub(crate) use implied::{Implication, implications};
 pub(crate) use settings::{Control, Settings};
 pub(crate) use stats::Stats;
 

@@ -11,6 +11,8 @@ use crate::translate::Premise;
 pub(crate) enum Goal<'g> {
     Fire(RuleId),
     Break(RuleId),
+    /// Weaker than breaking a rule: a fallback that lacks its hand-over state will do.
+    Disobey(Link),
     ShowConcern(usize),
     ShowPurpose(usize),
     Continue(&'g Trace),
@@ -36,7 +38,7 @@ impl Goal<'_> {
             Goal::ShowConcern(index) => Some(Premise::Concern(index)),
             Goal::ShowPurpose(index) => Some(Premise::Purpose(index)),
             Goal::Continue(_) => None,
-            Goal::Reach(_) | Goal::Scenario(_) => Some(Premise::Question),
+            Goal::Reach(_) | Goal::Scenario(_) | Goal::Disobey(_) => Some(Premise::Question),
         }
     }
 
@@ -51,7 +53,10 @@ impl Goal<'_> {
         };
         match self {
             Goal::Fire(rule) => vec![spec[rule].trigger.event.id],
-            Goal::Break(rule) => mentioned(&spec[rule].trigger, [&spec[rule].response]),
+            Goal::Break(rule) | Goal::Disobey(Link::Rule(rule)) => {
+                mentioned(&spec[rule].trigger, [&spec[rule].response])
+            }
+            Goal::Disobey(Link::Relation(id)) => spec[id].kind.events(),
             Goal::ShowConcern(index) => of(&spec.concerns[index]),
             Goal::ShowPurpose(index) => of(&spec.purposes[index]),
             Goal::Scenario(inquiry) => inquiry.events(spec),
@@ -72,7 +77,10 @@ impl Goal<'_> {
             }
         };
         match self {
-            Goal::Fire(rule) | Goal::Break(rule) => spec[rule].add_measures(&mut read),
+            Goal::Fire(rule) | Goal::Break(rule) | Goal::Disobey(Link::Rule(rule)) => {
+                spec[rule].add_measures(&mut read)
+            }
+            Goal::Disobey(Link::Relation(id)) => spec[id].kind.add_measures(&mut read),
             Goal::ShowConcern(index) => of(&spec.concerns[index]),
             Goal::ShowPurpose(index) => of(&spec.purposes[index]),
             Goal::Reach(it) => it.conditions.iter().for_each(|it| it.0.add_measures(&mut read)),
@@ -89,6 +97,8 @@ impl Goal<'_> {
             Goal::Break(rule) => replay.outcome_of(rule) == Outcome::Broken,
             Goal::ShowConcern(index) => replay.shows(&replay.spec.concerns[index]),
             Goal::ShowPurpose(index) => replay.shows(&replay.spec.purposes[index]),
+            Goal::Disobey(Link::Rule(rule)) => !replay.obeys(rule),
+            Goal::Disobey(Link::Relation(id)) => !replay.satisfies(id),
             Goal::Continue(_) => true,
             Goal::Scenario(inquiry) => inquiry.is_answered_by(replay),
             Goal::Reach(moment) => replay.trace.states.iter().any(|state| {

@@ -6,6 +6,7 @@ mod clauses;
 pub(crate) mod clock;
 mod conflict;
 mod diagnosis;
+pub(crate) mod difference;
 mod english;
 mod fold;
 mod links;

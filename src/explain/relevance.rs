@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Explainer;
 use super::clauses::clauses_in;
-use crate::checks::{Conflict, Grounds, Subject};
+use crate::checks::{Conflict, Grounds, Link, Subject};
 use crate::scenario::Scenario;
 use crate::spec::{Condition, EventId, MeasureId, Response, Trigger};
 use crate::trace::{Course, Ending, Replay, State, Time, Trace};
@@ -28,6 +28,35 @@ impl Explainer<'_> {
                 relevance.add(&fact.trigger, &replay.course(&fact.responses, state), None);
             }
         }
+        relevance
+    }
+
+    /// What an item reads, and what the rules on its trigger event read, which let the trace pass.
+    pub fn relevance_to_difference(&self, item: Link, trace: &Trace) -> Relevance {
+        let replay = self.replayer.replay(trace, Ending::Closed);
+        let (mut relevance, mut read) = (Relevance::default(), Vec::new());
+        match item {
+            Link::Rule(item) => {
+                let event = self.spec[item].trigger.event.id;
+                for rule in
+                    replay.rules_in_play().filter(|&it| self.spec[it].trigger.event.id == event)
+                {
+                    let trigger = &self.spec[rule].trigger;
+                    replay.courses(rule).for_each(|course| relevance.add(trigger, &course, None));
+                    for state in replay.states_with(event, 0) {
+                        trigger
+                            .condition
+                            .iter()
+                            .for_each(|it| relevance.add_condition(it, state, None));
+                    }
+                }
+            }
+            Link::Relation(id) => {
+                relevance.events.extend(self.spec[id].kind.events());
+                self.spec[id].kind.add_measures(&mut read);
+            }
+        }
+        trace.states.iter().for_each(|state| relevance.read(read.clone(), state));
         relevance
     }
 

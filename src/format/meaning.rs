@@ -9,11 +9,25 @@ use crate::spec::*;
 use crate::syntax::tokens::is_line_end;
 
 /// A part of a specification without its places, and without brackets that change nothing.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 enum Term {
     Text(String),
     Integer(i128),
     Node(&'static str, Vec<Term>),
+}
+
+/// What a rule or relation says, whatever its name. It compares only under one set of ids.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Meaning(Term);
+
+impl Meaning {
+    pub fn of_rule(rule: &Rule) -> Self {
+        Meaning(node("rule", [trigger(&rule.trigger), response(&rule.response)]))
+    }
+
+    pub fn of_relation(it: &Relation) -> Self {
+        Meaning(relation(&it.kind))
+    }
 }
 
 fn node(label: &'static str, parts: impl IntoIterator<Item = Term>) -> Term {

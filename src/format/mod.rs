@@ -11,6 +11,8 @@ mod layout;
 mod meaning;
 mod printer;
 
+pub(crate) use meaning::Meaning;
+
 pub(crate) use dialect::Dialect;
 
 use crate::diagnostic::{Code, Diagnostic};

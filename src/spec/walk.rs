@@ -172,6 +172,22 @@ impl Rule {
 }
 
 impl RelationKind {
+    /// Every event that the relation names.
+    pub fn events(&self) -> Vec<EventId> {
+        match self {
+            RelationKind::Witness(a, b)
+            | RelationKind::Equal(a, b)
+            | RelationKind::MutualExclusive(a, b)
+            | RelationKind::HappenBefore(a, b) => vec![a.id, b.id],
+            RelationKind::Includes(event, _) | RelationKind::Causation(event, _) => vec![event.id],
+            RelationKind::HoldsUntil { start, end, .. } => {
+                [start].into_iter().chain(end).map(|it| it.event.id).collect()
+            }
+            RelationKind::HoldsFor { start, .. } => vec![start.event.id],
+            RelationKind::Invariant(_) => Vec::new(),
+        }
+    }
+
     /// A trace with none of these events satisfies the relation. Empty for a relation that any
     /// state can break.
     pub fn activating_events(&self) -> Vec<EventId> {

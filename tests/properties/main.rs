@@ -9,6 +9,7 @@ mod causes;
 mod common;
 mod conflicts;
 mod coverage;
+mod differences;
 mod formatting;
 mod harness;
 mod jobs;

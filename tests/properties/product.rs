@@ -62,6 +62,11 @@ pub fn check_with(spec: &Spec, style: Style, options: &Options) -> Result<Findin
     Reader { spec, printed: &printed }.findings(&json)
 }
 
+/// A trace in the product's JSON.
+pub fn trace(spec: &Spec, printed: &Printed, json: &Value) -> Result<Trace, Fault> {
+    Reader { spec, printed }.trace(json)
+}
+
 struct Reader<'a> {
     spec: &'a Spec,
     printed: &'a Printed,

@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod comply;
 mod conflicts;
+mod diff;
 mod explain;
 mod fix;
 mod fmt;
@@ -32,6 +33,7 @@ pub(super) enum Command {
     Ask(ask::Arguments),
     Test(test::Arguments),
     Fix(fix::Arguments),
+    Diff(diff::Arguments),
     Lint(lint::Arguments),
     Fmt(fmt::Arguments),
     Lsp(lsp::Arguments),
@@ -56,6 +58,7 @@ impl Command {
             Command::Ask(arguments) => arguments.run(),
             Command::Test(arguments) => arguments.run(),
             Command::Fix(arguments) => arguments.run(),
+            Command::Diff(arguments) => arguments.run(),
             Command::Lint(arguments) => arguments.run(),
             Command::Fmt(arguments) => arguments.run(),
             Command::Lsp(arguments) => arguments.run(),

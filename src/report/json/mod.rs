@@ -2,6 +2,7 @@
 //! apart.
 
 mod convert;
+pub(crate) mod diff;
 pub(crate) mod scenarios;
 mod types;
 

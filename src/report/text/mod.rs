@@ -1,5 +1,6 @@
 //! `--format text`, in the manner of rustc.
 
+pub(crate) mod diff;
 mod excerpt;
 mod layout;
 pub(crate) mod scenarios;
