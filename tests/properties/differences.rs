@@ -68,7 +68,9 @@ fn judge(specs: [&Spec; 2], style: Style, tally: &mut Tally) -> Result<(), Fault
     }
     for entry in entries("implied")? {
         let (alone, other, _) = subject(&entry);
-        let found = enumerate::find(other, &other.all_rules(), |trace| !obeys(&alone, trace));
+        let found = enumerate::find(other, &other.all_rules(), |trace| {
+            obeys(other, trace) && !obeys(&alone, trace)
+        });
         ensure!(found.is_none(), "{found:?} refutes {entry}\n{new}");
         tally.count("implied");
     }
