@@ -1,7 +1,8 @@
 //! What changed between two versions, in words.
 
+use super::verdict::headline;
 use super::{Diagnosis, Explainer, Kind, Mark, count, list};
-use crate::checks::{Check, Implication, Link};
+use crate::checks::{Implication, Link};
 use crate::compare::{Answer, Change, Comparison, Direction, Outcome, Side};
 use crate::trace::Ending;
 
@@ -80,13 +81,7 @@ pub(crate) fn diagnoses(direction: &Direction) -> Vec<Diagnosis> {
 pub(crate) fn finding(change: &Change) -> String {
     let names =
         list(change.items.iter().map(|it| format!("{} (line {})", it.name, it.line)), "and");
-    let told = match change.check {
-        Check::Vacuous => format!("{names} can never fire"),
-        Check::Situational => format!("the conflict of {names}"),
-        Check::Redundancy => format!("{names} is redundant"),
-        Check::Restrictiveness => format!("the rules block purpose {names}"),
-        Check::Insufficiency => format!("the rules allow concern {names}"),
-    };
+    let told = headline(change.check, &names);
     match change.is_certain {
         true => told,
         false => format!("{told} (undecided in the {} file)", change.side.other().name()),

@@ -30,6 +30,7 @@ pub use near_miss::Gap;
 pub(crate) use near_miss::NearMiss;
 pub(crate) use relevance::Relevance;
 pub(crate) use timeline::{Entry, Row, Timeline};
+pub(crate) use verdict::headline;
 
 use crate::spec::{DutyIndex, Spec, Ties};
 use crate::trace::Replayer;

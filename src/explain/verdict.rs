@@ -82,6 +82,17 @@ impl Explainer<'_> {
     }
 }
 
+/// An issue of these items, in a few words.
+pub(crate) fn headline(check: Check, names: &str) -> String {
+    match check {
+        Check::Vacuous => format!("{names} can never fire"),
+        Check::Situational => format!("the conflict of {names}"),
+        Check::Redundancy => format!("{names} is redundant"),
+        Check::Restrictiveness => format!("the rules block purpose {names}"),
+        Check::Insufficiency => format!("the rules allow concern {names}"),
+    }
+}
+
 fn all_well(check: Check, name: &str) -> String {
     match check {
         Check::Vacuous => format!("{name} can fire with every rule obeyed"),

@@ -8,7 +8,7 @@ use super::escape::{stand_in, visible};
 use super::json::{self, ItemRef};
 use super::{FileReport, Tally, text::Layout};
 use crate::checks::Check;
-use crate::explain::{English, count, list};
+use crate::explain::{English, count, headline, list};
 use crate::repair::{Fix, Patch};
 use crate::spec::Spec;
 
@@ -26,16 +26,10 @@ pub(crate) fn diff(spec: &Spec, patch: &Patch) -> Vec<String> {
     lines
 }
 
-pub(crate) fn title(spec: &Spec, fix: &Fix) -> String {
+fn title(spec: &Spec, fix: &Fix) -> String {
     let english = English::new(spec);
     let names = list(fix.items(spec).into_iter().map(|item| english.name(item)), "and");
-    match fix.check() {
-        Check::Vacuous => format!("{names} can never fire"),
-        Check::Situational => format!("the conflict of {names}"),
-        Check::Redundancy => format!("{names} is redundant"),
-        Check::Restrictiveness => format!("the rules block purpose {names}"),
-        Check::Insufficiency => format!("the rules allow concern {names}"),
-    }
+    headline(fix.check(), &names)
 }
 
 /// One finding with its patches, numbered from 1.

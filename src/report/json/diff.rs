@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::convert::{because, reason, states};
+use super::convert::{because, states};
 use super::{CausePart, ItemRef, Reason, RelationRef, State};
 use crate::checks::{Check, Implication, Link};
 use crate::compare::{Change, Comparison, Outcome, Side};
@@ -76,7 +76,7 @@ pub(crate) fn render([old, new]: [&str; 2], comparison: &Comparison, changes: &[
                     )
                 }
                 Implication::Unknown(doubt) => {
-                    (&mut undecided, Evidence::Doubt { reason: reason(*doubt) })
+                    (&mut undecided, Evidence::Doubt { reason: Reason::of(*doubt) })
                 }
             };
             let item = match answer.in_own {
