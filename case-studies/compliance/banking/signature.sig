@@ -1,0 +1,12 @@
+# A bank moves money between accounts.
+identify(customer:string)
+open(customer:string, account:int)
+login(account:int)
+confirm(account:int)
+transfer(id:int, from:int, to:int, amount:int)
+flag(id:int)
+report(id:int)
+freeze(account:int)
+release(account:int)
+dispute(id:int)
+refund(id:int)

@@ -1,0 +1,11 @@
+# A clinic keeps records, and staff read them.
+consent(patient:string)
+withdraw(patient:string)
+create(patient:string, record:int)
+assign(doctor:string, patient:string)
+emergency(patient:string)
+read(doctor:string, patient:string, record:int)
+notify(patient:string, record:int)
+request_erasure(patient:string, record:int)
+review(record:int)
+erase(record:int)

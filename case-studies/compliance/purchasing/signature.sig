@@ -1,0 +1,10 @@
+# A firm orders goods and pays for them.
+hire(employee:string)
+dismiss(employee:string)
+promote(employee:string)
+vet(supplier:string)
+order(employee:string, id:int, supplier:string, amount:int)
+approve(manager:string, id:int)
+receive(id:int)
+invoice(id:int, amount:int)
+pay(clerk:string, id:int, amount:int)
