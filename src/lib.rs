@@ -42,6 +42,7 @@ mod ids;
 mod lsp;
 mod manual;
 mod mfotl;
+mod monitor;
 mod proof;
 mod repair;
 mod report;

@@ -13,6 +13,7 @@ mod differences;
 mod formatting;
 mod harness;
 mod jobs;
+mod monitor;
 mod oracle;
 mod product;
 mod proofs;

@@ -16,6 +16,7 @@ mod lint;
 mod lsp;
 mod man;
 mod redundancy;
+mod replay;
 mod restrictiveness;
 mod schema;
 mod test;
@@ -32,6 +33,7 @@ pub(super) enum Command {
     Insufficiency(insufficiency::Arguments),
     Ask(ask::Arguments),
     Test(test::Arguments),
+    Replay(replay::Arguments),
     Fix(fix::Arguments),
     Diff(diff::Arguments),
     Lint(lint::Arguments),
@@ -57,6 +59,7 @@ impl Command {
             Command::Insufficiency(arguments) => arguments.run(),
             Command::Ask(arguments) => arguments.run(),
             Command::Test(arguments) => arguments.run(),
+            Command::Replay(arguments) => arguments.run(),
             Command::Fix(arguments) => arguments.run(),
             Command::Diff(arguments) => arguments.run(),
             Command::Lint(arguments) => arguments.run(),

@@ -1,0 +1,287 @@
+//! The results of `wfcheck replay`, for people and as JSON.
+
+use serde_json::{Value, json};
+
+use super::text::Layout;
+use crate::explain::{Diagnosis, English, Kind, Mark, count, list};
+use crate::monitor::log::Clock;
+use crate::monitor::{Record, Standing, Summary, Verdict, Way};
+use crate::source::Span;
+use crate::spec::{Behaviour, DutyKind, Item, RelationId, Rule, Spec};
+use crate::trace::Time;
+
+pub(crate) struct Replayed<'r> {
+    pub spec: &'r Spec,
+    pub spec_path: &'r str,
+    pub log_path: &'r str,
+    pub summary: &'r Summary<'r>,
+}
+
+impl Replayed<'_> {
+    fn show(&self, time: impl Into<i128>) -> String {
+        self.summary.outline.clock.show(time.into())
+    }
+
+    fn place(&self, (time, line): (Time, u64)) -> String {
+        format!("{} (log line {line})", self.show(time))
+    }
+
+    fn firing(&self, fired: (Time, u64), firings: u64) -> String {
+        match firings {
+            1 => format!("fired at {}", self.place(fired)),
+            _ => format!("fired at {} and {}", self.place(fired), count(firings - 1, "more time")),
+        }
+    }
+
+    fn outcome(&self, verdict: &Verdict) -> String {
+        let (fired, time) = (self.firing(verdict.fired, verdict.firings), self.show(verdict.time));
+        let Some(failure) = verdict.failure else { return format!("{fired}; complete at {time}") };
+        let event = &self.spec[failure.duty.event.id].item.name;
+        let fallback = if failure.is_fallback { "the fallback took over, and " } else { "" };
+        match (failure.duty.kind, verdict.line) {
+            (DutyKind::Prohibition, Some(line)) => {
+                let place = self.place((verdict.time, line));
+                format!("{fired}; {fallback}{event} happened at {place}, while it was forbidden")
+            }
+            _ => format!("{fired}; {fallback}{event} was due by {time} and did not come in time"),
+        }
+    }
+
+    fn waiting(&self, fired: (Time, u64), firings: u64, ways: &[Way]) -> String {
+        let way = |way: &Way| {
+            let event = &self.spec[way.duty.event.id].item.name;
+            match (way.duty.kind, way.due.map(|due| self.show(due))) {
+                (DutyKind::Demand, Some(due)) => format!("{event} by {due}"),
+                (DutyKind::Demand, None) => format!("{event} at any time"),
+                (DutyKind::Prohibition, Some(due)) => format!("no {event} up to {due}"),
+                (DutyKind::Prohibition, None) => format!("no {event} from then on"),
+            }
+        };
+        let parts = ways.chunk_by(|a, b| a.part == b.part).map(|it| list(it.iter().map(way), "or"));
+        format!("{}; it still needs {}", self.firing(fired, firings), list(parts, "and"))
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let outline = &self.summary.outline;
+        let rounded = (outline.first_rounded)
+            .map(|line| format!("Times were rounded down to whole seconds, first on line {line}."));
+        let overwritten = outline.first_overwritten.map(|line| {
+            format!(
+                "A measure has two values in one second, first on line {line}. The last counts."
+            )
+        });
+        rounded.into_iter().chain(overwritten).collect()
+    }
+
+    fn rules(&self) -> impl Iterator<Item = (&Rule, &Record<'_>)> {
+        self.spec.rules.iter().zip(&self.summary.rules)
+    }
+
+    fn concerns(&self) -> impl Iterator<Item = (&Behaviour, &Vec<Record<'_>>)> {
+        self.spec.concerns.iter().zip(&self.summary.concerns)
+    }
+
+    pub fn text(&self, layout: &Layout) -> String {
+        let english = English::new(self.spec);
+        let mut told = Vec::new();
+        for (rule, record) in self.rules().filter(|(_, record)| record.decided > 0) {
+            let (name, times) = (english.name(&rule.item), amount(record, record.decided, "time"));
+            let story = format!("It fired {}.", count(record.fired, "time"));
+            let title = format!("{name} was broken {times}");
+            let mut broken = about(Kind::Issue, "broken", title, story, &rule.item);
+            if let Some(failure) = record.first_decided.first().and_then(|it| it.failure) {
+                broken.marks[0].span = failure.duty.head;
+            }
+            self.note_decided(&mut broken, record);
+            told.push(broken);
+        }
+        for (concern, facts) in self.concerns() {
+            let name = english.name(&concern.item);
+            let (kind, code, title, story) = match Standing::of(facts) {
+                Standing::Absent => continue,
+                Standing::Occurred => {
+                    let story = format!("In the log, {}.", english.behaviour(concern));
+                    (Kind::Warning, "concern", format!("{name} occurred"), story)
+                }
+                Standing::Undecided => {
+                    let story = "The log ends before a window that decides it does.".to_owned();
+                    (Kind::Unknown, "undecided", format!("{name} has not yet occurred"), story)
+                }
+            };
+            let mut diagnosis = about(kind, code, title, story, &concern.item);
+            for fact in facts {
+                match fact.decided {
+                    0 => self.note_open(&mut diagnosis, fact),
+                    _ => self.note_decided(&mut diagnosis, fact),
+                }
+            }
+            told.push(diagnosis);
+        }
+        for (index, found) in self.summary.relations.iter().enumerate().filter(|it| it.1.count > 0)
+        {
+            let id = RelationId::new(index);
+            let title =
+                format!("the log contradicts a relation in {}", count(found.count, "state"));
+            let story = format!("The checks assume that {}.", english.relation(id));
+            let mut diagnosis = Diagnosis::new(Kind::Warning, "relation", title, story);
+            diagnosis.marks.push(mark(self.spec[id].span, self.spec[id].span));
+            let places = list(found.first.iter().map(|&place| self.place(place)), "and");
+            diagnosis.note(format!("first at {places}"));
+            told.push(diagnosis);
+        }
+        for (rule, record) in self.rules().filter(|(_, record)| record.open > 0) {
+            let (name, open) = (english.name(&rule.item), amount(record, record.open, "demand"));
+            let title = format!("{name} had {open} pending when the log ended");
+            let story = "That is no violation: there was still time.".to_owned();
+            let mut pending = about(Kind::Unknown, "pending", title, story, &rule.item);
+            self.note_open(&mut pending, record);
+            told.push(pending);
+        }
+        let origin = Some((self.spec_path, &self.spec.source));
+        let mut text: String = told.iter().map(|it| layout.diagnosis(it, origin)).collect();
+        let idle = self.rules().filter(|(rule, record)| record.fired == 0 && !rule.is_guard);
+        let idle: Vec<_> = idle.map(|(rule, _)| english.name(&rule.item)).collect();
+        let idle = (!idle.is_empty()).then(|| format!("Never fired: {}.", idle.join(", ")));
+        for note in idle.into_iter().chain(self.notes()) {
+            text += &(layout.paragraph(&note) + "\n");
+        }
+        let number = |code| told.iter().filter(|it| it.code == code).count();
+        let outline = &self.summary.outline;
+        let (start, end) = (self.show(outline.start), self.show(outline.end));
+        text + &layout
+            .closing_line(&format!("{} from {start} to {end}", count(outline.rows, "row")))
+            + &layout.closing_line(&format!(
+                "{} of {} broken, {} pending, {} occurred, {} contradicted",
+                number("broken"),
+                count(self.spec.rules.len(), "rule"),
+                number("pending"),
+                count(number("concern"), "concern"),
+                count(number("relation"), "relation"),
+            ))
+    }
+
+    fn note_decided(&self, diagnosis: &mut Diagnosis, record: &Record) {
+        let first = record.first_decided.iter().map(|it| (self.outcome(it), it.firings));
+        note_first(diagnosis, first, record, record.decided);
+    }
+
+    fn note_open(&self, diagnosis: &mut Diagnosis, record: &Record) {
+        let first = (record.first_open.iter())
+            .map(|it| (self.waiting(it.fired, it.firings, &it.ways), it.firings));
+        note_first(diagnosis, first, record, record.open);
+    }
+
+    pub fn json(&self) -> String {
+        let outline = &self.summary.outline;
+        let rules = self.rules().map(|(rule, record)| {
+            json!({
+                "name": rule.item.name, "line": rule.item.line, "fired": record.fired,
+                "broken": record.decided, "violations": self.decided(record),
+                "pending": record.open, "pending_demands": self.open(record),
+                "counts_are_exact": !record.is_lower_bound,
+            })
+        });
+        let fact = |record: &Record| {
+            json!({
+                "fired": record.fired,
+                "shown": record.decided, "showings": self.decided(record),
+                "undecided": record.open, "undecided_firings": self.open(record),
+                "counts_are_exact": !record.is_lower_bound,
+            })
+        };
+        let concerns = self.concerns().map(|(concern, facts)| {
+            let status = match Standing::of(facts) {
+                Standing::Occurred => "occurred",
+                Standing::Undecided => "undecided",
+                Standing::Absent => "absent",
+            };
+            let (Item { name, line, .. }, facts) =
+                (&concern.item, Value::from_iter(facts.iter().map(fact)));
+            json!({"name": name, "line": line, "status": status, "facts": facts})
+        });
+        let relations =
+            self.spec.relations.iter().zip(&self.summary.relations).map(|(it, found)| {
+                let states = Value::from_iter(found.first.iter().map(|&it| position(it)));
+                json!({"line": it.line, "contradicted": found.count, "states": states})
+            });
+        super::json::to_string(&json!({
+            "version": 1,
+            "path": self.spec_path,
+            "log": {
+                "path": self.log_path, "rows": outline.rows, "states": outline.states,
+                "start": outline.start, "end": outline.end,
+                "has_dates": outline.clock != Clock::Seconds, "notes": self.notes(),
+            },
+            "rules": Value::from_iter(rules),
+            "concerns": Value::from_iter(concerns),
+            "relations": Value::from_iter(relations),
+        }))
+    }
+
+    fn decided(&self, record: &Record) -> Value {
+        Value::from_iter(record.first_decided.iter().map(|verdict| {
+            let mut entry = json!({
+                "fired": position(verdict.fired), "firings": verdict.firings,
+                "time": verdict.time, "line": verdict.line, "message": self.outcome(verdict),
+            });
+            if let Some(failure) = verdict.failure {
+                entry["event"] = json!(self.spec[failure.duty.event.id].item.name);
+                entry["kind"] = json!(kind(failure.duty.kind));
+            }
+            entry
+        }))
+    }
+
+    fn open(&self, record: &Record) -> Value {
+        let way = |way: &Way| {
+            let due = way.due.and_then(|due| i64::try_from(due).ok());
+            let event = &self.spec[way.duty.event.id].item.name;
+            json!({"kind": kind(way.duty.kind), "event": event, "due": due})
+        };
+        Value::from_iter(record.first_open.iter().map(|open| {
+            json!({
+                "fired": position(open.fired), "firings": open.firings,
+                "awaits": Value::from_iter(open.ways.iter().map(way)),
+                "message": self.waiting(open.fired, open.firings, &open.ways),
+            })
+        }))
+    }
+}
+
+fn kind(kind: DutyKind) -> &'static str {
+    if kind == DutyKind::Demand { "demand" } else { "prohibition" }
+}
+
+fn position((time, line): (Time, u64)) -> Value {
+    json!({"time": time, "line": line})
+}
+
+fn amount(record: &Record, number: u64, noun: &str) -> String {
+    format!("{}{}", if record.is_lower_bound { "at least " } else { "" }, count(number, noun))
+}
+
+fn note_first(
+    diagnosis: &mut Diagnosis,
+    first: impl Iterator<Item = (String, u64)>,
+    record: &Record,
+    mut left: u64,
+) {
+    for (note, firings) in first {
+        diagnosis.note(note);
+        left -= firings;
+    }
+    if left > 0 {
+        diagnosis.note(format!("and {}", amount(record, left, "more firing")));
+    }
+}
+
+fn mark(span: Span, context: Span) -> Mark {
+    Mark { span, context, label: None, is_primary: true }
+}
+
+fn about(kind: Kind, code: &'static str, title: String, story: String, item: &Item) -> Diagnosis {
+    Diagnosis {
+        marks: vec![mark(item.name_span, item.span)],
+        ..Diagnosis::new(kind, code, title, story)
+    }
+}
