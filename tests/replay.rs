@@ -61,6 +61,7 @@ fn merged_firings_keep_the_verdict_and_own_up_to_lost_counts() {
     assert_eq!(after("not B within 1 day", "86401,B").1["status"], "occurred");
     assert_eq!(after("B within 1 day", "").0["pending"], 3000);
     assert_eq!(after("B within 1 day", "89399,B").1["status"], "occurred");
+    assert_eq!(after("B within 1 day", "88000,").1["facts"][0]["counts_are_exact"], false);
     let (rule, _) = after("B within 1 day", "86401,B");
     assert_eq!((&rule["broken"], &rule["counts_are_exact"]), (&json!(1), &json!(false)));
 }
@@ -100,6 +101,7 @@ fn errors_have_a_line_and_advice() {
         ("time,event\n45000.25,B", 2, "spreadsheet's date"),
         ("time,event\n2025-01-01T10:00,B\n2025-01-01T11:00Z,B", 3, "in one way"),
         ("time;event;n\n0;B;1,500", 2, "thousands"),
+        ("time,event\n1.74E+09,B", 2, "exponent"),
         ("time,event\n0,B,7", 2, "no name"),
         ("time,event,p\n0,B,\n1,A,", 3, "give `p` a value"),
         ("{\"time\":0}\n\n{\"time\":1,\"risk\":\"hihg\"}", 3, "did you mean `high`?"),

@@ -24,7 +24,7 @@ pub(crate) struct Obligation<'s> {
     /// Firings with other deadlines, which cannot break a rule or show a fact unless this does.
     pub covered: u64,
     /// Up to this instant none of their windows has ended.
-    alike_until: i128,
+    pub(super) alike_until: i128,
 }
 
 impl Obligation<'_> {

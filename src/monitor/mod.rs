@@ -175,7 +175,7 @@ impl<'s> Monitor<'s> {
             // A prohibition that has been kept leaves nothing to do.
             let is_kept = obligation.ways.iter().any(|way| way.duty.kind == DutyKind::Prohibition);
             if !(subject.is_rule && is_kept) {
-                subject.record.add_open(obligation);
+                subject.record.add_open(obligation, outline.end);
             }
         }
         let mut records = self.subjects.into_iter().map(|subject| subject.record);

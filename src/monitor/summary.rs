@@ -76,9 +76,13 @@ impl<'s> Record<'s> {
         }
     }
 
-    pub(super) fn add_open(&mut self, mut obligation: Obligation<'s>) {
-        obligation.firings += std::mem::take(&mut obligation.covered);
+    pub(super) fn add_open(&mut self, obligation: Obligation<'s>, end: Time) {
         self.open += obligation.firings;
+        if i128::from(end) <= obligation.alike_until {
+            self.open += obligation.covered;
+        } else {
+            self.is_lower_bound = true;
+        }
         if self.first_open.len() < MOST_KEPT {
             self.first_open.push(obligation);
         }

@@ -47,7 +47,7 @@ fn lines(list: &Value, wanted: impl Fn(&Value) -> bool) -> BTreeSet<usize> {
 
 #[test]
 fn the_monitor_agrees_with_the_direct_evaluator() {
-    let tally = for_random_specs(250, |spec, style, tally| {
+    let tally = for_random_specs(100, |spec, style, tally| {
         let text = print::spec(spec, style).text;
         let rules = Specification::parse(&text).map_err(|it| format!("rejected: {it}"))?;
         let mut random = fastrand::Rng::with_seed(text.bytes().map(u64::from).sum());

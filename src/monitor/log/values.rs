@@ -77,6 +77,9 @@ pub(super) fn number(text: &str) -> Result<(i64, bool), &'static str> {
     let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((&text, ""));
     let digits = whole.trim_start_matches(['-', '+']);
     let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    if text.contains(['e', 'E']) && text.parse::<f64>().is_ok() {
+        return Err("a spreadsheet drops digits when it writes an exponent; write plain digits");
+    }
     if digits.is_empty() || !is_digits(digits) || !is_digits(fraction) {
         return Err("write a number in plain digits, with no unit or thousands separator");
     }
