@@ -30,6 +30,7 @@
 //! ```
 
 mod api;
+mod assist;
 mod certificate;
 mod checks;
 mod cli;

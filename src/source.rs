@@ -60,6 +60,11 @@ impl Source {
         &self.text
     }
 
+    /// The line end for new lines.
+    pub fn line_end(&self) -> &'static str {
+        ["\r\n", "\n", "\r"].into_iter().find(|end| self.text.contains(end)).unwrap_or("\n")
+    }
+
     pub fn slice(&self, span: Span) -> &str {
         &self.text[span.range()]
     }

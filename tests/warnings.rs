@@ -91,12 +91,13 @@ fn impossible_relations_and_events_come_first() {
         with_definitions(&format!("{rules}\nrelation_start\n{relations}\nrelation_end"))
     };
     let repeated = ("duplicate-name", "R when B");
-    let table: [(&str, &[(&str, &str)]); 4] = [
+    let table: [(&str, &[(&str, &str)]); 5] = [
         (
             "measure invariant p\nmeasure invariant not p",
             &[("impossible-relations", "measure invariant not"), repeated],
         ),
         ("witness A C\nmutualExclusive A C", &[("impossible-event", "A event B"), repeated]),
+        ("mutualExclusive C A\ncausation C true", &[("impossible-event", "A event B"), repeated]),
         ("happenBefore A A", &[("impossible-event", "A event B"), repeated]),
         ("forbid B p", &[repeated, ("dead-defeater", "unless p")]),
     ];

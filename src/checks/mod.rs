@@ -34,6 +34,7 @@ pub(crate) use graph::Link;
 pub(crate) use implied::{Implication, implications};
 pub(crate) use settings::{Control, Settings};
 pub(crate) use stats::Stats;
+pub(crate) use warnings::impossible_events;
 
 use crate::diagnostic::Code;
 use crate::spec::{Moment, RuleId, Spec, Trigger};

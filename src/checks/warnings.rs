@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::engine::{Engine, Reply};
+use super::engine::{Engine, Reply, with_engine};
 use super::question::{Goal, Scope};
-use super::{Check, Finding};
+use super::{Check, Control, Doubt, Finding, Settings};
 use crate::diagnostic::{Code, Diagnostic, quote};
 use crate::spec::{
     Condition, ConditionKind, Defeater, EventId, Moment, RelationId, Response, Spec, Trigger,
@@ -27,8 +27,8 @@ impl Engine<'_> {
                 .with_help("mend this first: every other finding follows from it");
             return vec![citing(warning, spec, cause.split_last().map_or(&[], |(_, rest)| rest))];
         }
-        let bound = spec.relations.iter().flat_map(|it| it.kind.activating_events());
-        let bound = bound.sorted().dedup().collect_vec();
+        let bound = (0..spec.events.len()).map(EventId::new).filter(|_| !spec.relations.is_empty());
+        let bound = bound.collect_vec();
         let mut warnings: Vec<_> = bound
             .par_iter()
             .filter_map(|&it| self.stopwatches.time(None, || self.impossible(it)))
@@ -51,11 +51,15 @@ impl Engine<'_> {
 
     /// The relations, maybe none, by which no trace has such a state. `None` if one has, or may.
     fn ruled_out(&self, moment: &Moment) -> Option<Vec<RelationId>> {
+        self.try_to_rule_out(moment).ok().flatten()
+    }
+
+    fn try_to_rule_out(&self, moment: &Moment) -> Result<Option<Vec<RelationId>>, Doubt> {
         let goal = Goal::Reach(moment);
-        let Ok(Reply::NoTrace(refutation)) = self.ask(goal, RELATIONS_ALONE) else { return None };
+        let Reply::NoTrace(refutation) = self.ask(goal, RELATIONS_ALONE)? else { return Ok(None) };
         let minimised = self.minimise(goal, refutation, &[]);
-        self.make_sure(&minimised.refutation, |premise| self.formula(premise, goal)).ok()?;
-        Some(minimised.cause.relations)
+        self.make_sure(&minimised.refutation, |premise| self.formula(premise, goal))?;
+        Ok(Some(minimised.cause.relations))
     }
 
     fn impossible(&self, event: EventId) -> Option<Diagnostic> {
@@ -126,6 +130,27 @@ impl Engine<'_> {
             found.push(citing(warning.with_help(help), self.spec, &cause));
         }
     }
+}
+
+/// The events that the relations never let happen. `None` if they allow no state at all.
+pub(crate) fn impossible_events(
+    spec: &Spec,
+    settings: &Settings,
+    control: Control,
+) -> Result<Option<Vec<EventId>>, Doubt> {
+    with_engine(spec, settings, control, |engine| {
+        let is_ruled_out = |event| {
+            engine.try_to_rule_out(&Moment { event, conditions: Vec::new() }).map(|it| it.is_some())
+        };
+        if is_ruled_out(None)? {
+            return Ok(None);
+        }
+        let events = (0..spec.events.len()).map(EventId::new);
+        events
+            .filter_map(|it| is_ruled_out(Some(it)).map(|is| is.then_some(it)).transpose())
+            .try_collect()
+            .map(Some)
+    })
 }
 
 impl<'s> Moment<'s> {

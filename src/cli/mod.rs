@@ -1,6 +1,7 @@
 //! The command line. It alone reads files, prints, and chooses an exit status.
 
 mod atomic;
+mod chat;
 mod checking;
 mod commands;
 mod inputs;

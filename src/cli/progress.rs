@@ -33,7 +33,7 @@ fn draw(total: usize, done: &AtomicUsize, ended: &Receiver<()>) {
     if !runs_after(PATIENCE) {
         return;
     }
-    let style = ProgressStyle::with_template("Checking {wide_bar} {pos}/{len} {elapsed}");
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed}");
     let bar = ProgressBar::new(total as u64);
     bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     while runs_after(REFRESH) {

@@ -62,7 +62,7 @@ fn replacement(document: &Document, diagnostic: &Diagnostic) -> Option<Fix> {
         (old, "") => format!("Remove {}", quote(old)),
         (old, new) => format!("Change {} to {}", quote(old), quote(new)),
     };
-    let change = (*span, text.replace('\n', line_end(document)));
+    let change = (*span, text.replace('\n', document.source().line_end()));
     Some(Fix { title, change, is_preferred: true })
 }
 
@@ -117,7 +117,7 @@ fn is_in_arithmetic(document: &Document, span: Span) -> bool {
 
 /// Puts a definition after the last one, or in a new block.
 fn insertion(document: &Document, definition: &str) -> (Span, String) {
-    let (source, newline) = (document.source(), line_end(document));
+    let (source, newline) = (document.source(), document.source().line_end());
     let mut blocks = document.loaded.tree.blocks.iter();
     let block = blocks.rfind(|it| it.kind == BlockKind::Definitions && it.end.is_some());
     let Some((block, end)) = block.and_then(|block| Some((block, block.end?))) else {
@@ -134,8 +134,4 @@ fn insertion(document: &Document, definition: &str) -> (Span, String) {
     let indent = block.items.last().and_then(|item| indentation(item.span)).unwrap_or("    ");
     let start = end.start - margin.len() as u32;
     (Span { start, end: start }, format!("{indent}{definition}{newline}"))
-}
-
-fn line_end(document: &Document) -> &'static str {
-    if document.source().text().contains("\r\n") { "\r\n" } else { "\n" }
 }

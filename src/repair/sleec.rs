@@ -85,13 +85,11 @@ pub(super) struct Pen<'s> {
 
 impl<'s> Pen<'s> {
     pub fn new(spec: &'s Spec) -> Self {
-        let text = spec.source.text();
         let conditions = spec.rules.iter().flat_map(|rule| &rule.trigger.condition);
         let mut atoms = conditions.flat_map(Condition::atoms).peekable();
         let has_braces =
             atoms.peek().is_none() || atoms.any(|atom| spec.source.slice(atom.span).contains('{'));
-        let line_end = ["\r\n", "\n", "\r"].into_iter().find(|end| text.contains(end));
-        Pen { spec, has_braces, line_end: line_end.unwrap_or("\n") }
+        Pen { spec, has_braces, line_end: spec.source.line_end() }
     }
 
     /// With brackets round every operator, which both dialects read.

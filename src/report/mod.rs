@@ -6,6 +6,7 @@ pub(crate) mod fixes;
 pub(crate) mod github;
 pub(crate) mod html;
 pub(crate) mod json;
+pub(crate) mod relations;
 pub(crate) mod replay;
 pub(crate) mod sarif;
 mod scenarios;

@@ -16,6 +16,7 @@ mod lint;
 mod lsp;
 mod man;
 mod redundancy;
+mod relations;
 mod replay;
 mod restrictiveness;
 mod schema;
@@ -40,6 +41,7 @@ pub(super) enum Command {
     Fmt(fmt::Arguments),
     Lsp(lsp::Arguments),
     Comply(comply::Arguments),
+    Relations(relations::Arguments),
     Verify(verify::Arguments),
     Explain(explain::Arguments),
     Bench(bench::Arguments),
@@ -66,6 +68,7 @@ impl Command {
             Command::Fmt(arguments) => arguments.run(),
             Command::Lsp(arguments) => arguments.run(),
             Command::Comply(arguments) => arguments.run(),
+            Command::Relations(arguments) => arguments.run(),
             Command::Verify(arguments) => arguments.run(),
             Command::Bench(arguments) => arguments.run(),
             Command::Explain(arguments) => arguments.run(),

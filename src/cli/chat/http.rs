@@ -1,0 +1,172 @@
+//! One request, with its retries. The key goes into a header and nowhere else.
+
+use std::io::ErrorKind;
+use std::time::{Duration, SystemTime};
+
+use serde_json::Value;
+use ureq::http::{HeaderValue, Response, Uri};
+use ureq::{Agent, Body, Error};
+
+use crate::assist::Reply;
+
+const KEY_VARIABLE: &str = "WFCHECK_API_KEY";
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
+const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(86_400);
+const LARGEST_REPLY: u64 = 8 << 20;
+const LONGEST_QUOTE: usize = 300;
+/// A shorter key is a placeholder, and could be any word of a reply.
+const SHORTEST_SECRET: usize = 8;
+
+pub(super) struct Client {
+    agent: Agent,
+    url: String,
+    key: Option<String>,
+    retries: u32,
+}
+
+enum Failure {
+    Final(String),
+    /// With how long the server asks us to wait.
+    Passing(String, Option<Duration>),
+}
+
+impl Client {
+    pub fn new(endpoint: &str, timeout: Duration, retries: u32) -> Result<Client, String> {
+        let key = std::env::var(KEY_VARIABLE)
+            .ok()
+            .map(|it| it.trim().to_owned())
+            .filter(|it| !it.is_empty());
+        if key.as_ref().is_some_and(|key| !key.is_ascii() || HeaderValue::from_str(key).is_err()) {
+            return Err(format!("{KEY_VARIABLE} holds a character that no key has"));
+        }
+        let config = Agent::config_builder()
+            .timeout_global(Some(timeout.min(LONGEST_TIMEOUT)))
+            .http_status_as_error(false)
+            // The text of the user's file must go only where the user has said.
+            .max_redirects(0)
+            .max_redirects_will_error(false)
+            .user_agent(concat!("wfcheck/", env!("CARGO_PKG_VERSION")));
+        Ok(Client { agent: config.build().into(), url: completions_url(endpoint)?, key, retries })
+    }
+
+    pub fn ask(&self, body: &Value) -> Result<Reply, String> {
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            let message = match self.ask_once(body) {
+                Ok(reply) => return Ok(reply),
+                Err(Failure::Passing(message, Some(pause))) if pause > LONGEST_PAUSE => {
+                    format!(
+                        "{message}, and asks for a pause of {} seconds; try again then",
+                        pause.as_secs()
+                    )
+                }
+                Err(Failure::Passing(_, pause)) if tries <= self.retries => {
+                    std::thread::sleep(
+                        pause.unwrap_or(FIRST_PAUSE * (1 << (tries - 1))).min(LONGEST_PAUSE),
+                    );
+                    continue;
+                }
+                Err(Failure::Passing(message, _)) => format!("{message} (attempts: {tries})"),
+                Err(Failure::Final(message)) => message,
+            };
+            return Err(self.without_key(&message));
+        }
+    }
+
+    fn without_key(&self, text: &str) -> String {
+        let secret = self.key.as_ref().filter(|key| key.len() >= SHORTEST_SECRET);
+        secret.map_or_else(|| text.to_owned(), |key| text.replace(key, "[the key]"))
+    }
+
+    fn ask_once(&self, body: &Value) -> Result<Reply, Failure> {
+        let mut request = self.agent.post(&self.url).content_type("application/json");
+        if let Some(key) = &self.key {
+            request = request.header("Authorization", format!("Bearer {key}"));
+        }
+        let mut response = request.send(body.to_string()).map_err(|error| self.failure(error))?;
+        let bytes = response.body_mut().with_config().limit(LARGEST_REPLY).read_to_vec();
+        let bytes = bytes.map_err(|error| self.failure(error))?;
+        let json: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        let said = || {
+            let text = json["error"]["message"]
+                .as_str()
+                .map_or(String::from_utf8_lossy(&bytes), Into::into);
+            let text: String = self.without_key(text.trim()).chars().take(LONGEST_QUOTE).collect();
+            if text.is_empty() { text } else { format!(": {text}") }
+        };
+        let (status, url) = (response.status().as_u16(), &self.url);
+        let choice = &json["choices"][0];
+        Err(Failure::Final(match (status, &choice["message"]["content"]) {
+            (200..=299, Value::String(_) | Value::Null) if choice["message"].is_object() => {
+                let text =
+                    self.without_key(choice["message"]["content"].as_str().unwrap_or_default());
+                return Ok(Reply { text, is_cut_off: choice["finish_reason"] == "length" });
+            }
+            (200..=299, _) => {
+                format!("the reply of {url} is malformed: it is no chat completion{}", said())
+            }
+            (300..=399, _) => {
+                format!("{url} redirects ({status}); give --endpoint the address that it leads to")
+            }
+            (401 | 403, _) if self.key.is_none() => {
+                format!("{url} wants a key ({status}); set {KEY_VARIABLE}")
+            }
+            // Servers quote parts of a wrong key, so what they say is left out.
+            (401 | 403, _) => format!("{url} refused the key in {KEY_VARIABLE} ({status})"),
+            (404, _) => {
+                format!("{url} was not found (404); check --endpoint and --model{}", said())
+            }
+            (408 | 429 | 500.., _) => {
+                let message = format!("{url} is busy or failing ({status}){}", said());
+                return Err(Failure::Passing(message, retry_after(&response)));
+            }
+            _ => format!("{url} refused the request ({status}){}", said()),
+        }))
+    }
+
+    fn failure(&self, error: Error) -> Failure {
+        let url = &self.url;
+        match error {
+            Error::Io(error) if error.kind() == ErrorKind::ConnectionRefused => Failure::Final(
+                format!("the connection to {url} was refused; is the server running?"),
+            ),
+            Error::Timeout(_) => {
+                Failure::Passing(format!("{url} did not answer within --request-timeout"), None)
+            }
+            Error::Io(error) => {
+                Failure::Passing(format!("the exchange with {url} was cut off: {error}"), None)
+            }
+            other => Failure::Final(format!("cannot get a reply from {url}: {other}")),
+        }
+    }
+}
+
+/// The header gives seconds or a date.
+fn retry_after(response: &Response<Body>) -> Option<Duration> {
+    let text = response.headers().get("retry-after")?.to_str().ok()?.trim();
+    let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
+    text.parse()
+        .map(Duration::from_secs)
+        .or_else(|_| httpdate::parse_http_date(text).map(until))
+        .ok()
+}
+
+fn completions_url(endpoint: &str) -> Result<String, String> {
+    let wrong = || "--endpoint needs an address such as http://localhost:8080/v1".to_owned();
+    let uri: Uri = endpoint.parse().map_err(|_| wrong())?;
+    let (Some(scheme @ ("http" | "https")), Some(authority)) = (uri.scheme_str(), uri.authority())
+    else {
+        return Err(wrong());
+    };
+    if authority.as_str().contains('@') {
+        return Err(format!("put the key in {KEY_VARIABLE}, and not in the address"));
+    }
+    let base = match uri.path().trim_end_matches('/') {
+        "" => "/v1",
+        path => path.strip_suffix("/chat/completions").unwrap_or(path),
+    };
+    let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+    Ok(format!("{scheme}://{authority}{base}/chat/completions{query}"))
+}
