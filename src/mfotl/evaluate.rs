@@ -24,7 +24,10 @@ impl Evaluator<'_> {
         };
         for &time in self.0.keys() {
             if let Some(values) = self.witness(bindings, body, time, &mut Values::new())? {
-                let named = bindings.iter().zip(values).filter(|(binding, _)| binding.name != "_");
+                let named = bindings
+                    .iter()
+                    .zip(values)
+                    .filter(|(it, _)| policy.shown.contains(&it.variable));
                 let named = named
                     .map(|(it, (id, value))| (it.name.clone(), (value, policy.types[id.index()])));
                 return Some(Some(Breach { time, values: named.collect() }));

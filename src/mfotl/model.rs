@@ -106,6 +106,8 @@ pub(crate) struct Policy {
     pub(super) violation: Formula,
     /// For `A IMPLIES B`, true at a time point where A is.
     pub(super) subject: Option<Formula>,
+    /// The variables that a breach reports: not `_`, and not one that hides another.
+    pub(super) shown: Vec<Variable>,
     /// The type of each variable.
     pub(super) types: Vec<Type>,
 }

@@ -1,5 +1,7 @@
 //! From a tree to a policy: names, types, `LET` and guards.
 
+mod terms;
+
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -7,6 +9,7 @@ use itertools::Itertools;
 use super::model::*;
 use super::signature::Signature;
 use super::syntax::{self, Node, Rule, Tree, parts, span};
+use super::translate;
 use crate::diagnostic::{Code, Diagnostic, MAX_ERRORS, quote};
 use crate::explain::count;
 use crate::fol::{Int, Order};
@@ -55,21 +58,50 @@ pub(crate) fn read_policy(
     let (variables, free, comparisons, errors) = Default::default();
     let mut resolver =
         Resolver { signature, strings, variables, free, comparisons, operators: 0, errors };
-    let formula = resolver.formula(&syntax::tree(&formula), &Scope::default());
+    let (place, tree) = (span(&formula), syntax::tree(&formula));
+    let formula = resolver.formula(&tree, &Scope::default());
     resolver.check_comparisons();
     let free = resolver.free.clone();
     let violation = resolver.exists(free.clone(), !formula.clone());
+    if resolver.errors.is_empty() && translate::size(&violation) > MOST_OPERATORS {
+        let message = format!(
+            "with a copy for each guard that a variable may have, this formula passes the limit of {MOST_OPERATORS} operators"
+        );
+        resolver.fail(Code::LimitExceeded, place, message, ());
+    }
     if !resolver.errors.is_empty() {
         let errors = resolver.errors.into_iter().sorted_by_key(|it| it.span);
         return Err(errors.dedup().take(MAX_ERRORS).collect());
     }
-    let subject = subject(&formula, free).map(|(variables, body)| resolver.exists(variables, body));
+    let subject = subject(&formula, free)
+        .filter(|_| is_implication(&tree))
+        .map(|(variables, body)| resolver.exists(variables, body));
+    let bindings = if let Formula::Exists(bindings, _) = &violation { &bindings[..] } else { &[] };
+    let named = bindings.iter().filter(|it| it.name != "_");
+    let outermost_first =
+        named.sorted_by_key(|it| (!resolver.free.contains(&it.variable), it.variable.index()));
+    let shown = outermost_first.unique_by(|it| &it.name).map(|it| it.variable).collect();
     Ok(Policy {
         name,
         violation,
+        shown,
         subject: subject.filter(|_| resolver.errors.is_empty()),
         types: resolver.variables.iter().map(|it| it.2.unwrap_or(Type::Int)).collect(),
     })
+}
+
+/// Once resolved, `NOT A OR B` and `NOT (A AND B)` look like one too.
+fn is_implication(tree: &Tree) -> bool {
+    match tree {
+        Tree::Operand(_) => false,
+        Tree::Prefix(operator, operand) => {
+            matches!(
+                operator.as_rule(),
+                Rule::forall | Rule::always | Rule::past_always | Rule::define
+            ) && is_implication(operand)
+        }
+        Tree::Infix(operator, _) => operator.as_rule() == Rule::implies,
+    }
 }
 
 /// The A of `A IMPLIES B`, also under `FORALL` and `ALWAYS`, with the variables that it may hold.
@@ -100,6 +132,19 @@ impl<'t> Resolver<'t> {
         stand_in
     }
 
+    /// Counts some more operators.
+    fn is_within_limits(&mut self, more: usize, scope: &Scope, node: &Node) -> bool {
+        self.operators += more;
+        let is_within = self.operators <= MOST_OPERATORS && scope.depth <= MAX_NESTING;
+        if !is_within && self.errors.iter().all(|error| error.code != Code::LimitExceeded) {
+            let message = format!(
+                "written out, this formula passes the limit of {MAX_NESTING} levels or {MOST_OPERATORS} operators"
+            );
+            self.fail(Code::LimitExceeded, span(node), message, ());
+        }
+        is_within
+    }
+
     fn fresh(&mut self, name: &Node<'t>) -> Variable {
         self.variables.push((name.as_str(), span(name), None));
         Variable::new(self.variables.len() - 1)
@@ -107,15 +152,8 @@ impl<'t> Resolver<'t> {
 
     fn formula(&mut self, tree: &Tree<'t>, outer: &Scope<'t>) -> Formula {
         let (Tree::Operand(node) | Tree::Prefix(node, _) | Tree::Infix(node, _)) = tree;
-        self.operators += 1;
-        if self.operators > MOST_OPERATORS || outer.depth > MAX_NESTING {
-            if self.errors.iter().any(|error| error.code == Code::LimitExceeded) {
-                return Formula::TRUE;
-            }
-            let message = format!(
-                "written out, this formula passes the limit of {MAX_NESTING} levels or {MOST_OPERATORS} operators"
-            );
-            return self.fail(Code::LimitExceeded, span(node), message, Formula::TRUE);
+        if !self.is_within_limits(1, outer, node) {
+            return Formula::TRUE;
         }
         let scope = Scope { depth: outer.depth + 1, ..outer.clone() };
         match tree {
@@ -323,165 +361,5 @@ impl<'t> Resolver<'t> {
             nearest(name.as_str(), self.signature.predicates.iter().map(|it| it.name.as_str()));
         self.errors.push(near.map_or(error.clone(), |near| error.suggesting(near)));
         Formula::TRUE
-    }
-
-    fn comparison(&mut self, node: &Node<'t>, scope: &Scope<'t>) -> Formula {
-        let (left, sign, right) =
-            node.clone().into_inner().collect_tuple().expect("a comparison has two sides");
-        let (left, right) = (self.term(&left, scope), self.term(&right, scope));
-        let (left, order, right) = match sign.as_str() {
-            "<" => (left, Order::Less, right),
-            "<=" => (left, Order::AtMost, right),
-            ">" => (right, Order::Less, left),
-            ">=" => (right, Order::AtMost, left),
-            _ => (left, Order::Equal, right),
-        };
-        self.comparisons.push((left.clone(), order, right.clone(), span(node)));
-        Formula::Compare(left, order, right)
-    }
-
-    fn term(&mut self, node: &Node<'t>, scope: &Scope<'t>) -> Term {
-        let (mut terms, mut sign) = (Vec::new(), 1);
-        for part in node.clone().into_inner() {
-            let term = match part.as_rule() {
-                Rule::minus => {
-                    sign = -sign;
-                    continue;
-                }
-                Rule::plus | Rule::times | Rule::open | Rule::close => continue,
-                Rule::text => {
-                    Term::Text(self.strings.code(&part.as_str()[1..part.as_str().len() - 1]))
-                }
-                Rule::name => self.variable(&part, scope),
-                Rule::number => {
-                    part.as_str().parse().map_or_else(|_| self.too_large(&part), Term::Number)
-                }
-                Rule::wildcard => {
-                    let message = "`_` can only be a whole argument of a predicate".to_owned();
-                    self.fail(Code::Syntax, span(&part), message, Term::Number(0))
-                }
-                _ => self.term(&part, scope),
-            };
-            terms.push(if std::mem::replace(&mut sign, 1) == 1 {
-                term
-            } else {
-                self.times(Term::Number(-1), term, &part)
-            });
-        }
-        if terms.len() == 1 {
-            return terms.remove(0);
-        }
-        if node.as_rule() == Rule::product {
-            return terms
-                .into_iter()
-                .fold(Term::Number(1), |all, next| self.times(all, next, node));
-        }
-        terms.iter().for_each(|term| self.require(term, Type::Int, span(node)));
-        let constant = terms.iter().try_fold(0_i64, |sum, term| match term {
-            Term::Number(number) => sum.checked_add(*number),
-            _ => None,
-        });
-        constant.map_or(Term::Sum(terms), Term::Number)
-    }
-
-    fn times(&mut self, left: Term, right: Term, node: &Node) -> Term {
-        [&left, &right].into_iter().for_each(|term| self.require(term, Type::Int, span(node)));
-        let (factor, other) = match (left, right) {
-            (Term::Number(factor), other) | (other, Term::Number(factor)) => (factor, other),
-            _ => {
-                let message = "a product of two variables is not supported".to_owned();
-                return self.fail(Code::Unsupported, span(node), message, Term::Number(0));
-            }
-        };
-        let product = match other {
-            Term::Number(number) => factor.checked_mul(number).map(Term::Number),
-            Term::Times(inner, term) => {
-                factor.checked_mul(inner).map(|factor| Term::Times(factor, term))
-            }
-            other => Some(Term::Times(factor, Box::new(other))),
-        };
-        // Sums within products within sums could multiply up past what the search can hold.
-        product
-            .filter(|product| size(product) <= i64::MAX as u128)
-            .unwrap_or_else(|| self.too_large(node))
-    }
-
-    fn too_large(&mut self, node: &Node) -> Term {
-        self.fail(
-            Code::LimitExceeded,
-            span(node),
-            "this number is too large".to_owned(),
-            Term::Number(0),
-        )
-    }
-
-    fn variable(&mut self, name: &Node<'t>, scope: &Scope<'t>) -> Term {
-        if let Some((_, term)) = scope.variables.iter().rfind(|(known, _)| *known == name.as_str())
-        {
-            return term.clone();
-        }
-        if scope.is_closed {
-            let message = format!("{} is not a parameter of this `LET`", quote(name.as_str()));
-            self.fail(Code::UndeclaredName, span(name), message, ());
-        }
-        let known = self.free.iter().find(|free| self.variables[free.index()].0 == name.as_str());
-        Term::Variable(known.copied().unwrap_or_else(|| {
-            let variable = self.fresh(name);
-            self.free.push(variable);
-            variable
-        }))
-    }
-
-    fn type_of(&self, term: &Term) -> Option<Type> {
-        match term {
-            Term::Variable(variable) => self.variables[variable.index()].2,
-            Term::Text(_) => Some(Type::String),
-            _ => Some(Type::Int),
-        }
-    }
-
-    fn require(&mut self, term: &Term, wanted: Type, place: Span) {
-        if let Term::Variable(variable) = term {
-            self.variables[variable.index()].2.get_or_insert(wanted);
-        }
-        if self.type_of(term) != Some(wanted) {
-            let message = match wanted {
-                Type::Int => "a string stands where a number is needed",
-                Type::String => "a number stands where a string is needed",
-            };
-            self.fail(Code::TypeMismatch, place, message.to_owned(), ());
-        }
-    }
-
-    /// Waits for the predicates, since those say what type a variable has.
-    fn check_comparisons(&mut self) {
-        let mut waiting = std::mem::take(&mut self.comparisons);
-        let mut before = usize::MAX;
-        while waiting.len() < std::mem::replace(&mut before, waiting.len()) {
-            waiting.retain(|(left, order, right, place)| {
-                let Some(known) = self.type_of(left).or(self.type_of(right)) else { return true };
-                if known == Type::String && *order != Order::Equal {
-                    self.fail(
-                        Code::TypeMismatch,
-                        *place,
-                        "strings can only be compared with `=`".to_owned(),
-                        (),
-                    );
-                } else {
-                    [left, right].into_iter().for_each(|side| self.require(side, known, *place));
-                }
-                false
-            });
-        }
-    }
-}
-
-/// The value of a term with each variable as 1 and each sign as plus.
-fn size(term: &Term) -> u128 {
-    match term {
-        Term::Number(number) => number.unsigned_abs().into(),
-        Term::Text(_) | Term::Variable(_) => 1,
-        Term::Sum(parts) => parts.iter().map(size).fold(0, u128::saturating_add),
-        Term::Times(factor, inner) => size(inner).saturating_mul(factor.unsigned_abs().into()),
     }
 }

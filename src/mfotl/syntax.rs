@@ -107,6 +107,17 @@ fn survey(text: &str) -> Vec<Diagnostic> {
             );
         }
         let (what, help) = match token.as_rule() {
+            Rule::unclosed => {
+                let (what, length) =
+                    if token.as_str().starts_with('"') { ("string", 1) } else { ("comment", 2) };
+                let start = token.as_span().start();
+                errors.push(Diagnostic::new(
+                    Code::Syntax,
+                    Span::new(start, start + length),
+                    format!("this {what} is never closed"),
+                ));
+                continue;
+            }
             Rule::float => ("floats are", "count in a smaller unit, such as cents"),
             Rule::regular => {
                 ("regular expressions are", "use `SINCE` and `UNTIL`, and `=` on strings")

@@ -78,15 +78,16 @@ struct Conjunction<'f> {
 }
 
 impl<'f> Conjunction<'f> {
-    fn add(&mut self, formula: &'f mfotl::Formula, truth: bool) {
+    fn add(&mut self, formula: &'f mfotl::Formula, truth: bool, is_whole: bool) {
         match (formula, truth) {
-            (mfotl::Formula::Not(inner), _) => self.add(inner, !truth),
+            (mfotl::Formula::Not(inner), _) => self.add(inner, !truth, is_whole),
             (mfotl::Formula::And(parts), true) => {
-                parts.iter().for_each(|part| self.add(part, true))
+                parts.iter().for_each(|part| self.add(part, true, false))
             }
-            (mfotl::Formula::Exists(bindings, body), true) => {
+            // Otherwise the other parts would be copied too.
+            (mfotl::Formula::Exists(bindings, body), true) if is_whole || copies(formula) == 1 => {
                 self.bindings.extend(bindings);
-                self.add(body, true);
+                self.add(body, true, false);
             }
             _ => self.parts.push((formula, truth)),
         }
@@ -125,7 +126,7 @@ impl Writer<'_> {
         also: &dyn Fn(&Term) -> Formula,
     ) -> Formula {
         let mut wanted = Conjunction::default();
-        wanted.add(formula, truth);
+        wanted.add(formula, truth, true);
         self.find(wanted, time, values.clone(), also)
     }
 
@@ -235,6 +236,30 @@ impl Writer<'_> {
             mfotl::Formula::And(_) | mfotl::Formula::Exists(..) => {
                 self.some(formula, true, Some(now), values, &|_| Formula::TRUE)
             }
+        }
+    }
+}
+
+/// A quantifier's body is written once for each way to choose the sources of its variables.
+fn copies(formula: &mfotl::Formula) -> usize {
+    match formula {
+        mfotl::Formula::Not(inner) => copies(inner),
+        mfotl::Formula::Exists(bindings, _) => {
+            bindings.iter().map(|it| it.sources.len().max(1)).fold(1, usize::saturating_mul)
+        }
+        _ => 1,
+    }
+}
+
+/// About how many atoms the translation has.
+pub(super) fn size(formula: &mfotl::Formula) -> usize {
+    match formula {
+        mfotl::Formula::Predicate(..) | mfotl::Formula::Compare(..) => 1,
+        mfotl::Formula::Not(inner) | mfotl::Formula::Adjacent(_, _, inner) => size(inner),
+        mfotl::Formula::And(parts) => parts.iter().map(size).fold(0, usize::saturating_add),
+        mfotl::Formula::Exists(_, body) => size(body).saturating_mul(copies(formula)),
+        mfotl::Formula::Reach(_, _, sides) => {
+            size(&sides[0]).saturating_mul(copies(&sides[1])).saturating_add(size(&sides[1]))
         }
     }
 }

@@ -1,12 +1,17 @@
 //! The answer of `wfcheck comply`: as text, as JSON, and as a log for MonPoly.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::json::{self as wire, Reason};
 use super::text::Layout;
 use crate::explain::{Diagnosis, Entry, Kind, Row, Timeline, clock, count, list};
 use crate::mfotl::{Breach, Compliance, Hollow, Question, Run, Value};
+
+const VERSION: u32 = 1;
 
 fn event((name, arguments): &(String, Vec<Value>)) -> String {
     format!("{name}({})", arguments.iter().format(", "))
@@ -101,7 +106,37 @@ fn violated(name: &str, run: &Run, breach: &Breach, may_be_smaller: bool) -> Dia
     diagnosis
 }
 
-pub(crate) fn to_json(question: &Question, answer: &Compliance) -> String {
+/// `json!` cannot hold a number of more than 64 bits, and a trace can.
+#[derive(Serialize)]
+struct Violated<'a> {
+    version: u32,
+    property: &'a str,
+    verdict: &'a str,
+    trace: Vec<Point<'a>>,
+    volume: usize,
+    may_be_smaller: bool,
+    violation: Violation<'a>,
+}
+
+#[derive(Serialize)]
+struct Point<'a> {
+    time: i128,
+    events: Vec<Event<'a>>,
+}
+
+#[derive(Serialize)]
+struct Event<'a> {
+    name: &'a str,
+    arguments: &'a [Value],
+}
+
+#[derive(Serialize)]
+struct Violation<'a> {
+    time: i128,
+    values: BTreeMap<&'a str, &'a Value>,
+}
+
+pub(crate) fn to_json<'a>(question: &Question, answer: &'a Compliance) -> String {
     let named = |places: &[usize]| -> Json {
         places
             .iter()
@@ -119,22 +154,26 @@ pub(crate) fn to_json(question: &Question, answer: &Compliance) -> String {
             }),
         }),
         Compliance::Violated { run, breach, may_be_smaller } => {
-            let event = |(name, arguments): &(String, Vec<Value>)| json!({"name": name, "arguments": arguments});
-            let point = |(time, events): &(i128, Vec<_>)| json!({"time": time, "events": Json::from_iter(events.iter().map(event))});
-            let values = breach.values.iter().map(|(name, value)| (name.clone(), json!(value)));
-            json!({
-                "verdict": "violated",
-                "trace": Json::from_iter(run.iter().map(point)),
-                "volume": volume(run),
-                "may_be_smaller": may_be_smaller,
-                "violation": {"time": breach.time, "values": Json::Object(values.collect())},
-            })
+            let point = |(time, events): &'a (_, Vec<(String, Vec<Value>)>)| Point {
+                time: *time,
+                events: events.iter().map(|(name, arguments)| Event { name, arguments }).collect(),
+            };
+            let values = breach.values.iter().map(|(name, value)| (name.as_str(), value));
+            return wire::to_string(&Violated {
+                version: VERSION,
+                property: &question.property.name,
+                verdict: "violated",
+                trace: run.iter().map(point).collect(),
+                volume: volume(run),
+                may_be_smaller: *may_be_smaller,
+                violation: Violation { time: breach.time, values: values.collect() },
+            });
         }
         Compliance::Unknown { doubt, none_up_to } => {
             json!({"verdict": "unknown", "reason": Reason::of(*doubt), "none_up_to": none_up_to})
         }
     };
     (document["version"], document["property"]) =
-        (1.into(), question.property.name.as_str().into());
+        (VERSION.into(), question.property.name.as_str().into());
     wire::to_string(&document)
 }

@@ -14,7 +14,7 @@ const ROOM_TO_SEARCH: usize = 200;
 pub(crate) enum Smallest<L> {
     Solution {
         structure: Structure,
-        /// Set if a limit struck before all smaller volumes were ruled out.
+        /// Set if a limit struck before all smaller volumes were ruled out, or the tie was broken.
         may_be_smaller: bool,
     },
     /// There is no solution of any size.
@@ -60,8 +60,9 @@ pub(crate) fn smallest<L: Copy + Send + Sync>(
     let Progress { best, floor } = progress.into_inner().expect("nothing has panicked");
     match (outcome, best) {
         (Ok(Some(refutation)), None) => Smallest::Refuted(refutation),
-        (_, Some(structure)) => {
-            Smallest::Solution { may_be_smaller: floor < volume(&structure, counted), structure }
+        (outcome, Some(structure)) => {
+            let is_cut_short = outcome.is_err() || floor < volume(&structure, counted);
+            Smallest::Solution { may_be_smaller: is_cut_short, structure }
         }
         (outcome, None) => Smallest::Unknown {
             stop: outcome.err().unwrap_or(Stop::Bound),

@@ -1,0 +1,275 @@
+//! `wfcheck comply`, and `wfcheck verify` on its proofs.
+
+mod common;
+
+use std::fs;
+
+use common::{Folder, Run, each};
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+const SIGNATURE: &str = "ask(who:string, record:int)\napprove(int)\ndelete(int)\ntick()\n";
+const APPROVED: (&str, &str) = ("approved", "ask(_, r) IMPLIES EVENTUALLY[1d,10d] approve(r)");
+const DELETED: (&str, &str) = ("deleted", "approve(r) IMPLIES EVENTUALLY[1d,20d] delete(r)");
+const ASIDE: (&str, &str) = ("aside", "tick() IMPLIES NOT delete(0)");
+const ERASED: &str = "ask(_, r) IMPLIES EVENTUALLY[0,30d] delete(r)";
+
+fn question(requirements: &[(&str, &str)], property: &str) -> Folder {
+    let folder = Folder::with(&[("s.sig", SIGNATURE), ("goal.mfotl", property)]);
+    for (name, text) in requirements {
+        folder.write(&format!("given/{name}.mfotl"), text);
+    }
+    folder
+}
+
+fn comply(folder: &Folder, options: &str) -> Run {
+    let given = if folder.path().join("given").exists() { "--requirements given" } else { "" };
+    folder.run(&format!("comply --sig s.sig {given} --property goal.mfotl {options}"))
+}
+
+#[track_caller]
+fn answer(folder: &Folder, options: &str, status: i32) -> Value {
+    let run = comply(folder, &format!("--format json {options}"));
+    assert_eq!(run.status, status, "{run:?}");
+    run.json()
+}
+
+#[track_caller]
+fn assert_says(folder: &Folder, options: &str, words: &str) {
+    let text = comply(folder, options).stdout;
+    assert!(text.split_whitespace().join(" ").contains(words), "{text}");
+}
+
+/// The code, line and column of each error.
+fn errors(folder: &Folder) -> Vec<String> {
+    let files = answer(folder, "", 2)["files"].take();
+    let errors =
+        files.as_array().unwrap().iter().flat_map(|it| it["diagnostics"].as_array().unwrap());
+    errors
+        .map(|it| format!("{} {}:{}", it["code"].as_str().unwrap(), it["line"], it["column"]))
+        .collect()
+}
+
+#[test]
+fn a_property_that_holds_names_only_the_requirements_it_needs() {
+    let folder = &question(&[APPROVED, ASIDE, DELETED], ERASED);
+    let answer = answer(folder, "", 0);
+    assert_eq!(answer["verdict"], "holds");
+    assert_eq!(each(&answer["because"], "name"), ["approved", "deleted"]);
+    assert_eq!(answer["vacuous"], Value::Null);
+    assert_says(folder, "", "It follows from approved and deleted");
+}
+
+#[test]
+fn one_second_less_is_violated_and_the_log_has_the_trace() {
+    let property = "ask(\"Ann\", 7) IMPLIES EVENTUALLY[0,30d) delete(7)";
+    let folder = &question(&[APPROVED, DELETED], property);
+    let answer = answer(folder, "--log out.log", 1);
+    assert_eq!((&answer["verdict"], &answer["volume"]), (&json!("violated"), &json!(3)));
+    assert_eq!(
+        answer["trace"][0],
+        json!({"time": 0, "events": [{"name": "ask", "arguments": ["Ann", 7]}]})
+    );
+    let log = fs::read_to_string(folder.path().join("out.log")).unwrap();
+    assert_eq!(log, "@0 ask(\"Ann\", 7)\n@864000 approve(7)\n@2592000 delete(7)\n");
+    assert_says(folder, "", "This trace of 3 events meets every requirement");
+}
+
+#[test]
+fn the_log_never_replaces_an_input() {
+    let folder = &question(&[ASIDE], ERASED);
+    for input in ["s.sig", "goal.mfotl", "given/aside.mfotl"] {
+        let read = || fs::read(folder.path().join(input)).unwrap();
+        let before = read();
+        assert_eq!(comply(folder, &format!("--log {input}")).status, 2, "{input}");
+        assert_eq!(read(), before);
+    }
+}
+
+#[test]
+fn a_counterexample_beyond_the_bound_is_unknown() {
+    let countdown = ("countdown", "approve(r) AND r > 1 IMPLIES ONCE[1,*) approve(r - 1)");
+    let folder = &question(&[countdown], "NOT approve(6)");
+    let short = answer(folder, "--bound 5", 3);
+    assert_eq!(
+        [&short["verdict"], &short["reason"], &short["none_up_to"]],
+        [&json!("unknown"), &json!("bound"), &json!(5)]
+    );
+    assert_says(folder, "--bound 5", "There is no counterexample of up to 5 events");
+    assert_eq!(answer(folder, "--bound 6", 1)["volume"], 6);
+}
+
+#[test]
+fn time_points_without_events_are_as_few_as_can_be() {
+    let answer = answer(&question(&[], "NOT NEXT[2,2] NEXT[1h,1h] TRUE"), "--bound 1", 1);
+    let points = [0, 2, 3602].map(|time| json!({"time": time, "events": []}));
+    assert_eq!(answer["trace"], json!(points));
+}
+
+#[test]
+fn contradictory_requirements_are_pointed_out() {
+    let folder = &question(&[("always", "tick()"), ("never", "NOT ONCE tick()"), DELETED], ERASED);
+    let hollow = &answer(folder, "", 0)["vacuous"];
+    assert_eq!(hollow["kind"], "contradiction");
+    assert_eq!(each(&hollow["because"], "name"), ["always", "never"]);
+    assert_says(folder, "", "the requirements contradict one another");
+}
+
+#[test]
+fn a_subject_that_cannot_happen_is_pointed_out() {
+    for property in [ERASED, &format!("ALWAYS FORALL r. {ERASED}")] {
+        let folder = &question(&[APPROVED, ("refused", "NOT approve(_)")], property);
+        let hollow = &answer(folder, "", 0)["vacuous"];
+        assert_eq!(hollow["kind"], "no-subject");
+        assert_eq!(each(&hollow["because"], "name"), ["approved", "refused"]);
+        assert_says(folder, "", "its subject can never happen");
+    }
+}
+
+#[test]
+fn only_what_stands_before_implies_is_a_subject() {
+    let given = [("ticks", "tick()"), ("refused", "NOT approve(_)")];
+    for property in ["tick() OR delete(1)", "NOT (approve(1) AND delete(1))"] {
+        assert_eq!(
+            answer(&question(&given, property), "", 0)["vacuous"],
+            Value::Null,
+            "{property}"
+        );
+    }
+}
+
+#[test]
+fn a_proof_verifies_until_what_it_rests_on_changes() {
+    let folder = &question(&[APPROVED, ASIDE, DELETED], ERASED);
+    answer(folder, "--proofs proofs", 0);
+    let verify =
+        || folder.run("verify s.sig proofs --requirements given --property goal.mfotl").status;
+    assert_eq!(verify(), 0);
+    folder.write("given/aside.mfotl", "NOT ask(\"Ann\", 1)");
+    assert_eq!(verify(), 0);
+    folder.write("goal.mfotl", ERASED.replace("30d", "29d"));
+    assert_eq!(verify(), 1);
+    folder.write("goal.mfotl", ERASED);
+    folder.write("given/deleted.mfotl", DELETED.1.replace("20d", "21d"));
+    assert_eq!(verify(), 1);
+    fs::remove_file(folder.path().join("given/deleted.mfotl")).unwrap();
+    assert_eq!(verify(), 1);
+}
+
+#[test]
+fn each_error_is_at_its_place() {
+    for (property, expected) in [
+        ("", "syntax 1:1"),
+        ("tick() and tick()", "syntax 1:8"),
+        ("tick() AND\n  (tick()", "syntax 2:10"),
+        ("tick() (* open", "syntax 1:8"),
+        ("ask(\"open, 1)", "syntax 1:5"),
+        ("delete(_ + 1)", "syntax 1:8"),
+        ("tick() IMPLIES delete(r)", "unguarded-variable 1:23"),
+        ("EXISTS r. r > 0", "unguarded-variable 1:8"),
+        ("NOT delete(1, 2)", "wrong-arity 1:5"),
+        ("LET f(x) = delete(x) IN f()", "wrong-arity 1:25"),
+        ("NOT delet(1)", "undeclared-name 1:5"),
+        ("LET f() = delete(r) IN TRUE", "undeclared-name 1:18"),
+        ("LET f(x, x) = TRUE IN TRUE", "duplicate-definition 1:5"),
+        ("delete(\"one\")", "type-mismatch 1:8"),
+        ("ask(w, r) IMPLIES w = r", "type-mismatch 1:19"),
+        ("ask(w, _) IMPLIES w < \"b\"", "type-mismatch 1:19"),
+        ("ONCE[2m,5] tick()", "invalid-duration 1:5"),
+        ("delete(1.5)", "unsupported 1:8"),
+        ("ask(w, _) IMPLIES w MATCHES x", "unsupported 1:21"),
+        ("(n <- CNT r delete(r)) IMPLIES n < 3", "unsupported 1:7"),
+        ("delete(r) IMPLIES r / 2 > 0", "unsupported 1:21"),
+        ("delete(r) IMPLIES r * r > 0", "unsupported 1:19"),
+        ("LETPAST f() = tick() IN f()", "unsupported 1:1"),
+        ("NOT ts(t)", "unsupported 1:5"),
+        ("delete(99999999999999999999)", "limit-exceeded 1:8"),
+        ("ONCE[0,999999999999999999d] tick()", "limit-exceeded 1:5"),
+    ] {
+        assert_eq!(errors(&question(&[], property)), [expected], "{property}");
+    }
+    for (signature, expected) in [
+        ("a(x:float)", "unsupported 1:5"),
+        ("a()\na(int)", "duplicate-definition 2:1"),
+        ("a(int", "syntax 1:6"),
+    ] {
+        let folder = question(&[], "TRUE");
+        folder.write("s.sig", signature);
+        assert_eq!(errors(&folder), [expected], "{signature}");
+    }
+}
+
+#[test]
+fn the_errors_of_all_files_are_reported() {
+    let folder = question(&[("one", "tock()"), ("two", "tick(1)")], "delete(r)");
+    assert_eq!(
+        errors(&folder),
+        ["undeclared-name 1:1", "wrong-arity 1:1", "unguarded-variable 1:8"]
+    );
+}
+
+#[test]
+fn formulas_past_a_limit_are_refused() {
+    let chain = |use_of: &dyn Fn(usize) -> String| {
+        let rest = (1..60).map(|it| format!("LET f{it}(x) = {} IN ", use_of(it - 1))).join("");
+        format!("LET f0(x) = delete(x) IN {rest} f59(1)")
+    };
+    for property in [
+        " ".repeat(1 << 20) + "TRUE",
+        "(".repeat(300) + "TRUE" + &")".repeat(300),
+        "NOT ".repeat(5000) + "TRUE",
+        "TRUE IMPLIES ".repeat(5000) + "TRUE",
+        "TRUE AND ".repeat(15_000) + "TRUE",
+        "tick() EQUIV ".repeat(40) + "TRUE",
+        chain(&|it| format!("f{it}(x) AND f{it}(x)")),
+        chain(&|it| format!("f{it}(x + x)")),
+        (0..40).map(|it| format!("(approve(x{it}) OR delete(x{it}))")).join(" AND ")
+            + " IMPLIES tick()",
+    ] {
+        let errors = errors(&question(&[], &property));
+        assert!(
+            errors.len() == 1 && errors[0].starts_with("limit-exceeded"),
+            "{property:.60}: {errors:?}"
+        );
+    }
+    for unclosed in ["(* ", "\\\""] {
+        assert!(errors(&question(&[], &unclosed.repeat(300_000)))[0].starts_with("syntax"));
+    }
+}
+
+#[test]
+fn separate_choices_do_not_multiply() {
+    let choices = ["(EXISTS r. approve(r) OR delete(r))"; 40].join(" AND ");
+    assert_eq!(answer(&question(&[], &format!("NOT ({choices})")), "", 1)["volume"], 1);
+}
+
+#[test]
+fn values_and_times_past_64_bits_are_exact() {
+    let (most, thrice) = (i64::MAX, (i128::from(i64::MAX) * 3).to_string());
+    let later = format!("NEXT[{most},{most}] ").repeat(3);
+    for property in
+        [format!("delete(r) IMPLIES NOT r = {most} + {most} + {most}"), format!("NOT {later} TRUE")]
+    {
+        let run = comply(&question(&[], &property), "--format json");
+        assert!(run.status == 1 && run.stdout.contains(&thrice), "{run:?}");
+    }
+}
+
+#[test]
+fn control_characters_in_strings_stay_text() {
+    let text = "a\u{1b}[2J\u{7}\r\n\u{202e}\u{9b}b";
+    let folder = &question(&[], &format!("ask(w, _) IMPLIES NOT w = \"{text}\""));
+    assert_eq!(answer(folder, "", 1)["violation"]["values"]["w"], text);
+    let broken = &question(&[], &format!("delete(\"{text}\")"));
+    for (folder, options) in [folder, broken].into_iter().cartesian_product(["", "--format json"]) {
+        let run = comply(folder, &format!("--color never {options}"));
+        let output = run.stdout + &run.stderr;
+        assert!(output.contains("[2J"), "{output:?}");
+        assert!(!output.contains(['\u{1b}', '\u{7}', '\r', '\u{202e}', '\u{9b}']), "{output:?}");
+    }
+    let timeline = comply(folder, "").stdout;
+    assert!(
+        timeline.lines().any(|it| it.contains("ask(\"a") && it.contains("b\", ")),
+        "{timeline}"
+    );
+}
