@@ -261,7 +261,8 @@ fn control_characters_in_strings_stay_text() {
     let folder = &question(&[], &format!("ask(w, _) IMPLIES NOT w = \"{text}\""));
     assert_eq!(answer(folder, "", 1)["violation"]["values"]["w"], text);
     let broken = &question(&[], &format!("delete(\"{text}\")"));
-    for (folder, options) in [folder, broken].into_iter().cartesian_product(["", "--format json"]) {
+    // The JSON of an error does not quote the file.
+    for (folder, options) in [(folder, ""), (folder, "--format json"), (broken, "")] {
         let run = comply(folder, &format!("--color never {options}"));
         let output = run.stdout + &run.stderr;
         assert!(output.contains("[2J"), "{output:?}");

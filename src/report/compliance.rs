@@ -6,6 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
+use super::escape::visible;
 use super::json::{self as wire, Reason};
 use super::text::Layout;
 use crate::explain::{Diagnosis, Entry, Kind, Row, Timeline, clock, count, list};
@@ -29,9 +30,10 @@ pub(crate) fn log(run: &Run) -> String {
 }
 
 pub(crate) fn text(question: &Question, answer: &Compliance, layout: &Layout) -> String {
-    let name = &question.property.name;
-    let names =
-        |places: &[usize]| list(places.iter().map(|&it| &question.requirements[it].name), "and");
+    let name = &visible(&question.property.name);
+    let names = |places: &[usize]| {
+        list(places.iter().map(|&it| visible(&question.requirements[it].name)), "and")
+    };
     let diagnosis = match answer {
         Compliance::Holds { because, may_be_smaller, hollow, .. } => {
             let story = match &because[..] {
@@ -81,7 +83,7 @@ pub(crate) fn text(question: &Question, answer: &Compliance, layout: &Layout) ->
 
 fn violated(name: &str, run: &Run, breach: &Breach, may_be_smaller: bool) -> Diagnosis {
     let values = list(breach.values.iter().map(|(name, value)| format!("{name} = {value}")), "and");
-    let values = if values.is_empty() { values } else { format!(", for {values}") };
+    let values = if values.is_empty() { values } else { format!(", for {}", visible(&values)) };
     let size = count(volume(run), "event");
     let story = format!(
         "This trace of {size} meets every requirement, and breaks it at {}{values}.",
@@ -93,7 +95,7 @@ fn violated(name: &str, run: &Run, breach: &Breach, may_be_smaller: bool) -> Dia
         time: i64::try_from(*time).unwrap_or(i64::MAX),
         events: events
             .iter()
-            .map(|it| Entry { text: event(it), reason: None, is_relevant: true })
+            .map(|it| Entry { text: visible(&event(it)), reason: None, is_relevant: true })
             .collect(),
         measures: Vec::new(),
     };

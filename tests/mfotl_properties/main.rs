@@ -167,7 +167,12 @@ fn answers_agree_with_brute_force() {
         texts.iter().for_each(|(path, text)| folder.write(path, text));
         let case = Case { requirements, property, folder, small };
         match catch_unwind(AssertUnwindSafe(|| case.check())) {
-            Ok(kind) => *tally.entry(kind).or_insert(0) += 1,
+            Ok(kind) => {
+                if kind == "unknown" {
+                    println!("WFCHECK_SEED={seed} is unknown: {texts:?}");
+                }
+                *tally.entry(kind).or_insert(0) += 1
+            }
             Err(_) => {
                 println!("WFCHECK_SEED={seed} WFCHECK_CASES=1 fails: {texts:#?}");
                 failed.push(seed);
