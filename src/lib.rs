@@ -44,6 +44,7 @@ mod lsp;
 mod manual;
 mod mfotl;
 mod monitor;
+mod notation;
 mod proof;
 mod repair;
 mod report;
@@ -57,10 +58,12 @@ mod trace;
 mod translate;
 mod workers;
 
+pub use api::FolProblem;
 pub use api::{CancelToken, Options, Progress, ReadError, Replay, Specification, TraceError};
 pub use checks::Check;
 #[doc(hidden)]
 pub use cli::run_command_line;
+pub use notation::{FolAnswer, FolObject, FolValue, UnknownGoal};
 pub use report::json::{
     CausePart, CheckResult, Clause, Conflict, Diagnostic, Gap, ItemRef, NearMiss, Reason,
     RelationRef, Report, Role, Severity, State, Value, Verdict,

@@ -1,9 +1,11 @@
 //! The library's public surface. Whatever is here must keep working.
 
+mod fol;
 mod options;
 mod replay;
 mod specification;
 
+pub use fol::FolProblem;
 pub use options::{CancelToken, Options, Progress};
 pub use replay::{Replay, TraceError};
 pub use specification::{ReadError, Specification};

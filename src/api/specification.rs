@@ -63,6 +63,11 @@ impl Specification {
         })
     }
 
+    /// The text that `wfcheck translate` prints, which [`FolProblem`](crate::FolProblem) reads.
+    pub fn to_fol(&self) -> String {
+        workers::run_alone(|| crate::notation::translation(&self.spec))
+    }
+
     /// Translates every rule to FOL*, for the benchmarks. It is no part of the interface.
     #[doc(hidden)]
     pub fn translate_rules(&self) {
@@ -94,10 +99,10 @@ impl FromStr for Specification {
     }
 }
 
-/// Why a text is not a specification. It displays as one line for each error.
+/// Why a text is not a specification, or not FOL*. It displays as one line for each error.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReadError {
-    diagnostics: Vec<Diagnostic>,
+    pub(super) diagnostics: Vec<Diagnostic>,
 }
 
 impl ReadError {

@@ -39,6 +39,15 @@ pub(crate) struct Engine<'e> {
     all_for_situations: OnceLock<Theory<'e, Premise>>,
 }
 
+impl From<solve::Uncertified> for Doubt {
+    fn from(failure: solve::Uncertified) -> Doubt {
+        match failure {
+            solve::Uncertified::Stopped(stop) => stop.into(),
+            solve::Uncertified::Rejected => Doubt::Internal,
+        }
+    }
+}
+
 impl From<Stop> for Doubt {
     fn from(stop: Stop) -> Doubt {
         match stop {

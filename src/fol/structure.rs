@@ -55,6 +55,13 @@ impl Structure {
         self.rows.get(&(class, key.clone())).map_or(&[], |row| &row.fields)
     }
 
+    /// The absent objects that have a field other than 0, in no order.
+    pub fn absent_with_values(&self) -> impl Iterator<Item = (ClassId, &Key)> {
+        let has_value = |row: &Row| row.fields.iter().any(|&(_, value)| value != 0);
+        let rows = self.rows.iter().filter(move |(_, row)| !row.present && has_value(row));
+        rows.map(|((class, key), _)| (*class, key))
+    }
+
     /// How many objects are present.
     pub fn volume(&self) -> usize {
         self.present.values().map(SmallVec::len).sum()

@@ -12,9 +12,9 @@ use super::translate::Vocabulary;
 use crate::checks::Doubt;
 use crate::fol::{ClassId, Formula, Int, Structure};
 use crate::proof::{self, Checked, Document, Invalid, Lemmas, Proof};
-use crate::solve::{self, Answer, Budget, Input, Query, Refutation, Smallest, Theory, Uncertified};
+use crate::solve::{self, Answer, Budget, Input, Query, Refutation, Smallest, Theory};
 
-/// The searches for a cause and for the subject are not limited by the bound on a counterexample.
+/// The search for the subject is not limited by the bound on a counterexample.
 const ROOM_TO_SEARCH: usize = 400;
 
 pub(crate) struct Question {
@@ -53,7 +53,7 @@ pub(crate) enum Hollow {
     NoSubject(Vec<usize>),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Premise {
     Goal,
     Requirement(usize),
@@ -149,16 +149,15 @@ impl Prover<'_> {
         }
     }
 
-    /// Works with the query for a time point at which `goal` is true, under some requirements.
+    /// Works with the query for a time point at which `goal` is true.
     fn with_query<T>(
         &self,
         theory: &Theory<Premise>,
         goal: &mfotl::Formula,
-        only: Option<&[usize]>,
         work: impl FnOnce(&Query<Premise>) -> T,
     ) -> T {
         let formula = &self.formula(Premise::Goal, goal).normal();
-        let is_left_out = &|it| matches!((it, only), (Premise::Requirement(it), Some(only)) if !only.contains(&it));
+        let is_left_out = &|_| false;
         let goals = vec![Input { label: Premise::Goal, formula }];
         work(&Query { signature: &self.vocabulary.signature, goals, theory, is_left_out })
     }
@@ -166,9 +165,9 @@ impl Prover<'_> {
     fn decide(&self, theory: &Theory<Premise>, budget: &Budget) -> Result<Compliance, Doubt> {
         let (property, vocabulary) = (&self.question.property, &self.vocabulary);
         let counted = [&vocabulary.events[..], &[vocabulary.time]];
-        let refutation = match self.with_query(theory, &property.violation, None, |it| {
-            solve::smallest(it, counted, budget)
-        }) {
+        let refutation = match self
+            .with_query(theory, &property.violation, |it| solve::smallest(it, counted, budget))
+        {
             Smallest::Solution { structure, may_be_smaller } => {
                 return self.counterexample(&structure, may_be_smaller);
             }
@@ -179,7 +178,7 @@ impl Prover<'_> {
         };
         let cause = self.cause(theory, &property.violation, refutation, budget)?;
         let ruled_out = |goal: &mfotl::Formula| match self
-            .with_query(theory, goal, None, |it| solve::solve(it, &budget.again(ROOM_TO_SEARCH)))
+            .with_query(theory, goal, |it| solve::solve(it, &budget.again(ROOM_TO_SEARCH)))
         {
             Ok(Answer::Refuted(it)) => {
                 self.cause(theory, goal, it, budget).ok().map(|it| it.requirements)
@@ -210,40 +209,16 @@ impl Prover<'_> {
         &self,
         theory: &Theory<Premise>,
         goal: &mfotl::Formula,
-        mut refutation: Refutation<Premise>,
+        refutation: Refutation<Premise>,
         budget: &Budget,
     ) -> Result<Cause, Doubt> {
-        let used = |refutation: &Refutation<Premise>| {
-            let places = refutation.core().filter_map(|it| {
-                if let Premise::Requirement(place) = it { Some(place) } else { None }
-            });
-            places.sorted().collect_vec()
-        };
-        let mut may_be_smaller = false;
-        for dropped in used(&refutation).into_iter().rev() {
-            let mut rest = used(&refutation);
-            let Ok(place) = rest.binary_search(&dropped) else { continue };
-            rest.remove(place);
-            match self.with_query(theory, goal, Some(&rest), |it| {
-                solve::solve(it, &budget.again(ROOM_TO_SEARCH))
-            }) {
-                Ok(Answer::Refuted(smaller)) => refutation = smaller,
-                Ok(Answer::Solution(_)) => {}
-                Err(_) => may_be_smaller = true,
-            }
-        }
-        let formula_of = |premise| self.formula(premise, goal);
-        let proof = match refutation.certify(
-            &self.vocabulary.signature,
-            formula_of,
-            &budget.again(ROOM_TO_SEARCH),
-        ) {
-            Ok(certified) => Some(certified.proof),
-            Err(Uncertified::Stopped(_)) if refutation.is_from_z3 => None,
-            Err(Uncertified::Stopped(stop)) => return Err(stop.into()),
-            Err(Uncertified::Rejected) => return Err(Doubt::Internal),
-        };
-        Ok(Cause { requirements: used(&refutation), may_be_smaller, proof })
+        let place = |it| if let Premise::Requirement(place) = it { Some(place) } else { None };
+        let core = self.with_query(theory, goal, |query| {
+            let formula_of = |premise| self.formula(premise, goal);
+            solve::minimal_core(query, refutation, |it| place(it).is_some(), formula_of, budget)
+        })?;
+        let requirements = core.labels.into_iter().filter_map(place).collect();
+        Ok(Cause { requirements, may_be_smaller: core.may_be_smaller, proof: core.proof })
     }
 
     fn counterexample(

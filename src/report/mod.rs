@@ -10,6 +10,7 @@ pub(crate) mod relations;
 pub(crate) mod replay;
 pub(crate) mod sarif;
 mod scenarios;
+pub(crate) mod solution;
 mod tally;
 pub(crate) mod text;
 

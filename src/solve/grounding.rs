@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::linear::Linear;
+use super::linear::{LARGEST, Linear};
 use super::problem::{Clause, Literal, Problem};
 use super::theory::Axiom;
 use crate::fol::{
@@ -114,6 +114,8 @@ pub(super) struct Grounding<'f> {
     pub steps: Vec<Derivation>,
     /// For each input that is in use, the assumption that switches it on.
     pub selectors: Vec<(usize, Literal)>,
+    /// Set once a number has grown too large. The clauses mean nothing from then on.
+    pub has_overflowed: bool,
     inputs: FxHashMap<usize, (Literal, StepId)>,
     object_ids: FxHashMap<(ClassId, GroundKey), ObjectId>,
     scopes: Vec<Scope>,
@@ -130,6 +132,7 @@ impl<'f> Grounding<'f> {
             universals: Vec::new(),
             steps: Vec::new(),
             selectors: Vec::new(),
+            has_overflowed: false,
             inputs: FxHashMap::default(),
             object_ids: FxHashMap::default(),
             scopes: Vec::new(),
@@ -339,12 +342,20 @@ impl<'f> Grounding<'f> {
                     Cell::Boolean { .. } => unreachable!("inputs are well sorted"),
                 }
             }
-            Term::Sum(parts) => parts
-                .iter()
-                .fold(Linear::default(), |sum, part| sum.plus(1, &self.term(part, scope))),
+            Term::Sum(parts) => parts.iter().fold(Linear::default(), |sum, part| {
+                let sum = sum.plus(1, &self.term(part, scope));
+                self.has_overflowed |= sum.magnitude() > LARGEST;
+                if self.has_overflowed { Linear::default() } else { sum }
+            }),
             Term::Product(parts) => parts.iter().fold(Linear::constant(1), |product, part| {
                 let factor = self.term(part, scope);
-                self.problem.product(product, factor)
+                self.has_overflowed |=
+                    product.magnitude().saturating_mul(factor.magnitude()) > LARGEST;
+                if self.has_overflowed {
+                    Linear::default()
+                } else {
+                    self.problem.product(product, factor)
+                }
             }),
         }
     }

@@ -11,8 +11,10 @@ index_type!(
     Unknown
 );
 
-/// Arithmetic here cannot overflow: a specification's expressions have coefficients of 64 bits
-/// in all, and a search adds up far fewer than 2^32 of them.
+/// The largest number in a term that a search goes on with. It leaves room to add up 2^30 of them.
+pub(super) const LARGEST: Int = 1 << 96;
+
+/// Arithmetic here cannot overflow, since grounding keeps every term within [`LARGEST`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Linear {
     /// Sorted by unknown, with no zero coefficient.
@@ -31,6 +33,11 @@ impl Linear {
 
     pub fn as_constant(&self) -> Option<Int> {
         self.terms.is_empty().then_some(self.constant)
+    }
+
+    /// The largest of its coefficients and its constant, without their signs.
+    pub fn magnitude(&self) -> Int {
+        self.terms.iter().fold(self.constant.abs(), |most, term| most.max(term.1.abs()))
     }
 
     /// `self + factor * other`

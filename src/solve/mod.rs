@@ -9,6 +9,7 @@ mod difference;
 mod domain;
 mod grounding;
 mod linear;
+mod minimal;
 mod problem;
 mod record;
 mod search;
@@ -18,6 +19,7 @@ mod theory;
 
 pub(crate) use budget::{Budget, Counts, Effort, Limits, Stop};
 pub(crate) use certify::{Certified, Uncertified};
+pub(crate) use minimal::minimal_core;
 pub(crate) use smallest::{Smallest, smallest};
 pub(crate) use theory::{Input, Theory};
 

@@ -136,6 +136,9 @@ impl<'f, 'b> Search<'f, 'b> {
         fences: &[(Literal, ObjectId)],
     ) -> Result<Answer, Stop> {
         self.budget.check()?;
+        if self.grounding.has_overflowed {
+            return Err(Stop::Solver);
+        }
         self.budget.effort.count_solver_call();
         let selectors = self.grounding.selectors.iter().map(|&(_, selector)| selector);
         let caps = self.caps.iter().filter_map(Cap::assumption);

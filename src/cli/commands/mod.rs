@@ -20,7 +20,9 @@ mod relations;
 mod replay;
 mod restrictiveness;
 mod schema;
+mod solve;
 mod test;
+mod translate;
 mod verify;
 
 use super::status::Status;
@@ -42,6 +44,8 @@ pub(super) enum Command {
     Lsp(lsp::Arguments),
     Comply(comply::Arguments),
     Relations(relations::Arguments),
+    Translate(translate::Arguments),
+    Solve(solve::Arguments),
     Verify(verify::Arguments),
     Explain(explain::Arguments),
     Bench(bench::Arguments),
@@ -69,6 +73,8 @@ impl Command {
             Command::Lsp(arguments) => arguments.run(),
             Command::Comply(arguments) => arguments.run(),
             Command::Relations(arguments) => arguments.run(),
+            Command::Translate(arguments) => arguments.run(),
+            Command::Solve(arguments) => arguments.run(),
             Command::Verify(arguments) => arguments.run(),
             Command::Bench(arguments) => arguments.run(),
             Command::Explain(arguments) => arguments.run(),
