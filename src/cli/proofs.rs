@@ -89,6 +89,10 @@ fn write_of_file(folder: &Path, file: &FileReport, stem: &str) -> Result<(), Str
         let cannot =
             |why: &dyn std::fmt::Display| format!("cannot write `{}`: {why}", path.display());
         let text = notary.write(&grounds.claim, &grounds.proof).map_err(|flaw| cannot(&flaw))?;
+        // Replacing a file makes some file systems wait for the disk.
+        if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+            return Ok(());
+        }
         atomic::write(path, text.as_bytes()).map_err(|error| cannot(&error))
     };
     all.par_iter().zip(&paths).find_map_first(|pair| write(pair).err()).map_or(Ok(()), Err)
