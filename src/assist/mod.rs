@@ -1,6 +1,7 @@
 //! What is asked of a language model, and what is made of its replies. No verdict of the checks
 //! depends on any of it, and nothing here does I/O.
 
+pub(crate) mod argue;
 pub(crate) mod relations;
 
 use serde::{Deserialize, Serialize};

@@ -132,6 +132,10 @@ enum PlainFormat {
 }
 
 impl PlainOutputArgs {
+    pub fn is_verbose(&self) -> bool {
+        self.verbose
+    }
+
     /// Prints whichever of the two the format calls for.
     pub fn emit_either(
         &self,

@@ -1,5 +1,6 @@
 //! The output formats. Each turns the same [`FileReport`]s into a string.
 
+pub(crate) mod arguments;
 pub(crate) mod compliance;
 pub(crate) mod escape;
 pub(crate) mod fixes;

@@ -1,5 +1,7 @@
 //! The table of commands. Each has a file with its arguments, its help and its `run`.
 
+mod argue;
+mod argue_eval;
 mod ask;
 mod bench;
 mod check;
@@ -46,6 +48,8 @@ pub(super) enum Command {
     Relations(relations::Arguments),
     Translate(translate::Arguments),
     Solve(solve::Arguments),
+    Argue(argue::Arguments),
+    ArgueEval(argue_eval::Arguments),
     Verify(verify::Arguments),
     Explain(explain::Arguments),
     Bench(bench::Arguments),
@@ -75,6 +79,8 @@ impl Command {
             Command::Relations(arguments) => arguments.run(),
             Command::Translate(arguments) => arguments.run(),
             Command::Solve(arguments) => arguments.run(),
+            Command::Argue(arguments) => arguments.run(),
+            Command::ArgueEval(arguments) => arguments.run(),
             Command::Verify(arguments) => arguments.run(),
             Command::Bench(arguments) => arguments.run(),
             Command::Explain(arguments) => arguments.run(),

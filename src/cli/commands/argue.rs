@@ -1,0 +1,133 @@
+//! `wfcheck argue`, and the options that `wfcheck argue-eval` shares with it.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+
+use crate::assist::argue::{self, Argument, Method, Requirement, Strategy, Verdict};
+use crate::cli::chat::ChatArgs;
+use crate::cli::checking::positive;
+use crate::cli::output::{PlainOutputArgs, fail};
+use crate::cli::status::Status;
+use crate::cli::{inputs, policies};
+use crate::diagnostic::Diagnostic;
+use crate::{report, workers};
+
+/// Ask a language model whether a design, described in prose, satisfies requirements
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// The description of the design, which is sent to the model
+    design: PathBuf,
+
+    /// A TOML file of requirements, or a .sleec file
+    #[arg(long, value_name = "FILE")]
+    requirements: PathBuf,
+
+    #[command(flatten)]
+    asking: Asking,
+
+    #[command(flatten)]
+    output: PlainOutputArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Asking {
+    /// How to put the question
+    #[arg(long, value_enum, default_value_t = Strategy::Requirements)]
+    strategy: Strategy,
+
+    /// How often to ask each statement and its inverse
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=99))]
+    votes: u8,
+
+    /// For chain of thought, take the worked examples from this labelled set
+    #[arg(long, value_name = "FILE")]
+    examples: Option<PathBuf>,
+
+    /// For chain of thought, the most worked examples of each label
+    #[arg(long, value_name = "N", default_value = "2", value_parser = positive)]
+    pairs: NonZeroUsize,
+
+    #[command(flatten)]
+    chat: ChatArgs,
+}
+
+impl Arguments {
+    pub(super) fn run(self) -> Status {
+        workers::run(None, || self.argue().unwrap_or_else(|status| status))
+    }
+
+    fn argue(&self) -> Result<Status, Status> {
+        let design = read(&self.design, &self.output, |text| match text.trim() {
+            "" => Err(argue::bad_file("the design is empty")),
+            text => Ok(text.to_owned()),
+        })?;
+        let requirements = self.asking.requirements(&self.requirements, &self.output)?;
+        let arguments = self.asking.ask(requirements.iter().map(|it| (it, design.clone())))?;
+        let statuses = arguments.iter().map(|it| match it.verdict() {
+            Verdict::Satisfied => Status::Clean,
+            Verdict::NotSatisfied => Status::Issue,
+            Verdict::Inconsistent | Verdict::NoAnswer => Status::Unknown,
+        });
+        let status = statuses.fold(Status::Clean, Status::max);
+        let all = requirements.into_iter().zip(arguments).collect_vec();
+        Ok(status.max(self.output.emit_either(
+            || report::arguments::to_json(&all),
+            |_| report::arguments::text(&all, self.output.is_verbose()),
+        )))
+    }
+}
+
+impl Asking {
+    /// With their worked examples.
+    pub fn requirements(
+        &self,
+        path: &Path,
+        output: &PlainOutputArgs,
+    ) -> Result<Vec<Requirement>, Status> {
+        let mut all = if inputs::is_sleec(path) {
+            let file = inputs::load_file(path);
+            file.spec().map(argue::from_rules).ok_or_else(|| output.emit_errors(&[file]))?
+        } else {
+            read(path, output, argue::read_requirements)?
+        };
+        if all.is_empty() {
+            return Err(fail(&format!("`{}` has no rule", path.display())));
+        }
+        if let Some(path) = &self.examples {
+            if self.strategy != Strategy::ChainOfThought {
+                return Err(fail("--examples needs --strategy chain-of-thought"));
+            }
+            let set = read(path, output, argue::read_labelled)?;
+            for requirement in &mut all {
+                requirement.examples =
+                    set.iter().filter_map(|it| it.example_for(requirement)).collect();
+            }
+        }
+        Ok(all)
+    }
+
+    /// An argument for each requirement and design, in order.
+    pub fn ask<'r>(
+        &self,
+        questions: impl Iterator<Item = (&'r Requirement, String)>,
+    ) -> Result<Vec<Argument>, Status> {
+        let method =
+            Method { strategy: self.strategy, votes: self.votes.into(), pairs: self.pairs.get() };
+        let mut prompts = Vec::new();
+        for (requirement, design) in questions {
+            prompts.extend(method.prompts(requirement, &design).map_err(|why| fail(&why))?);
+        }
+        Ok(self.chat.ask_all(&prompts)?.chunks(2 * method.votes).map(Argument::of).collect())
+    }
+}
+
+/// Reads a file, or reports why not.
+pub(super) fn read<T>(
+    path: &Path,
+    output: &PlainOutputArgs,
+    parse: impl FnOnce(&str) -> Result<T, Vec<Diagnostic>>,
+) -> Result<T, Status> {
+    policies::read_file(path, parse).map_err(|file| output.emit_errors(&[*file]))
+}
