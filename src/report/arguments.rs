@@ -21,7 +21,8 @@ fn word(verdict: Verdict) -> &'static str {
 /// Every line is marked, so that a model's words cannot pass for ours.
 fn quoted(text: &str) -> Vec<String> {
     let text = visible(&text.split_whitespace().join(" "));
-    let options = textwrap::Options::new(WIDTH).initial_indent("      > ").subsequent_indent("      > ");
+    let options =
+        textwrap::Options::new(WIDTH).initial_indent("      > ").subsequent_indent("      > ");
     textwrap::wrap(&text, options).into_iter().map(String::from).collect()
 }
 

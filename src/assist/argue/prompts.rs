@@ -52,7 +52,11 @@ impl Method {
     }
 
     /// As many of one label as of the other, in turn, so that neither is favoured.
-    fn worked(&self, requirement: &Requirement, polarity: Polarity) -> Result<Vec<Message>, String> {
+    fn worked(
+        &self,
+        requirement: &Requirement,
+        polarity: Polarity,
+    ) -> Result<Vec<Message>, String> {
         if self.strategy != Strategy::ChainOfThought {
             return Ok(Vec::new());
         }

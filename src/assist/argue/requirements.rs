@@ -9,7 +9,7 @@ use super::{Polarity, bad_file};
 use crate::diagnostic::{Code, Diagnostic, quote};
 use crate::explain::English;
 use crate::source::Span;
-use crate::spec::Spec;
+use crate::spec::{RuleId, Spec};
 
 const VERSION: i64 = 1;
 
@@ -121,7 +121,7 @@ pub(crate) fn read_requirements(text: &str) -> Result<Vec<Requirement>, Vec<Diag
 pub(crate) fn from_rules(spec: &Spec) -> Vec<Requirement> {
     let english = English::new(spec);
     let requirement = |id| {
-        let name = english.rule_name(id).to_string();
+        let name = english.rule_name(id);
         Requirement {
             code: None,
             definition: english.rule(id),
@@ -132,5 +132,5 @@ pub(crate) fn from_rules(spec: &Spec) -> Vec<Requirement> {
             name,
         }
     };
-    spec.rule_ids().map(requirement).collect()
+    (0..spec.rules.len()).map(RuleId::new).map(requirement).collect()
 }

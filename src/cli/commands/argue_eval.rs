@@ -77,8 +77,9 @@ impl Arguments {
         }
         chosen.sort_by_key(|&(turn, ..)| turn);
         chosen.truncate(self.limit.map_or(usize::MAX, NonZeroUsize::get));
-        let arguments =
-            self.asking.ask(chosen.iter().map(|&(_, requirement, it)| (requirement, it.design())))?;
+        let arguments = self
+            .asking
+            .ask(chosen.iter().map(|&(_, requirement, it)| (requirement, it.design())))?;
         Ok(chosen.iter().zip(arguments).map(|((.., it), argument)| it.answered(argument)).collect())
     }
 }
