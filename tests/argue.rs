@@ -123,7 +123,8 @@ fn bad_files_are_refused() {
     for (text, error) in [
         (REQUIREMENTS.replace("= 1", "= 2"), "only version 1"),
         (REQUIREMENTS.replace("version = 1", ""), "version"),
-        (REQUIREMENTS.replace("code", "cöde"), "unknown field"),
+        (REQUIREMENTS.replace("code", "cöde"), "invalid unquoted key"),
+        (REQUIREMENTS.replace("code", "kode"), "unknown field"),
         (REQUIREMENTS.replace("data is kept", " "), "empty `inverted`"),
         (REQUIREMENTS.replace("kept", "erased"), "the same text"),
         (REQUIREMENTS.to_owned() + &REQUIREMENTS.replace("version = 1", ""), "repeats"),
