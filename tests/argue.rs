@@ -105,6 +105,10 @@ fn examples_are_balanced_and_alternate() {
     let told = |it| worked(it).replace("\nAnswer:", "");
     assert_eq!(told(&asked[0]), "a Truex Falseb Truey False");
     assert_eq!(told(&asked[1]), "x Truea Falsey Trueb False");
+    let own = "[[requirement.example]]\nsatisfied = false\ndesign = 'z'\nrationale = 'z'";
+    folder.write("r.toml", format!("{REQUIREMENTS}{own}"));
+    let asked = messages(&folder, &format!("{chain} --examples set.json --pairs 9"));
+    assert_eq!(told(&asked[0]), "a Truex Falseb Truey Falsec Truez False");
 }
 
 #[test]

@@ -41,7 +41,7 @@ pub(super) struct Asking {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=99))]
     votes: u8,
 
-    /// For chain of thought, take the worked examples from this labelled set
+    /// For chain of thought, take worked examples from this labelled set first
     #[arg(long, value_name = "FILE")]
     examples: Option<PathBuf>,
 
@@ -101,8 +101,9 @@ impl Asking {
             }
             let set = read(path, output, argue::read_labelled)?;
             for requirement in &mut all {
-                requirement.examples =
-                    set.iter().filter_map(|it| it.example_for(requirement)).collect();
+                // Its own stay, since a set may have only one label for a requirement.
+                let found = set.iter().filter_map(|it| it.example_for(requirement)).collect_vec();
+                requirement.examples.splice(..0, found);
             }
         }
         Ok(all)
