@@ -41,6 +41,7 @@ fn a_chain_of_three_hundred_steps_is_decided_at_the_default_settings() {
     assert_eq!(report.issues().next().unwrap().because.as_ref().unwrap().len(), 300);
 }
 
+/// It has two situational conflicts: R1 with R2, and R4 alone.
 const EVERY_ISSUE: &str = include_str!("common/every-issue.sleec");
 
 #[cfg(unix)]
@@ -53,7 +54,7 @@ fn bench_gives_a_row_for_each_file_and_times_a_peer() {
     assert_eq!(std::fs::read_to_string(folder.path().join("seen")).unwrap(), EVERY_ISSUE.repeat(2));
     assert_eq!(each(&run.json()["files"], "path"), ["./a b;$x.sleec", "./c.sleec"]);
     let total = &run.json()["total"];
-    assert_eq!((&total["rules"], &total["issues"]["situational"]), (&10.into(), &2.into()));
+    assert_eq!((&total["rules"], &total["issues"]["situational"]), (&10.into(), &4.into()));
     assert_eq!(
         (&total["runs"][0]["speed_up"], &total["runs"][1]["jobs"]),
         (&1.0.into(), &2.into())
@@ -69,7 +70,7 @@ fn bench_writes_a_table_or_csv_and_goes_on_past_a_bad_file() {
     let run = folder.run("bench =a.sleec bad.sleec --runs 1 --format csv");
     let lines: Vec<_> = run.stdout.lines().collect();
     assert!(lines[0].starts_with("path,rules,concerns,purposes,relations,vacuous,"), "{run:?}");
-    assert!(run.status == 2 && lines[1].starts_with("./=a.sleec,5,2,2,1,1,1,"), "{run:?}");
+    assert!(run.status == 2 && lines[1].starts_with("./=a.sleec,5,2,2,1,1,2,1,1,1,0,"), "{run:?}");
     assert!(folder.run("bench =a.sleec --runs 1").stdout.starts_with("file "));
 }
 

@@ -167,11 +167,12 @@ const FILES: &[Case] = &[
     ("{\\rtf1 def_start}", NotPlainText, "", "RTF"),
 ];
 
-/// All but the codes about paths and names on the command line.
+/// All but the codes of the command line, of `fmt`, and of what comes after reading.
 fn codes_of_the_reader() -> impl Iterator<Item = &'static Code> {
-    // Those from `UnusedDefinition` on come after reading; `tests/warnings.rs` has them.
     let while_reading = Code::ALL.iter().filter(|&&code| code < UnusedDefinition);
-    while_reading.filter(|code| !matches!(code, UnreadablePath | NoInput | UnknownName))
+    while_reading.filter(|code| {
+        !matches!(code, UnreadablePath | NoInput | UnknownName | Inexpressible | NotFormatted)
+    })
 }
 
 fn cases() -> impl Iterator<Item = (String, &'static Case)> {
