@@ -7,7 +7,9 @@
 use smallvec::SmallVec;
 
 use super::difference::{Differences, Edge, Mark};
-use super::problem::{Answer, Atom, Clause, Literal, Problem, Solver};
+use super::fit::fit;
+use super::linear::Linear;
+use super::problem::{Answer, Atom, Clause, Literal, Model, Problem, Solver};
 use super::{Budget, Stop};
 
 /// After so many conflicts in one call, decisions follow the latest learnt clauses.
@@ -42,7 +44,8 @@ struct Assignment {
 /// What to do with a problem that is not made for this solver.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stamina {
-    /// Hand over at other arithmetic, or after so many conflicts in all.
+    /// Hand over at a product, at other arithmetic that a solution cannot be fitted to, or after so
+    /// many conflicts in all.
     HandOverAfter(usize),
     /// Take other arithmetic as plain Booleans, and go on until time is up.
     Persist,
@@ -99,11 +102,7 @@ impl Solver for Cdcl<'_> {
                 let choice = focused.then(|| self.focused_choice(problem)).flatten();
                 match choice.or_else(|| self.next_choice(problem)) {
                     Some(literal) => self.decide(literal),
-                    None => {
-                        let unknowns = self.differences.solution();
-                        let is_true = |atom: usize| self.assignments[atom].value == Some(true);
-                        return problem.model(unknowns, is_true).map(Answer::Satisfiable);
-                    }
+                    None => return self.model(problem).map(Answer::Satisfiable),
                 }
             }
         }
@@ -136,19 +135,30 @@ impl<'b> Cdcl<'b> {
         &self.trail
     }
 
+    fn model(&mut self, problem: &Problem) -> Result<Model, Stop> {
+        let beyond_differences = |literal: &Literal| match &problem.atoms[literal.atom()] {
+            Atom::AtMostZero(sum) if self.edges[literal.atom()].is_none() => {
+                Some(if literal.is_positive() { Linear::clone(sum) } else { sum.complement() })
+            }
+            _ => None,
+        };
+        let sums = match self.stamina {
+            Stamina::Persist => Vec::new(),
+            Stamina::HandOverAfter(_) => self.trail.iter().filter_map(beyond_differences).collect(),
+        };
+        let unknowns = fit(&mut self.differences, &sums).ok_or(Stop::HandOver)?;
+        problem.model(unknowns, |atom| self.assignments[atom].value == Some(true))
+    }
+
     /// Takes in what the problem has gained.
     fn read(&mut self, problem: &Problem) -> Result<(), Stop> {
-        let mut foreign = problem.unknowns.iter().any(Option::is_some);
         for atom in &problem.atoms[self.edges.len()..] {
             self.edges.push(match atom {
                 Atom::Boolean => None,
-                Atom::AtMostZero(sum) => Edge::of(sum).or_else(|| {
-                    foreign = true;
-                    None
-                }),
+                Atom::AtMostZero(sum) => Edge::of(sum),
             });
         }
-        if foreign && self.stamina != Stamina::Persist {
+        if self.stamina != Stamina::Persist && problem.unknowns.iter().any(Option::is_some) {
             return Err(Stop::HandOver);
         }
         self.assignments.resize(problem.atoms.len(), Assignment::default());

@@ -54,6 +54,11 @@ impl Linear {
         }
     }
 
+    /// The sum that is at most 0 just when this one is not.
+    pub fn complement(&self) -> Linear {
+        Linear::constant(1).plus(-1, self)
+    }
+
     pub fn times(&self, factor: Int) -> Linear {
         Linear::default().plus(factor, self)
     }

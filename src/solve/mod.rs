@@ -7,6 +7,7 @@ mod cdcl;
 mod certify;
 mod difference;
 mod domain;
+mod fit;
 mod grounding;
 mod linear;
 mod minimal;

@@ -142,7 +142,7 @@ impl Problem {
             return Literal::TRUE.signed(sum.constant <= 0);
         };
         if first < 0 {
-            return !self.at_most_zero(Linear::constant(1).plus(-1, &sum));
+            return !self.at_most_zero(sum.complement());
         }
         let divisor = sum.terms.iter().fold(first, |divisor, &(_, next)| gcd(divisor, next.abs()));
         if divisor > 1 {
