@@ -107,8 +107,8 @@ fn examples_differ_in_their_events_or_defeaters() {
     let more = result(folder.run("insufficiency --examples 9 --format json"));
     let mut events = events_of_examples(&more["examples"]);
     events.sort();
-    // Each defeater alone, with and without R2 as the reason for A, and both defeaters at once.
-    assert_eq!(events[..], ["A", "AC", "ACD", "ACDA", "AD"]);
+    // Each defeater, with and without R2 as the reason for A. None has a firing that could go.
+    assert_eq!(events[..], ["A", "AC", "ACD", "AD"]);
     assert_eq!(more["examples"][0], more["trace"]);
     let two = result(folder.run("insufficiency --examples 2 --format json"));
     assert_eq!(two["examples"].as_array().unwrap().len(), 2);

@@ -14,7 +14,7 @@ use super::question::{Goal, Scope};
 use super::warnings::overruled_by_none;
 use crate::fol::Formula;
 use crate::source::Span;
-use crate::spec::{DutyKind, EventId, MeasureId, Moment, Response, RuleId, Spec};
+use crate::spec::{Defeater, DutyKind, EventId, MeasureId, Moment, Response, RuleId, Spec};
 use crate::trace::{Ending, Replay, Trace};
 use crate::translate::{Clash, Translation};
 
@@ -77,11 +77,13 @@ impl<'e> Engine<'e> {
         let rules = &conflict.cause.rules;
         self.more_examples(&conflict.situation, Ending::Open, |twists| {
             let last_events = &self.last_events(rules);
-            rules.iter().find_map(|&root| {
+            let depths = [0, self.opposition().depth(rules)].into_iter().dedup();
+            depths.cartesian_product(rules).find_map(|(depth, &root)| {
                 let (needed, known, passed_over) = (&[][..], &[][..], &[][..]);
                 let clash = Clash {
                     root,
                     rules,
+                    depth,
                     last_events,
                     needed,
                     known,
@@ -110,7 +112,7 @@ impl<'e> Engine<'e> {
         }
         let replay = self.replayer.replay(first, ending);
         let mut seen = vec![Character::of(&replay)];
-        let mut waiting: VecDeque<_> = self.twists_of(&replay).map(|twist| vec![twist]).collect();
+        let mut waiting: VecDeque<_> = self.twists_of(&replay).into();
         for _ in 0..wanted.saturating_mul(TRIES_FOR_ONE) {
             let Some(twists) = waiting.pop_front().filter(|_| found.len() < wanted) else { break };
             let Some(trace) = find(&twists) else { continue };
@@ -118,34 +120,45 @@ impl<'e> Engine<'e> {
             let character = Character::of(&replay);
             if !seen.contains(&character) {
                 seen.push(character);
-                waiting.extend(self.twists_of(&replay).map(|it| [&twists[..], &[it]].concat()));
+                let further = self.twists_of(&replay).into_iter();
+                waiting.extend(further.map(|it| [&twists[..], &it].concat()));
                 found.push(trace.clone());
             }
         }
         found
     }
 
-    /// Twists that this trace does not meet.
-    fn twists_of(&self, replay: &Replay) -> impl Iterator<Item = Twist<'e>> + use<'e> {
-        let (spec, mut moments) = (self.spec, Vec::new());
-        for rule in replay.rules_in_play().sorted().map(|rule| &spec[rule]) {
-            if let Response::Defeasible { defeaters, .. } = &rule.response {
-                for (place, defeater) in defeaters.iter().enumerate() {
-                    let firing = Moment::firing(&rule.trigger);
-                    let mut deciding = overruled_by_none(&firing, &defeaters[place + 1..]);
-                    deciding.conditions.push((&defeater.condition, true));
-                    moments.push(deciding);
-                }
-            }
-        }
-        let Character(events, _) = Character::of(replay);
-        moments.extend(events.iter().map(|&it| Moment { event: Some(it), conditions: Vec::new() }));
-        let events = events.into_iter().collect_vec();
-        let bringers = self.duties().rules(DutyKind::Demand, &events).sorted().dedup();
-        let idle = bringers.filter(|&rule: &RuleId| !replay.fires(rule));
-        moments.extend(idle.map(|rule| Moment::firing(&spec[rule].trigger)));
+    /// Sets of twists that this trace does not meet.
+    fn twists_of(&self, replay: &Replay) -> Vec<Vec<Twist<'e>>> {
+        let (spec, mut all) = (self.spec, Vec::new());
         let opposite =
             |moment| Twist { is_wanted: !Goal::Reach(&moment).is_reached(replay), moment };
-        moments.into_iter().map(opposite).collect_vec().into_iter()
+        for rule in replay.rules_in_play().sorted().map(|rule| &spec[rule]) {
+            let Response::Defeasible { defeaters, .. } = &rule.response else { continue };
+            let firing_with = |defeater: &'e Defeater, truth| {
+                let mut moment = Moment::firing(&rule.trigger);
+                moment.conditions.push((&defeater.condition, truth));
+                moment
+            };
+            for (place, defeater) in defeaters.iter().enumerate() {
+                let later = &defeaters[place + 1..];
+                let twist = opposite(overruled_by_none(&firing_with(defeater, true), later));
+                // It has to decide at every firing, or one more firing beside the old would do.
+                let others = later
+                    .iter()
+                    .map(|it| firing_with(it, true))
+                    .chain([firing_with(defeater, false)]);
+                let others = others.map(|moment| Twist { moment, is_wanted: false });
+                let others = others.filter(|_| twist.is_wanted).collect_vec();
+                all.push([vec![twist], others].concat());
+            }
+        }
+        let events = Character::of(replay).0.into_iter().collect_vec();
+        let present = events.iter().map(|&it| Moment { event: Some(it), conditions: Vec::new() });
+        let bringers = self.duties().rules(DutyKind::Demand, &events).sorted().dedup();
+        let idle = bringers.filter(|&rule: &RuleId| !replay.fires(rule));
+        let moments = present.chain(idle.map(|rule| Moment::firing(&spec[rule].trigger)));
+        all.extend(moments.map(|moment| vec![opposite(moment)]));
+        all
     }
 }

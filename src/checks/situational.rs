@@ -1,7 +1,8 @@
 //! The situational check: finds every minimal set of rules that can clash.
 //!
-//! It asks about single rules, then pairs, then larger sets, so that what one stage finds spares
-//! the next all its supersets, and no stage depends on the order in which its own queries finish.
+//! It asks about single rules, then pairs, then larger sets, and last about sets in which a blocker
+//! has alternatives of its own. What one stage finds spares the next all its supersets, and no stage
+//! depends on the order in which its own queries finish.
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -24,6 +25,20 @@ pub(super) struct Conflicts {
     /// For each rule, the places in `found` of its conflicts.
     of_rule: FxHashMap<RuleId, Vec<usize>>,
     doubts: FxHashMap<RuleId, Doubt>,
+}
+
+/// A search among some rules for conflicts in which a firing of the root has no way out.
+struct Hunt {
+    root: RuleId,
+    /// Sorted, with the root.
+    rules: Vec<RuleId>,
+    depth: usize,
+}
+
+impl Hunt {
+    fn new(root: &Root, others: &[RuleId]) -> Self {
+        Hunt { root: root.rule, rules: with(others, root.rule), depth: 0 }
+    }
 }
 
 /// What one search came back with.
@@ -57,6 +72,10 @@ impl Conflicts {
         })
     }
 
+    fn is_open(&self, rules: &[RuleId]) -> bool {
+        self.within(rules).next().is_none()
+    }
+
     fn take_in(&mut self, hauls: Vec<Haul>) {
         let mut all = std::mem::take(&mut self.found);
         self.of_rule.clear();
@@ -68,7 +87,7 @@ impl Conflicts {
         }
         all.sort_by_key(|conflict| conflict.cause.rules.len());
         for conflict in all {
-            if self.within(&conflict.cause.rules).next().is_none() {
+            if self.is_open(&conflict.cause.rules) {
                 for &rule in &conflict.cause.rules {
                     self.of_rule.entry(rule).or_default().push(self.found.len());
                 }
@@ -79,39 +98,52 @@ impl Conflicts {
 }
 
 impl Engine<'_> {
+    pub(super) fn opposition(&self) -> Opposition<'_> {
+        Opposition::new(self.spec, &self.formulas.translation.ties, self.duties())
+    }
+
     pub(super) fn find_conflicts(&self) -> Conflicts {
-        let opposition = Opposition::new(self.spec, &self.formulas.translation.ties, self.duties());
+        let opposition = self.opposition();
         let rules = (0..self.spec.rules.len()).into_par_iter().map(RuleId::new);
         let roots: Vec<Root> = rules.filter_map(|rule| opposition.root(rule)).collect();
         let mut conflicts = Conflicts::default();
 
-        let alone = roots
-            .iter()
-            .filter(|root| root.may_clash_alone)
-            .map(|root| (root.rule, vec![root.rule]));
+        let alone =
+            roots.iter().filter(|root| root.may_clash_alone).map(|root| Hunt::new(root, &[]));
         self.search_all(alone.collect(), &mut conflicts);
 
-        let pairs = roots.iter().flat_map(|root| {
-            root.opponents.iter().map(|&other| (root.rule, with(&[other], root.rule)))
-        });
-        let pairs = pairs.filter(|(_, pair)| conflicts.within(pair).next().is_none());
+        let pairs = roots
+            .iter()
+            .flat_map(|root| root.opponents.iter().map(|&other| Hunt::new(root, &[other])));
+        let pairs = pairs.filter(|pair| conflicts.is_open(&pair.rules));
         self.search_all(pairs.collect(), &mut conflicts);
 
         let larger = roots.iter().filter(|root| root.may_need_several).filter_map(|root| {
-            let is_open =
-                |&other: &RuleId| conflicts.within(&with(&[other], root.rule)).next().is_none();
+            let is_open = |&other: &RuleId| conflicts.is_open(&with(&[other], root.rule));
             let others = root.opponents.iter().copied().filter(is_open).collect_vec();
-            (others.len() > 1).then(|| (root.rule, with(&others, root.rule)))
+            (others.len() > 1).then(|| Hunt::new(root, &others))
         });
         self.search_all(larger.collect(), &mut conflicts);
+
+        let deeper = roots.par_iter().filter_map(|root| {
+            let is_open = |one, other| conflicts.is_open(&with(&[other], one));
+            let rules = opposition.with_alternatives(root, is_open)?;
+            let depth = opposition.depth(&rules);
+            (depth > 0 && is_open(root.rule, root.rule)).then_some(Hunt {
+                root: root.rule,
+                rules,
+                depth,
+            })
+        });
+        self.search_all(deeper.collect(), &mut conflicts);
         conflicts
     }
 
-    fn search_all(&self, searches: Vec<(RuleId, Vec<RuleId>)>, conflicts: &mut Conflicts) {
-        let hauls = searches.par_iter().map(|(root, rules)| {
-            let mut haul = Haul::default();
+    fn search_all(&self, searches: Vec<Hunt>, conflicts: &mut Conflicts) {
+        let hauls = searches.par_iter().map(|hunt| {
+            let (mut haul, rules) = (Haul::default(), &hunt.rules);
             let known = conflicts.within(rules).cloned().collect();
-            let search = || self.search(*root, rules, known, &mut haul);
+            let search = || self.search(hunt, known, &mut haul);
             if let Err(doubt) = self.stopwatches.time(Some(Check::Situational), search) {
                 haul.doubts.extend(rules.iter().map(|&rule| (rule, doubt)));
             }
@@ -121,11 +153,9 @@ impl Engine<'_> {
         conflicts.take_in(hauls);
     }
 
-    /// Finds the conflicts, among these rules, in which a firing of the root has no way out.
     fn search(
         &self,
-        root: RuleId,
-        rules: &[RuleId],
+        &Hunt { root, ref rules, depth }: &Hunt,
         mut known: Vec<Vec<RuleId>>,
         haul: &mut Haul,
     ) -> Result<(), Doubt> {
@@ -137,6 +167,7 @@ impl Engine<'_> {
             let clash = Clash {
                 root,
                 rules,
+                depth,
                 last_events: &last_events,
                 needed: &needed,
                 known: &known,
@@ -199,5 +230,5 @@ impl Engine<'_> {
 }
 
 fn with(others: &[RuleId], rule: RuleId) -> Vec<RuleId> {
-    others.iter().copied().chain([rule]).sorted().collect()
+    others.iter().copied().chain([rule]).sorted().dedup().collect()
 }

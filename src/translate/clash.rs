@@ -1,11 +1,13 @@
 //! The formula for a situation in which one firing of a rule has every way out closed.
 //!
 //! A way is closed by what has already happened, or by **binding** duties of other firings: those
-//! whose own alternatives have all failed. A demand is closed if each instant left in its window is
+//! whose own alternatives are all closed. A demand is closed if each instant left in its window is
 //! blocked: by a binding prohibition, by a rival event in the last state, or by a binding demand
 //! for a rival that has only that instant left. A prohibition is closed if a binding demand has to
 //! be met within it. Each of these is sufficient for there being no continuation, and the caller
 //! confirms that.
+
+mod binding;
 
 use itertools::Itertools;
 
@@ -15,8 +17,8 @@ use super::writer::{Window, Writer};
 use crate::fol::{Formula, Origin, Term};
 use crate::spec::{
     ConditionKind, Defeater, Duty, DutyKind, EventId, Limit, Number, Response, RuleId, Spec, Ties,
-    Trigger,
 };
+use binding::Sought;
 
 /// When a response starts.
 #[derive(Clone, Copy)]
@@ -25,18 +27,8 @@ enum Start<'t> {
     Past(&'t Term),
     /// At this instant after the situation, with any measures.
     Future(&'t Term),
-    /// At this instant after the situation or any later one.
-    Unknown(&'t Term),
-}
-
-/// Picks out the duties of one kind on some events.
-#[derive(Clone, Copy)]
-struct Wanted<'e>(DutyKind, &'e [EventId]);
-
-impl Wanted<'_> {
-    fn matches(self, duty: &Duty) -> bool {
-        duty.kind == self.0 && self.1.contains(&duty.event.id)
-    }
+    /// At any instant from the first to the second, with any measures.
+    Unknown(&'t Term, Option<&'t Term>),
 }
 
 pub(super) struct ClashWriter<'c> {
@@ -46,22 +38,33 @@ pub(super) struct ClashWriter<'c> {
     /// The rules whose duties may close a way, each where the solution uses it. With none, only
     /// what has already happened counts.
     pub rules: &'c [RuleId],
+    /// Through how many firings, one after another, those rules may close the alternatives of a
+    /// blocker. At 0, only what has already happened closes them.
+    pub depth: usize,
+    /// The rules whose ways are being closed on the way here. None has that done twice.
+    pub path: &'c [RuleId],
+    /// Whether several blockers may share the closing of a window. Together with a depth, that
+    /// makes searches that do not end.
+    pub may_tile: bool,
 }
 
 impl ClashWriter<'_> {
     pub fn doomed(&self, rule: RuleId) -> Formula {
-        let rule = &self.spec[rule];
+        let (root, rule) = (ClashWriter { path: &[rule], ..*self }, &self.spec[rule]);
         self.writer
-            .some_firing(&rule.trigger, |time| self.closed(&rule.response, Start::Past(time)))
+            .some_firing(&rule.trigger, |time| root.closed(&rule.response, Start::Past(time)))
     }
 
     fn now(&self) -> Term {
         self.writer.vocabulary.now()
     }
 
-    /// The response has failed, whatever any other rule says.
-    fn failed(&self, response: &Response, start: &Term) -> Formula {
-        ClashWriter { rules: &[], ..*self }.closed(response, Start::Past(start))
+    /// The writer for the alternatives of a blocker.
+    fn deeper(&self) -> Self {
+        match self.depth {
+            0 => ClashWriter { rules: &[], ..*self },
+            depth => ClashWriter { depth: depth - 1, ..*self },
+        }
     }
 
     /// No continuation meets the response.
@@ -90,7 +93,11 @@ impl ClashWriter<'_> {
             Start::Future(time) if !duty.limit.is_measured() => {
                 (time, writer.window(&duty.limit, time), true)
             }
-            Start::Future(time) | Start::Unknown(time) => {
+            Start::Unknown(time, Some(latest)) if !duty.limit.is_measured() => {
+                let to = writer.window(&duty.limit, latest).to;
+                (time, Window { to, ..Window::onwards(time, Origin::NONE) }, false)
+            }
+            Start::Future(time) | Start::Unknown(time, _) => {
                 (time, Window::onwards(time, Origin::NONE), false)
             }
         };
@@ -98,7 +105,7 @@ impl ClashWriter<'_> {
         // An `until` event that the system can bring about is one more way out.
         let not_cancellable = self.own_until(duty).map(|until| {
             let rest = self.rest_of(&Window { from: vec![time.clone()], ..window.clone() });
-            let instant = Window { to: Some(time.clone()), ..Window::onwards(time, Origin::NONE) };
+            let instant = Window::at(time);
             let at_start =
                 duty.limit.is_measured().then(|| self.covered(until, &self.rest_of(&instant)));
             Formula::all([self.covered(until, &rest)].into_iter().chain(at_start))
@@ -123,7 +130,7 @@ impl ClashWriter<'_> {
                 Formula::any([reached, ahead, missed])
             }
             (Start::Past(_), _) => self.closed(fallback, start),
-            _ if !is_exact => self.closed(fallback, Start::Unknown(time)),
+            _ if !is_exact => self.closed(fallback, Start::Unknown(time, window.to.as_ref())),
             (_, deadline) => {
                 self.closed(fallback, Start::Future(deadline.as_ref().unwrap_or(time)))
             }
@@ -141,17 +148,21 @@ impl ClashWriter<'_> {
         let window = writer.window(&duty.limit, time);
         let breached = writer.settled(duty, time, &window);
         let forced =
-            |window| Formula::all([self.lasts(duty, time), self.forced(duty.event.id, window)]);
+            |window| Formula::all([!writer.ends(duty, time, None), self.forced(duty, window)]);
         let Some(fallback) = duty.fallback.as_deref() else {
-            return Formula::any([breached, forced(&window)]);
+            let for_good = match self.own_until(duty) {
+                Some(_) => self.at_sure_breach(duty, time, |_| Formula::TRUE),
+                None => breached,
+            };
+            return Formula::any([for_good, forced(&window)]);
         };
         let now = self.now();
-        let only_now = Window { to: Some(now.clone()), ..Window::onwards(&now, Origin::NONE) };
+        let only_now = Window::at(&now);
         let forced_now = Formula::all([!breached, window.contains(&now), forced(&only_now)]);
         writer.some_state(|hand_over| {
             let is_hand_over = |time: &Term| time.clone().equal(hand_over.clone(), Origin::NONE);
             let takes_over = Formula::any([
-                writer.at_first_breach(duty, time, is_hand_over),
+                self.at_sure_breach(duty, time, is_hand_over),
                 Formula::all([forced_now, is_hand_over(&now)]),
             ]);
             Formula::all([takes_over, self.closed(fallback, Start::Past(hand_over))])
@@ -163,12 +174,29 @@ impl ClashWriter<'_> {
         duty.until.map(|until| until.id).filter(|&until| self.ties.is_demanded(until))
     }
 
-    /// No `until` event has ended the duty, and none that a continuation may count on can.
-    fn lasts(&self, duty: &Duty, start: &Term) -> Formula {
+    /// No continuation can end the duty from now up to an instant, or with `None` ever.
+    fn stays(&self, duty: &Duty, up_to: Option<&Term>) -> Formula {
         match self.own_until(duty) {
-            Some(_) => Formula::FALSE,
-            None => !self.writer.ends(duty, start, None),
+            None => Formula::TRUE,
+            Some(_) if self.depth == 0 => Formula::FALSE,
+            Some(until) => {
+                let meanwhile = Window::onwards(&self.now(), Origin::NONE);
+                self.deeper().covered(until, &Window { to: up_to.cloned(), ..meanwhile })
+            }
         }
+    }
+
+    /// A formula holds from the first breach of a prohibition, which no `until` event can still join.
+    fn at_sure_breach(
+        &self,
+        duty: &Duty,
+        start: &Term,
+        then: impl FnOnce(&Term) -> Formula,
+    ) -> Formula {
+        self.writer.at_first_breach(duty, start, |at| {
+            let is_past = at.clone().less(self.now(), Origin::NONE);
+            Formula::all([Formula::any([is_past, self.stays(duty, Some(at))]), then(at)])
+        })
     }
 
     /// What is left of a window.
@@ -178,11 +206,18 @@ impl ClashWriter<'_> {
         rest
     }
 
-    /// A binding demand brings the event about within the window.
-    fn forced(&self, event: EventId, window: &Window) -> Formula {
-        let demands = self.ties.brought_by(event);
-        self.some_binding(Wanted(DutyKind::Demand, &demands), &|due| {
-            encloses(window, &self.rest_of(due))
+    /// A binding demand brings a prohibition's event about within the window.
+    fn forced(&self, prohibition: &Duty, window: &Window) -> Formula {
+        let demands = self.ties.brought_by(prohibition.event.id);
+        let such = &|_: &Duty, due: &Window| {
+            let is_within = encloses(window, &self.rest_of(due));
+            Formula::all([is_within, self.stays(prohibition, due.to.as_ref())])
+        };
+        self.some_binding(Sought {
+            prohibitions: &[],
+            demands: &demands,
+            such,
+            breach_within: None,
         })
     }
 
@@ -193,17 +228,46 @@ impl ClashWriter<'_> {
         if self.rules.is_empty() {
             return Formula::any(is_empty);
         }
-        let (brought, rivals) = (self.ties.brings(event), self.ties.rivals(event));
-        let wanted = [Wanted(DutyKind::Prohibition, &brought), Wanted(DutyKind::Demand, &rivals)];
+        let (prohibitions, demands) = (&self.ties.brings(event), &self.ties.rivals(event));
+        let such = &|duty: &Duty, its: &Window| self.blocks(duty, its, window);
+        let sought = Sought { prohibitions, demands, such, breach_within: Some(window) };
         let duties = self.rules.iter().flat_map(|&rule| self.spec[rule].response.duties());
-        let blockers = duties.filter(|duty| wanted.iter().any(|w| w.matches(duty))).collect_vec();
-        if rivals.is_empty() && !blockers.iter().any(|duty| duty.limit.opens_late()) {
-            // Every prohibition has begun by now, so the longest covers all that any does.
-            let by_one = self.some_binding(wanted[0], &|forbidden| encloses(forbidden, window));
-            return Formula::any([by_one].into_iter().chain(is_empty));
+        let blockers = duties.filter(|duty| sought.matches(duty)).collect_vec();
+        // If every prohibition has begun by now, the longest covers all that any does.
+        if self.may_tile && (!demands.is_empty() || blockers.iter().any(|it| it.limit.opens_late()))
+        {
+            return self.tiled(window, sought, &blockers);
         }
+        let by_a_rival = window
+            .to
+            .iter()
+            .map(|last| Formula::all([window.opens_from(last), self.some_happens(demands, last)]));
+        Formula::any([self.some_binding(sought)].into_iter().chain(by_a_rival).chain(is_empty))
+    }
+
+    fn some_happens(&self, events: &[EventId], time: &Term) -> Formula {
+        Formula::any(events.iter().map(|&event| self.writer.happens(event, time, Origin::NONE)))
+    }
+
+    /// A binding duty, with the window `its`, leaves no instant of another window to an event that
+    /// it forbids or excludes.
+    fn blocks(&self, duty: &Duty, its: &Window, window: &Window) -> Formula {
+        match (duty.kind, &window.to) {
+            (DutyKind::Prohibition, to) => {
+                Formula::all([encloses(its, window), self.stays(duty, to.as_ref())])
+            }
+            (DutyKind::Demand, Some(to)) => {
+                let instant = Window::at(to);
+                Formula::all([window.opens_from(to), encloses(&instant, &self.rest_of(its))])
+            }
+            (DutyKind::Demand, None) => Formula::FALSE,
+        }
+    }
+
+    /// Each instant of the window is blocked, by one of these duties or by a rival in the last state.
+    fn tiled(&self, window: &Window, sought: Sought, blockers: &[&Duty]) -> Formula {
         // The first instant that is not blocked is the window's first, or follows a blocker's last.
-        let blocked = |time: &Term| window.contains(time).implies(self.blocked_at(time, wanted));
+        let blocked = |time: &Term| window.contains(time).implies(self.blocked_at(time, sought));
         let mut lengths = vec![&Number::Constant(0)];
         for duty in blockers {
             if let Limit::Within { to, .. } = &duty.limit
@@ -219,8 +283,12 @@ impl ClashWriter<'_> {
             Formula::all(lengths.iter().map(|length| blocked(&past(length))))
         };
         // The last instant, and those after the latest blockers, are implied but end searches sooner.
-        let never_again =
-            || self.some_binding(wanted[0], &|forbidden| Formula::Constant(forbidden.to.is_none()));
+        let never_again = || {
+            let such = &|duty: &Duty, its: &Window| {
+                Formula::all([Formula::Constant(its.to.is_none()), self.stays(duty, None)])
+            };
+            self.some_binding(Sought { demands: &[], such, ..sought })
+        };
         let at_the_end = window.to.as_ref().map_or_else(never_again, blocked);
         let at_ends = Formula::all([at_the_end].into_iter().chain(window.from.iter().map(blocked)));
         Formula::all([
@@ -230,101 +298,13 @@ impl ClashWriter<'_> {
         ])
     }
 
-    fn blocked_at(&self, time: &Term, [prohibitions, demands]: [Wanted; 2]) -> Formula {
-        let rival_now =
-            demands.1.iter().map(|&rival| self.writer.happens(rival, time, Origin::NONE));
-        let instant = Window { to: Some(time.clone()), ..Window::onwards(time, Origin::NONE) };
+    fn blocked_at(&self, time: &Term, sought: Sought) -> Formula {
+        let instant = Window::at(time);
+        let such = &|duty: &Duty, its: &Window| self.blocks(duty, its, &instant);
         Formula::any([
-            self.some_binding(prohibitions, &|forbidden| forbidden.contains(time)),
-            self.some_binding(demands, &|due| encloses(&instant, &self.rest_of(due))),
-            Formula::any(rival_now),
+            self.some_binding(Sought { such, ..sought }),
+            self.some_happens(sought.demands, time),
         ])
-    }
-
-    /// Some firing of a rule in use has a binding duty of the wanted kind, with such a window.
-    fn some_binding(&self, wanted: Wanted, such: &dyn Fn(&Window) -> Formula) -> Formula {
-        let has_wanted =
-            |id: &&RuleId| self.spec[**id].response.duties().into_iter().any(|d| wanted.matches(d));
-        Formula::any(self.rules.iter().filter(has_wanted).map(|&id| {
-            let rule = &self.spec[id];
-            if rule.is_guard {
-                return Formula::all([self.writer.uses(id), self.guards(&rule.trigger, such)]);
-            }
-            let binds = |time: &Term| self.binding(&rule.response, time, wanted, such);
-            Formula::all([self.writer.uses(id), self.writer.some_firing(&rule.trigger, binds)])
-        }))
-    }
-
-    /// A guard forbids its event in the last state if its condition holds there. Later states may
-    /// have any measures, so only a guard with no condition reaches them.
-    fn guards(&self, guard: &Trigger, such: &dyn Fn(&Window) -> Formula) -> Formula {
-        let now = self.now();
-        let is_sure = guard
-            .condition
-            .as_ref()
-            .is_none_or(|it| matches!(it.kind, ConditionKind::Constant(true)));
-        let window =
-            Window { to: (!is_sure).then(|| now.clone()), ..Window::onwards(&now, Origin::NONE) };
-        Formula::all([self.writer.trigger_condition(guard, &now), such(&window)])
-    }
-
-    fn binding(
-        &self,
-        response: &Response,
-        start: &Term,
-        wanted: Wanted,
-        such: &dyn Fn(&Window) -> Formula,
-    ) -> Formula {
-        let inner = |part: &Response| self.binding(part, start, wanted, such);
-        match response {
-            Response::Duty(duty) => self.duty_binding(duty, start, wanted, such),
-            Response::Defeasible { default, defeaters } => {
-                self.writer.branches(Some(default), defeaters, start, Branching::Cases, &inner)
-            }
-            Response::Choice(ways) => Formula::any(ways.iter().enumerate().map(|(place, way)| {
-                let others = ways[..place].iter().chain(&ways[place + 1..]);
-                Formula::all(
-                    [inner(way)].into_iter().chain(others.map(|other| self.failed(other, start))),
-                )
-            })),
-        }
-    }
-
-    fn duty_binding(
-        &self,
-        duty: &Duty,
-        start: &Term,
-        wanted: Wanted,
-        such: &dyn Fn(&Window) -> Formula,
-    ) -> Formula {
-        let writer = self.writer;
-        let window = writer.window(&duty.limit, start);
-        let unmet = || !writer.settled(duty, start, &window);
-        let itself = || match wanted.matches(duty) {
-            true => Formula::all([such(&window), self.lasts(duty, start)]),
-            false => Formula::FALSE,
-        };
-        match (duty.kind, duty.fallback.as_deref()) {
-            (DutyKind::Prohibition, None) => itself(),
-            (DutyKind::Demand, None) => Formula::all([itself(), unmet()]),
-            (DutyKind::Prohibition, Some(fallback)) => {
-                writer.at_first_breach(duty, start, |at| self.binding(fallback, at, wanted, such))
-            }
-            (DutyKind::Demand, Some(fallback)) => {
-                let no_time_left = ClashWriter { rules: &[], ..*self }
-                    .covered(duty.event.id, &self.rest_of(&window));
-                let past_cancelling = self.own_until(duty).map(|_| !writer.is_pending(duty, start));
-                let no_time_left = Formula::all([no_time_left].into_iter().chain(past_cancelling));
-                let one_way_left = writer.at_deadline(duty, start, |at| {
-                    let only_itself = std::iter::once(itself())
-                        .chain(std::iter::once_with(|| self.failed(fallback, at)));
-                    let only_fallback =
-                        Formula::all([no_time_left, self.binding(fallback, at, wanted, such)]);
-                    Formula::any([only_fallback, Formula::all(only_itself)])
-                });
-                Formula::all([one_way_left, unmet()])
-            }
-        }
     }
 
     /// Each of these events is in the last state only if it fires a rule in use, or is brought by

@@ -138,9 +138,16 @@ impl<'s> Translation<'s> {
     /// The formula that a situation has the clash that is asked for.
     pub fn clash(&self, wanted: &Clash) -> Formula {
         let writer = Writer::new(&self.vocabulary);
-        let with =
-            |rules| ClashWriter { writer: &writer, spec: self.spec, ties: &self.ties, rules };
-        let clash = with(wanted.rules);
+        let Clash { rules, depth, .. } = *wanted;
+        let clash = ClashWriter {
+            writer: &writer,
+            spec: self.spec,
+            ties: &self.ties,
+            rules,
+            depth,
+            path: &[],
+            may_tile: depth == 0,
+        };
         let all_used = |rules: &[RuleId]| Formula::all(rules.iter().map(|&rule| writer.uses(rule)));
         let needed = wanted.needed.iter().map(|&(rule, by)| {
             let others: Vec<_> =
@@ -171,6 +178,8 @@ pub(crate) struct Clash<'c> {
     pub root: RuleId,
     /// The rules that it may use, the root among them.
     pub rules: &'c [RuleId],
+    /// Through how many firings in a row those rules may close the alternatives of a blocker.
+    pub depth: usize,
     /// The events that those rules' triggers bring. `NotLast` has to hold of all others.
     pub last_events: &'c [EventId],
     /// It may use both rules of a pair only if the second has no clash without the first.

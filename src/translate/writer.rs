@@ -32,6 +32,10 @@ impl Window {
         Window { from: vec![from.clone()], to: None, is_instant: false, origin }
     }
 
+    pub fn at(time: &Term) -> Window {
+        Window { to: Some(time.clone()), ..Window::onwards(time, Origin::NONE) }
+    }
+
     pub fn contains(&self, time: &Term) -> Formula {
         let opened = self.from.iter().map(|from| from.clone().at_most(time.clone(), self.origin));
         let not_closed = self.to.iter().map(|to| time.clone().at_most(to.clone(), self.origin));
