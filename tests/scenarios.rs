@@ -185,3 +185,64 @@ fn the_case_study_meets_its_scenarios() {
     let lines = "at 0: PatientRefuses, urgency = important; at 10 min: DoseDue";
     insta::assert_snapshot!(run(&["ask", rules, "--after", lines]).stdout);
 }
+
+#[test]
+fn ask_holds_what_is_in_force_against_what_is_taken_as_done() {
+    let timed = "R1 when A then B within 5 min";
+    let table = [
+        (
+            "R2 when C then not B within 10 min",
+            "A; at 2 min: C",
+            "taken_as_done",
+            "B between 0 s and 1 min 59 s",
+        ),
+        (
+            "R2 when C then not B within 20 min otherwise D within 30 min",
+            "C; at 1 min: A; at 10 min:",
+            "required",
+            "D by some time between 31 min and 36 min",
+        ),
+        (
+            "R2 when C then not D until B",
+            "A; at 2 min: C; at 10 min:",
+            "forbidden",
+            "if B has not happened since 2 min",
+        ),
+        (
+            "otherwise C within 5 min R2 when B then not D eventually",
+            "A; at 6 min: C",
+            "forbidden",
+            "if B was the way taken",
+        ),
+        (
+            "R2 when A then C eventually otherwise D",
+            "A; at 9 min:",
+            "required",
+            "counted from its start at 0 s",
+        ),
+    ];
+    for (rest, lines, list, words) in table {
+        let answer = ask(&folder(&format!("{timed} {rest}"), ""), lines);
+        assert!(each(&answer[list], "message").concat().contains(words), "{rest}: {answer}");
+    }
+    let too_late = ask(&folder(&format!("{timed} {}", table[0].0), ""), table[0].1);
+    assert_eq!(too_late["required"], json!([]));
+    assert!(
+        too_late["possible"]["message"]
+            .as_str()
+            .unwrap()
+            .ends_with("only if B has been done already.")
+    );
+    let met =
+        ask(&folder(&format!("{timed} R2 when C then B within 20 min"), ""), "A, C; at 10 min:");
+    assert_eq!(met["required"], json!([]));
+}
+
+#[test]
+fn an_empty_window_is_never_taken_as_done() {
+    let rules = "def_start event A event B measure n: numeric def_end
+        rule_start R when A then B within n minutes rule_end";
+    let answer = ask(&Folder::with_rules(rules), "A, n = -1");
+    assert_eq!((&answer["taken_as_done"], &answer["verdict"]), (&json!([]), &json!("issue")));
+    assert!(each(&answer["required"], "message")[0].contains("ends before it starts"));
+}

@@ -38,6 +38,13 @@ impl Explainer<'_> {
                 format!("{} {}", english.signed(it, truth, true), when(time))
             }
             Proviso::Chosen(event) => format!("{} was the way taken", english.event(event)),
+            Proviso::NotYet(event, since) => {
+                format!(
+                    "{} has not happened since {}",
+                    english.event(event),
+                    clock::short(since.earliest)
+                )
+            }
         });
         let mut text = format!("{} {}", english.event(entry.event), self.timing(entry, now));
         if !entry.provisos.is_empty() {
@@ -51,11 +58,17 @@ impl Explainer<'_> {
             Reason::Guard(rule) => format!(" (guard {})", english.rule_name(rule)),
             Reason::Relation(relation) => format!(" ({})", english.relation(relation)),
         };
-        if let Some(duty) = entry.duty.filter(|_| entry.stage != Stage::TakenAsDone)
+        if entry.is_out_of_time {
+            return text + "; it is not overdue, but any later would be too late";
+        }
+        if let Some(duty) = entry.duty
             && let Some(fallback) = &duty.fallback
         {
             let lead = if duty.kind == DutyKind::Demand { "failing that" } else { "if it happens" };
             text += &format!("; {lead}, the rule {}", english.response(fallback));
+            if duty.kind == DutyKind::Demand && entry.closes.is_none() && !entry.has_unknown_limit {
+                text += &format!(", counted from its start {}", when(entry.start));
+            }
         }
         for way in &entry.alternatives {
             text += &format!("; or else the rule {}", english.response(way));
@@ -74,9 +87,15 @@ impl Explainer<'_> {
                 Some(_) => "now".to_owned(),
             };
         }
+        if entry.is_empty() {
+            return "in a window that ends before it starts".to_owned();
+        }
         let until = entry.duty.and_then(|duty| duty.until).map(|it| english.event(it.id));
         let opening = match entry.opens {
             opens if opens.latest <= now || entry.stage == Stage::TakenAsDone => String::new(),
+            opens if opens.exact().is_some() && entry.stage == Stage::Required => {
+                format!("no sooner than {}, and ", clock::short(opens.latest))
+            }
             opens if opens.exact().is_some() => format!("from {} ", clock::short(opens.latest)),
             opens => format!("from some time {} ", when(opens)),
         };
@@ -161,11 +180,15 @@ impl Explainer<'_> {
         }
         let Some(cause) = cause else {
             let events = list(answer.counts_on.iter().map(|&it| self.english.event(it)), "or");
-            let story = match events.is_empty() {
-                true => "The rules can still be obeyed.".to_owned(),
-                false => format!(
-                    "The rules can still be obeyed, but only if {events} happens, which no rule demands."
-                ),
+            let entries = answer.outlook.iter().flat_map(|it| &it.entries);
+            let done =
+                entries.filter(|it| it.is_out_of_time).map(|it| self.english.event(it.event));
+            let done = done.unique().map(|event| format!("{event} has been done already"));
+            let to_come =
+                (!events.is_empty()).then(|| format!("{events} happens, which no rule demands"));
+            let story = match list(done.chain(to_come), "and") {
+                needs if needs.is_empty() => "The rules can still be obeyed.".to_owned(),
+                needs => format!("The rules can still be obeyed, but only if {needs}."),
             };
             return new(Kind::Ok, format!("{name} is possible"), story);
         };

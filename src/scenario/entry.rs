@@ -26,13 +26,15 @@ pub(crate) enum Proviso<'s> {
     Holds(&'s Condition, bool, Interval),
     /// Of several ways to obey a rule, the one with this event is taken.
     Chosen(EventId),
+    /// An event that the scenario leaves out has not happened since then.
+    NotYet(EventId, Interval),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stage {
     Required,
     Forbidden,
-    /// Left out of the scenario, and due before its end.
+    /// Left out of the scenario, and due or needed before its end.
     TakenAsDone,
 }
 
@@ -61,4 +63,13 @@ pub(crate) struct Entry<'s> {
     /// The measures that are not given, and that its provisos or its limit read.
     pub unknowns: Vec<MeasureId>,
     pub has_unknown_limit: bool,
+    /// Whether it is taken as done although it is not due yet, as it can no longer be done.
+    pub is_out_of_time: bool,
+}
+
+impl Entry<'_> {
+    /// Whether a measured limit makes its window end before it starts.
+    pub fn is_empty(&self) -> bool {
+        self.closes.is_some_and(|closes| closes.latest < self.opens.latest) && !self.is_out_of_time
+    }
 }

@@ -23,6 +23,7 @@ pub(crate) enum Probe<'p> {
         is_met: bool,
     },
     Occurs(EventId, Window),
+    Lacks(EventId, Window),
     /// A condition has this truth at one of the scenario's times.
     Holds(&'p Condition, bool, Time),
     /// None of these events happens after the last time.
@@ -86,7 +87,7 @@ impl Inquiry<'_> {
         let mut events = callable.clone();
         match self.probe {
             Probe::Duty { duty, .. } => duties.push(duty),
-            Probe::Occurs(event, _) => events.push(event),
+            Probe::Occurs(event, _) | Probe::Lacks(event, _) => events.push(event),
             _ => {}
         }
         events.extend(
@@ -110,6 +111,7 @@ impl Inquiry<'_> {
                 state_at(end).is_some_and(|last| replay.failure(duty, last).is_none() == is_met)
             }
             Probe::Occurs(event, window) => replay.first_in(event, window).is_some(),
+            Probe::Lacks(event, window) => replay.first_in(event, window).is_none(),
             Probe::Holds(condition, truth, time) => {
                 state_at(time).is_some_and(|state| replay.reader.holds(condition, state) == truth)
             }

@@ -1,18 +1,22 @@
 //! What the rules ask at the end of a scenario, found by following each firing forwards.
 
+mod duties;
+mod given;
+
 use std::collections::VecDeque;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::{Entry, Interval, Probe, Proviso, Reason, Scenario, Stage};
-use crate::spec::{
-    Condition, ConditionKind, Duty, DutyKind, EventId, MeasureId, RelationId, RelationKind,
-    Response, RuleId, Spec, Ties,
-};
-use crate::trace::{Reader, State, Time, Window};
+use crate::spec::{DutyKind, EventId, RelationId, RelationKind, Response, RuleId, Spec, Ties};
+use crate::trace::Window;
 
 /// Rules that set one another off are followed this far beyond what the scenario lists.
 const MOST_ASSUMED: usize = 500;
+
+/// What is taken as done can breach a prohibition, whose fallback is then taken as done in turn.
+const MOST_WALKS: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Outlook<'s> {
@@ -46,6 +50,9 @@ struct Walk<'s, 'w> {
     /// The first `listed` of them are the scenario's, with what comes with those.
     seen: Vec<Occurrence<'s>>,
     listed: usize,
+    /// The sure occurrences before the end, of events that are forbidden with a way out, as the walk
+    /// before this one found them.
+    breaches: &'w [Occurrence<'s>],
     waiting: VecDeque<Occurrence<'s>>,
     outlook: Outlook<'s>,
 }
@@ -53,41 +60,68 @@ struct Walk<'s, 'w> {
 impl<'s> Outlook<'s> {
     /// `is_ruled_out` says that no trace with the scenario passes a probe; in doubt, it says no.
     pub fn of(spec: &'s Spec, scenario: &Scenario, is_ruled_out: &dyn Fn(Probe) -> bool) -> Self {
-        let mut walk = Walk {
-            spec,
-            scenario,
-            ties: Ties::new(spec),
-            is_ruled_out,
-            end: scenario.end().into(),
-            seen: Vec::new(),
-            listed: usize::MAX,
-            waiting: VecDeque::new(),
-            outlook: Outlook::default(),
-        };
-        for (&time, step) in &scenario.steps {
-            step.events.iter().for_each(|&event| walk.occur(event, Interval::at(time), &[]));
+        let with_a_way_out = spec.rules.iter().filter(|rule| rule.response.has_alternatives());
+        let duties = with_a_way_out.flat_map(|rule| rule.response.duties());
+        let forbidden = duties.filter(|duty| duty.kind == DutyKind::Prohibition);
+        let forbidden: FxHashSet<_> = forbidden.map(|duty| duty.event.id).collect();
+        let (mut breaches, mut walks) = (Vec::new(), 0);
+        loop {
+            let mut walk = Walk {
+                spec,
+                scenario,
+                ties: Ties::new(spec),
+                is_ruled_out,
+                end: scenario.end().into(),
+                seen: Vec::new(),
+                listed: usize::MAX,
+                breaches: &breaches,
+                waiting: VecDeque::new(),
+                outlook: Outlook::default(),
+            };
+            walk.run();
+            walks += 1;
+            let found =
+                walk.done().filter(|it| forbidden.contains(&it.event)).cloned().collect_vec();
+            let places =
+                |all: &[Occurrence]| all.iter().map(|it| (it.event, it.time)).collect_vec();
+            let is_settled = places(&found) == places(&breaches);
+            if is_settled || walks == MOST_WALKS {
+                walk.outlook.is_partial |= !is_settled;
+                return walk.finish();
+            }
+            breaches = found;
         }
-        walk.listed = walk.seen.len();
-        walk.add_caused();
-        while let Some(occurrence) = walk.waiting.pop_front() {
-            walk.fire(&occurrence);
-        }
-        walk.add_guards();
-        let mut outlook = std::mem::take(&mut walk.outlook);
-        // An `until` event may itself be one that is taken as done.
-        outlook.entries.retain(|entry| {
-            let until = entry
-                .duty
-                .and_then(|duty| duty.until)
-                .filter(|_| entry.stage != Stage::TakenAsDone);
-            until.is_none_or(|it| walk.first(&walk.seen, it.id, entry.start.latest, None).is_none())
-        });
-        outlook.entries.sort_by_key(|entry| entry.closes.map_or(i128::MAX, |it| it.latest));
-        outlook
     }
 }
 
 impl<'s> Walk<'s, '_> {
+    fn run(&mut self) {
+        for (&time, step) in &self.scenario.steps {
+            step.events.iter().for_each(|&event| self.occur(event, Interval::at(time), &[]));
+        }
+        self.listed = self.seen.len();
+        self.add_caused();
+        while let Some(occurrence) = self.waiting.pop_front() {
+            self.fire(&occurrence);
+        }
+        self.add_guards();
+    }
+
+    /// What is not listed, and yet is sure to have happened before the end.
+    fn done(&self) -> impl Iterator<Item = &Occurrence<'s>> {
+        let unlisted = self.seen[self.listed..].iter();
+        unlisted.filter(|it| it.provisos.is_empty() && it.time.latest < self.end)
+    }
+
+    /// Holds what is still in force against all that is taken as done.
+    fn finish(mut self) -> Outlook<'s> {
+        let all = std::mem::take(&mut self.outlook.entries);
+        let still_open = all.iter().filter(|entry| !self.is_over(entry));
+        let mut entries = still_open.map(|entry| self.hedged(entry, &all)).collect_vec();
+        entries.sort_by_key(|entry| entry.closes.map_or(i128::MAX, |it| it.latest));
+        Outlook { entries, ..self.outlook }
+    }
+
     fn occur(&mut self, event: EventId, time: Interval, provisos: &[Proviso<'s>]) {
         for event in [event].into_iter().chain(self.ties.brings(event)).unique() {
             let is_known =
@@ -124,62 +158,6 @@ impl<'s> Walk<'s, '_> {
         self.first(&self.seen[..self.listed], event, from, to).map(|it| it.latest)
     }
 
-    /// The state with the values that are given at a time, and those of `read` that are not.
-    fn given(&self, mut read: Vec<MeasureId>, time: Interval) -> (State, Vec<MeasureId>) {
-        let mut state = State::default();
-        for (&measure, &value) in
-            self.step_time(time).iter().flat_map(|it| &self.scenario.steps[it].measures)
-        {
-            state.set(measure, value);
-            read.retain(|&other| other != measure);
-        }
-        (state, read)
-    }
-
-    fn step_time(&self, time: Interval) -> Option<Time> {
-        time.exact()?.try_into().ok().filter(|time| self.scenario.steps.contains_key(time))
-    }
-
-    fn truth_as_given(&self, condition: &Condition, time: Interval) -> Option<bool> {
-        let (parts, decisive) = match &condition.kind {
-            ConditionKind::Not(inner) => return self.truth_as_given(inner, time).map(|it| !it),
-            ConditionKind::All(parts) => (parts, false),
-            ConditionKind::Any(parts) => (parts, true),
-            _ => {
-                let (mut read, reader) = (Vec::new(), Reader::default());
-                condition.add_measures(&mut read);
-                let (state, unknowns) = self.given(read, time);
-                let truth = reader.holds(condition, &state);
-                return (unknowns.is_empty() && !reader.overflowed()).then_some(truth);
-            }
-        };
-        let truths = parts.iter().map(|part| self.truth_as_given(part, time)).collect_vec();
-        match truths.contains(&Some(decisive)) {
-            true => Some(decisive),
-            false => (!truths.contains(&None)).then_some(!decisive),
-        }
-    }
-
-    /// The provisos under which a condition has a truth. `None` if it cannot have it.
-    fn provided(
-        &self,
-        provisos: &[Proviso<'s>],
-        condition: &'s Condition,
-        truth: bool,
-        time: Interval,
-    ) -> Option<Vec<Proviso<'s>>> {
-        let by_relations = || {
-            let time = self.step_time(time).filter(|_| !self.spec.relations.is_empty())?;
-            [true, false]
-                .into_iter()
-                .find(|&it| (self.is_ruled_out)(Probe::Holds(condition, !it, time)))
-        };
-        match self.truth_as_given(condition, time).or_else(by_relations) {
-            Some(known) => (known == truth).then(|| provisos.to_vec()),
-            None => Some([provisos, &[Proviso::Holds(condition, truth, time)]].concat()),
-        }
-    }
-
     fn entry(&self, stage: Stage, event: EventId, context: &Context<'s>) -> Entry<'s> {
         let unknowns = context.provisos.iter().flat_map(|proviso| {
             let &Proviso::Holds(condition, _, time) = proviso else { return Vec::new() };
@@ -199,6 +177,7 @@ impl<'s> Walk<'s, '_> {
             alternatives: context.alternatives.clone(),
             unknowns: unknowns.unique().collect(),
             has_unknown_limit: false,
+            is_out_of_time: false,
         }
     }
 
@@ -301,117 +280,5 @@ impl<'s> Walk<'s, '_> {
                 self.follow(default, context);
             }
         }
-    }
-
-    /// When a window opens and closes, or the measures that it would take to tell.
-    fn window(
-        &self,
-        duty: &Duty,
-        start: Interval,
-    ) -> Result<(Interval, Option<Interval>), Vec<MeasureId>> {
-        let (mut read, reader) = (Vec::new(), Reader::default());
-        duty.limit.durations().for_each(|it| it.seconds.add_measures(&mut read));
-        let (state, unknowns) = self.given(read, start);
-        let Window { from, to } = reader.window(&duty.limit, &state);
-        let later = |by: i128| Interval {
-            earliest: start.earliest.saturating_add(by),
-            latest: start.latest.saturating_add(by),
-        };
-        if unknowns.is_empty() && !reader.overflowed() {
-            Ok((later(from), to.map(later)))
-        } else {
-            Err(unknowns)
-        }
-    }
-
-    /// Whether what is listed is enough to meet a way of an `else`.
-    fn is_settled(&self, way: &Response, start: Interval) -> bool {
-        let Response::Duty(duty) = way else { return false };
-        let Ok((opens, closes)) = self.window(duty, start) else { return false };
-        let is_listed =
-            |event, from| self.first_listed(event, from, closes.map(|it| it.earliest)).is_some();
-        match duty.kind {
-            DutyKind::Demand => {
-                is_listed(duty.event.id, opens.latest)
-                    || duty.until.is_some_and(|it| is_listed(it.id, start.latest))
-            }
-            DutyKind::Prohibition => {
-                closes.is_some_and(|it| it.latest < self.end)
-                    && !is_listed(duty.event.id, opens.earliest)
-            }
-        }
-    }
-
-    /// Whether a way of an `else` has failed for good.
-    fn is_closed(&self, way: &Response, start: Interval) -> bool {
-        matches!(way, Response::Duty(duty) if duty.fallback.is_none() && self.failure(duty, start).is_some())
-    }
-
-    /// When a duty is sure to have failed: by a listed event, or as a demand that is past and
-    /// cannot have been met.
-    fn failure(&self, duty: &Duty, start: Interval) -> Option<Interval> {
-        let (opens, closes) = self.window(duty, start).ok()?;
-        let is_ended_by = |time| {
-            duty.until
-                .is_some_and(|it| self.first_listed(it.id, start.earliest, Some(time)).is_some())
-        };
-        if duty.kind == DutyKind::Prohibition {
-            let breach =
-                self.first_listed(duty.event.id, opens.latest, closes.map(|it| it.earliest))?;
-            return (!is_ended_by(breach)).then(|| Interval::at(breach));
-        }
-        let due = closes.filter(|it| it.latest <= self.end && !is_ended_by(it.latest))?;
-        let window = Window { from: opens.earliest, to: Some(due.latest) };
-        (self.is_ruled_out)(Probe::Occurs(duty.event.id, window)).then(|| Interval {
-            earliest: due.earliest.max(start.earliest),
-            latest: due.latest.max(start.latest),
-        })
-    }
-
-    fn follow_duty(&mut self, duty: &'s Duty, context: Context<'s>) {
-        let (event, start) = (duty.event.id, context.start);
-        let stage = if duty.kind == DutyKind::Demand { Stage::Required } else { Stage::Forbidden };
-        let mut entry =
-            Entry { duty: Some(duty), closes: None, ..self.entry(stage, event, &context) };
-        match self.window(duty, start) {
-            Ok(window) => (entry.opens, entry.closes) = window,
-            Err(unknowns) => {
-                entry.unknowns = entry.unknowns.into_iter().chain(unknowns).unique().collect();
-                return self.outlook.entries.push(Entry { has_unknown_limit: true, ..entry });
-            }
-        }
-        if let Some(fallback) = &duty.fallback
-            && let Some(hand_over) = self.failure(duty, start)
-        {
-            return self.follow(fallback, Context { start: hand_over, ..context });
-        }
-        let is_past = entry.closes.is_some_and(|it| it.latest < self.end);
-        if stage == Stage::Forbidden {
-            let is_empty = entry.closes.is_some_and(|it| it.latest < entry.opens.latest);
-            return self.outlook.entries.extend((!is_past && !is_empty).then_some(entry));
-        }
-        let last = entry.closes.map(|it| it.latest);
-        if self
-            .first_listed(event, entry.opens.earliest, last)
-            .is_some_and(|it| it >= entry.opens.latest || is_past)
-            || duty.until.is_some_and(|it| self.first_listed(it.id, start.latest, last).is_some())
-        {
-            return;
-        }
-        // What is due at this very instant sets off its own rules now.
-        if let Some(latest) =
-            last.filter(|&last| is_past || (last, last) == (entry.opens.earliest, self.end))
-        {
-            let chosen = (!context.alternatives.is_empty()).then_some(Proviso::Chosen(event));
-            let provisos = context.provisos.iter().copied().chain(chosen).collect_vec();
-            self.occur(
-                event,
-                Interval { earliest: entry.opens.earliest.min(latest), latest },
-                &provisos,
-            );
-        }
-        self.outlook
-            .entries
-            .push(Entry { stage: if is_past { Stage::TakenAsDone } else { stage }, ..entry });
     }
 }

@@ -102,16 +102,18 @@ impl ScenarioWriter<'_> {
 
     fn probe(&self) -> Formula {
         let writer = &self.writer;
+        let occurs = |event, window: crate::trace::Window| {
+            let onwards = Window::onwards(&instant(window.from), NONE);
+            writer.occurs(event, NONE, &Window { to: window.to.map(instant), ..onwards })
+        };
         match self.inquiry.probe {
             Probe::Nothing => Formula::TRUE,
             Probe::Duty { duty, is_met } => {
                 let status = if is_met { Status::Met } else { Status::Broken };
                 writer.response(&Response::Duty(duty.clone()), &self.end(), status)
             }
-            Probe::Occurs(event, window) => {
-                let onwards = Window::onwards(&instant(window.from), NONE);
-                writer.occurs(event, NONE, &Window { to: window.to.map(instant), ..onwards })
-            }
+            Probe::Occurs(event, window) => occurs(event, window),
+            Probe::Lacks(event, window) => !occurs(event, window),
             Probe::Holds(condition, truth, time) => {
                 let holds = writer.condition(condition, &instant(time), Role::Condition);
                 if truth { holds } else { !holds }
