@@ -166,3 +166,50 @@ fn at_most_three_near_misses_come_best_first() {
     let misses = &first_result(blocks, "insufficiency")["near_misses"];
     assert_eq!(each(misses, "name"), ["Slow", "Excused", "Cond"]);
 }
+
+#[test]
+fn a_finding_tells_all_that_it_rests_on() {
+    let fallback = "R1 when A then B within 5 s otherwise {C unless p} R2 when D then not B R3 when D then not C";
+    let table = [
+        (fallback, "", "D happens while p is false"),
+        (fallback, "", "R2 forbids B and R3 forbids C"),
+        (
+            "R1 when A then B within 5 s otherwise C within 5 s R2 when D then not C within 9 s",
+            "",
+            "(since B was missed)",
+        ),
+        (
+            "R1 when A then B within [5 s, 5 s] R2 when A then not B within 9 s",
+            "",
+            "exactly 5 seconds later",
+        ),
+        ("R1 when A then B unless p", "c when A then not B", "at 0 s A with p = true"),
+        ("R1 never A when p R2 when A and p then not A", "", "mend R2 first"),
+        (
+            "",
+            "c exists A while B else C while D",
+            "(B happens at once or else C happens at once) and D",
+        ),
+    ];
+    for (rules, concerns, words) in table {
+        let text = prose(
+            &format!("rule_start {rules} rule_end concern_start {concerns} concern_end"),
+            "check",
+        );
+        assert!(text.contains(words), "{text}");
+    }
+}
+
+#[test]
+fn examples_show_how_they_differ_and_are_not_padded() {
+    let choice = "rule_start R when A then B else C rule_end concern_start c exists A concern_end";
+    let text = prose(choice, "insufficiency --examples 2");
+    assert!(
+        text.contains("A, B (required by R)") && text.contains("A, C (required by R)"),
+        "{text}"
+    );
+    let timed = "rule_start R1 when A then B within 5 min unless p then B within 4 min R2 when C then not B rule_end";
+    let conflict = &run(timed, "conflicts --examples 5 --format json").files()[0]["conflicts"][0];
+    let [_, other] = &conflict["examples"].as_array().unwrap()[..] else { panic!("{conflict}") };
+    assert_eq!((other.as_array().unwrap().len(), &other[1]["time"]), (2, &240.into()), "{other}");
+}

@@ -186,9 +186,11 @@ fn each_example_of_explain_shows_its_own_kind_of_finding() {
     assert!(sections.len() >= 7);
     for section in sections {
         let code = section.split('`').next().unwrap();
-        let example = section.split("```sleec\n").nth(1).unwrap().split("```").next().unwrap();
+        let block = |kind| section.split(&format!("```{kind}\n")).nth(1)?.split("```").next();
+        let example = block("sleec").unwrap();
         let folder = Folder::with_rules(example);
-        let told = folder.run("check --bound 20").stdout;
+        let scenario = block("scenario").inspect(|it| folder.write("s", it));
+        let told = folder.run(scenario.map_or("check --bound 20", |_| "test rules.sleec s")).stdout;
         assert!(told.contains(&format!("[{code}]")), "{code}: {told}");
         let explained = folder.run(&format!("explain {code}"));
         assert!(

@@ -183,3 +183,15 @@ fn a_warning_can_be_allowed_too() {
     assert_warns(text, "check", &[]);
     assert_eq!(each(&run(text, "lint").files()[0]["diagnostics"], "allow_reason"), ["next year"]);
 }
+
+#[test]
+fn an_allow_that_fits_two_conflicts_accepts_neither() {
+    let text = rules(
+        "R1 when A then B // wfcheck: allow(situational with R9)\nR9 when C then not B\nR9 when D then not B",
+    );
+    let run = run(&text, "conflicts");
+    let file = &run.files()[0];
+    assert_eq!(run.status, 1);
+    assert!(file["conflicts"].as_array().unwrap().iter().all(|it| it["allowed"].is_null()));
+    assert!(each(&file["diagnostics"], "message").concat().contains("fits several conflicts"));
+}

@@ -10,6 +10,8 @@ use crate::spec::{Allow, Item, RuleId, Spec, accept_warnings, allows_at};
 struct Ledger<'s> {
     spec: &'s Spec,
     is_used: Vec<bool>,
+    /// The different sets of rules that conflict, by check.
+    conflicts: Vec<(Check, Vec<RuleId>)>,
 }
 
 impl Ledger<'_> {
@@ -29,9 +31,20 @@ impl Ledger<'_> {
         let spec = self.spec;
         let has_allow =
             |it: &&RuleId| allows_at(&spec.allows, spec[**it].item.span.start).count() > 0;
-        let reasons = (rules.iter().filter(has_allow))
-            .filter_map(|&rule| self.find(&spec[rule].item, check, &others(spec, rules, rule)));
+        let holders = rules.iter().filter(has_allow).copied();
+        let holders = holders.filter(|&it| !self.is_ambiguous(check, it, &others(spec, rules, it)));
+        let reasons = (holders.collect_vec().into_iter())
+            .filter_map(|rule| self.find(&spec[rule].item, check, &others(spec, rules, rule)));
         reasons.reduce(|first, _| first)
+    }
+
+    /// Whether a rule has several conflicts with rules of these names, as it can where names repeat.
+    fn is_ambiguous(&self, check: Check, rule: RuleId, names: &[impl AsRef<str>]) -> bool {
+        let own =
+            self.conflicts.iter().filter(|(kind, rules)| *kind == check && rules.contains(&rule));
+        let is_named =
+            |rules| others(self.spec, rules, rule).into_iter().eq(names.iter().map(AsRef::as_ref));
+        own.filter(|(_, rules)| is_named(rules)).count() > 1
     }
 }
 
@@ -51,7 +64,14 @@ pub(super) fn apply(spec: &Spec, findings: &mut Findings, has_all_warnings: bool
     if spec.allows.is_empty() {
         return;
     }
-    let mut ledger = Ledger { spec, is_used: vec![false; spec.allows.len()] };
+    let is_vacuous =
+        |it: &&Finding| (it.subject.check, it.verdict) == (Check::Vacuous, Verdict::Issue);
+    let vacuous =
+        findings.results.iter().filter(is_vacuous).map(|it| (Check::Vacuous, with_cause(it)));
+    let situational =
+        findings.conflicts.iter().map(|it| (Check::Situational, it.cause.rules.clone()));
+    let conflicts = vacuous.chain(situational).unique().collect();
+    let mut ledger = Ledger { spec, is_used: vec![false; spec.allows.len()], conflicts };
     for finding in findings.results.iter_mut().filter(|it| it.verdict == Verdict::Issue) {
         finding.allowed = match finding.subject.check {
             Check::Situational => None,
@@ -64,7 +84,7 @@ pub(super) fn apply(spec: &Spec, findings: &mut Findings, has_all_warnings: bool
         conflict.allowed = ledger.find_for_conflict(Check::Situational, rules);
     }
     extend_to_what_is_told_with_it(findings);
-    let unused = unused(spec, findings, &ledger.is_used);
+    let unused = unused(findings, &ledger);
     accept_warnings(&spec.allows, &mut findings.warnings, |_, code: Code| {
         has_all_warnings && code.needs_solver()
     });
@@ -105,7 +125,8 @@ fn extend_to_what_is_told_with_it(findings: &mut Findings) {
 }
 
 /// Only an allow for a check that was decided for its item can be called unused.
-fn unused(spec: &Spec, findings: &Findings, is_used: &[bool]) -> Vec<Diagnostic> {
+fn unused(findings: &Findings, ledger: &Ledger) -> Vec<Diagnostic> {
+    let Ledger { spec, is_used, .. } = ledger;
     let key = |subject: Subject| (subject.item(spec).span, subject.check.name());
     let asked: FxHashMap<_, _> = findings.results.iter().map(|it| (key(it.subject), it)).collect();
     let possible = Check::ALL.iter().flat_map(|check| check.subjects(spec)).map(key);
@@ -117,6 +138,12 @@ fn unused(spec: &Spec, findings: &Findings, is_used: &[bool]) -> Vec<Diagnostic>
         }
         let finding = asked.get(&(allow.item, allow.kind))?;
         let rule = RuleId::new(finding.subject.index);
+        if ledger.is_ambiguous(finding.subject.check, rule, &allow.with) {
+            let message = "this comment fits several conflicts, since rules share a name";
+            let help =
+                "give those rules different names, or put the comment on the one that is meant";
+            return Some(Diagnostic::new(Code::UnusedAllow, allow.span, message).with_help(help));
+        }
         let sets = match (finding.verdict, finding.subject.check) {
             (Verdict::Unknown(_), _) => return None,
             (Verdict::Ok, _) => return Some(allow.unused("there is no such finding; remove it")),

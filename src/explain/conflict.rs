@@ -6,7 +6,7 @@ use super::clauses::clauses_in;
 use super::clock::spoken;
 use super::{Diagnosis, Explainer, Relevance, list};
 use crate::checks::{Check, Conflict};
-use crate::spec::{DutyKind, EventId, RuleId};
+use crate::spec::{Duty, DutyKind, EventId, RuleId};
 use crate::trace::{Ending, Obligation, Replay, Standing, Time, Trace};
 
 /// The most states of a situation that its sentence tells. The timeline has them all.
@@ -17,6 +17,8 @@ struct Party<'t> {
     rule: RuleId,
     fired: Time,
     obligation: Obligation<'t>,
+    /// The other ways of its firing that have failed.
+    lost: Vec<&'t Duty>,
 }
 
 impl Explainer<'_> {
@@ -31,8 +33,10 @@ impl Explainer<'_> {
         let mut diagnosis = Diagnosis::issue(Check::Situational, title, self.clash(conflict));
         self.mark_clauses(&mut diagnosis, None, cause, grounds.as_deref());
         let heading = "after this, a rule is broken whatever happens next";
+        let examples = [situation].into_iter().chain(&conflict.more_situations).collect_vec();
         let timeline = |heading, situation| {
-            let relevance = self.relevance_to_conflict(conflict, situation);
+            let mut relevance = self.relevance_to_conflict(conflict, situation);
+            relevance.tell_apart(&self.replayer.replay(situation, Ending::Open), &examples);
             self.timeline(heading, situation, Ending::Open, &relevance)
         };
         diagnosis.timeline = Some(timeline(heading, situation));
@@ -56,17 +60,20 @@ impl Explainer<'_> {
         let parties = self.parties(conflict, &replay);
         let mut last_named = None;
         let duties = parties.iter().map(|party| {
-            let event = party.obligation.duty.event.id;
-            let is_same = last_named.replace(event) == Some(event);
-            let verb = self.asks(&party.obligation, is_same, situation.end());
-            format!("{} {verb}", self.english.rule_name(party.rule))
+            let duty = party.obligation.duty;
+            let verb =
+                self.asks(&party.obligation, last_named == Some(duty.event.id), situation.end());
+            let names_others = duty.fallback.is_some() || !party.lost.is_empty();
+            last_named = (!names_others).then_some(duty.event.id);
+            format!("{} {verb}{}", self.english.rule_name(party.rule), self.since(&party.lost))
         });
         let mut duties = duties.collect_vec();
         let (guards, rules): (Vec<RuleId>, Vec<RuleId>) =
             cause.rules.iter().partition(|&&it| self.spec[it].is_guard);
         for guard in guards {
             let event = self.spec[guard].trigger.event.id;
-            let event = if last_named == Some(event) { "it" } else { self.english.event(event) };
+            let is_same = last_named.replace(event) == Some(event);
+            let event = if is_same { "it" } else { self.english.event(event) };
             duties.push(format!("{} forbids {event}", self.english.rule_name(guard)));
         }
         let duties = list(duties.into_iter().unique(), "and");
@@ -94,12 +101,33 @@ impl Explainer<'_> {
         let mut parties = Vec::new();
         for &rule in &conflict.cause.rules {
             for course in replay.courses(rule) {
-                let party = |obligation| Party { rule, fired: course.fired.time, obligation };
+                let with = |is_open: bool| {
+                    let all = course.obligations.iter();
+                    all.filter(move |it| is_open != matches!(it.standing, Standing::Failed(_)))
+                };
+                let party = |obligation: Obligation<'t>| Party {
+                    rule,
+                    fired: course.fired.time,
+                    obligation: Obligation {
+                        has_siblings: obligation.has_siblings && with(true).count() > 1,
+                        ..obligation
+                    },
+                    lost: with(false).map(|it| it.duty).collect(),
+                };
                 parties.extend(course.obligations.iter().copied().filter(takes_part).map(party));
             }
         }
         parties.sort_by_key(|party| party.obligation.duty.kind);
         parties
+    }
+
+    /// " (since Call was missed)", or nothing.
+    fn since(&self, lost: &[&Duty]) -> String {
+        let failures = lost.iter().map(|duty| match duty.kind {
+            DutyKind::Demand => format!("{} was missed", self.english.event(duty.event.id)),
+            DutyKind::Prohibition => format!("{} happened", self.english.event(duty.event.id)),
+        });
+        if lost.is_empty() { String::new() } else { format!(" (since {})", list(failures, "and")) }
     }
 
     /// What an obligation asks, as seen from `now`.
@@ -113,6 +141,9 @@ impl Explainer<'_> {
             Some(closes) if closes < opens || closes < 0 => {
                 " in a window that ends before it starts".to_owned()
             }
+            Some(closes) if opens > 0 && opens == closes => {
+                format!(" exactly {} later", spoken(opens))
+            }
             Some(closes) if opens > 0 => {
                 format!(" between {} and {} later", spoken(opens), spoken(closes))
             }
@@ -125,8 +156,14 @@ impl Explainer<'_> {
             None => " from then on".to_owned(),
         };
         let choice = if has_siblings { " (as one of its options)" } else { "" };
+        // The fallback of a demand with no deadline starts along with it.
+        let counted = match (is_demand, closes, now - start.time) {
+            (true, None, ago @ 1..) => format!(", counted from {} earlier", spoken(ago)),
+            _ => String::new(),
+        };
+        let lead = if is_demand { "failing that" } else { "if it happens" };
         let fallback = (duty.fallback.iter())
-            .map(|fallback| format!(" (or failing that {})", self.english.response(fallback)));
+            .map(|fallback| format!(" (or {lead} {}{counted})", self.english.response(fallback)));
         let verb = if is_demand { "requires" } else { "forbids" };
         let until = duty
             .until

@@ -118,7 +118,12 @@ impl<'s> English<'s> {
     /// "Fall happens, and Call does not happen for 2 minutes"
     pub fn behaviour(&self, behaviour: &Behaviour) -> String {
         let facts = behaviour.facts.iter().take(MOST_LISTED).map(|fact| {
-            let responses = fact.responses.iter().map(|it| self.in_voice(it, Voice::Fact));
+            let responses = fact.responses.iter().map(|it| match (it, fact.responses.len()) {
+                (Response::Duty(Duty { fallback: None, .. }), _) | (_, 1) => {
+                    self.in_voice(it, Voice::Fact)
+                }
+                _ => format!("({})", self.in_voice(it, Voice::Fact)),
+            });
             match fact.responses.is_empty() {
                 true => self.trigger(&fact.trigger),
                 false => format!("{}, and {}", self.trigger(&fact.trigger), list(responses, "and")),
@@ -178,6 +183,11 @@ impl<'s> English<'s> {
             Limit::Now => "at that moment".to_owned(),
             Limit::Eventually(_) if is_demand => "sooner or later".to_owned(),
             Limit::Eventually(_) => "from then on".to_owned(),
+            Limit::Within { from: Some(from), to, .. }
+                if duty.limit.opens_late() && from.seconds == to.seconds =>
+            {
+                format!("exactly {} later", self.duration(to))
+            }
             Limit::Within { from: Some(from), to, .. } if duty.limit.opens_late() => {
                 format!("between {} and {} later", self.duration(from), self.duration(to))
             }
@@ -290,7 +300,11 @@ impl<'s> English<'s> {
             Number::Sum(parts) => {
                 parts.iter().map(|part| self.number(part)).join(" + ").replace("+ -", "- ")
             }
-            Number::Product(parts) => parts.iter().map(factor).join(" * "),
+            Number::Product(parts) => {
+                let is_minus = |part: &&Number| **part == Number::Constant(-1) && parts.len() > 1;
+                let sign = if parts.iter().filter(is_minus).count() % 2 == 1 { "-" } else { "" };
+                format!("{sign}{}", parts.iter().filter(|it| !is_minus(it)).map(factor).join(" * "))
+            }
         }
     }
 

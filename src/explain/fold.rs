@@ -74,7 +74,9 @@ impl Explainer<'_> {
             } else if check == Check::Redundancy {
                 let can_fire =
                     |it: &Refuted| !never_fire.contains(&RuleId::new(it.finding.subject.index));
-                told.extend(self.redundancies(&refuted(check).filter(can_fire).collect_vec()));
+                told.extend(
+                    self.redundancies(&refuted(check).filter(can_fire).collect_vec(), &never_fire),
+                );
             }
             let others = of(check).collect_vec();
             told.par_extend(others.par_iter().filter_map(|it| self.on_its_own(it, detail)));

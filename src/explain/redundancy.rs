@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fold::Refuted;
 use super::{Diagnosis, Explainer};
@@ -16,7 +16,11 @@ fn rule_of(refuted: &Refuted) -> RuleId {
 
 impl Explainer<'_> {
     /// Rules that follow from one another are told together, and so are rules with one cause.
-    pub(super) fn redundancies(&self, all: &[Refuted]) -> Vec<Diagnosis> {
+    pub(super) fn redundancies(
+        &self,
+        all: &[Refuted],
+        never_fire: &FxHashSet<RuleId>,
+    ) -> Vec<Diagnosis> {
         let by_rule: FxHashMap<_, _> = all.iter().map(|it| (rule_of(it), *it)).collect();
         let mut graph = DiGraphMap::<RuleId, ()>::new();
         for refuted in all {
@@ -30,11 +34,12 @@ impl Explainer<'_> {
         let alone = alone.concat().into_iter().sorted_by_key(rule_of).collect_vec();
         let with_one_cause = Refuted::grouped(&alone, |it| it.cause.rules.clone());
         let circles = circles.iter().map(|it| (rule_of(&it[0]), self.mutually_redundant(it)));
-        let others = with_one_cause.iter().map(|it| (rule_of(&it[0]), self.redundant(it)));
+        let others =
+            with_one_cause.iter().map(|it| (rule_of(&it[0]), self.redundant(it, never_fire)));
         circles.chain(others).sorted_by_key(|(first, _)| *first).map(|(_, told)| told).collect()
     }
 
-    fn redundant(&self, group: &[Refuted]) -> Diagnosis {
+    fn redundant(&self, group: &[Refuted], never_fire: &FxHashSet<RuleId>) -> Diagnosis {
         let rules = group.iter().map(rule_of).collect_vec();
         let verb = if rules.len() == 1 { "is" } else { "are" };
         let title = format!("{} {verb} redundant", self.english.rule_names(&rules));
@@ -42,6 +47,13 @@ impl Explainer<'_> {
         let mut diagnosis = Diagnosis::issue(Check::Redundancy, title, story);
         diagnosis.issues = vec![Check::Redundancy; rules.len()];
         self.mark_group(&mut diagnosis, group);
+        let shaky = group[0].cause.rules.iter().copied().filter(|it| never_fire.contains(it));
+        if let Some(shaky) = Some(shaky.collect_vec()).filter(|it| !it.is_empty()) {
+            diagnosis.help(format!(
+                "mend {} first, and then check again: deleting both would lose what they ask",
+                self.english.rule_names(&shaky)
+            ));
+        }
         diagnosis
     }
 
@@ -71,7 +83,10 @@ impl Explainer<'_> {
             (self.english.rule_names(&rules), self.english.given(&relations.collect_vec()));
         let with_others = match others.is_empty() {
             true => String::new(),
-            false => format!(", as long as {} stays", self.english.rule_names(&others)),
+            false => {
+                let verb = if others.len() == 1 { "stays" } else { "stay" };
+                format!(", as long as {} {verb}", self.english.rule_names(&others))
+            }
         };
         let is_equivalence = causes().all(|cause| {
             cause.rules.iter().filter(|rule| rules.binary_search(rule).is_ok()).count() == 1

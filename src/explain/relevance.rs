@@ -6,8 +6,8 @@ use super::Explainer;
 use super::clauses::clauses_in;
 use crate::checks::{Conflict, Grounds, Link, Subject};
 use crate::scenario::Scenario;
-use crate::spec::{Condition, EventId, MeasureId, Response, Trigger};
-use crate::trace::{Course, Ending, Replay, State, Time, Trace};
+use crate::spec::{Condition, DutyKind, EventId, MeasureId, Response, RuleId, Trigger};
+use crate::trace::{Course, Ending, Obligation, Replay, Standing, State, Time, Trace};
 
 #[derive(Default)]
 pub(crate) struct Relevance {
@@ -66,7 +66,16 @@ impl Explainer<'_> {
         let mut relevance = Relevance::default();
         for &rule in &conflict.cause.rules {
             let trigger = &self.spec[rule].trigger;
-            replay.courses(rule).for_each(|course| relevance.add(trigger, &course, grounds));
+            let mut courses: Vec<_> = replay.courses(rule).collect();
+            while let Some(course) = courses.pop() {
+                relevance.add(trigger, &course, grounds);
+                courses.extend(
+                    course
+                        .obligations
+                        .iter()
+                        .filter_map(|it| fallback_by_now(it, course.fired, &replay)),
+                );
+            }
             let guarded = trigger.condition.as_ref().filter(|_| self.spec[rule].is_guard);
             if let Some((condition, last)) = guarded.zip(situation.states.last()) {
                 relevance.add_condition(condition, last, grounds);
@@ -79,7 +88,49 @@ impl Explainer<'_> {
     }
 }
 
+/// What would follow if a pending demand were given up, where that starts within the situation.
+fn fallback_by_now<'t>(
+    obligation: &Obligation<'t>,
+    fired: &'t State,
+    replay: &Replay<'t>,
+) -> Option<Course<'t>> {
+    let Obligation { duty, start, window, standing, .. } = *obligation;
+    let is_pending = standing == Standing::Open && duty.kind == DutyKind::Demand;
+    let fallback = duty.fallback.as_deref().filter(|_| is_pending)?;
+    let hand_over = window.to.map_or(Some(start), |due| replay.trace.state_at(due))?;
+    Some(Course { fired, ..replay.course([fallback], hand_over) })
+}
+
 impl Relevance {
+    /// Adds what keeps a rule from asking anything here: a condition that fails, or a defeater.
+    pub(super) fn add_excuses(&mut self, rule: RuleId, replay: &Replay) {
+        let trigger = &replay.spec[rule].trigger;
+        for state in replay.states_with(trigger.event.id, 0) {
+            let failing = trigger.condition.iter().filter(|it| !replay.reader.holds(it, state));
+            failing.for_each(|condition| self.add_condition(condition, state, None));
+        }
+        self.add_defeaters(rule, replay);
+    }
+
+    fn add_defeaters(&mut self, rule: RuleId, replay: &Replay) {
+        for ruling in replay.courses(rule).flat_map(|course| course.rulings) {
+            ruling
+                .deciding
+                .iter()
+                .for_each(|it| self.add_condition(&it.condition, ruling.at, None));
+        }
+    }
+
+    /// Adds what tells one example from the others of its finding.
+    pub(super) fn tell_apart(&mut self, replay: &Replay, all: &[&Trace]) {
+        let has = |trace: &Trace, event| trace.states.iter().any(|state| state.has(event));
+        if all.len() > 1 {
+            let events = replay.trace.states.iter().flat_map(|state| &state.events);
+            self.events.extend(events.filter(|&&it| !all.iter().all(|other| has(other, it))));
+            replay.rules_in_play().for_each(|rule| self.add_defeaters(rule, replay));
+        }
+    }
+
     /// The measures that the finding reads in this state, in the order of their definitions.
     pub(super) fn read_in(&self, state: &State) -> impl Iterator<Item = MeasureId> {
         let from = self.read_at.range((state.time, MeasureId::new(0))..);

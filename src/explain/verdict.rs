@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::{Detail, Diagnosis, Explainer, Kind};
 use crate::checks::{Check, Doubt, Finding, Verdict};
+use crate::spec::RuleId;
 use crate::trace::{Ending, Trace};
 
 impl Explainer<'_> {
@@ -35,6 +36,7 @@ impl Explainer<'_> {
             subjects: vec![*subject],
             ..Diagnosis::new(kind, check.name(), title, self.story(finding).unwrap_or_default())
         };
+        let mut near_rules = Vec::new();
         let mut diagnosis = match (*verdict, cause, trace) {
             (Verdict::Unknown(doubt), ..) => {
                 let title = format!("could not decide whether {}", all_well(check, &name()));
@@ -46,7 +48,7 @@ impl Explainer<'_> {
                 let title = format!("the rules allow concern {}", name());
                 let mut diagnosis = told(Kind::Issue, title, "can still happen");
                 diagnosis.issues.push(check);
-                self.add_near_misses(&mut diagnosis, subject.index, trace);
+                near_rules = self.add_near_misses(&mut diagnosis, subject.index, trace);
                 diagnosis
             }
             (Verdict::Ok, Some(cause), _) if detail.prevented_concerns => {
@@ -58,8 +60,12 @@ impl Explainer<'_> {
             (Verdict::Ok, _, Some(_)) => told(Kind::Ok, all_well(check, &name()), ""),
             _ => return None,
         };
+        let examples = trace.iter().chain(&finding.more_traces).collect_vec();
         let timeline = |heading, trace| {
-            let relevance = self.relevance_to_subject(*subject, trace);
+            let mut relevance = self.relevance_to_subject(*subject, trace);
+            let replay = self.replayer.replay(trace, Ending::Closed);
+            near_rules.iter().for_each(|&rule| relevance.add_excuses(rule, &replay));
+            relevance.tell_apart(&replay, &examples);
             self.timeline(heading, trace, Ending::Closed, &relevance)
         };
         diagnosis.timeline = trace.as_ref().map(|trace| timeline(heading(check), trace));
@@ -68,7 +74,13 @@ impl Explainer<'_> {
         Some(diagnosis)
     }
 
-    fn add_near_misses(&self, diagnosis: &mut Diagnosis, concern: usize, trace: &Trace) {
+    /// Gives their rules.
+    fn add_near_misses(
+        &self,
+        diagnosis: &mut Diagnosis,
+        concern: usize,
+        trace: &Trace,
+    ) -> Vec<RuleId> {
         let misses = self.near_misses(concern, trace);
         for miss in &misses {
             if let Some((rule, span)) = miss.place {
@@ -79,6 +91,7 @@ impl Explainer<'_> {
         }
         let reasons = misses.iter().map(|miss| format!("\n- {}", miss.message)).join("");
         diagnosis.note(format!("why the rules let it happen:{reasons}"));
+        misses.iter().filter_map(|miss| Some(miss.place?.0)).collect()
     }
 }
 
@@ -124,8 +137,7 @@ impl Diagnosis {
             Doubt::Cancelled => ("the run was cancelled", "run again"),
             Doubt::Solver => (
                 "the solver gave up",
-                "if a condition or a deadline multiplies two measures, try one measure for the \
-                 product",
+                "try smaller numbers, or one value in place of a product of two",
             ),
             Doubt::Internal => (
                 "the search gave an answer that failed its own check, which is a fault in wfcheck",
