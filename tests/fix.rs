@@ -175,3 +175,65 @@ fn the_text_and_the_page_show_the_patches() {
     let page = folder.run("check --format html").stdout;
     assert!(ids.iter().all(|id| page.contains(id)) && !page.contains("< high"));
 }
+
+#[test]
+fn a_clause_that_has_to_go_is_taken_out_whole() {
+    let concern = "concern_start c when A then not B concern_end";
+    let table = [
+        ("R when A and (p or q) then B", concern, "R when A then B"),
+        ("R when A then B unless p", concern, "R when A then B"),
+        ("R when A then B unless p then C\nS when D then not C", "", "R when A then B unless p"),
+        (
+            "R when A then B unless q\nS when C then not B unless p",
+            "",
+            "R when A then B unless q unless (not p)",
+        ),
+    ];
+    for (rules, rest, first) in table {
+        let patches = new_lines(&format!("rule_start\n{rules}\nrule_end\n{rest}"));
+        assert_eq!(
+            patches.iter().find(|it| it.starts_with("R ")),
+            Some(&first.to_owned()),
+            "{patches:?}"
+        );
+    }
+}
+
+#[test]
+fn each_overlapping_rule_but_the_first_can_go() {
+    let folder = Folder::with_rules(&with_definitions(
+        "rule_start\nR1 when A then B\nR2 when A and p then B\nR3 when A and not p then B\nrule_end",
+    ));
+    let removed =
+        fixes(&folder).into_iter().map(|it| each(&it["patches"], "summary")[0][..2].to_owned());
+    assert_eq!(Vec::from_iter(removed), ["R3", "R2", "R3"]);
+}
+
+#[test]
+fn the_allow_of_a_removed_rule_hides_nothing_else() {
+    let allow = "// wfcheck: allow(situational with R4) agreed";
+    for removed in
+        [format!("{allow}\nR2 when A and p then B"), format!("R2 when A and p then B {allow}")]
+    {
+        let folder = Folder::with_rules(&with_definitions(&format!(
+            "rule_start\nR1 when A then B {allow}\n{removed}\nR3 when C then B\nR4 when D then not B\nrule_end"
+        )));
+        let removal = fixes(&folder).into_iter().find(|it| it["check"] == "redundancy").unwrap();
+        assert_eq!(
+            folder.run(&format!("fix --apply {}", each(&removal["patches"], "id")[0])).status,
+            0
+        );
+        assert_eq!(String::from_utf8(read(&folder)).unwrap().matches("agreed").count(), 2);
+        assert_eq!(folder.run("conflicts").status, 1);
+    }
+}
+
+#[test]
+fn skipping_a_finding_skips_no_other_of_that_name() {
+    let folder = Folder::with_rules(&with_definitions(
+        "rule_start\nR when A then B\nS when A and p then B\nS when A and q then B\nrule_end",
+    ));
+    Run::with_input(&mut folder.command("fix -i"), "s\n1\n");
+    let text = String::from_utf8(read(&folder)).unwrap();
+    assert!(text.contains("and p") && !text.contains("and q"), "{text}");
+}

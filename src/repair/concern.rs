@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::draft::{Draft, Extent};
 use super::edit::Edit;
-use super::sleec::{Pen, When, duties};
+use super::sleec::{Pen, When, defeaters, duties};
 use crate::explain::{English, Gap, NearMiss};
 use crate::source::Span;
 use crate::spec::{Behaviour, Duty, DutyKind, Fact, Response, RuleId};
@@ -20,9 +20,9 @@ impl Closer<'_> {
         let mut drafts = Vec::new();
         for fact in &self.concern.facts {
             for miss in near_misses {
-                drafts.extend(
-                    miss.place.and_then(|(rule, span)| self.tighten(fact, miss, rule, span)),
-                );
+                let Some((rule, span)) = miss.place else { continue };
+                drafts.extend(self.tighten(fact, miss, rule, span));
+                drafts.extend(self.erase(miss.gap, rule, span));
             }
             drafts.extend(fact.responses.iter().filter_map(|it| self.new_rules(fact, it)));
             if self.concern.facts.iter().all(|fact| fact.responses.is_empty()) {
@@ -72,13 +72,8 @@ impl Closer<'_> {
                 )
             }
             Gap::Defeater if !case.is_always() => {
-                let mut narrower = None;
-                rule.response.walk(&mut |part| {
-                    if let Response::Defeasible { defeaters, .. } = part {
-                        narrower =
-                            narrower.or(defeaters.iter().find(|it| it.condition.span == span));
-                    }
-                });
+                let narrower =
+                    defeaters(&rule.response).into_iter().find(|it| it.condition.span == span);
                 let old = pen.condition(&narrower?.condition, true);
                 let edit = Edit::replace(span, format!("({old} and (not {}))", pen.when(&case)));
                 let exception = self.english.condition(&narrower?.condition);
@@ -91,6 +86,28 @@ impl Closer<'_> {
             _ => return None,
         };
         Some(Draft::new(extent, Some(id), self.without_doubled_brackets(edit), change))
+    }
+
+    /// Takes out the whole condition or defeater that leaves the gap.
+    fn erase(&self, gap: Gap, id: RuleId, span: Span) -> Option<Draft> {
+        let (pen, rule, name) = (self.pen, &self.pen.spec[id], self.english.rule_name(id));
+        let (clause, change) = match gap {
+            Gap::Condition => {
+                let old = rule.trigger.condition.as_ref().filter(|it| it.span == span)?;
+                let rest = Span { start: rule.trigger.event.span.end, end: rule.item.span.end };
+                let end = if rule.is_guard { rest.end } else { pen.then_in(rest)?.1 };
+                let case = self.english.signed(old, false, false);
+                (Span { end, ..rest }, format!("{name} also applies when {case}."))
+            }
+            Gap::Defeater => {
+                let old =
+                    defeaters(&rule.response).into_iter().find(|it| it.condition.span == span)?;
+                let exception = self.english.condition(&old.condition);
+                (old.span, format!("{name} no longer has the exception that {exception}."))
+            }
+            _ => return None,
+        };
+        Some(Draft::new(Extent::Erasure, Some(id), pen.erase(clause), change))
     }
 
     /// A condition's span leaves out the brackets round it, and the new text has its own.

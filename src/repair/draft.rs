@@ -7,6 +7,8 @@ use crate::spec::RuleId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Extent {
     Condition,
+    /// A whole condition, defeater or defeater's response goes.
+    Erasure,
     Deadline,
     NewRule,
     Until,

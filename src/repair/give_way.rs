@@ -4,11 +4,12 @@ use itertools::Itertools;
 
 use super::draft::{Draft, Extent};
 use super::edit::Edit;
-use super::sleec::{Pen, When, duties};
+use super::sleec::{Pen, When, defeaters, duties};
 use crate::checks::Grounds;
 use crate::explain::{English, clock};
+use crate::source::Span;
 use crate::spec::{
-    Behaviour, Duty, DutyKind, EventId, Limit, Response, Rule, RuleId, Ties, Trigger,
+    Behaviour, Defeater, Duty, DutyKind, EventId, Limit, Response, Rule, RuleId, Ties, Trigger,
 };
 
 /// The most duties of one item that are tried.
@@ -84,6 +85,7 @@ impl Yielder<'_> {
             if self.pen.spec[rule].is_guard {
                 continue;
             }
+            drafts.extend(self.bare_defeater(rule, duty));
             for other in others() {
                 drafts.extend(other.duty.and_then(|other| self.deadline(rule, duty, other)));
                 drafts.extend(self.until(rule, duty, other.trigger.event.id));
@@ -140,6 +142,22 @@ impl Yielder<'_> {
             self.freedom(duty)
         );
         Some(Draft::new(Extent::Condition, Some(id), edit, summary))
+    }
+
+    /// A defeater whose response is just this duty comes to ask nothing.
+    fn bare_defeater(&self, id: RuleId, duty: &Duty) -> Option<Draft> {
+        let is_own = |it: &&Defeater| matches!(&it.response, Some(Response::Duty(own)) if std::ptr::eq(own, duty));
+        let defeater = defeaters(&self.pen.spec[id].response).into_iter().find(is_own)?;
+        let (then, _) = self.pen.then_in(defeater.span)?;
+        let summary = format!(
+            "{} no longer {} when {}, so {} then.",
+            self.english.rule_name(id),
+            self.does(duty),
+            self.english.condition(&defeater.condition),
+            self.freedom(duty)
+        );
+        let edit = self.pen.erase(Span { end: defeater.span.end, ..then });
+        Some(Draft::new(Extent::Erasure, Some(id), edit, summary))
     }
 
     /// Makes a demand outlast a prohibition, from either side.

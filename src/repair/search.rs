@@ -28,8 +28,8 @@ pub(super) struct Mender<'m> {
     findings: &'m Findings,
     judge: Judge<'m>,
     cancelled: &'m AtomicBool,
-    /// For each rule that is redundant only along with others, the one of them to remove.
-    spare_twin: FxHashMap<RuleId, RuleId>,
+    /// For each rule that follows from others as they do from it, the first and the last of them.
+    twins: FxHashMap<RuleId, (RuleId, RuleId)>,
 }
 
 impl<'m> Mender<'m> {
@@ -44,11 +44,11 @@ impl<'m> Mender<'m> {
         let graph: DiGraphMap<_, ()> =
             edges.flat_map(|(rule, cause)| cause.rules.iter().map(move |&by| (rule, by))).collect();
         let twins = kosaraju_scc(&graph).into_iter().flat_map(|circle| {
-            let last = circle.iter().copied().max();
-            circle.into_iter().filter_map(move |rule| Some((rule, last?)))
+            let ends = circle.iter().copied().minmax().into_option().filter(|_| circle.len() > 1);
+            circle.into_iter().filter_map(move |rule| Some((rule, ends?)))
         });
         let judge = Judge::new(spec, findings, settings, cancelled);
-        Mender { findings, judge, cancelled, spare_twin: twins.collect() }
+        Mender { findings, judge, cancelled, twins: twins.collect() }
     }
 
     pub fn fix(&self, problem: Problem) -> Fix {
@@ -83,6 +83,12 @@ impl<'m> Mender<'m> {
         found.sort_by_key(|(draft, _)| draft.cost());
         if !found.is_empty() {
             obstacles.clear();
+        } else if let Problem::Issue(subject) = problem
+            && subject.check == Check::Redundancy
+            && subject.rule().is_some_and(|it| self.twins.get(&it).is_some_and(|ends| ends.0 == it))
+        {
+            obstacles =
+                vec!["it is the one to keep of several that overlap; remove the others".into()];
         } else if obstacles.is_empty() {
             obstacles
                 .push("no change to a rule could mend it, and nothing else is ever patched".into());
@@ -148,13 +154,24 @@ impl<'m> Mender<'m> {
         let blamed = cause.map_or(&[][..], |cause| &cause.rules);
         let removal = |rule: RuleId, why: &str| {
             let summary = format!("{} is removed. {why}", english.rule_name(rule));
-            Draft::new(Extent::Removal, Some(rule), pen.remove(spec[rule].item.span), summary)
+            let edits = pen.remove(&spec[rule].item);
+            Draft {
+                extent: Extent::Removal,
+                rule: Some(rule),
+                edits,
+                summary,
+                uses_own_syntax: false,
+            }
         };
         let mut drafts = match problem {
             Problem::Conflict(rules) => yielding(sides(rules)),
             Problem::Issue(subject) => match (subject.check, RuleId::new(subject.index)) {
                 (Check::Redundancy, rule) => {
-                    let spare = self.spare_twin.get(&rule).copied().unwrap_or(rule);
+                    // The first of them always stays.
+                    let spare = match self.twins.get(&rule) {
+                        Some(&(first, last)) if first == rule => last,
+                        _ => rule,
+                    };
                     vec![removal(spare, "The rest imply it, so nothing is newly allowed.")]
                 }
                 (Check::Restrictiveness, _) => yielding(

@@ -6,7 +6,8 @@ use super::edit::Edit;
 use crate::explain::{English, list};
 use crate::source::Span;
 use crate::spec::{
-    Comparison, Condition, ConditionKind, Duty, DutyKind, Limit, Number, Response, Spec, Trigger,
+    Comparison, Condition, ConditionKind, Defeater, Duty, DutyKind, Item, Limit, Number, Response,
+    Spec, Trigger, allows_at,
 };
 use crate::syntax::tokens::{TokenKind, tokens};
 
@@ -59,6 +60,17 @@ pub(super) fn duties<'s>(response: &'s Response, when: &When<'s>) -> Vec<(&'s Du
     }
 }
 
+/// Every defeater of a response, however deep.
+pub(super) fn defeaters(response: &Response) -> Vec<&Defeater> {
+    let mut all = Vec::new();
+    response.walk(&mut |part| {
+        if let Response::Defeasible { defeaters, .. } = part {
+            all.extend(defeaters);
+        }
+    });
+    all
+}
+
 impl Duty {
     /// From its head to just before its `until`.
     pub(super) fn limit_span(&self) -> Span {
@@ -85,10 +97,20 @@ pub(super) struct Pen<'s> {
 
 impl<'s> Pen<'s> {
     pub fn new(spec: &'s Spec) -> Self {
-        let conditions = spec.rules.iter().flat_map(|rule| &rule.trigger.condition);
-        let mut atoms = conditions.flat_map(Condition::atoms).peekable();
+        let mut spans = Vec::new();
+        let facts = spec.concerns.iter().chain(&spec.purposes).flat_map(|it| &it.facts);
+        let triggers = spec.rules.iter().map(|it| &it.trigger).chain(facts.map(|it| &it.trigger));
+        let mut conditions = triggers.flat_map(|it| &it.condition).collect_vec();
+        for rule in &spec.rules {
+            conditions.extend(defeaters(&rule.response).into_iter().map(|it| &it.condition));
+            let durations = rule.response.duties().into_iter().flat_map(|it| it.limit.durations());
+            spans.extend(
+                durations.filter(|it| it.seconds.as_constant().is_none()).map(|it| it.span),
+            );
+        }
+        spans.extend(conditions.into_iter().flat_map(Condition::atoms).map(|atom| atom.span));
         let has_braces =
-            atoms.peek().is_none() || atoms.any(|atom| spec.source.slice(atom.span).contains('{'));
+            spans.is_empty() || spans.iter().any(|&it| spec.source.slice(it).contains('{'));
         Pen { spec, has_braces, line_end: spec.source.line_end() }
     }
 
@@ -204,13 +226,57 @@ impl<'s> Pen<'s> {
         Edit::insert(self.spec.source.text().len() as u32, text)
     }
 
-    /// Takes an item out, and its line too if that leaves it blank. Comments within it stay.
-    pub fn remove(&self, item: Span) -> Edit {
+    /// The comments within a span, each ending its line.
+    fn comments_in(&self, span: Span) -> String {
         let source = &self.spec.source;
-        let tokens = tokens(source.text(), item);
-        let comments = tokens.filter(|it| it.kind == TokenKind::Comment);
-        let kept =
-            comments.map(|it| format!("{}{}", source.slice(it.span), self.line_end)).join("");
+        let comments = tokens(source.text(), span).filter(|it| it.kind == TokenKind::Comment);
+        comments.map(|it| format!("{}{}", source.slice(it.span), self.line_end)).join("")
+    }
+
+    /// Takes a clause out, with the blanks before it. Comments within it stay.
+    pub fn erase(&self, clause: Span) -> Edit {
+        let before = &self.spec.source.text()[..clause.start as usize];
+        match self.comments_in(clause) {
+            kept if kept.is_empty() => {
+                let start = before.trim_end_matches([' ', '\t']).len() as u32;
+                Edit::replace(Span { start, ..clause }, "")
+            }
+            kept => Edit::replace(clause, format!(" {kept}")),
+        }
+    }
+
+    /// The first `then` within a span, and the end of the word before it.
+    pub fn then_in(&self, span: Span) -> Option<(Span, u32)> {
+        let source = &self.spec.source;
+        let words = tokens(source.text(), span).filter(|it| it.kind != TokenKind::Comment);
+        let mut pairs = words.map(|it| it.span).tuple_windows();
+        let is_then = |(_, word): &(Span, Span)| source.slice(*word).eq_ignore_ascii_case("then");
+        pairs.find(is_then).map(|(before, then)| (then, before.end))
+    }
+
+    /// Takes a rule out. A comment that allows one of its findings would pass to the next rule, so
+    /// it becomes a plain comment.
+    pub fn remove(&self, rule: &Item) -> Vec<Edit> {
+        let allows = allows_at(&self.spec.allows, rule.span.start).map(|(_, allow)| allow.span);
+        let plain = |allow: Span| {
+            format!("for the removed {}, {}", rule.name, self.spec.source.slice(allow))
+        };
+        let mut edits = vec![self.remove_text(rule.span)];
+        for allow in allows.dedup() {
+            match rule.span.range().contains(&(allow.start as usize)) {
+                true => {
+                    edits[0].text =
+                        edits[0].text.replace(self.spec.source.slice(allow), &plain(allow))
+                }
+                false => edits.push(Edit::replace(allow, plain(allow))),
+            }
+        }
+        edits
+    }
+
+    /// Takes an item out, and its line too if that leaves it blank. Comments within it stay.
+    fn remove_text(&self, item: Span) -> Edit {
+        let (source, kept) = (&self.spec.source, self.comments_in(item));
         let [first, last] = [item.start, item.end].map(|it| source.line_span(source.line_of(it)));
         let around = [Span { end: item.start, ..first }, Span { start: item.end, ..last }];
         if !kept.is_empty() || around.iter().any(|&it| !source.slice(it).trim().is_empty()) {

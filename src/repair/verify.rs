@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Problem;
 use crate::checks::{self, Check, Control, Finding, Findings, Settings, Subject, Verdict};
@@ -27,8 +27,10 @@ pub(super) struct Judge<'j> {
     settings: Settings,
     cancelled: &'j AtomicBool,
     before: FxHashMap<Subject, &'j Finding>,
-    conflicts: FxHashSet<&'j [RuleId]>,
-    warnings: usize,
+    /// Each with whether a comment allows it.
+    conflicts: FxHashMap<&'j [RuleId], bool>,
+    /// How many warnings the file has from reading it, and from the solver.
+    warnings: [usize; 2],
 }
 
 /// A removal may leave a definition unused, and mending a finding leaves its allow without use.
@@ -51,21 +53,25 @@ impl<'j> Judge<'j> {
         settings: &Settings,
         cancelled: &'j AtomicBool,
     ) -> Self {
+        let settings = Settings { witnesses: false, examples: 1, ..*settings };
+        let read = spec::load_text(spec.source.text().to_owned()).linted();
         Judge {
             spec,
-            settings: Settings { witnesses: false, warnings: false, examples: 1, ..*settings },
+            settings,
             cancelled,
             before: findings.results.iter().map(|finding| (finding.subject, finding)).collect(),
-            conflicts: findings.conflicts.iter().map(|it| &it.cause.rules[..]).collect(),
-            warnings: count_warnings(
-                &spec::load_text(spec.source.text().to_owned()).linted().diagnostics,
-            ),
+            conflicts: findings
+                .conflicts
+                .iter()
+                .map(|it| (&it.cause.rules[..], it.allowed.is_some()))
+                .collect(),
+            warnings: [count_warnings(&read.diagnostics), count_warnings(&findings.warnings)],
         }
     }
 
-    fn run(&self, spec: &Spec, subjects: &[Subject]) -> Findings {
+    fn run(&self, spec: &Spec, subjects: &[Subject], warnings: bool) -> Findings {
         let control = Control { cancelled: self.cancelled, ..Control::default() };
-        checks::run(spec, subjects, &self.settings, control)
+        checks::run(spec, subjects, &Settings { warnings, ..self.settings }, control)
     }
 
     /// Passes a text in which the problem is gone, whatever else may have come. `removed` is a rule
@@ -77,7 +83,7 @@ impl<'j> Judge<'j> {
         removed: Option<RuleId>,
     ) -> Result<Trial, Obstacle> {
         let loaded = spec::load_text(text).linted();
-        let is_clean = count_warnings(&loaded.diagnostics) <= self.warnings;
+        let is_clean = count_warnings(&loaded.diagnostics) <= self.warnings[0];
         let spec = loaded.spec.filter(|_| is_clean).ok_or("the file would not read cleanly")?;
         let old = |rule: RuleId| {
             RuleId::new(rule.index() + usize::from(removed.is_some_and(|it| it <= rule)))
@@ -90,20 +96,27 @@ impl<'j> Judge<'j> {
         let remains = || Err("the finding would remain".to_owned());
         // One query rules out most drafts.
         if let Some(&subject) = all.iter().find(|&&it| Problem::Issue(as_before(it)) == *problem) {
-            if self.run(&spec, &[subject]).results[0].verdict != Verdict::Ok {
+            if self.run(&spec, &[subject], false).results[0].verdict != Verdict::Ok {
                 return remains();
             }
             if subject.check == Check::Insufficiency && self.outlaws_trigger(&spec, subject.index) {
                 return Err("it would outlaw the concern's trigger".to_owned());
             }
         }
-        let (findings, mut new) = (self.run(&spec, &all), Vec::new());
+        let (findings, mut new) = (self.run(&spec, &all, self.settings.warnings), Vec::new());
+        if count_warnings(&findings.warnings) > self.warnings[1] {
+            return Err("it would bring a new warning".to_owned());
+        }
+        let hides = || Err("a comment would come to hide another finding".to_owned());
         for conflict in &findings.conflicts {
             let rules = conflict.cause.rules.iter().map(|&rule| old(rule)).collect_vec();
             if matches!(problem, Problem::Conflict(own) if *own == rules) {
                 return remains();
-            } else if !self.conflicts.contains(&rules[..]) {
-                new.push(Problem::Conflict(conflict.cause.rules.clone()));
+            }
+            match self.conflicts.get(&rules[..]) {
+                None => new.push(Problem::Conflict(conflict.cause.rules.clone())),
+                Some(false) if conflict.allowed.is_some() => return hides(),
+                Some(_) => {}
             }
         }
         for finding in &findings.results {
@@ -119,6 +132,9 @@ impl<'j> Judge<'j> {
                     return Err(format!("{name} would ask nothing any more"));
                 }
                 _ if matches!(subject.check, Check::Situational | Check::Redundancy) => {}
+                _ if finding.allowed.is_some() && before.is_some_and(|it| it.is_open()) => {
+                    return hides();
+                }
                 (Verdict::Issue, before) if before != Some(Verdict::Issue) => {
                     new.push(Problem::Issue(subject))
                 }

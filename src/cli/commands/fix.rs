@@ -1,6 +1,6 @@
 //! `wfcheck fix`.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 
@@ -115,15 +115,19 @@ impl Arguments {
 
     /// Checks the file again after each patch, since one patch may mend or change other findings.
     fn ask_about(&self, mut file: FileReport) -> Status {
-        let (settings, mut skipped) = (self.search.settings(), HashSet::new());
+        // Lines move and names repeat, so this counts the skipped findings of each check and names.
+        let (settings, mut skipped) = (self.search.settings(), HashMap::<_, usize>::new());
         loop {
             let Some(spec) = file.spec() else { return self.output.emit_errors(&[file]) };
             let key = |it: &Problem| {
                 (it.check(), Vec::from_iter(it.items(spec).iter().map(|it| it.name.clone())))
             };
-            let Some(problem) =
-                Problem::all(&file.findings).into_iter().find(|it| !skipped.contains(&key(it)))
-            else {
+            let mut to_pass = skipped.clone();
+            let is_new = |it: &Problem| {
+                let left = to_pass.get_mut(&key(it)).filter(|left| **left > 0);
+                left.map(|left| *left -= 1).is_none()
+            };
+            let Some(problem) = Problem::all(&file.findings).into_iter().find(is_new) else {
                 return Status::from(&Tally::of(std::slice::from_ref(&file)));
             };
             let fix =
@@ -133,7 +137,7 @@ impl Arguments {
                 .emit_either(String::new, |layout| fixes::text(&file.path, spec, &fix, layout));
             match choose(&fix) {
                 Choice::Quit => return Status::Issue,
-                Choice::Skip => _ = skipped.insert(key(&fix.problem)),
+                Choice::Skip => *skipped.entry(key(&fix.problem)).or_default() += 1,
                 Choice::Patch(patch) => {
                     match write(&file, patch) {
                         Ok(said) => print(&said, false),
