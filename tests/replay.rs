@@ -122,3 +122,68 @@ fn standard_input_is_read_and_names_can_be_ignored() {
     assert_eq!(run.status, 0);
     assert!(run.stdout.contains("Never fired: R."), "{run:?}");
 }
+
+#[test]
+fn a_complete_run_leaves_nothing_pending() {
+    let blocks = "rule_start R when A then B within 5 seconds otherwise C eventually rule_end
+        concern_start K when A then not B eventually concern_end";
+    let states = r#"[{"time": 0, "events": ["A"]}]"#;
+    for (log, flag, status, concern) in [
+        (states.to_owned(), "", 0, "undecided"),
+        (format!(r#"{{"situation": {states}}}"#), "", 0, "undecided"),
+        (states.to_owned(), "--complete", 1, "occurred"),
+        (format!(r#"{{"trace": {states}}}"#), "", 1, "occurred"),
+    ] {
+        let run = run(blocks, &log, &format!("--format json {flag}"));
+        assert_eq!(
+            (run.status, &run.json()["concerns"][0]["status"]),
+            (status, &json!(concern)),
+            "{log}"
+        );
+    }
+    assert_eq!(both("B eventually otherwise C", "0,A C\n9,").0["pending"], 0);
+}
+
+#[test]
+fn firings_that_wait_in_a_queue_are_each_counted() {
+    let times = || (0..6000).filter(|it| it % 7 != 3);
+    let rows = String::from_iter(times().map(|it| format!("{it},A\n")));
+    let count =
+        |range: std::ops::Range<i32>| json!(times().filter(|it| range.contains(it)).count());
+    for (response, last, broken, pending) in [
+        ("B within 10000 seconds otherwise C", "12000,", 0..2000, 2000..6000),
+        ("B within 10000 seconds otherwise C", "12000,B", 0..2000, 0..0),
+        ("B within [9000 seconds, 9500 seconds]", "12000,B", 0..2500, 3001..6000),
+    ] {
+        let (rule, _) = both(response, &format!("{rows}{last}"));
+        assert_eq!(
+            [&rule["broken"], &rule["pending"]],
+            [&count(broken), &count(pending)],
+            "{response}"
+        );
+    }
+}
+
+#[test]
+fn no_row_is_lost_or_reordered_in_silence() {
+    let blocks = "rule_start R when A then B rule_end";
+    for (log, status, words) in [
+        (
+            "time,event,note\n0,B,\"5 inch\n1,A,\n2,,",
+            2,
+            "log:2: a quote on this line is not closed",
+        ),
+        (
+            "time,event,note\n0,B,\"5 inch\n1,A,\n2,,\"x\"",
+            2,
+            "log:2: a quote on this line is not closed",
+        ),
+        ("time,event,note\n0,B,\"two\nlines, 3, see above\"\n1,A,\n2,,", 1, ""),
+        ("time,event\n10.9,A\n10.1,B", 2, "log:3: time goes backwards"),
+        ("time,event\n0:00:01.25,A\n0:00:01.5,B\n0:00:02,", 0, ""),
+        ("[Robot log]\ntime,event\n0,A\n1,", 1, ""),
+    ] {
+        let run = run(blocks, log, "--ignore note");
+        assert!(run.status == status && run.stderr.contains(words), "{log}: {run:?}");
+    }
+}

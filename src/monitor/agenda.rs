@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::duty::{Way, Ways};
+use super::queue::{Queue, Waiter};
 use crate::spec::{DutyKind, EventId};
 use crate::trace::{State, Time};
 
@@ -25,12 +26,22 @@ pub(crate) struct Obligation<'s> {
     pub covered: u64,
     /// Up to this instant none of their windows has ended.
     pub(super) alike_until: i128,
+    /// Later firings that are the same but for a delay.
+    pub(super) queue: Queue,
 }
 
 impl Obligation<'_> {
     pub(super) fn new(subject: usize, time: Time, line: u64) -> Self {
         let (ways, fired) = (Ways::new(), (time, line));
-        Obligation { subject, ways, fired, firings: 1, covered: 0, alike_until: i128::MAX }
+        Obligation {
+            subject,
+            ways,
+            fired,
+            firings: 1,
+            covered: 0,
+            alike_until: i128::MAX,
+            queue: Queue::default(),
+        }
     }
 
     /// Before a change: counts the covered firings as its own if they share its fate, and otherwise
@@ -38,11 +49,23 @@ impl Obligation<'_> {
     pub(super) fn part_with_covered(&mut self, state: &State) -> bool {
         let covered = std::mem::take(&mut self.covered);
         let alike_until = std::mem::replace(&mut self.alike_until, i128::MAX);
-        let is_shared = self.ways.len() == 1
-            && i128::from(state.time) <= alike_until
-            && self.events().any(|event| state.has(event));
+        let is_shared =
+            self.ways.len() == 1 && i128::from(state.time) <= alike_until && self.hears(state);
         self.firings += if is_shared { covered } else { 0 };
         covered > 0 && !is_shared
+    }
+
+    /// The first of its queue, with the rest of it.
+    pub(super) fn split_off_next(&mut self) -> Option<Self> {
+        let Waiter { alarm, fired } = self.queue.pop()?;
+        let delay = i128::from(alarm) - i128::from(self.alarm()?);
+        let ways = self.ways.iter().map(|way| way.delayed(delay)).collect();
+        let queue = std::mem::take(&mut self.queue);
+        Some(Obligation { ways, queue, ..Obligation::new(self.subject, fired.0, fired.1) })
+    }
+
+    pub(super) fn hears(&self, state: &State) -> bool {
+        self.events().any(|event| state.has(event))
     }
 
     fn events(&self) -> impl Iterator<Item = EventId> {
@@ -90,12 +113,13 @@ impl<'s> Agenda<'s> {
         }
     }
 
-    pub fn add(&mut self, new: Obligation<'s>, is_rule: bool) {
-        let (subject, key) = (new.subject, new.key(|way| way.due));
-        if let Some(same) = self.by_key[subject].get(&key).and_then(|id| self.open.get_mut(id)) {
+    pub fn add(&mut self, mut new: Obligation<'s>, is_rule: bool) {
+        let (subject, mut key) = (new.subject, new.key(|way| way.due));
+        while let Some(same) = self.by_key[subject].get(&key).and_then(|id| self.open.get_mut(id)) {
             same.firings += new.firings;
             same.fired = same.fired.min(new.fired);
-            return;
+            let Some(next) = new.split_off_next() else { return };
+            (key, new) = (next.key(|way| way.due), next);
         }
         let id = self.next_id;
         self.next_id += 1;
@@ -107,6 +131,7 @@ impl<'s> Agenda<'s> {
         self.open.insert(id, new);
         if self.by_key[subject].len() > self.crowds[subject] {
             self.thin_out(subject, is_rule);
+            self.line_up(subject);
             self.crowds[subject] = CROWD.max(2 * self.by_key[subject].len());
         }
     }
@@ -133,7 +158,8 @@ impl<'s> Agenda<'s> {
             let due = way.due.unwrap_or(i128::MAX);
             if (way.duty.kind == DutyKind::Demand) == is_rule { due } else { -due }
         };
-        let entries = self.by_key[subject].values().map(|id| {
+        let alone = self.by_key[subject].values().filter(|id| self.open[id].queue.last().is_none());
+        let entries = alone.map(|id| {
             let open = &self.open[id];
             let ranks: SmallVec<[i128; 1]> = open.ways.iter().map(rank).collect();
             (open.key(|way| way.due.filter(|_| hands_over(way))), ranks, *id)
@@ -155,6 +181,32 @@ impl<'s> Agenda<'s> {
         }
     }
 
+    /// Of obligations that are the same but for a delay, the later ones wait behind the first.
+    fn line_up(&mut self, subject: usize) {
+        let entries = self.by_key[subject].values().filter_map(|id| {
+            let (open, alarm) = (&self.open[id], self.open[id].alarm()?);
+            let shape = open.ways.iter().map(|way| way.delayed(-i128::from(alarm)));
+            let shape: Key =
+                shape.map(|it| (it.part, it.duty.head.start, it.opens, it.due)).collect();
+            Some((shape, alarm, *id))
+        });
+        let entries = entries.sorted_unstable().collect_vec();
+        for alike in entries.chunk_by(|a, b| a.0 == b.0) {
+            let mut leader = alike[0].2;
+            for &(_, alarm, id) in &alike[1..] {
+                let (open, last) = (&self.open[&id], self.open[&leader].queue.last());
+                let is_one_firing = (open.firings, open.covered, open.queue.last()) == (1, 0, None);
+                if !is_one_firing || last.is_some_and(|last| last.alarm >= alarm) {
+                    leader = if open.queue.last() > last { id } else { leader };
+                } else if let Some(old) = self.remove(id)
+                    && let Some(leader) = self.open.get_mut(&leader)
+                {
+                    leader.queue.push(Waiter { alarm, fired: old.fired });
+                }
+            }
+        }
+    }
+
     pub fn next_alarm_before(&self, time: Time) -> Option<Time> {
         self.alarms.first().map(|&(alarm, _)| alarm).filter(|&alarm| alarm < time)
     }
@@ -169,7 +221,7 @@ impl<'s> Agenda<'s> {
         woken
     }
 
-    pub fn into_open(self) -> impl Iterator<Item = Obligation<'s>> {
-        self.open.into_values().sorted_by_key(|obligation| obligation.fired)
+    pub fn take_open(&mut self) -> impl Iterator<Item = Obligation<'s>> + use<'s> {
+        std::mem::take(&mut self.open).into_values().sorted_by_key(|obligation| obligation.fired)
     }
 }

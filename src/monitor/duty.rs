@@ -18,6 +18,16 @@ pub(crate) struct Way<'s> {
     pub is_fallback: bool,
 }
 
+impl Way<'_> {
+    pub(super) fn delayed(self, seconds: i128) -> Self {
+        let later = |time: i128| if time == NEVER { time } else { time.saturating_add(seconds) };
+        Way { opens: self.opens.map(later), due: self.due.map(later), ..self }
+    }
+}
+
+/// When an empty window opens.
+const NEVER: i128 = i128::MAX;
+
 pub(super) type Ways<'s> = Vec<Way<'s>>;
 
 /// The way that was the last to fail.
@@ -123,10 +133,16 @@ impl<'i> Instant<'i> {
                     ),
                 };
                 let is_empty = to.is_some_and(|to| to < from);
-                let opens = Some(if is_empty { i128::MAX } else { from });
+                let opens = Some(if is_empty { NEVER } else { from });
                 let due = to.map(|to| to.max(now));
+                // The fallback of a demand with no deadline starts along with it.
+                let at_once = duty
+                    .fallback
+                    .as_deref()
+                    .filter(|_| due.is_none() && duty.kind == DutyKind::Demand);
                 (is_empty && duty.kind == DutyKind::Prohibition)
                     || self.follow(Way { part, duty, opens, due, is_fallback }, left)
+                    || at_once.is_some_and(|fallback| self.begin(fallback, part, true, left))
             }
             Response::Choice(ways) => ways.iter().any(|it| self.begin(it, part, is_fallback, left)),
             Response::Defeasible { default, defeaters } => {
@@ -156,6 +172,14 @@ impl<'i> Instant<'i> {
         }
         false
     }
+}
+
+/// What becomes of ways with no end, once nothing more can happen.
+pub(super) fn at_the_end<'s>(ways: &[Way<'s>]) -> Progress<'s> {
+    all_met(ways.chunk_by(|a, b| a.part == b.part), |ways, left| {
+        left.failure = Some(Failure { duty: ways[0].duty, is_fallback: ways[0].is_fallback });
+        ways.iter().any(|way| way.duty.kind == DutyKind::Prohibition)
+    })
 }
 
 fn all_met<'s, P>(

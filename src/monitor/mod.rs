@@ -3,9 +3,11 @@
 mod agenda;
 mod duty;
 pub(crate) mod log;
+mod queue;
 mod relations;
 mod summary;
 
+use std::collections::VecDeque;
 use std::io::Read;
 
 use agenda::{Agenda, Obligation};
@@ -16,16 +18,21 @@ use relations::Relations;
 pub(crate) use summary::{Record, Standing, Summary, Verdict};
 
 use crate::spec::{DutyKind, MeasureId, Response, Spec, Trigger};
-use crate::trace::{Reader, State};
+use crate::trace::{Reader, State, Time};
 
-/// Replays a log in any of its formats. `ignored` names columns and events to pass over.
+/// Replays a log in any of its formats. `ignored` names columns and events to pass over, and
+/// `is_complete` says that nothing happens after the log.
 pub(crate) fn replay<'s>(
     spec: &'s Spec,
     log: impl Read,
     ignored: &[String],
+    is_complete: bool,
 ) -> Result<Summary<'s>, LogError> {
     let mut monitor = Monitor::new(spec);
-    let outline = log::read(spec, log, ignored, &mut |entry| monitor.step(entry))?;
+    let outline = log::read(spec, log, ignored, is_complete, &mut |entry| monitor.step(entry))?;
+    if outline.is_complete {
+        monitor.run_out(outline.last_line)?;
+    }
     Ok(monitor.finish(outline))
 }
 
@@ -46,7 +53,6 @@ struct Monitor<'s> {
     subjects_on: Vec<Vec<usize>>,
     agenda: Agenda<'s>,
     relations: Relations<'s>,
-    reader: Reader,
     /// The last measures and no events: what holds between two recorded states.
     between: State,
     unset_between: Vec<MeasureId>,
@@ -79,7 +85,6 @@ impl<'s> Monitor<'s> {
             subjects,
             subjects_on,
             relations: Relations::new(spec),
-            reader: Reader::default(),
             between: State::default(),
             unset_between: Vec::new(),
         }
@@ -87,12 +92,8 @@ impl<'s> Monitor<'s> {
 
     fn step(&mut self, entry: Entry) -> Result<(), LogError> {
         let Entry { state, line, unset, is_last } = entry;
-        let (reader, mut between) = (std::mem::take(&mut self.reader), self.between.clone());
-        let unset_between = std::mem::take(&mut self.unset_between);
-        while let Some(time) = self.agenda.next_alarm_before(state.time) {
-            between.time = time;
-            self.wake(&Instant::new(&between, None, &unset_between, false, &reader), line)?;
-        }
+        let reader = Reader::default();
+        self.let_time_pass(state.time, &reader, line)?;
         let now = Instant::new(state, Some(line), unset, is_last, &reader);
         self.wake(&now, line)?;
         for event in &state.events {
@@ -103,13 +104,33 @@ impl<'s> Monitor<'s> {
             }
         }
         self.relations.step(&now, line);
-        if reader.overflowed() {
-            let message = "the measures are too large to calculate with";
-            return Err(LogError::new(line, message, "record them in a larger unit"));
-        }
+        self.between.time = state.time;
         self.between.measures.clone_from(&state.measures);
         self.unset_between = unset.to_vec();
+        check_size(&reader, line)
+    }
+
+    /// Inserts a state at each instant before `end` at which a window opens or closes.
+    fn let_time_pass(&mut self, end: Time, reader: &Reader, line: u64) -> Result<(), LogError> {
+        let (mut between, unset) = (self.between.clone(), std::mem::take(&mut self.unset_between));
+        while let Some(time) = self.agenda.next_alarm_before(end) {
+            between.time = time;
+            self.wake(&Instant::new(&between, None, &unset, false, reader), line)?;
+        }
         Ok(())
+    }
+
+    /// Settles all that is open, for a run in which nothing more happens.
+    fn run_out(&mut self, line: u64) -> Result<(), LogError> {
+        let (reader, last) = (Reader::default(), self.between.clone());
+        self.let_time_pass(Time::MAX, &reader, line)?;
+        for mut obligation in self.agenda.take_open() {
+            self.subjects[obligation.subject].record.is_lower_bound |= obligation.covered > 0;
+            obligation.firings += obligation.queue.len();
+            let progress = duty::at_the_end(&obligation.ways);
+            self.settle(obligation, progress, &Instant::new(&last, None, &[], false, &reader));
+        }
+        check_size(&reader, line)
     }
 
     /// A verdict may not rest on a measure that the log has not given.
@@ -131,7 +152,13 @@ impl<'s> Monitor<'s> {
     }
 
     fn wake(&mut self, now: &Instant, line: u64) -> Result<(), LogError> {
-        for mut obligation in self.agenda.take_woken(now.state) {
+        let mut woken = VecDeque::from(self.agenda.take_woken(now.state));
+        while let Some(mut obligation) = woken.pop_front() {
+            match obligation.split_off_next() {
+                Some(next) if next.hears(now.state) => woken.push_front(next),
+                Some(next) => self.agenda.add(next, self.subjects[obligation.subject].is_rule),
+                None => {}
+            }
             let place = obligation.subject;
             let progress = now.advance(&obligation.ways);
             let subject = &mut self.subjects[place];
@@ -170,7 +197,7 @@ impl<'s> Monitor<'s> {
     }
 
     fn finish(mut self, outline: log::Outline) -> Summary<'s> {
-        for obligation in self.agenda.into_open() {
+        for obligation in self.agenda.take_open() {
             let subject = &mut self.subjects[obligation.subject];
             // A prohibition that has been kept leaves nothing to do.
             let is_kept = obligation.ways.iter().any(|way| way.duty.kind == DutyKind::Prohibition);
@@ -184,6 +211,14 @@ impl<'s> Monitor<'s> {
             .map(|concern| records.by_ref().take(concern.facts.len()).collect())
             .collect();
         Summary { outline, rules, concerns, relations: self.relations.finish() }
+    }
+}
+
+fn check_size(reader: &Reader, line: u64) -> Result<(), LogError> {
+    let message = "the measures are too large to calculate with";
+    match reader.overflowed() {
+        true => Err(LogError::new(line, message, "record them in a larger unit")),
+        false => Ok(()),
     }
 }
 
@@ -201,6 +236,9 @@ mod tests {
             "not B within 365 days until C otherwise C within 5 seconds",
             "B within 365 days else C within 300 days",
             "B within 5 seconds otherwise C eventually",
+            "B within 30 days otherwise C within 1 day",
+            "B within [10 days, 20 days]",
+            "B within 5 days else not C within 6 days",
         ] {
             let text = format!(
                 "def_start event A event B event C def_end
@@ -214,7 +252,7 @@ mod tests {
                 state.add(EventId::new(0));
                 monitor.step(Entry { state: &state, line: 1, unset: &[], is_last: false }).unwrap();
             }
-            assert!(monitor.agenda.into_open().count() <= 2 * agenda::CROWD, "{response}");
+            assert!(monitor.agenda.take_open().count() <= 2 * agenda::CROWD, "{response}");
         }
     }
 }

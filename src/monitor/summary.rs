@@ -77,7 +77,7 @@ impl<'s> Record<'s> {
     }
 
     pub(super) fn add_open(&mut self, obligation: Obligation<'s>, end: Time) {
-        self.open += obligation.firings;
+        self.open += obligation.firings + obligation.queue.len();
         if i128::from(end) <= obligation.alike_until {
             self.open += obligation.covered;
         } else {

@@ -7,7 +7,7 @@ use crate::explain::{Diagnosis, English, Kind, Mark, count, list};
 use crate::monitor::log::Clock;
 use crate::monitor::{Record, Standing, Summary, Verdict, Way};
 use crate::source::Span;
-use crate::spec::{Behaviour, DutyKind, Item, RelationId, Rule, Spec};
+use crate::spec::{Behaviour, DutyKind, Item, Limit, RelationId, Rule, Spec};
 use crate::trace::Time;
 
 pub(crate) struct Replayed<'r> {
@@ -43,6 +43,9 @@ impl Replayed<'_> {
                 let place = self.place((verdict.time, line));
                 format!("{fired}; {fallback}{event} happened at {place}, while it was forbidden")
             }
+            _ if matches!(failure.duty.limit, Limit::Eventually(_)) => {
+                format!("{fired}; {fallback}{event} never came")
+            }
             _ => format!("{fired}; {fallback}{event} was due by {time} and did not come in time"),
         }
     }
@@ -70,7 +73,8 @@ impl Replayed<'_> {
                 "A measure has two values in one second, first on line {line}. The last counts."
             )
         });
-        rounded.into_iter().chain(overwritten).collect()
+        let complete = outline.is_complete.then(|| "The run is taken as complete.".to_owned());
+        rounded.into_iter().chain(overwritten).chain(complete).collect()
     }
 
     fn rules(&self) -> impl Iterator<Item = (&Rule, &Record<'_>)> {
@@ -132,7 +136,7 @@ impl Replayed<'_> {
         for (rule, record) in self.rules().filter(|(_, record)| record.open > 0) {
             let (name, open) = (english.name(&rule.item), amount(record, record.open, "demand"));
             let title = format!("{name} had {open} pending when the log ended");
-            let story = "That is no violation: there was still time.".to_owned();
+            let story = "That is no violation: there was still time. If the run was over, use `--complete`.".to_owned();
             let mut pending = about(Kind::Unknown, "pending", title, story, &rule.item);
             self.note_open(&mut pending, record);
             told.push(pending);

@@ -31,6 +31,10 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "NAME")]
     ignore: Vec<String>,
 
+    /// Take it that nothing happens after the log, so that a pending demand is broken
+    #[arg(long)]
+    complete: bool,
+
     #[command(flatten)]
     output: PlainOutputArgs,
 }
@@ -45,10 +49,10 @@ impl Arguments {
             let Some(spec) = file.spec() else { return self.output.emit_errors(&[file]) };
             let log_path = &self.log.to_string_lossy();
             let replayed = if inputs::is_stdin(&self.log) {
-                monitor::replay(spec, io::stdin().lock(), &self.ignore)
+                monitor::replay(spec, io::stdin().lock(), &self.ignore, self.complete)
             } else {
                 match File::open(&self.log) {
-                    Ok(log) => monitor::replay(spec, log, &self.ignore),
+                    Ok(log) => monitor::replay(spec, log, &self.ignore, self.complete),
                     Err(error) => return fail(&format!("cannot read `{log_path}`: {error}")),
                 }
             };

@@ -39,12 +39,18 @@ pub(super) struct Reading {
     pub time: Time,
     pub clock: Clock,
     pub is_rounded: bool,
+    /// The nanoseconds that were lost.
+    pub fraction: u32,
 }
 
 pub(super) fn read(text: &str) -> Result<Reading, Complaint> {
     let complaint =
         |help: &str| (format!("cannot read {} as a time", quote(text)), help.to_owned());
-    let seconds = |time, is_rounded| Ok(Reading { time, clock: Clock::Seconds, is_rounded });
+    let (whole, decimals) = text.split_once(['.', ',']).unwrap_or((text, ""));
+    let fraction = format!("{decimals:0<9.9}").parse().ok();
+    let seconds = |time, is_rounded| {
+        Ok(Reading { time, clock: Clock::Seconds, is_rounded, fraction: fraction.unwrap_or(0) })
+    };
     let advice = match values::number(text) {
         Ok(_) if text.starts_with(['-', '−']) => {
             return Err(complaint("times start at 0 or later"));
@@ -52,8 +58,8 @@ pub(super) fn read(text: &str) -> Result<Reading, Complaint> {
         Ok((time, is_rounded)) => return seconds(time, is_rounded),
         Err(advice) => advice,
     };
-    if let Some(time) = stopwatch(text) {
-        return seconds(time, false);
+    if let Some((time, fraction)) = stopwatch(whole).zip(fraction) {
+        return seconds(time, fraction > 0);
     }
     let is_year_first = text.get(..4).is_some_and(|year| year.parse::<u16>().is_ok());
     let marks = text.matches(['/', '-', '.']).count();
@@ -97,6 +103,7 @@ fn date(text: &str) -> Option<Reading> {
         time: offset.unwrap_or(Offset::UTC).to_timestamp(whole).ok()?.as_second(),
         clock: offset.map_or(Clock::Local, Clock::Zoned),
         is_rounded: time.subsec_nanosecond() != 0,
+        fraction: time.subsec_nanosecond().unsigned_abs(),
     })
 }
 

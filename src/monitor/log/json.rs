@@ -148,6 +148,9 @@ impl<'de> Visitor<'de> for &mut Rows<'_, '_, '_> {
         let (line, mut entries, mut holds_trace) = (self.line.get(), Vec::new(), false);
         while let Some(key) = map.next_key::<String>()? {
             if matches!(&*key, "trace" | "situation") && self.states.measure(&key, line).is_err() {
+                if key == "trace" {
+                    self.states.complete();
+                }
                 map.next_value_seed(&mut *self)?;
                 holds_trace = true;
             } else {

@@ -62,6 +62,9 @@ pub(crate) struct Outline {
     pub states: u64,
     pub start: Time,
     pub end: Time,
+    pub last_line: u64,
+    /// Whether nothing happens after it, as in a `trace` of ours.
+    pub is_complete: bool,
     pub clock: Clock,
     /// The first line whose time lost a fraction of a second.
     pub first_rounded: Option<u64>,
@@ -73,12 +76,16 @@ pub(super) fn read(
     spec: &Spec,
     log: impl Read,
     ignored: &[String],
+    is_complete: bool,
     sink: Sink,
 ) -> Result<Outline, LogError> {
     let unreadable = |error: io::Error| LogError::unreadable(1, error);
     let budget = text::Budget::default();
     let mut text = text::open(log, &budget).map_err(unreadable)?;
     let mut states = States::new(spec, ignored, &budget, sink);
+    if is_complete {
+        states.complete();
+    }
     let mut line = 1;
     let first = loop {
         match text.fill_buf().map_err(unreadable)?.first().copied() {
@@ -87,8 +94,13 @@ pub(super) fn read(
         }
         text.consume(1);
     };
+    // A title above a table may start with a bracket too.
+    let second =
+        text.fill_buf().map_err(unreadable)?.iter().skip(1).find(|it| !it.is_ascii_whitespace());
+    let is_title = second.is_some_and(|it| it.is_ascii_alphanumeric() || !it.is_ascii())
+        && first == Some(b'[');
     match first {
-        Some(b'[' | b'{') => json::read(text, line, &mut states)?,
+        Some(b'[' | b'{') if !is_title => json::read(text, line, &mut states)?,
         Some(_) => table::read(text, line, &mut states)?,
         None => {}
     }

@@ -25,6 +25,8 @@ pub(super) struct States<'a, 'k> {
     sink: Sink<'k>,
     state: State,
     first_line: u64,
+    /// The nanoseconds that the last time lost.
+    fraction: u32,
     line: u64,
     unset: Vec<MeasureId>,
     /// For each measure, the number of the state that last gave it.
@@ -48,11 +50,24 @@ impl<'a, 'k> States<'a, 'k> {
             sink,
             state: State::default(),
             first_line: 0,
+            fraction: 0,
             line: 0,
             unset: (0..spec.measures.len()).map(MeasureId::new).collect(),
             given_in: vec![0; spec.measures.len()],
             outline: Outline::default(),
         }
+    }
+
+    /// Nothing happens after this log.
+    pub fn complete(&mut self) {
+        self.outline.is_complete = true;
+    }
+
+    /// Whether these could be the time and the events of a row.
+    pub fn could_be_a_row(&self, time: &str, events: &str) -> bool {
+        let mut names = events.split(|it: char| it.is_whitespace() || ",;|+".contains(it));
+        clock::read(trim(time)).is_ok()
+            && names.next().is_none_or(|it| it.is_empty() || self.events.find(it).is_some())
     }
 
     fn is_ignored(&self, name: &str) -> bool {
@@ -108,8 +123,13 @@ impl<'a, 'k> States<'a, 'k> {
             let (this, first) = (reading.clock.kind(), clock.kind());
             let message = format!("{} is {this}, but the first time is {first}", quote(time));
             return Err(LogError::new(line, message, "write all times in one way"));
-        } else if !is_first && reading.time < self.state.time {
-            let before = clock.show(self.state.time.into());
+        } else if !is_first && (reading.time, reading.fraction) < (self.state.time, self.fraction) {
+            let is_same_second = reading.time == self.state.time;
+            let before = if is_same_second {
+                "a later time".into()
+            } else {
+                clock.show(self.state.time.into())
+            };
             let message = format!("time goes backwards: {} comes after {before}", quote(time));
             let help = match clock {
                 Clock::Local => "sort the rows by time; if the clocks went back, add offsets",
@@ -125,7 +145,7 @@ impl<'a, 'k> States<'a, 'k> {
             (self.state.time, self.first_line) = (reading.time, line);
             self.outline.states += 1;
         }
-        self.outline.rows += 1;
+        (self.outline.rows, self.fraction) = (self.outline.rows + 1, reading.fraction);
         if reading.is_rounded {
             self.outline.first_rounded.get_or_insert(line);
         }
@@ -197,8 +217,8 @@ impl<'a, 'k> States<'a, 'k> {
             let help = "a log needs at least one row with a time";
             return Err(LogError::new(1, "the log has no rows", help));
         }
-        self.hand_on(true)?;
-        Ok(Outline { end: self.state.time, ..self.outline })
+        self.hand_on(!self.outline.is_complete)?;
+        Ok(Outline { end: self.state.time, last_line: self.line, ..self.outline })
     }
 }
 

@@ -17,7 +17,19 @@ struct Header {
     /// `None` for a column with no name.
     fields: Vec<Option<Field>>,
     time: usize,
+    events: usize,
     line: u64,
+}
+
+impl Header {
+    /// Whether a later line of a cell reads as a row of its own.
+    fn finds_rows_in(&self, cell: &str, states: &States) -> bool {
+        cell.lines().skip(1).any(|line| {
+            let cells: Vec<_> = line.split(char::from(self.separator)).collect();
+            let both = cells.get(self.time).zip(cells.get(self.events));
+            both.is_some_and(|(time, events)| states.could_be_a_row(time, events))
+        })
+    }
 }
 
 pub(super) fn read(mut text: impl BufRead, line: u64, states: &mut States) -> Result<(), LogError> {
@@ -28,6 +40,11 @@ pub(super) fn read(mut text: impl BufRead, line: u64, states: &mut States) -> Re
         // The reader's own position for a row lies before any blank lines above it.
         let breaks = row.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
         line = (header.line + rows.position().line() - 1 - breaks).max(line + 1);
+        if breaks > 0 && row.iter().any(|cell| header.finds_rows_in(&decode(cell), states)) {
+            let message = "a quote on this line is not closed, and swallows the rows below";
+            let help = r#"close it; a quote within a cell is written twice, as in "5"" nail""#;
+            return Err(LogError::new(line, message, help));
+        }
         let time = decode(row.get(header.time).unwrap_or_default());
         if trim(&time).is_empty() && row.iter().all(|cell| trim(&decode(cell)).is_empty()) {
             continue;
@@ -71,8 +88,14 @@ fn header(text: &mut impl BufRead, first: u64, states: &States) -> Result<Header
             let place = |wanted| {
                 names.iter().position(|name| states.field(name, line).is_ok_and(|it| it == wanted))
             };
-            if let (Some(time), Some(_)) = (place(Field::Time), place(Field::Events)) {
-                return Ok(Header { separator, fields: fields(&names, line, states)?, time, line });
+            if let (Some(time), Some(events)) = (place(Field::Time), place(Field::Events)) {
+                return Ok(Header {
+                    separator,
+                    fields: fields(&names, line, states)?,
+                    time,
+                    events,
+                    line,
+                });
             }
         }
     }
