@@ -187,3 +187,12 @@ fn other_peoples_files_keep_their_verdicts() {
         }
     }
 }
+
+#[test]
+fn an_allow_over_several_lines_is_not_split_into_another_meaning() {
+    let text = "def_start event A event B def_end rule_start
+        /* wfcheck: allow(\nredundancy) */ R when A then B rule_end";
+    let run = Folder::with_rules(text).run("fmt --dialect legos");
+    assert_eq!(run.status, 2);
+    assert!((run.stdout + &run.stderr).contains("comment of one line"));
+}

@@ -53,9 +53,22 @@ pub(crate) fn format(
         return Err(fault("would not mean the same"));
     }
     if !meaning::has_same_comments(loaded, &result, dialect.is_some()) {
-        return Err(fault("would not have the same comments"));
+        let unsplittable = unsplittable_allow(loaded).filter(|_| dialect == Some(Dialect::Legos));
+        return Err(
+            unsplittable.map_or_else(|| fault("would not have the same comments"), |it| vec![it])
+        );
     }
     Ok(Formatted { text, bytes })
+}
+
+/// LEGOS-SLEEC has only `//`, and as several of those a comment may accept other findings.
+fn unsplittable_allow(loaded: &Loaded) -> Option<Diagnostic> {
+    let is_risky =
+        |text: &str| text.contains(['\n', '\r']) && text.to_lowercase().contains("wfcheck:");
+    let comment = loaded.tree.comments.iter().find(|it| is_risky(loaded.source.slice(it.span)))?;
+    let message = "as `//` lines, this comment would not accept the same findings";
+    let help = "put its `wfcheck: allow(…)` into a `//` comment of one line";
+    Some(Diagnostic::new(Code::NotFormatted, comment.span, message).with_help(help))
 }
 
 fn read_back(bytes: &[u8]) -> Result<Loaded, Vec<Diagnostic>> {

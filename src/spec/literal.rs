@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Code, Diagnostic, quote};
 use crate::source::Span;
+pub(crate) use crate::syntax::too_large;
 
 type Reading = Result<i64, Box<Diagnostic>>;
 
@@ -23,12 +24,6 @@ pub(crate) fn seconds(text: &str, unit: i64, span: Span) -> Reading {
         return Err(invalid(text, span, "does not make a whole number of seconds", help));
     }
     narrow(total / denominator, span)
-}
-
-pub(crate) fn too_large(span: Span) -> Diagnostic {
-    let message = format!("this number can exceed the limit of {}", i64::MAX);
-    Diagnostic::new(Code::LimitExceeded, span, message)
-        .with_help("use a smaller number; a length of time is counted in seconds")
 }
 
 fn fraction(text: &str, span: Span) -> Result<(i128, i128), Box<Diagnostic>> {

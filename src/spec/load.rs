@@ -32,6 +32,11 @@ pub(crate) fn load(bytes: &[u8]) -> Loaded {
     let is_text = !diagnostics.has_errors();
     let tree = if is_text { syntax::parse(&source, &mut diagnostics) } else { Tree::default() };
     let spec = resolve(&source, &tree, &mut diagnostics);
+    if spec.is_none() && encoding == Encoding::Windows1252 {
+        syntax::mixed_encodings(bytes, source.text())
+            .into_iter()
+            .for_each(|it| diagnostics.push(it));
+    }
     Loaded { source, encoding, tree, diagnostics: diagnostics.in_file_order(), spec }
 }
 

@@ -74,6 +74,17 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(String, Encoding), Box<Diagnostic>
     Ok((text.into_owned(), encoding))
 }
 
+/// For a file that was read as Windows-1252 into `text`, the place of the first byte that made it
+/// so, if other characters of it look like UTF-8.
+pub(crate) fn mixed_encodings(bytes: &[u8], text: &str) -> Option<Diagnostic> {
+    bytes.utf8_chunks().find(|chunk| !chunk.valid().is_ascii())?;
+    let (start, stray) = text.char_indices().nth(bytes.utf8_chunks().next()?.valid().len())?;
+    let message = "the file is in UTF-8 but for this character, so its other symbols are misread";
+    let error =
+        Diagnostic::new(Code::NotPlainText, Span::new(start, start + stray.len_utf8()), message);
+    Some(error.with_help("type it again, and save the file as UTF-8"))
+}
+
 fn detect(bytes: &[u8]) -> (Encoding, &[u8]) {
     let utf16 = |big_endian, mark| Encoding::Utf16 { big_endian, mark };
     match bytes {

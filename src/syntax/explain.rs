@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::expected::{KEYWORDS, RELATION_WORDS, WANTED, meant_keyword};
 use super::grammar::{Failure, Rule as R};
-use super::tokens::{Bracket, Token, TokenKind, code_tokens};
+use super::tokens::{Bracket, Token, TokenKind, code_tokens, is_joiner};
 use super::words::{BlockKind, Reserved, UNITS, Word, unit_seconds};
 use crate::diagnostic::{Code, Diagnostic, clip, quote};
 use crate::source::Span;
@@ -27,6 +27,7 @@ pub(super) fn explain(text: &str, span: Span, block: BlockKind, failure: &Failur
     let (next, expected) = (after.next(), &failure.expected[..]);
     let stop = Stop { text, item: span, block, expected, earlier, previous, found, next };
     (stop.stray_symbol())
+        .or_else(|| stop.hidden_character())
         .or_else(|| stop.wrong_start())
         .or_else(|| stop.wrong_trigger())
         .or_else(|| stop.missing_unit())
@@ -101,6 +102,11 @@ impl Stop<'_> {
             '/' | '÷' => {
                 "there is no division: multiply the other side; a comment starts with `//`"
             }
+            '.' if self.next.is_some_and(|next| next.kind == TokenKind::Number) => {
+                "a fraction has a digit before its point and no space, as in `0.5`"
+            }
+            '⩽' | '≦' => "write `<=`",
+            '⩾' | '≧' => "write `>=`",
             ';' | '.' => "remove it: an item needs no mark at its end",
             '"' | '\'' | '`' | '‘' | '’' | '“' | '”' => {
                 "a name is one word, without quotation marks"
@@ -117,6 +123,18 @@ impl Stop<'_> {
         };
         let message = format!("the character {shown} has no meaning here");
         Some(self.error(Code::Syntax, message).with_help(help))
+    }
+
+    fn hidden_character(&self) -> Option<Diagnostic> {
+        let word = self.spelling(self.found?);
+        let (hidden, plain) =
+            (word.chars().find(|&it| is_joiner(it))?, word.replace(is_joiner, ""));
+        let message = format!(
+            "{} has an invisible character in it (U+{:04X})",
+            quote(&plain),
+            u32::from(hidden)
+        );
+        Some(self.error(Code::Syntax, message).with_help("delete the word and type it again"))
     }
 
     /// An item that does not start as those of its block do.
@@ -321,6 +339,11 @@ impl Stop<'_> {
                 "a response has one time limit: a deadline or `eventually`",
                 "keep `within` if there is a deadline, and `eventually` if there is none",
             ),
+            "and" | ","
+                if after_duty && self.next.is_some_and(|it| it.kind == TokenKind::Number) =>
+            {
+                ("a deadline has one amount and one unit", "add them up, as in `within 90 minutes`")
+            }
             "and" | "," if after_duty && self.block == BlockKind::Rules => {
                 ("a response names one event", "write a rule for each event")
             }

@@ -16,10 +16,10 @@ pub(crate) mod tokens;
 pub(crate) mod tree;
 pub(crate) mod words;
 
-pub(crate) use encoding::{Encoding, decode};
+pub(crate) use encoding::{Encoding, decode, mixed_encodings};
 #[cfg(test)]
 pub(crate) use grammar::accepts_file;
-pub(crate) use parse::parse;
+pub(crate) use parse::{parse, too_large};
 
 /// The size of the largest file that is read.
 pub(crate) const MAX_FILE_BYTES: usize = 32 << 20;

@@ -53,7 +53,14 @@ fn over_the_limit(excess: Excess) -> Diagnostic {
                 .with_help("split it into shorter ones")
         }
         Excess::Depth(span) => nests_too_deeply("item", span),
+        Excess::Number(span) => too_large(span),
     }
+}
+
+pub(crate) fn too_large(span: Span) -> Diagnostic {
+    let message = format!("this number can exceed the limit of {}", i64::MAX);
+    Diagnostic::new(Code::LimitExceeded, span, message)
+        .with_help("use a smaller number; a length of time is counted in seconds")
 }
 
 fn nests_too_deeply(noun: &str, span: Span) -> Diagnostic {

@@ -1,5 +1,7 @@
 //! Cuts a text into block words and items, without parsing it.
 
+use std::num::IntErrorKind;
+
 use super::nesting::Nesting;
 use super::tokens::{Token, TokenKind, code_tokens, tokens};
 use super::tree::Comment;
@@ -47,8 +49,19 @@ pub(super) enum Excess {
     Items(Span),
     /// The start of an item with too many tokens.
     Length(Span),
-    /// The place at which such an item first nests too deeply, which is the likelier fault.
+    /// The place at which an item first nests too deeply.
     Depth(Span),
+    /// A number with too many digits.
+    Number(Span),
+}
+
+/// In a larger file, a limit is not worth waiting for the other errors.
+const LARGEST_READ_WHOLE: usize = 1 << 20;
+
+fn is_too_large(token: Token, text: &str) -> bool {
+    let digits = text[token.span.range()].trim_end_matches(|it: char| !it.is_ascii_digit());
+    let overflows = digits.parse::<i64>().is_err_and(|it| *it.kind() == IntErrorKind::PosOverflow);
+    overflows && !text[..token.span.start as usize].ends_with('.')
 }
 
 /// Any more comments are gathered in a second pass, so that a refused file takes little memory.
@@ -74,11 +87,21 @@ pub(super) fn split(text: &str) -> Result<Split, Excess> {
         if splitter.items > MAX_ITEMS || pieces > MAX_ITEMS * MAX_PIECES_IN_ITEM {
             return Err(Excess::Items(token.span));
         }
+        if text.len() > LARGEST_READ_WHOLE
+            && token.kind == TokenKind::Number
+            && is_too_large(token, text)
+        {
+            return Err(Excess::Number(token.span));
+        }
         if splitter.piece_tokens > MAX_ITEM_TOKENS {
             let Piece { span, too_deep, .. } = splitter.split.pieces[pieces - 1];
             let first = tokens(text, span).next().unwrap_or(token);
             return Err(too_deep.map_or(Excess::Length(first.span), Excess::Depth));
         }
+    }
+    let too_deep = splitter.split.pieces.iter().find_map(|piece| piece.too_deep);
+    if let Some(span) = too_deep.filter(|_| text.len() > LARGEST_READ_WHOLE) {
+        return Err(Excess::Depth(span));
     }
     // A file of nothing but comments is refused too.
     if let Some(rest) = ungathered.filter(|_| !splitter.split.pieces.is_empty()) {

@@ -11,6 +11,10 @@ type Case = (&'static str, Code, &'static str, &'static str);
 #[rustfmt::skip]
 const RULES: &[Case] = &[
     ("R when Fal then B", UndeclaredName, "Fal", "did you mean `Fall`?"),
+    ("R when A then B within .5 hours", Syntax, ".", "`0.5`"),
+    ("R when A and n ⩽ 7 then B", Syntax, "⩽", "`<=`"),
+    ("R when A then B within 1 hour and 30 minutes", Syntax, "and", "`within 90 minutes`"),
+    ("R when A then B with\u{AD}in 1 hour", Syntax, "with\u{AD}in", "U+00AD"),
     ("R when A then Dance", UndeclaredName, "Dance", "`event Dance`"),
     ("R when A and {alnoe} then B", UndeclaredName, "alnoe", "`alone`"),
     ("R when A and risk = hihg then B", UndeclaredName, "hihg", "`high`"),
@@ -253,4 +257,12 @@ fn the_language_reference_lists_every_code_and_its_example_is_clean() {
     }
     let example = page.split("```").find_map(|part| part.strip_prefix("sleec")).unwrap();
     assert_eq!(load(example.as_bytes()).diagnostics, []);
+}
+
+#[test]
+fn one_stray_byte_is_named_as_the_cause_of_misread_symbols() {
+    let text = rules("R when A and n ≥ 3 then B");
+    let loaded = load(&[b"// caf\xE9\n", text.as_bytes()].concat());
+    let first = &loaded.diagnostics[0];
+    assert_eq!((first.code, loaded.source.slice(first.span)), (NotPlainText, "é"));
 }

@@ -135,3 +135,11 @@ fn any_number_of_comments_is_kept() {
     assert_eq!(comments.len(), 100_001);
     assert_eq!(comments.iter().position(|comment| !comment.starts_line), Some(100_000));
 }
+
+#[test]
+fn a_large_file_is_refused_before_it_is_parsed() {
+    let start = format!("{}\nR when Undeclared then B\n", " ".repeat(1 << 20));
+    let with = |condition: String| rules(&format!("{start}S when A and {condition} then B"));
+    assert_refused(with(nest("(", "p", ")", MAX_NESTING + 1)), MAX_NESTING);
+    assert_refused(with("n > 9223372036854775808".to_owned()), i64::MAX as usize);
+}
