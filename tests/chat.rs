@@ -174,3 +174,52 @@ fn a_stored_transcript_of_version_1_still_serves() {
     ]));
     assert!(run.status == 0 && run.stdout.contains("    mutualExclusive Open Close\n"), "{run:?}");
 }
+
+#[test]
+fn a_short_or_escaped_key_is_hidden_too() {
+    for (key, answer) in [
+        ("sk-1234", completion(&format!("{GOOD} sk-1234"), "stop")),
+        ("hunter", response(400, "", "bad key hunter")),
+        ("sk-long/0123456789", response(400, "", r#"{"detail": "bad sk-long\/0123456789"}"#)),
+    ] {
+        let (server, folder) =
+            (Server::start(move |_, _| answer.clone()), Folder::with_rules(RULES));
+        let mut command = folder.command("relations suggest rules.sleec --transcript t");
+        let run = Run::of(server.serve(&mut command).env("WFCHECK_API_KEY", key));
+        let all = run.stdout + &run.stderr + &fs::read_to_string(folder.path().join("t")).unwrap();
+        assert!(all.contains("[the key]") && !all.contains(&key[key.len() - 6..]), "{all}");
+    }
+}
+
+#[test]
+fn an_empty_reply_is_asked_for_again() {
+    let server = Server::start(|number, _| completion(if number == 0 { "" } else { GOOD }, "stop"));
+    let folder = Folder::with_rules(RULES);
+    let statuses = [(); 3].map(|()| suggest(&server, &folder, "--transcript t").status);
+    assert_eq!((statuses, server.requests().len()), ([2, 0, 0], 2));
+}
+
+#[test]
+fn only_what_a_model_concludes_counts() {
+    for (reply, status, kept, dropped) in [
+        (
+            "<think>\nwitness B A // no\n</think>\nhappenBefore A B // yes",
+            0,
+            vec!["happenBefore A B"],
+            0,
+        ),
+        ("witness(A, B) // in brackets", 0, vec![], 1),
+        ("None.", 0, vec![], 0),
+        ("Nonetheless, I cannot help.", 2, vec![], 0),
+    ] {
+        let server = Server::start(|_, _| completion(reply, "stop"));
+        let run = suggest(&server, &Folder::with_rules(RULES), "--format json");
+        let json = run.json();
+        let found = (
+            run.status,
+            common::each(&json["kept"], "relation"),
+            json["dropped"].as_array().unwrap().len(),
+        );
+        assert_eq!(found, (status, kept, dropped), "{reply}");
+    }
+}

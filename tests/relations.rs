@@ -125,3 +125,15 @@ fn every_published_entry_is_kept_or_dropped_with_a_reason() {
         );
     }
 }
+
+#[test]
+fn relations_that_matter_only_together_are_told() {
+    let reply = "witness Open Alarm // it rings\nmutualExclusive Alarm Close // never both";
+    let server = Server::start(|_, _| completion(reply, "stop"));
+    let folder = Folder::with_rules(&RULES.replace("witness Smoke Alarm", ""));
+    let json =
+        Run::of(server.serve(&mut folder.command("relations suggest rules.sleec --format json")))
+            .json();
+    assert_eq!([&json["kept"][0]["adds"], &json["kept"][1]["adds"]], [&json!([]); 2]);
+    assert_eq!(json["together"]["adds"], json!([{"check": "situational", "names": ["R1", "R2"]}]));
+}

@@ -28,6 +28,12 @@ pub(crate) struct Reply {
 }
 
 impl Reply {
+    /// Some models think aloud first, and what they try out there is no answer.
+    pub fn conclusion(&self) -> &str {
+        let after = self.text.rsplit("</think>").next().unwrap_or_default();
+        after.split("<think>").next().unwrap_or_default()
+    }
+
     /// Why it cannot be taken as a whole answer.
     pub fn fault(&self) -> Option<&'static str> {
         if self.is_cut_off {

@@ -5,22 +5,22 @@ use serde_json::{Value, json};
 
 use super::escape::visible;
 use super::json as wire;
-use crate::assist::relations::{self, Kept, Review};
+use crate::assist::relations::{self, Effect, Kept, Review};
 use crate::checks::Check;
 use crate::explain::{count, headline, list};
 
 const MOST_TOLD: usize = 10;
 
-/// What a relation would change, a line for each finding.
-pub(crate) fn consequences(kept: &Kept) -> Vec<String> {
+/// What some relations would change, a line for each finding.
+pub(crate) fn consequences(effect: &Effect) -> Vec<String> {
     let told = |verb, (check, names): &(Check, Vec<String>)| {
         format!("{verb}: {}", headline(*check, &list(names, "and")))
     };
-    let all = kept
+    let all = effect
         .adds
         .iter()
         .map(|it| told("adds", it))
-        .chain(kept.removes.iter().map(|it| told("removes", it)));
+        .chain(effect.removes.iter().map(|it| told("removes", it)));
     let mut lines = all.map(|line| visible(&line)).collect_vec();
     match lines.len() {
         0 => lines.push("changes no finding".to_owned()),
@@ -41,8 +41,14 @@ pub(crate) fn text(review: &Review) -> String {
                 .to_owned(),
         );
         lines.extend(relations::block(
-            review.kept.iter().map(|it| (&it.candidate, consequences(it))),
+            review.kept.iter().map(|it| (&it.candidate, consequences(&it.effect))),
         ));
+    }
+    if review.kept.len() > 1 {
+        lines.push(
+            "// The notes above are for each relation alone. All of them together:".to_owned(),
+        );
+        lines.extend(consequences(&review.together).iter().map(|line| format!("//   {line}")));
     }
     let dropped = review
         .dropped
@@ -61,14 +67,15 @@ pub(crate) fn to_json(review: &Review) -> String {
     let findings = |all: &[(Check, Vec<String>)]| -> Value {
         all.iter().map(|(check, names)| json!({"check": check, "names": names})).collect()
     };
-    let kept = review.kept.iter().map(|Kept { candidate, adds, removes }| {
+    let kept = review.kept.iter().map(|Kept { candidate, effect: Effect { adds, removes } }| {
         json!({"relation": candidate.text, "reason": candidate.reason, "adds": findings(adds), "removes": findings(removes)})
     });
     let dropped = review.dropped.iter().map(|(candidate, objection, why)| {
         json!({"relation": candidate.text, "reason": candidate.reason, "objection": objection, "message": why})
     });
     let (kept, dropped) = (Value::from_iter(kept), Value::from_iter(dropped));
+    let together = json!({"adds": findings(&review.together.adds), "removes": findings(&review.together.removes)});
     wire::to_string(
-        &json!({"version": 1, "source": "model-suggested", "kept": kept, "dropped": dropped}),
+        &json!({"version": 1, "source": "model-suggested", "kept": kept, "together": together, "dropped": dropped}),
     )
 }

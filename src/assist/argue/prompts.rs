@@ -73,7 +73,7 @@ impl Method {
         Some(messages.collect_vec()).filter(|it| !it.is_empty()).ok_or_else(|| {
             format!(
                 "chain of thought needs a worked example that satisfies {} and one that does not; \
-                 add them, or choose another --strategy",
+                 add them with --examples or in a TOML file, or choose another --strategy",
                 quote(&requirement.name)
             )
         })

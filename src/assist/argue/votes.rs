@@ -19,11 +19,7 @@ impl Vote {
         if let Some(fault) = reply.fault() {
             return none(fault);
         }
-        // Some models think aloud first, and what they try out there is no answer.
-        let text = match reply.text.trim_start().strip_prefix("<think>") {
-            Some(thought) => thought.split_once("</think>").map_or("", |(_, rest)| rest),
-            None => &reply.text,
-        };
+        let text = reply.conclusion();
         let lines = text.trim().lines().collect_vec();
         let at_an_end = lines.first().into_iter().chain(lines.last()).find_map(|it| answer_in(it));
         match at_an_end {

@@ -16,13 +16,20 @@ use crate::syntax::words::Word;
 pub(crate) struct Review {
     /// The most consequential first.
     pub kept: Vec<Kept>,
+    /// Of all that are kept.
+    pub together: Effect,
     /// In the order in which they were proposed, each with the reason in words.
     pub dropped: Vec<(Candidate, Objection, String)>,
 }
 
 pub(crate) struct Kept {
     pub candidate: Candidate,
-    /// The findings that this relation alone would bring, and those that it would end.
+    /// Of this relation alone.
+    pub effect: Effect,
+}
+
+/// The findings that some relations would bring, and those that they would end.
+pub(crate) struct Effect {
     pub adds: Vec<(Check, Vec<String>)>,
     pub removes: Vec<(Check, Vec<String>)>,
 }
@@ -65,20 +72,23 @@ pub(crate) fn review(
         checks::run(spec, &subjects, settings, control)
     };
     let before = check(spec);
-    let consequences = |candidate: Candidate| {
-        let larger = with(spec, &candidate).expect("it was read with more relations beside it");
-        let changes = compare::changes([(spec, &before), (&larger, &check(&larger))]);
+    let effect_of = |larger: &Spec| {
+        let changes = compare::changes([(spec, &before), (larger, &check(larger))]);
         let [removes, adds] = [Side::Old, Side::New].map(|side| {
             let changes = changes.iter().filter(|it| it.side == side && it.is_certain);
             changes
                 .map(|it| (it.check, it.items.iter().map(|it| it.name.clone()).collect()))
                 .collect()
         });
-        Kept { candidate, adds, removes }
+        Effect { adds, removes }
+    };
+    let consequences = |candidate: Candidate| {
+        let larger = with(spec, &candidate).expect("it was read with more relations beside it");
+        Kept { candidate, effect: effect_of(&larger) }
     };
     let mut kept: Vec<Kept> = kept.into_par_iter().map(consequences).collect();
-    kept.sort_by_key(|it| std::cmp::Reverse(it.adds.len() + it.removes.len()));
-    Review { kept, dropped }
+    kept.sort_by_key(|it| std::cmp::Reverse(it.effect.adds.len() + it.effect.removes.len()));
+    Review { kept, together: effect_of(&so_far), dropped }
 }
 
 /// The specification with the candidate as its last relation, if that is one relation and no more.

@@ -5,7 +5,7 @@ mod filter;
 mod published;
 mod suggest;
 
-pub(crate) use filter::{Kept, Review, review};
+pub(crate) use filter::{Effect, Kept, Review, review};
 pub(crate) use published::read_published;
 pub(crate) use suggest::{candidates, prompts};
 

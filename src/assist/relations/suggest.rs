@@ -15,7 +15,7 @@ use crate::syntax::words::{BlockKind, Reserved, Word, normalise};
 const PROMPT: &str = include_str!("../../../prompts/relations.md");
 /// A part is closed once it has so many bytes of the file.
 const PART_BYTES: usize = 6000;
-const MOST_BYTES_OF_AN_ITEM: usize = 1500;
+const MOST_BYTES_OF_AN_ITEM: usize = PART_BYTES;
 
 /// Each part has some items in a row, the definitions that they use, and the comments of both.
 pub(crate) fn prompts(loaded: &Loaded) -> Vec<Prompt> {
@@ -75,16 +75,13 @@ fn excerpt(text: &str) -> String {
 /// The lines of a reply that start like a relation. The last line of a cut-off reply may be half of
 /// one, and is left out.
 pub(crate) fn candidates(reply: &Reply) -> Vec<Candidate> {
-    let whole = if reply.is_cut_off {
-        reply.text.rsplit_once('\n').map_or("", |it| it.0)
-    } else {
-        &reply.text
-    };
+    let text = reply.conclusion();
+    let whole = if reply.is_cut_off { text.rsplit_once('\n').map_or("", |it| it.0) } else { text };
     let candidate = |line: &str| {
         let line =
             line.trim_start_matches(|it: char| !it.is_alphabetic()).replace(['`', '\u{0}'], "");
         let (text, reason) = line.split_once("//").unwrap_or((&line, ""));
-        let first = text.split_whitespace().next()?;
+        let first = text.split(|it: char| it.is_whitespace() || it == '(').next()?;
         let is_relation =
             matches!(Word::of(first), Word::Relation | Word::Reserved(Reserved::When));
         (is_relation || first == "measure").then(|| Candidate::new(text, reason))

@@ -15,8 +15,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(86_400);
 const LARGEST_REPLY: u64 = 8 << 20;
 const LONGEST_QUOTE: usize = 300;
-/// A shorter key is a placeholder, and could be any word of a reply.
-const SHORTEST_SECRET: usize = 8;
+/// A shorter key could be part of any word, so it is hidden only where it stands alone.
+const SHORTEST_UNMISTAKABLE: usize = 8;
 
 pub(super) struct Client {
     agent: Agent,
@@ -71,13 +71,25 @@ impl Client {
                 Err(Failure::Passing(message, _)) => format!("{message} (attempts: {tries})"),
                 Err(Failure::Final(message)) => message,
             };
-            return Err(self.without_key(&message));
+            return Err(self.reply_without_key(&message));
         }
     }
 
     fn without_key(&self, text: &str) -> String {
-        let secret = self.key.as_ref().filter(|key| key.len() >= SHORTEST_SECRET);
-        secret.map_or_else(|| text.to_owned(), |key| text.replace(key, "[the key]"))
+        let Some(key) = &self.key else { return text.to_owned() };
+        let in_json = Value::from(key.as_str()).to_string();
+        hide(&hide(text, key), &in_json[1..in_json.len() - 1])
+    }
+
+    /// A placeholder such as `none` or `1` is no secret, and may well be what a model says.
+    fn reply_without_key(&self, text: &str) -> String {
+        let is_word = |key: &String| key.len() < 4 || key.chars().all(char::is_alphabetic);
+        let is_placeholder = |key: &String| key.len() < SHORTEST_UNMISTAKABLE && is_word(key);
+        if self.key.as_ref().is_some_and(is_placeholder) {
+            text.to_owned()
+        } else {
+            self.without_key(text)
+        }
     }
 
     fn ask_once(&self, body: &Value) -> Result<Reply, Failure> {
@@ -90,9 +102,12 @@ impl Client {
         let bytes = bytes.map_err(|error| self.failure(error))?;
         let json: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         let said = || {
-            let text = json["error"]["message"]
-                .as_str()
-                .map_or(String::from_utf8_lossy(&bytes), Into::into);
+            // Written anew, JSON has no escapes of the server's choosing to hide the key behind.
+            let text = match (&json, json["error"]["message"].as_str()) {
+                (_, Some(message)) => message.into(),
+                (Value::Null, _) => String::from_utf8_lossy(&bytes),
+                (json, _) => json.to_string().into(),
+            };
             let text: String = self.without_key(text.trim()).chars().take(LONGEST_QUOTE).collect();
             if text.is_empty() { text } else { format!(": {text}") }
         };
@@ -100,8 +115,8 @@ impl Client {
         let choice = &json["choices"][0];
         Err(Failure::Final(match (status, &choice["message"]["content"]) {
             (200..=299, Value::String(_) | Value::Null) if choice["message"].is_object() => {
-                let text =
-                    self.without_key(choice["message"]["content"].as_str().unwrap_or_default());
+                let text = self
+                    .reply_without_key(choice["message"]["content"].as_str().unwrap_or_default());
                 return Ok(Reply { text, is_cut_off: choice["finish_reason"] == "length" });
             }
             (200..=299, _) => {
@@ -141,6 +156,20 @@ impl Client {
             other => Failure::Final(format!("cannot get a reply from {url}: {other}")),
         }
     }
+}
+
+fn hide(text: &str, key: &str) -> String {
+    let (mut hidden, mut done) = (String::new(), 0);
+    for (start, _) in text.match_indices(key) {
+        let end = start + key.len();
+        let is_in_a_word = text[..start].ends_with(char::is_alphanumeric)
+            || text[end..].starts_with(char::is_alphanumeric);
+        if key.len() >= SHORTEST_UNMISTAKABLE || !is_in_a_word {
+            hidden.extend([&text[done..start], "[the key]"]);
+            done = end;
+        }
+    }
+    hidden + &text[done..]
 }
 
 /// The header gives seconds or a date.

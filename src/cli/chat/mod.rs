@@ -88,8 +88,11 @@ impl ChatArgs {
         let model = self.model.as_deref().or(transcript.only_model());
         let bodies =
             prompts.iter().map(|prompt| (self.body(prompt, model), prompt.trial)).collect_vec();
+        // With a server to ask, an empty reply gets another try.
+        let stands = |reply: &Reply| self.endpoint.is_none() || !reply.text.trim().is_empty();
         let recorded =
-            bodies.iter().map(|(body, trial)| transcript.find(body, *trial)).collect_vec();
+            bodies.iter().map(|(body, trial)| transcript.find(body, *trial).filter(stands));
+        let recorded = recorded.collect_vec();
         let missing = recorded.iter().filter(|reply| reply.is_none()).count();
         if missing == 0 {
             return Ok(recorded.into_iter().flatten().collect());

@@ -112,7 +112,10 @@ impl Arguments {
                 let mut all = Vec::new();
                 for (number, reply) in (1..).zip(&replies) {
                     let found = relations::candidates(reply);
-                    let says_none = reply.text.trim().to_lowercase().starts_with("none");
+                    let mut words = reply.conclusion().split(|it: char| !it.is_alphabetic());
+                    let says_none = words
+                        .find(|it| !it.is_empty())
+                        .is_some_and(|it| it.eq_ignore_ascii_case("none"));
                     let unreadable = (found.is_empty() && !says_none)
                         .then_some("is malformed: no line of it is a relation");
                     if let Some(fault) = reply.fault().or(unreadable) {
@@ -133,7 +136,7 @@ fn choose(kept: &[Kept]) -> Vec<&Kept> {
     let mut chosen = Vec::new();
     for relation in kept {
         let Candidate { text, reason, .. } = &relation.candidate;
-        let consequences = report::relations::consequences(relation).join("\n  ");
+        let consequences = report::relations::consequences(&relation.effect).join("\n  ");
         complain(
             &format!(
                 "\n{text}\n  {reason}\n  {consequences}\nIs this always true? y, n, or q to stop: "
