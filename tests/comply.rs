@@ -274,3 +274,74 @@ fn control_characters_in_strings_stay_text() {
         "{timeline}"
     );
 }
+
+#[test]
+fn monitoring_policies_keep_their_meaning() {
+    for (requirement, property, status) in [
+        ("NOT (approve(r) AND delete(r))", "NOT (approve(_r) AND delete(_r))", 1),
+        ("NOT (approve(_r) AND delete(_r))", "NOT (approve(1) AND delete(2))", 0),
+        ("approve(r) IMPLIES ask(_who, r)", "approve(1) IMPLIES ask(_, 1)", 0),
+        (
+            "approve(r) IMPLIES delete(r + 1)",
+            "(EXISTS r. approve(r) AND s = r + 1) IMPLIES delete(s)",
+            0,
+        ),
+        (
+            "approve(r) IMPLIES delete(r)",
+            "LET twice(s) = EXISTS r. approve(r) AND s = 2 * r IN twice(t) IMPLIES delete(t)",
+            1,
+        ),
+        (
+            "approve(r) EQUIV delete(r)",
+            "((approve(r) AND s = r) OR (delete(s) AND r = s)) IMPLIES approve(s)",
+            0,
+        ),
+        ("tick() IMPLIES ONCE[1,*) approve(1)", "tick() IMPLIES PREVIOUS TRUE", 0),
+        ("tick() IMPLIES EVENTUALLY[1,5] approve(1)", "tick() IMPLIES NEXT[1,5] TRUE", 0),
+    ] {
+        let folder = question(&[("given", requirement)], property);
+
+        assert_eq!(comply(&folder, "").status, status, "{property}");
+    }
+}
+
+#[test]
+fn a_subject_that_never_happens_is_noticed_however_it_is_spelt() {
+    let never = ("never", "NOT (tick() AND approve(1))");
+    for (property, is_hollow) in [
+        ("tick() IMPLIES approve(1) IMPLIES delete(1)", true),
+        ("NOT (tick() AND approve(1) AND NOT delete(1))", true),
+        ("NOT tick() OR NOT approve(1) OR delete(1)", true),
+        ("LET ok() = tick() AND approve(1) IMPLIES delete(1) IN ok()", true),
+        (
+            "(tick() AND approve(1) IMPLIES delete(1)) AND (tick() AND approve(1) IMPLIES delete(2))",
+            true,
+        ),
+        ("tick() IMPLIES NOT approve(1)", false),
+        ("NOT (tick() AND approve(1))", false),
+        ("tick() AND approve(1) IMPLIES tick()", false),
+    ] {
+        let answer = answer(&question(&[never], property), "", 0);
+        assert_eq!(answer["vacuous"]["kind"] == "no-subject", is_hollow, "{property}");
+    }
+}
+
+#[test]
+fn no_requirement_in_a_folder_is_passed_over() {
+    let folder = question(&[APPROVED, ("deep/down/deleted", DELETED.1)], ERASED);
+    answer(&folder, "", 0);
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("gone", folder.path().join("given/lost.mfotl")).unwrap();
+        answer(&folder, "", 2);
+    }
+}
+
+#[test]
+fn likely_slips_get_their_cure() {
+    assert_says(&question(&[], "approve(r) AND NOT ONCE ask(_, r)"), "", "put `NOT (…)` round it");
+    assert_says(&question(&[], "// always\nTRUE"), "", "start a comment with `#`");
+    let folder = question(&[], "TRUE");
+    assert!(comply(&folder, "--format json --log -").stderr.contains("cannot share"));
+    assert!(folder.run("verify s.sig proofs").stderr.contains("--property"));
+}

@@ -123,3 +123,21 @@ fn completions_and_man_pages_know_the_commands() {
     let page = fs::read_to_string(folder.path().join("pages/wfcheck-conflicts.1")).unwrap();
     assert!(page.contains(r"\-\-rule"));
 }
+
+#[cfg(unix)]
+#[test]
+fn output_keeps_permissions_and_spares_standard_input() {
+    use std::os::unix::fs::PermissionsExt;
+    let rules = "def_start event A event B def_end rule_start R when A then B rule_end";
+    let folder = Folder::with(&[("rules.sleec", rules), ("in.txt", rules), ("out", "old")]);
+    let [input, output] = ["in.txt", "out"].map(|name| folder.path().join(name));
+    for (mode, status) in [(0o600, 0), (0o444, 2)] {
+        std::fs::set_permissions(&output, PermissionsExt::from_mode(mode)).unwrap();
+        assert_eq!(folder.run("check -o out").status, status);
+        assert_eq!(output.metadata().unwrap().permissions().mode() & 0o777, mode);
+    }
+    let run =
+        folder.command("check - -o in.txt").stdin(std::fs::File::open(&input).unwrap()).output();
+    assert_eq!(run.unwrap().status.code(), Some(2));
+    assert_eq!(std::fs::read_to_string(input).unwrap(), rules);
+}

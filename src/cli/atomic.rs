@@ -6,9 +6,16 @@ use std::path::Path;
 
 use tempfile::{Builder, NamedTempFile};
 
-/// Writes a file that can be made again, such as a proof or a report.
+/// Writes a file that can be made again, such as a proof or a report. It keeps the permissions of
+/// one that is there, and refuses it if it is read-only.
 pub(super) fn write(path: &Path, contents: &[u8]) -> io::Result<()> {
-    prepare(path, contents, 0o666)?.persist(path)?;
+    let permissions = fs::metadata(path).ok().map(|old| old.permissions());
+    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+        return Err(io::Error::other("it is read-only"));
+    }
+    let file = prepare(path, contents, if permissions.is_some() { 0o600 } else { 0o666 })?;
+    permissions.map(|kept| file.as_file().set_permissions(kept)).transpose()?;
+    file.persist(path)?;
     Ok(())
 }
 

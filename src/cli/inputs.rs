@@ -40,7 +40,7 @@ impl InputArgs {
             return vec![default_input()];
         }
         let inputs = self.paths.iter().flat_map(|path| match path.is_dir() && !is_stdin(path) {
-            true => in_folder(path),
+            true => in_folder(path, "sleec"),
             false => vec![Input::file(path)],
         });
         inputs.unique_by(|input| input.path.clone()).collect()
@@ -60,6 +60,11 @@ pub(super) fn load_file(path: &Path) -> FileReport {
 impl Input {
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Input { path: path.into(), error: None }
+    }
+
+    /// Its path, or the report on why it cannot be read.
+    pub fn found(self) -> Result<PathBuf, Box<FileReport>> {
+        if self.error.is_some() { Err(self.load().into()) } else { Ok(self.path) }
     }
 
     fn failed(path: impl Into<PathBuf>, error: Diagnostic) -> Self {
@@ -116,7 +121,9 @@ fn default_input() -> Input {
     Input::failed(here, error)
 }
 
-fn in_folder(folder: &Path) -> Vec<Input> {
+/// The files with an extension, at any depth and sorted.
+pub(super) fn in_folder(folder: &Path, extension: &str) -> Vec<Input> {
+    let is_wanted = |path: &Path| has_extension(path, extension);
     // Links can lead to one folder by very many paths, even without a loop.
     let mut seen = HashSet::new();
     let is_new = |entry: &DirEntry| {
@@ -128,14 +135,14 @@ fn in_folder(folder: &Path) -> Vec<Input> {
     for entry in walk.into_iter().filter_entry(is_new) {
         match entry {
             // Not a pipe or a device, which could keep the run waiting for ever.
-            Ok(entry) if entry.file_type().is_file() && is_sleec(entry.path()) => {
+            Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => {
                 inputs.push(Input::file(entry.path()));
             }
             Ok(_) => {}
             Err(error) => {
                 let path = error.path().unwrap_or(folder);
                 // A loop has no I/O error, and a broken link matters only if it was to be checked.
-                if let Some(error) = error.io_error().filter(|_| is_sleec(path) || path.is_dir()) {
+                if let Some(error) = error.io_error().filter(|_| is_wanted(path) || path.is_dir()) {
                     inputs.push(Input::failed(path, unreadable(path, error)));
                 }
             }
@@ -144,7 +151,7 @@ fn in_folder(folder: &Path) -> Vec<Input> {
     // The walk gives a folder's errors before its entries.
     inputs.sort_by(|one, other| one.path.cmp(&other.path));
     if inputs.is_empty() {
-        let message = format!("there is no .sleec file in the folder `{}`", folder.display());
+        let message = format!("there is no .{extension} file in the folder `{}`", folder.display());
         inputs.push(Input::failed(folder, no_input(message)));
     }
     inputs
@@ -155,7 +162,11 @@ pub(super) fn is_stdin(path: &Path) -> bool {
 }
 
 pub(super) fn is_sleec(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sleec"))
+    has_extension(path, "sleec")
+}
+
+pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 fn no_input(message: String) -> Diagnostic {

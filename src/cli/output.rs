@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 use clap::{Args, ValueEnum};
+use same_file::Handle;
 
 use super::atomic;
-use super::inputs::is_sleec;
+use super::inputs::has_extension;
 use super::status::Status;
 use crate::diagnostic::Diagnostic;
 use crate::explain::{Detail, Diagnosis};
@@ -132,6 +133,10 @@ enum PlainFormat {
 }
 
 impl PlainOutputArgs {
+    pub fn is_json(&self) -> bool {
+        self.format == PlainFormat::Json
+    }
+
     pub fn is_verbose(&self) -> bool {
         self.verbose
     }
@@ -157,6 +162,9 @@ impl PlainOutputArgs {
     }
 }
 
+/// Those of files that people write.
+const INPUT_EXTENSIONS: [&str; 4] = ["sleec", "mfotl", "sig", "scenarios"];
+
 /// Writes results to a file, but never over rules or over one of the `inputs`.
 pub(super) fn save<'p>(
     path: &Path,
@@ -168,8 +176,8 @@ pub(super) fn save<'p>(
     }
     let real = path.canonicalize().ok();
     let is_precious = real.as_ref().is_some_and(|real| {
-        is_sleec(real)
-            || real.extension().is_some_and(|it| it == "mfotl")
+        INPUT_EXTENSIONS.iter().any(|it| has_extension(real, it))
+            || (real.is_file() && is_standard_input(real))
             || inputs.into_iter().any(|it| it.canonicalize().is_ok_and(|it| it == *real))
     });
     let written = match real {
@@ -183,6 +191,10 @@ pub(super) fn save<'p>(
         Ok(()) => Status::Clean,
         Err(error) => fail(&format!("cannot write `{}`: {error}", path.display())),
     }
+}
+
+fn is_standard_input(path: &Path) -> bool {
+    matches!((Handle::stdin(), Handle::from_path(path)), (Ok(input), Ok(file)) if input == file)
 }
 
 /// Writes to standard output. A reader that has had enough, such as `head`, is no failure.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::inputs::Input;
+use super::inputs::{Input, in_folder};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::mfotl::{self, Policy, Question, Signature, Strings};
 use crate::report::FileReport;
@@ -22,14 +22,15 @@ pub(super) fn read(
     let (mut strings, mut failures) = (Strings::default(), Vec::new());
     let mut paths = Vec::new();
     for path in requirements {
-        match in_folder(path) {
-            Some(none) if none.is_empty() => {
-                let message = format!("there is no .mfotl file in the folder `{}`", path.display());
-                failures
-                    .push(failure(path, Diagnostic::new(Code::NoInput, Span::default(), message)));
+        if !path.is_dir() {
+            paths.push(path.clone());
+            continue;
+        }
+        for input in in_folder(path, "mfotl") {
+            match input.found() {
+                Ok(path) => paths.extend(Some(path).filter(|it| !is_same(it, property))),
+                Err(failure) => failures.push(*failure),
             }
-            Some(found) => paths.extend(found.into_iter().filter(|it| !is_same(it, property))),
-            None => paths.push(path.clone()),
         }
     }
     let paths = paths.into_iter().unique_by(|path| path.canonicalize().unwrap_or(path.clone()));
@@ -62,15 +63,6 @@ pub(super) fn read(
 
 fn is_same(one: &Path, other: &Path) -> bool {
     one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
-}
-
-/// `None` unless it is a folder.
-fn in_folder(path: &Path) -> Option<Vec<PathBuf>> {
-    let paths = path.read_dir().ok()?.flatten().map(|entry| entry.path());
-    let is_policy = |it: &PathBuf| {
-        it.extension().is_some_and(|it| it.eq_ignore_ascii_case("mfotl")) && it.is_file()
-    };
-    Some(paths.filter(is_policy).sorted().collect())
 }
 
 fn failure(path: &Path, error: Diagnostic) -> FileReport {

@@ -127,9 +127,9 @@ impl Prover<'_> {
 
     fn formula(&self, premise: Premise, goal: &mfotl::Formula) -> Formula {
         match premise {
-            Premise::Goal => self.vocabulary.somewhere(goal),
+            Premise::Goal => self.vocabulary.somewhere(goal, true),
             Premise::Requirement(place) => {
-                !self.vocabulary.somewhere(&self.question.requirements[place].violation)
+                self.vocabulary.somewhere(&self.question.requirements[place].violation, false)
             }
             Premise::InTime(class) => self.vocabulary.in_time(class),
         }
@@ -196,11 +196,17 @@ impl Prover<'_> {
                 formula_of,
             )
         };
+        // What is true of every trace does not rest on the requirements that rule its subject out.
+        let no_subject = || {
+            let blamed = ruled_out(property.subject.as_ref()?)?;
+            (blamed.is_empty() || !cause.requirements.is_empty())
+                .then_some(Hollow::NoSubject(blamed))
+        };
         Ok(Compliance::Holds {
+            hollow: hollow.or_else(no_subject),
             proof: cause.proof.as_ref().map(write).transpose().map_err(|_| Doubt::Internal)?,
             because: cause.requirements,
             may_be_smaller: cause.may_be_smaller,
-            hollow: hollow.or_else(|| ruled_out(property.subject.as_ref()?).map(Hollow::NoSubject)),
         })
     }
 

@@ -99,17 +99,7 @@ impl Evaluator<'_> {
         let Some((first, rest)) = bindings.split_first() else {
             return Some(self.holds(body, time, values)?.then(|| values.clone()));
         };
-        let mut candidates = BTreeSet::new();
-        for source in &first.sources {
-            match source {
-                Source::Term(term) => _ = candidates.insert(value(term, values)?),
-                Source::Argument(id, place) => {
-                    let events = self.0.values().flatten().filter(|(predicate, _)| predicate == id);
-                    candidates.extend(events.map(|(_, arguments)| arguments[*place]));
-                }
-            }
-        }
-        for candidate in candidates {
+        for candidate in self.candidates(&first.sources, values)? {
             values.push((first.variable, candidate));
             let found = self.witness(rest, body, time, values);
             values.pop();
@@ -118,6 +108,26 @@ impl Evaluator<'_> {
             }
         }
         Some(None)
+    }
+
+    fn candidates(&self, sources: &[Source], values: &Values) -> Option<BTreeSet<Int>> {
+        let mut found = BTreeSet::new();
+        for source in sources {
+            match source {
+                Source::Term(term) => _ = found.insert(value(term, values)?),
+                Source::Argument(id, place) => {
+                    let events = self.0.values().flatten().filter(|(predicate, _)| predicate == id);
+                    found.extend(events.map(|(_, arguments)| arguments[*place]));
+                }
+                Source::Through(variable, own, then) => {
+                    for candidate in self.candidates(own, values)? {
+                        let values = [&values[..], &[(*variable, candidate)]].concat();
+                        found.extend(self.candidates(std::slice::from_ref(then), &values)?);
+                    }
+                }
+            }
+        }
+        Some(found)
     }
 }
 

@@ -1,6 +1,10 @@
 //! Where a quantified variable gets its value. FOL* quantifies over objects and not over numbers, so
 //! each variable has to be tied to the events of a trace.
 
+use std::cell::Cell;
+
+use itertools::Itertools;
+
 use super::model::{Formula, Source, Term, Variable};
 use crate::fol::Order;
 
@@ -32,36 +36,64 @@ impl Formula {
             Formula::Reach(_, _, sides) => sides.iter().any(|side| side.mentions(variable)),
         }
     }
+}
 
-    /// Places of which one holds the variable's value whenever the formula has this truth. A term
-    /// counts only if none of its variables is `open`.
-    pub(super) fn sources(
-        &self,
-        truth: bool,
-        variable: Variable,
-        open: &[Variable],
-    ) -> Option<Vec<Source>> {
-        let of = |part: &Formula| part.sources(truth, variable, open);
-        match (self, truth) {
-            (Formula::Not(inner), _) => inner.sources(!truth, variable, open),
+/// Equations can refer to one another in very many ways.
+const MOST_DETOURS: usize = 200;
+
+/// A search for the places of which one holds a variable's value.
+#[derive(Clone)]
+pub(super) struct Guards<'h> {
+    variable: Variable,
+    /// The variables that have no value yet.
+    open: Vec<Variable>,
+    /// Those that wait for this one, and so cannot give it a value.
+    waiting: Vec<Variable>,
+    /// The conjunctions round this place, which are true with it.
+    around: Vec<&'h Formula>,
+    /// How many more open variables of an equation may be traced to places of their own.
+    detours: &'h Cell<usize>,
+}
+
+impl<'h> Guards<'h> {
+    /// The first open variable that the body ties down, with its sources. It takes a detour only if
+    /// no variable does without.
+    pub fn next(body: &Formula, open: &[Variable]) -> Option<(Variable, Vec<Source>)> {
+        [0, MOST_DETOURS].into_iter().cartesian_product(open).find_map(|(most, &variable)| {
+            let (open, detours) = (open.to_vec(), &Cell::new(most / open.len().isqrt()));
+            let search =
+                Guards { variable, open, waiting: Vec::new(), around: Vec::new(), detours };
+            Some((variable, search.sources(body, true)?))
+        })
+    }
+
+    /// Whenever the formula has this truth.
+    fn sources(&self, formula: &'h Formula, truth: bool) -> Option<Vec<Source>> {
+        let of = |part: &'h Formula| self.sources(part, truth);
+        match (formula, truth) {
+            (Formula::Not(inner), _) => self.sources(inner, !truth),
             (Formula::Predicate(id, arguments), true) => {
-                Some(vec![Source::Argument(*id, arguments.iter().position(|it| it.is(variable))?)])
+                let place = arguments.iter().position(|it| it.is(self.variable))?;
+                Some(vec![Source::Argument(*id, place)])
             }
             (Formula::Compare(left, Order::Equal, right), true) => {
-                let is_known = |term: &Term| !term.any_variable(&|it| open.contains(&it));
                 let sides = [(left, right), (right, left)].into_iter();
-                let (_, term) =
-                    sides.into_iter().find(|(own, other)| own.is(variable) && is_known(other))?;
-                Some(vec![Source::Term(term.clone())])
+                let mut equals = sides.filter(|(own, _)| own.is(self.variable));
+                Some(vec![equals.find_map(|(_, term)| self.value_of(term))?])
             }
-            (Formula::And(parts), true) => parts.iter().filter_map(of).min_by_key(Vec::len),
+            (Formula::And(parts), true) => {
+                let within =
+                    Guards { around: [&self.around[..], &[formula]].concat(), ..self.clone() };
+                parts.iter().filter_map(|part| within.sources(part, true)).min_by_key(Vec::len)
+            }
             (Formula::And(parts), false) => {
                 Some(parts.iter().map(of).collect::<Option<Vec<_>>>()?.concat())
             }
             // Either way, the body has this truth for some values of the inner variables.
             (Formula::Exists(bindings, body), _) => {
-                let inner = bindings.iter().map(|binding| binding.variable);
-                body.sources(truth, variable, &Vec::from_iter(open.iter().copied().chain(inner)))
+                let mut within = self.clone();
+                within.open.extend(bindings.iter().map(|binding| binding.variable));
+                within.sources(body, truth)
             }
             (Formula::Adjacent(_, _, inner), true) => of(inner),
             (Formula::Reach(_, _, sides), true) => of(&sides[1]),
@@ -72,5 +104,20 @@ impl Formula {
             }
             _ => None,
         }
+    }
+
+    /// A term, with each of its open variables traced through a conjunction round it.
+    fn value_of(&self, term: &Term) -> Option<Source> {
+        let mut needed =
+            self.open.iter().copied().filter(|&open| term.any_variable(&|it| it == open));
+        needed.try_fold(Source::Term(term.clone()), |source, variable| {
+            self.detours.set(self.detours.get().checked_sub(1)?);
+            let waiting = [&self.waiting[..], &[self.variable]].concat();
+            let search = Guards { variable, waiting, ..self.clone() };
+            let mut around =
+                self.around.iter().rev().filter(|_| !search.waiting.contains(&variable));
+            let own = around.find_map(|conjunction| search.sources(conjunction, true))?;
+            Some(Source::Through(variable, own, Box::new(source)))
+        })
     }
 }

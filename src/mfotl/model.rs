@@ -72,6 +72,8 @@ pub(crate) enum Source {
     /// That argument of some event, at any time.
     Argument(PredicateId, usize),
     Term(Term),
+    /// The last source, with a variable that it mentions taken from one of the others.
+    Through(Variable, Vec<Source>, Box<Source>),
 }
 
 impl Not for Formula {
@@ -104,7 +106,7 @@ pub(crate) struct Policy {
     pub name: String,
     /// True at a time point where the policy is false for some values of its free variables.
     pub(super) violation: Formula,
-    /// For `A IMPLIES B`, true at a time point where A is.
+    /// For `A IMPLIES B`, however it is spelt, true at a time point where A is.
     pub(super) subject: Option<Formula>,
     /// The variables that a breach reports: not `_`, and not one that hides another.
     pub(super) shown: Vec<Variable>,

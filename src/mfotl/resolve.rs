@@ -1,11 +1,13 @@
 //! From a tree to a policy: names, types, `LET` and guards.
 
+mod subject;
 mod terms;
 
 use std::rc::Rc;
 
 use itertools::Itertools;
 
+use super::guard::Guards;
 use super::model::*;
 use super::signature::Signature;
 use super::syntax::{self, Node, Rule, Tree, parts, span};
@@ -16,6 +18,7 @@ use crate::fol::{Int, Order};
 use crate::source::Span;
 use crate::suggest::nearest;
 use crate::syntax::MAX_NESTING;
+use subject::{is_implication, subjects};
 
 /// The most operators once each `LET` and `EQUIV` is written out, which can double their number.
 const MOST_OPERATORS: usize = 50_000;
@@ -62,7 +65,11 @@ pub(crate) fn read_policy(
     let formula = resolver.formula(&tree, &Scope::default());
     resolver.check_comparisons();
     let free = resolver.free.clone();
+    let is_sound_so_far = resolver.errors.is_empty();
     let violation = resolver.exists(free.clone(), !formula.clone());
+    if is_sound_so_far && !resolver.errors.is_empty() {
+        resolver.advise_negation(&formula);
+    }
     if resolver.errors.is_empty() && translate::size(&violation) > MOST_OPERATORS {
         let message = format!(
             "with a copy for each guard that a variable may have, this formula passes the limit of {MOST_OPERATORS} operators"
@@ -73,11 +80,12 @@ pub(crate) fn read_policy(
         let errors = resolver.errors.into_iter().sorted_by_key(|it| it.span);
         return Err(errors.dedup().take(MAX_ERRORS).collect());
     }
-    let subject = subject(&formula, free)
-        .filter(|_| is_implication(&tree))
-        .map(|(variables, body)| resolver.exists(variables, body));
+    let subject = subjects(&!formula, &free, is_implication(&tree)).map(|each| {
+        let none = each.into_iter().map(|(variables, body)| !resolver.exists(variables, body));
+        !Formula::And(none.collect())
+    });
     let bindings = if let Formula::Exists(bindings, _) = &violation { &bindings[..] } else { &[] };
-    let named = bindings.iter().filter(|it| it.name != "_");
+    let named = bindings.iter().filter(|it| !it.name.starts_with('_'));
     let outermost_first =
         named.sorted_by_key(|it| (!resolver.free.contains(&it.variable), it.variable.index()));
     let shown = outermost_first.unique_by(|it| &it.name).map(|it| it.variable).collect();
@@ -90,46 +98,24 @@ pub(crate) fn read_policy(
     })
 }
 
-/// Once resolved, `NOT A OR B` and `NOT (A AND B)` look like one too.
-fn is_implication(tree: &Tree) -> bool {
-    match tree {
-        Tree::Operand(_) => false,
-        Tree::Prefix(operator, operand) => {
-            matches!(
-                operator.as_rule(),
-                Rule::forall | Rule::always | Rule::past_always | Rule::define
-            ) && is_implication(operand)
-        }
-        Tree::Infix(operator, _) => operator.as_rule() == Rule::implies,
-    }
-}
-
-/// The A of `A IMPLIES B`, also under `FORALL` and `ALWAYS`, with the variables that it may hold.
-fn subject(formula: &Formula, mut variables: Vec<Variable>) -> Option<(Vec<Variable>, Formula)> {
-    let Formula::Not(violation) = formula else { return None };
-    let mut violation = &**violation;
-    loop {
-        violation = match violation {
-            Formula::Exists(bindings, body) => {
-                variables.extend(bindings.iter().map(|binding| binding.variable));
-                body
-            }
-            Formula::Reach(_, _, sides) if matches!(&sides[0], Formula::And(none) if none.is_empty()) => {
-                &sides[1]
-            }
-            Formula::And(parts) if parts.len() > 1 => {
-                return Some((variables, Formula::And(parts[..parts.len() - 1].to_vec())));
-            }
-            _ => return None,
-        };
-    }
-}
-
 impl<'t> Resolver<'t> {
     /// Gives a stand-in, so that later errors are found too.
     fn fail<T>(&mut self, code: Code, span: Span, message: String, stand_in: T) -> T {
         self.errors.push(Diagnostic::new(code, span, message));
         stand_in
+    }
+
+    /// Monitors are often given the formula of a violation, in which the variables are guarded.
+    fn advise_negation(&mut self, formula: &Formula) {
+        let mut errors = std::mem::take(&mut self.errors);
+        self.exists(self.free.clone(), formula.clone());
+        if self.errors.is_empty() {
+            let help = "a formula has to hold for all values. If this one describes a violation, \
+                        put `NOT (…)` round it. Temporal operators bind more loosely than \
+                        `IMPLIES`, so brackets may also be missing";
+            errors = errors.into_iter().map(|error| error.with_help(help)).collect();
+        }
+        self.errors = errors;
     }
 
     /// Counts some more operators.
@@ -254,9 +240,7 @@ impl<'t> Resolver<'t> {
         }
         open.retain(|&variable| body.mentions(variable));
         let mut bindings = Vec::new();
-        while let Some((variable, sources)) =
-            open.iter().find_map(|&it| Some((it, body.sources(true, it, &open)?)))
-        {
+        while let Some((variable, sources)) = Guards::next(&body, &open) {
             bindings.push(Binding {
                 variable,
                 name: self.variables[variable.index()].0.to_owned(),
@@ -312,15 +296,25 @@ impl<'t> Resolver<'t> {
     fn predicate(&mut self, node: &Node<'t>, scope: &Scope<'t>) -> Formula {
         let name = parts(node, Rule::name).next().expect("a predicate has a name");
         let (nodes, mut wildcards) = (parts(node, Rule::term).collect_vec(), Vec::new());
-        let argument =
-            |node: &Node<'t>| match node.clone().into_inner().flatten().collect_vec().as_slice() {
-                [_, _, only] if only.as_rule() == Rule::wildcard => {
-                    wildcards.push(self.fresh(only));
-                    Term::Variable(wildcards[wildcards.len() - 1])
-                }
-                _ => self.term(node, scope),
-            };
-        let arguments = nodes.iter().map(argument).collect_vec();
+        // As in MonPoly, an argument `_name` is bound here like `_`, but is one value throughout.
+        let mut within = scope.clone();
+        let lone = nodes.iter().map(lone_word).collect_vec();
+        let named = lone
+            .iter()
+            .flatten()
+            .filter(|it| it.as_rule() == Rule::name && it.as_str().starts_with('_'));
+        for name in named.unique_by(|it| it.as_str()) {
+            wildcards.push(self.fresh(name));
+            within.variables.push((name.as_str(), Term::Variable(wildcards[wildcards.len() - 1])));
+        }
+        let argument = |(node, lone): (&Node<'t>, &Option<Node<'t>>)| match lone {
+            Some(only) if only.as_rule() == Rule::wildcard => {
+                wildcards.push(self.fresh(only));
+                Term::Variable(wildcards[wildcards.len() - 1])
+            }
+            _ => self.term(node, &within),
+        };
+        let arguments = nodes.iter().zip(&lone).map(argument).collect_vec();
         let definition = scope.definitions.iter().rfind(|it| it.name == name.as_str());
         let declared = self.signature.find(name.as_str());
         let arity =
@@ -362,4 +356,15 @@ impl<'t> Resolver<'t> {
         self.errors.push(near.map_or(error.clone(), |near| error.suggesting(near)));
         Formula::TRUE
     }
+}
+
+/// The name or `_` that a term consists of, but for brackets.
+fn lone_word<'t>(term: &Node<'t>) -> Option<Node<'t>> {
+    let is_word = |it: &Node| {
+        !matches!(
+            it.as_rule(),
+            Rule::term | Rule::product | Rule::factor | Rule::open | Rule::close
+        )
+    };
+    term.clone().into_inner().flatten().filter(is_word).exactly_one().ok()
 }

@@ -125,6 +125,7 @@ fn survey(text: &str) -> Vec<Diagnostic> {
             Rule::aggregation => {
                 ("aggregations are", "to count up to a small number, use `EXISTS` for each")
             }
+            Rule::slashes => ("comments with `//` are", "start a comment with `#`"),
             Rule::division => ("division is", "multiply the other side instead"),
             Rule::other_feature => {
                 ("this feature of MonPoly is", "let the system log the fact as an event")

@@ -42,10 +42,10 @@ impl Vocabulary {
         })
     }
 
-    /// A closed formula is true at some time point.
-    pub fn somewhere(&self, formula: &mfotl::Formula) -> Formula {
-        let writer = Writer { vocabulary: self, vars: Vars::default() };
-        writer.some(formula, true, None, &Vec::new(), &|_| Formula::TRUE)
+    /// A closed formula is true at some time point, or with `false` at none.
+    pub fn somewhere(&self, formula: &mfotl::Formula, truth: bool) -> Formula {
+        let writer = Writer { vocabulary: self, vars: &Vars::default(), is_negated: false };
+        writer.signed(truth, |it| it.some(formula, true, None, &Vec::new(), &|_| Formula::TRUE))
     }
 
     /// No formula tells a trace from the same one later, so this starts it at 0.
@@ -110,12 +110,19 @@ impl<'f> Conjunction<'f> {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Writer<'w> {
     vocabulary: &'w Vocabulary,
-    vars: Vars,
+    vars: &'w Vars,
+    /// Whether what it writes stands under an odd number of negations.
+    is_negated: bool,
 }
 
 impl Writer<'_> {
+    fn signed(&self, truth: bool, write: impl FnOnce(&Self) -> Formula) -> Formula {
+        if truth { write(self) } else { !write(&Writer { is_negated: !self.is_negated, ..*self }) }
+    }
+
     /// The formula has this truth at the given time point, or else at some, of which `also` holds.
     fn some(
         &self,
@@ -166,10 +173,9 @@ impl Writer<'_> {
                 .matched
                 .iter()
                 .map(|(it, key)| term(it, &values).equal(key.clone(), NOWHERE));
-            let parts = wanted.parts.iter().map(|&(part, truth)| {
-                let holds = self.at(part, time, &values);
-                if truth { holds } else { !holds }
-            });
+            let holds =
+                |&(part, truth): &(_, bool)| self.signed(truth, |it| it.at(part, time, &values));
+            let parts = wanted.parts.iter().map(holds);
             return Formula::all(matched.chain([also(time)]).chain(parts));
         }
         let Binding { variable, sources, .. } = wanted.bindings.remove(0);
@@ -181,8 +187,21 @@ impl Writer<'_> {
                 also,
             )
         };
+        self.some_value(sources, &values, &with)
+    }
+
+    fn some_value(
+        &self,
+        sources: &[Source],
+        values: &Values,
+        with: &dyn Fn(Term) -> Formula,
+    ) -> Formula {
         Formula::any(sources.iter().map(|source| match source {
-            Source::Term(value) => with(term(value, &values)),
+            Source::Term(value) => with(term(value, values)),
+            Source::Through(variable, own, then) => self.some_value(own, values, &|value| {
+                let values = [&values[..], &[(*variable, value)]].concat();
+                self.some_value(std::slice::from_ref(then), &values, with)
+            }),
             Source::Argument(predicate, place) => {
                 let class = self.vocabulary.events[predicate.index()];
                 self.vars.exists(class, NOWHERE, |event| with(Term::Key(event, *place as u32 + 1)))
@@ -209,30 +228,46 @@ impl Writer<'_> {
                 term(left, values).compare(*order, term(right, values), NOWHERE)
             }
             &mfotl::Formula::Adjacent(direction, interval, ref inner) => {
-                self.some(inner, true, None, values, &|then| {
-                    let is_next = self.vars.forall(self.vocabulary.time, NOWHERE, |other| {
+                let time = self.vocabulary.time;
+                let is_next = |then: &Term| {
+                    self.vars.forall(time, NOWHERE, |other| {
                         let other = &Term::Key(other, 0);
                         !Formula::all([
                             before(direction, now, other),
                             before(direction, other, then),
                         ])
-                    });
-                    let interval = Interval { from: interval.from.max(1), ..interval };
-                    Formula::all([is_within(direction, interval, now, then), is_next])
-                })
+                    })
+                };
+                let interval = Interval { from: interval.from.max(1), ..interval };
+                let in_time = |then: &Term| is_within(direction, interval, now, then);
+                if !self.is_negated {
+                    let also = |then: &Term| Formula::all([in_time(then), is_next(then)]);
+                    return self.some(inner, true, None, values, &also);
+                }
+                // That a finite trace has a nearest time point takes induction to see. Put like this,
+                // the negation says so outright.
+                let is_on_the_way = |then| before(direction, now, &Term::Key(then, 0));
+                let nearest_fits = self.vars.forall(time, NOWHERE, |it| {
+                    let then = &Term::Key(it, 0);
+                    let fits = Formula::all([in_time(then), self.at(inner, then, values)]);
+                    Formula::all([is_on_the_way(it), is_next(then)]).implies(fits)
+                });
+                Formula::all([self.vars.exists(time, NOWHERE, is_on_the_way), nearest_fits])
             }
             &mfotl::Formula::Reach(direction, interval, ref sides) => {
                 self.some(&sides[1], true, None, values, &|then| {
-                    let lapse = self.some(&sides[0], false, None, values, &|other| {
+                    let on_the_way = |other: &Term| {
                         Formula::all([
                             !before(direction, other, now),
                             before(direction, other, then),
                         ])
-                    });
-                    Formula::all([is_within(direction, interval, now, then), !lapse])
+                    };
+                    let no_lapse = self
+                        .signed(false, |it| it.some(&sides[0], false, None, values, &on_the_way));
+                    Formula::all([is_within(direction, interval, now, then), no_lapse])
                 })
             }
-            mfotl::Formula::Not(inner) => !self.at(inner, now, values),
+            mfotl::Formula::Not(inner) => self.signed(false, |it| it.at(inner, now, values)),
             mfotl::Formula::And(_) | mfotl::Formula::Exists(..) => {
                 self.some(formula, true, Some(now), values, &|_| Formula::TRUE)
             }
@@ -245,10 +280,20 @@ fn copies(formula: &mfotl::Formula) -> usize {
     match formula {
         mfotl::Formula::Not(inner) => copies(inner),
         mfotl::Formula::Exists(bindings, _) => {
-            bindings.iter().map(|it| it.sources.len().max(1)).fold(1, usize::saturating_mul)
+            bindings.iter().map(|it| choices(&it.sources).max(1)).fold(1, usize::saturating_mul)
         }
         _ => 1,
     }
+}
+
+fn choices(sources: &[Source]) -> usize {
+    let of = |source: &Source| match source {
+        Source::Through(_, own, then) => {
+            choices(own).saturating_mul(choices(std::slice::from_ref(then)))
+        }
+        _ => 1,
+    };
+    sources.iter().map(of).fold(0, usize::saturating_add)
 }
 
 /// About how many atoms the translation has.

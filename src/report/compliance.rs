@@ -52,6 +52,9 @@ pub(crate) fn text(question: &Question, answer: &Compliance, layout: &Layout) ->
                 Some(Hollow::NoSubject(none)) if none.is_empty() => {
                     " But that is only because its subject can never happen.".to_owned()
                 }
+                Some(Hollow::NoSubject(blamed)) if blamed != because => {
+                    format!(" But its subject can never happen under {}.", names(blamed))
+                }
                 Some(Hollow::NoSubject(blamed)) => {
                     format!(
                         " But that is only because its subject can never happen under {}.",

@@ -72,7 +72,7 @@ pub(crate) fn smallest<L: Copy + Send + Sync>(
 }
 
 impl Progress {
-    /// Doubles the cap until there is a solution, and then lowers it until there is none. Gives the
+    /// Raises the cap by half until there is a solution, and then lowers it until there is none. Gives the
     /// core of a refutation that does not need the cap.
     fn narrow(
         &mut self,
@@ -92,7 +92,7 @@ impl Progress {
                 }
                 Some(best) => best - 1,
                 None if self.floor > bound => return Ok(None),
-                None => self.floor.saturating_mul(2).min(bound),
+                None => self.floor.saturating_add(self.floor / 2).min(bound),
             };
             search.caps[0].most = most;
             match search.run(solver)? {

@@ -48,6 +48,11 @@ pub(in crate::cli) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self) -> Status {
+        if self.output.is_json() && self.log.as_ref().is_some_and(|it| it.as_os_str() == "-") {
+            return fail(
+                "the log and the JSON cannot share standard output; name a file for the log",
+            );
+        }
         workers::run_alone(|| {
             let question = match policies::read(&self.sig, &self.requirements, &self.property) {
                 Ok(question) => question,

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::certificate::Notary;
-use crate::cli::output::{OutputArgs, print};
+use crate::cli::output::{OutputArgs, fail, print};
 use crate::cli::status::Status;
 use crate::cli::{inputs, policies};
 use crate::proof::{Checked, Document, Invalid};
@@ -55,6 +55,11 @@ impl Arguments {
                     }
                     Err(failures) => OutputArgs::default().emit(&failures, Default::default()),
                 };
+            }
+            if inputs::has_extension(&self.spec, "sig") {
+                return fail(
+                    "a signature needs the --property and --requirements of `wfcheck comply`",
+                );
             }
             let file = inputs::load_file(&self.spec);
             let Some(spec) = file.spec() else {
