@@ -18,7 +18,7 @@ use crate::fol::{Int, Order};
 use crate::source::Span;
 use crate::suggest::nearest;
 use crate::syntax::MAX_NESTING;
-use subject::{is_implication, subjects};
+use subject::{implications, subjects};
 
 /// The most operators once each `LET` and `EQUIV` is written out, which can double their number.
 const MOST_OPERATORS: usize = 50_000;
@@ -80,7 +80,7 @@ pub(crate) fn read_policy(
         let errors = resolver.errors.into_iter().sorted_by_key(|it| it.span);
         return Err(errors.dedup().take(MAX_ERRORS).collect());
     }
-    let subject = subjects(&!formula, &free, is_implication(&tree)).map(|each| {
+    let subject = subjects(&!formula, &free, implications(&tree)).map(|each| {
         let none = each.into_iter().map(|(variables, body)| !resolver.exists(variables, body));
         !Formula::And(none.collect())
     });

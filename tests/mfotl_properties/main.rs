@@ -141,13 +141,21 @@ impl Case<'_> {
         let Policy { free, formula } = &self.property;
         match (kind, formula) {
             ("contradiction", _) => assert_eq!(allowed.next(), None),
-            (_, Formula::Binary(subject, Binary::Implies, ..)) => {
+            (_, Formula::Binary(_, Binary::Implies, ..)) => {
+                let subject = &subject(formula).unwrap();
                 assert_eq!(allowed.find(|it| Judge(it).ever(free, subject, true)), None);
             }
             _ => {}
         }
         format!("holds with {kind}")
     }
+}
+
+/// Of `A IMPLIES B IMPLIES C`, it is `A AND B`.
+fn subject(formula: &Formula) -> Option<Formula> {
+    let Formula::Binary(first, Binary::Implies, interval, rest) = formula else { return None };
+    let both = |second| Formula::Binary(first.clone(), Binary::And, *interval, Box::new(second));
+    Some(subject(rest).map_or(*first.clone(), both))
 }
 
 fn texts(requirements: &[Policy], property: &Policy, seed: u64) -> Vec<(String, String)> {

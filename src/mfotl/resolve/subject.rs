@@ -3,17 +3,23 @@
 use crate::mfotl::model::{Formula, Variable};
 use crate::mfotl::syntax::{Rule, Tree};
 
-/// Once resolved, `A IMPLIES NOT B` and `NOT (A AND B)` look the same.
-pub(super) fn is_implication(tree: &Tree) -> bool {
-    match tree {
-        Tree::Operand(_) => false,
-        Tree::Prefix(operator, operand) => {
-            matches!(
-                operator.as_rule(),
-                Rule::forall | Rule::always | Rule::past_always | Rule::define
-            ) && is_implication(operand)
+/// How many `IMPLIES` follow one another in a policy as it is written. Once resolved,
+/// `A IMPLIES NOT B` and `NOT (A AND B)` look the same.
+pub(super) fn implications(tree: &Tree) -> usize {
+    fn chain(tree: &Tree) -> usize {
+        match tree {
+            Tree::Infix(operator, sides) if operator.as_rule() == Rule::implies => {
+                1 + chain(&sides[1])
+            }
+            _ => 0,
         }
-        Tree::Infix(operator, _) => operator.as_rule() == Rule::implies,
+    }
+    const SEEN_THROUGH: [Rule; 4] = [Rule::forall, Rule::always, Rule::past_always, Rule::define];
+    match tree {
+        Tree::Prefix(operator, operand) if SEEN_THROUGH.contains(&operator.as_rule()) => {
+            implications(operand)
+        }
+        _ => chain(tree),
     }
 }
 
@@ -22,39 +28,40 @@ pub(super) fn is_implication(tree: &Tree) -> bool {
 pub(super) fn subjects(
     violation: &Formula,
     variables: &[Variable],
-    is_implication: bool,
+    written: usize,
 ) -> Option<Vec<(Vec<Variable>, Formula)>> {
     match violation {
         Formula::Exists(bindings, body) => {
             let all = variables.iter().copied().chain(bindings.iter().map(|it| it.variable));
-            subjects(body, &Vec::from_iter(all), is_implication)
+            subjects(body, &Vec::from_iter(all), written)
         }
         Formula::Reach(_, _, sides) if matches!(&sides[0], Formula::And(none) if none.is_empty()) => {
-            subjects(&sides[1], variables, is_implication)
+            subjects(&sides[1], variables, written)
         }
         Formula::Not(policy) => {
             let Formula::And(parts) = &**policy else { return None };
-            let each = parts.iter().map(|part| subjects(&!part.clone(), variables, false));
+            let each = parts.iter().map(|part| subjects(&!part.clone(), variables, 0));
             Some(each.collect::<Option<Vec<_>>>()?.concat()).filter(|all| !all.is_empty())
         }
         Formula::And(_) => {
-            Some(vec![(variables.to_vec(), Formula::And(premises(violation, is_implication)?))])
+            Some(vec![(variables.to_vec(), Formula::And(premises(violation, written)?))])
         }
         _ => None,
     }
 }
 
-/// All the parts of a broken implication but its conclusion.
-fn premises(violation: &Formula, is_implication: bool) -> Option<Vec<Formula>> {
+/// All the parts of a broken implication but its conclusion. Of one that is spelt without
+/// `IMPLIES`, those that are not negated.
+fn premises(violation: &Formula, written: usize) -> Option<Vec<Formula>> {
     let Formula::And(parts) = violation else { return None };
     let (last, before) = parts.split_last()?;
-    let is_negative = |part: &Formula| matches!(part, Formula::Not(_));
-    match premises(last, false) {
-        Some(further) => Some([before, &further].concat()),
-        None if is_implication => Some(before.to_vec()),
-        None => {
-            let positive = Vec::from_iter(parts.iter().filter(|it| !is_negative(it)).cloned());
-            (!positive.is_empty() && positive.len() < parts.len()).then_some(positive)
+    match written {
+        0 => {
+            let positive = parts.iter().filter(|it| !matches!(it, Formula::Not(_)));
+            Some(Vec::from_iter(positive.cloned()))
+                .filter(|it| (1..parts.len()).contains(&it.len()))
         }
+        1 => Some(before.to_vec()),
+        _ => Some([before, &premises(last, written - 1)?].concat()),
     }
 }
