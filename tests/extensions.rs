@@ -52,6 +52,16 @@ fn guards_and_until_take_part_in_every_check() {
 }
 
 #[test]
+fn a_relation_does_not_make_the_conflict_depend_on_the_solver() {
+    let rules = "R1 when B then not A within 1 hour\nR2 when C then A within [1 s, 1 s]";
+    for relation in
+        ["when A then p for 2 s", "when A then p until D", "happenBefore D A", "includes A p"]
+    {
+        assert_eq!(issues(rules, &format!("relation_start {relation} relation_end")), ["R1+R2"]);
+    }
+}
+
+#[test]
 fn the_new_words_are_names_everywhere_else() {
     let text = "def_start event never event until event A measure never: boolean def_end
         rule_start

@@ -10,13 +10,15 @@
 mod binding;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::clause::Role;
 use super::response::Branching;
 use super::writer::{Window, Writer};
 use crate::fol::{Formula, Origin, Term};
 use crate::spec::{
-    ConditionKind, Defeater, Duty, DutyKind, EventId, Limit, Number, Response, RuleId, Spec, Ties,
+    ConditionKind, Defeater, Duty, DutyKind, EventId, Limit, Number, RelationKind, Response,
+    RuleId, Spec, Ties,
 };
 use binding::Sought;
 
@@ -330,12 +332,29 @@ impl ClashWriter<'_> {
         }))
     }
 
-    /// The last state's measures allow every event that the rules demand.
+    /// No relation keeps an event that the rules demand out of the last state.
     pub fn demands_are_possible(&self) -> Formula {
+        let (writer, now) = (self.writer, self.now());
         let duties = self.rules.iter().flat_map(|&rule| self.spec[rule].response.duties());
         let demanded = duties.filter(|duty| duty.kind == DutyKind::Demand);
-        let conditions = demanded.flat_map(|duty| self.ties.preconditions(duty.event.id));
-        Formula::all(conditions.map(|c| self.writer.condition(c, &self.now(), Role::Condition)))
+        let events: FxHashSet<_> = demanded.flat_map(|it| self.ties.brings(it.event.id)).collect();
+        let holds = |condition| writer.condition(condition, &now, Role::Condition);
+        Formula::all(self.spec.relations.iter().filter_map(|relation| match &relation.kind {
+            RelationKind::Includes(event, condition) if events.contains(&event.id) => {
+                Some(holds(condition))
+            }
+            RelationKind::HoldsFor { start, condition, .. }
+            | RelationKind::HoldsUntil { start, condition, .. }
+                if events.contains(&start.event.id) =>
+            {
+                Some(writer.trigger_condition(start, &now).implies(holds(condition)))
+            }
+            RelationKind::HappenBefore(earlier, later) if events.contains(&later.id) => {
+                let is_past = |time: &Term| time.clone().less(now.clone(), Origin::NONE);
+                Some(writer.sometime(earlier.id, Origin::NONE, is_past))
+            }
+            _ => None,
+        }))
     }
 }
 

@@ -188,6 +188,6 @@ pub(crate) struct Clash<'c> {
     pub known: &'c [Vec<RuleId>],
     /// Sets of rules that it may not use exactly.
     pub passed_over: &'c [Vec<RuleId>],
-    /// Whether the last state's measures have to allow every event that the rules demand.
+    /// Whether the relations have to allow, in the last state, every event that the rules demand.
     pub demands_are_possible: bool,
 }
