@@ -28,10 +28,13 @@ fn conflicts(responses: &[&str], relations: &str) -> Vec<BTreeSet<usize>> {
         .collect()
 }
 
+/// Each conflict as the places of its rules.
+type Conflicts = &'static [&'static [usize]];
+
 #[test]
 fn a_blocker_binds_once_its_other_ways_are_closed() {
     let rivals = "mutualExclusive A C mutualExclusive A D mutualExclusive B C mutualExclusive B D";
-    let table: [(&[&str], &str, &[&[usize]]); 11] = [
+    let table: [(&[&str], &str, Conflicts); 11] = [
         (&["A else B", "not A else B", "not B"], "", &[&[0, 1, 2]]),
         (&["A else B", "not A else B"], "", &[]),
         (&["A eventually", "not A eventually otherwise C", "not C eventually"], "", &[&[0, 1, 2]]),
