@@ -211,8 +211,8 @@ impl Engine<'_> {
     }
 
     /// A situation can happen to be one in which a relation makes a demanded event impossible, and
-    /// then shows a smaller conflict that is no clash. Which situation a solver finds should not decide
-    /// what is reported, so this looks for one without that accident.
+    /// then shows a smaller conflict that is no clash. Which situation a solver finds should not
+    /// decide what is reported, so this looks for one without that accident.
     fn prefer_whole_clash(&self, conflict: Conflict, used: &[RuleId], clash: Clash) -> Conflict {
         if conflict.cause.rules == used || conflict.cause.relations.is_empty() {
             return conflict;
