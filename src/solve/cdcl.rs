@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 use super::difference::{Differences, Edge, Mark};
 use super::fit::fit;
 use super::linear::Linear;
-use super::problem::{Answer, Atom, Clause, Literal, Model, Problem, Solver};
+use super::problem::{Answer, Atom, Clause, Literal, Problem, Solver};
+use super::reach::out_of_reach;
 use super::{Budget, Stop};
 
 /// After so many conflicts in one call, decisions follow the latest learnt clauses.
@@ -23,6 +24,8 @@ pub(super) enum Basis {
     Given(usize),
     /// Its negation is a cycle of difference constraints that no numbers satisfy.
     Cycle,
+    /// Its negation bounds each unknown of a sum so that the sum cannot hold.
+    Bounds,
     /// Unit propagation through these clauses, in this order, refutes its negation.
     Propagation(Vec<usize>),
 }
@@ -44,8 +47,8 @@ struct Assignment {
 /// What to do with a problem that is not made for this solver.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stamina {
-    /// Hand over at a product, at other arithmetic that a solution cannot be fitted to, or after so
-    /// many conflicts in all.
+    /// Hand over at a product, at a sum that can be neither fitted nor ruled out by bounds, or
+    /// after so many conflicts in all.
     HandOverAfter(usize),
     /// Take other arithmetic as plain Booleans, and go on until time is up.
     Persist,
@@ -102,7 +105,14 @@ impl Solver for Cdcl<'_> {
                 let choice = focused.then(|| self.focused_choice(problem)).flatten();
                 match choice.or_else(|| self.next_choice(problem)) {
                     Some(literal) => self.decide(literal),
-                    None => return self.model(problem).map(Answer::Satisfiable),
+                    None => {
+                        let (literals, sums) = self.sums(problem);
+                        if let Some(unknowns) = fit(&mut self.differences, &sums) {
+                            let holds = |atom: usize| self.assignments[atom].value == Some(true);
+                            return problem.model(unknowns, holds).map(Answer::Satisfiable);
+                        }
+                        conflict = Some(self.rule_out(&literals, &sums).ok_or(Stop::HandOver)?);
+                    }
                 }
             }
         }
@@ -135,19 +145,30 @@ impl<'b> Cdcl<'b> {
         &self.trail
     }
 
-    fn model(&mut self, problem: &Problem) -> Result<Model, Stop> {
-        let beyond_differences = |literal: &Literal| match &problem.atoms[literal.atom()] {
+    /// The assigned inequalities that are not differences, and the sums that they keep at most 0.
+    fn sums(&self, problem: &Problem) -> (Vec<Literal>, Vec<Linear>) {
+        let sum_of = |&literal: &Literal| match &problem.atoms[literal.atom()] {
             Atom::AtMostZero(sum) if self.edges[literal.atom()].is_none() => {
-                Some(if literal.is_positive() { Linear::clone(sum) } else { sum.complement() })
+                let sum = if literal.is_positive() { Linear::clone(sum) } else { sum.complement() };
+                Some((literal, sum))
             }
             _ => None,
         };
-        let sums = match self.stamina {
-            Stamina::Persist => Vec::new(),
-            Stamina::HandOverAfter(_) => self.trail.iter().filter_map(beyond_differences).collect(),
-        };
-        let unknowns = fit(&mut self.differences, &sums).ok_or(Stop::HandOver)?;
-        problem.model(unknowns, |atom| self.assignments[atom].value == Some(true))
+        match self.stamina {
+            Stamina::Persist => Default::default(),
+            Stamina::HandOverAfter(_) => self.trail.iter().filter_map(sum_of).unzip(),
+        }
+    }
+
+    /// Gives a false clause against one of the sums, and goes back to where it became false.
+    fn rule_out(&mut self, literals: &[Literal], sums: &[Linear]) -> Option<usize> {
+        let mut lemma = literals.iter().zip(sums).find_map(|(&literal, sum)| {
+            let reasons = out_of_reach(&mut self.differences, sum)?;
+            Some(reasons.into_iter().chain([literal]).map(|it| !it).collect::<Clause>())
+        })?;
+        self.latest_first(&mut lemma);
+        self.back_to(self.assignments[lemma[0].atom()].level);
+        Some(self.attach(lemma, Basis::Bounds))
     }
 
     /// Takes in what the problem has gained.
@@ -221,6 +242,13 @@ impl<'b> Cdcl<'b> {
         }
         self.propagated = length;
         self.differences.undo(mark);
+    }
+
+    fn back_to(&mut self, level: usize) {
+        if let Some(&(length, mark)) = self.levels.get(level) {
+            self.rewind(length, mark);
+            self.levels.truncate(level);
+        }
     }
 
     /// Gives a false clause, if there is one.
@@ -320,12 +348,10 @@ impl<'b> Cdcl<'b> {
         };
         learnt.iter().for_each(|literal| self.assignments[literal.atom()].seen = false);
         self.latest_first(&mut learnt);
-        let back_to = learnt.first().map_or(0, |literal| self.assignments[literal.atom()].level);
+        let asserting = learnt.first().map_or(0, |literal| self.assignments[literal.atom()].level);
         learnt.insert(0, !pivot);
         used.reverse();
-        let (length, mark) = self.levels[back_to];
-        self.rewind(length, mark);
-        self.levels.truncate(back_to);
+        self.back_to(asserting);
         let index = self.attach(learnt, Basis::Propagation(used));
         self.assign(!pivot, Some(index));
     }

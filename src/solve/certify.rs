@@ -171,6 +171,7 @@ impl Ground {
                     continue;
                 }
                 Basis::Cycle => Step::Cycle(self.clause(&known.literals)),
+                Basis::Bounds => Step::Arithmetic(self.clause(&known.literals)),
                 Basis::Propagation(used) => Step::Propagate(
                     self.clause(&known.literals),
                     used.iter().map(|&c| places[c]).collect(),

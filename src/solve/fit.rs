@@ -11,10 +11,10 @@ use super::problem::Literal;
 use crate::fol::Int;
 
 /// Z3 is better at keeping numbers small once they are this far out.
-const LARGEST_EXCESS: Int = 1 << 40;
+pub(super) const LARGEST_EXCESS: Int = 1 << 40;
 
 /// Mending takes time in the square of this.
-const MOST_TERMS: usize = 64;
+pub(super) const MOST_TERMS: usize = 64;
 
 /// Values that meet the differences and make each sum at most 0. The differences stay as they are.
 pub(super) fn fit(differences: &mut Differences, sums: &[Linear]) -> Option<Vec<Int>> {
@@ -48,7 +48,7 @@ fn mend_all(differences: &mut Differences, sums: &[Linear]) -> Option<Vec<Int>> 
 }
 
 /// The bound that keeps an unknown so many steps from its value, on the side where a term is less.
-fn improved((unknown, coefficient): (Unknown, Int), values: &[Int], steps: Int) -> Edge {
+pub(super) fn improved((unknown, coefficient): (Unknown, Int), values: &[Int], steps: Int) -> Edge {
     let value = values[unknown.index()];
     match coefficient > 0 {
         true => Edge::at_most(unknown, value - steps),

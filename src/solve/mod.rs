@@ -12,6 +12,7 @@ mod grounding;
 mod linear;
 mod minimal;
 mod problem;
+mod reach;
 mod record;
 mod search;
 mod smallest;
