@@ -35,3 +35,16 @@ pub(crate) fn run<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> T 
 pub(crate) fn run_alone<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     run(Some(NonZeroUsize::MIN), work)
 }
+
+/// Whether work can be shared out here. Only our own pools are sure to have the stack for it.
+pub(crate) fn has_company() -> bool {
+    rayon::current_thread_index().is_some() && rayon::current_num_threads() > 1
+}
+
+/// Does both, at once if it [can](has_company).
+pub(crate) fn both<A: Send, B: Send>(
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if has_company() { rayon::join(first, second) } else { (first(), second()) }
+}

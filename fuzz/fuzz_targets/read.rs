@@ -17,6 +17,8 @@ mod spec;
 mod suggest;
 #[path = "../../src/syntax/mod.rs"]
 mod syntax;
+#[path = "../../src/workers.rs"]
+mod workers;
 
 use syntax::tree::ItemKind;
 

@@ -15,6 +15,7 @@ use crate::solve::{self, Budget, Effort, Input, Query, Refutation, Stop, Theory}
 use crate::spec::{DutyIndex, EventId, MeasureId, Moment, RelationId, RelationKind, RuleId, Spec};
 use crate::trace::{Ending, Replay, Replayer, Trace, Unaided};
 use crate::translate::{Clash, Premise};
+use crate::workers;
 
 /// Indexing a larger slice for one query costs more than sharing the index of the whole file.
 const LARGEST_SLICE: usize = 64;
@@ -66,14 +67,15 @@ pub(crate) fn with_engine<T>(
     control: Control,
     work: impl FnOnce(&Engine) -> T,
 ) -> T {
-    let formulas = Formulas::new(spec);
+    let ((formulas, replayer), graph) =
+        workers::both(|| (Formulas::new(spec), Replayer::new(spec)), || RuleGraph::new(spec));
     work(&Engine {
         spec,
         settings,
         control,
         formulas: &formulas,
-        graph: RuleGraph::new(spec),
-        replayer: Replayer::new(spec),
+        graph,
+        replayer,
         effort: Effort::default(),
         stopwatches: Stopwatches::default(),
         duties: OnceLock::new(),

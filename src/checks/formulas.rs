@@ -2,10 +2,13 @@
 
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
+
 use crate::fol::Formula;
 use crate::spec::Spec;
 use crate::trace::Trace;
 use crate::translate::{Premise, Translation};
+use crate::workers;
 
 pub(crate) struct Formulas<'s> {
     pub translation: Translation<'s>,
@@ -38,5 +41,15 @@ impl<'s> Formulas<'s> {
         };
         self.slots[slot]
             .get_or_init(|| self.translation.formula(premise, &Trace::default()).normal())
+    }
+}
+
+impl Drop for Formulas<'_> {
+    /// For thousands of rules, freeing these takes as long as resolving the file's names.
+    fn drop(&mut self) {
+        const SLOTS_PER_TASK: usize = 1 << 10;
+        if self.slots.len() >= 2 * SLOTS_PER_TASK && workers::has_company() {
+            self.slots.par_drain(..).with_min_len(SLOTS_PER_TASK).for_each(drop);
+        }
     }
 }

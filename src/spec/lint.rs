@@ -8,10 +8,18 @@ use crate::source::{Source, Span};
 use crate::syntax::mentions::Place;
 use crate::syntax::tree::{ItemKind, MeasureType, Tree};
 use crate::syntax::words::{BlockKind, normalise};
+use crate::workers;
 
 pub(super) fn lint(tree: &Tree, spec: &Spec) -> Vec<Diagnostic> {
-    let mut warnings = unused_definitions(tree, &spec.source);
-    warnings.extend(similar_names(tree, &spec.source));
+    let (unused, others) = workers::both(
+        || unused_definitions(tree, &spec.source),
+        || [similar_names(tree, &spec.source), environment_demands(spec)].concat(),
+    );
+    unused.into_iter().chain(others).collect()
+}
+
+fn environment_demands(spec: &Spec) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
     for rule in &spec.rules {
         warnings.extend(out_of_reach(&rule.response, spec).into_iter().map(|duty| {
             let event = &spec[duty.event.id].item;

@@ -11,6 +11,7 @@ use super::words::{BlockKind, BlockWord, Reserved, Word};
 use super::{MAX_ITEM_TOKENS, MAX_ITEMS, MAX_NESTING, build};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, quote};
 use crate::source::{Source, Span};
+use crate::workers;
 
 /// The tree of all that parses in `source`. The errors of the rest go to `diagnostics`.
 pub(crate) fn parse(source: &Source, diagnostics: &mut Diagnostics) -> Tree {
@@ -98,8 +99,7 @@ impl Parser<'_> {
     fn read_batch(&mut self, pieces: &[Piece]) -> Option<usize> {
         const BYTES_PER_TASK: usize = 1 << 10;
         const MOST_BYTES: usize = 1 << 18;
-        // Only the threads of our own pools are sure to have the stack for it.
-        if rayon::current_thread_index().is_none() || rayon::current_num_threads() == 1 {
+        if !workers::has_company() {
             return None;
         }
         let kind = self.started_kind()?;
