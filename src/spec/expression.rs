@@ -1,7 +1,8 @@
 //! Gives expressions their types: conditions, numbers and durations.
 //!
 //! Every function here returns `None` only after an error has been reported, and looks at all the
-//! parts of an expression first, so that one error hides no other.
+//! parts of an expression first, so that one error hides no other. Helpers with many locals are kept
+//! from being inlined into the recursion, whose every frame they would enlarge.
 
 use super::arithmetic::Bounded;
 use super::literal::{seconds, too_large};
@@ -54,6 +55,7 @@ impl Scope<'_> {
         }
     }
 
+    #[inline(never)]
     fn wrong_type<T>(&mut self, span: Span, value: &Value, wants_condition: bool) -> Option<T> {
         let help = match (value, wants_condition) {
             (&Value::Name(name), _) => return self.misused(name, Wanted::Value),
@@ -116,6 +118,7 @@ impl Scope<'_> {
         }
     }
 
+    #[inline(never)]
     fn named_value(&mut self, name_span: Span, span: Span) -> Option<Value> {
         let name = self.name(name_span);
         Some(match (self.measure(&name), self.constants.get(&name)) {
@@ -159,6 +162,7 @@ impl Scope<'_> {
         result
     }
 
+    #[inline(never)]
     fn warn_of_mixing(&mut self, first: &Expression, links: &[Link]) {
         let Some([before, switch]) =
             links.windows(2).find(|pair| pair[0].operator != pair[1].operator)
@@ -194,6 +198,7 @@ impl Scope<'_> {
         self.compare([left?, right?], first.span, link)
     }
 
+    #[inline(never)]
     fn compare(
         &mut self,
         sides: [Value; 2],
