@@ -4,13 +4,14 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 use pest::Parser;
-use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::{Pair, Pairs};
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
-use crate::diagnostic::{Code, Diagnostic, MAX_ERRORS, quote};
+use crate::diagnostic::{Code, Diagnostic, MAX_ERRORS};
 use crate::source::Span;
 use crate::syntax::MAX_NESTING;
+use crate::syntax::pairs::Failure;
+pub(super) use crate::syntax::pairs::parts;
 
 /// The most words, numbers and brackets in one file. It bounds the depth of every later stage.
 const MOST_TOKENS: usize = 20_000;
@@ -24,11 +25,6 @@ pub(super) type Node<'t> = Pair<'t, Rule>;
 pub(super) fn span(node: &Node) -> Span {
     let start = node.as_span().start();
     Span::new(start, start + node.as_str().trim_end().len())
-}
-
-/// The children of one kind.
-pub(super) fn parts<'t>(node: &Node<'t>, rule: Rule) -> impl Iterator<Item = Node<'t>> + use<'t> {
-    node.clone().into_inner().filter(move |part| part.as_rule() == rule)
 }
 
 pub(super) enum Tree<'t> {
@@ -77,7 +73,7 @@ pub(super) fn parse(start: Rule, text: &str) -> Result<Pairs<'_, Rule>, Vec<Diag
     if !errors.is_empty() {
         return Err(errors);
     }
-    Grammar::parse(start, text).map_err(|error| vec![explain(&error, text)])
+    Grammar::parse(start, text).map_err(|error| vec![explain(&error.into(), text)])
 }
 
 fn survey(text: &str) -> Vec<Diagnostic> {
@@ -141,13 +137,8 @@ fn survey(text: &str) -> Vec<Diagnostic> {
     errors
 }
 
-fn explain(error: &pest::error::Error<Rule>, text: &str) -> Diagnostic {
-    let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
-    let wanted = match &error.variant {
-        ErrorVariant::ParsingError { positives, .. } => &positives[..],
-        ErrorVariant::CustomError { .. } => &[],
-    };
-    let wanted = wanted.iter().filter_map(|rule| {
+fn explain(failure: &Failure<Rule>, text: &str) -> Diagnostic {
+    let wanted = failure.expected.iter().filter_map(|rule| {
         Some(match rule {
             Rule::formula | Rule::truth => "a formula",
             Rule::and => "an operator such as `AND`",
@@ -163,20 +154,9 @@ fn explain(error: &pest::error::Error<Rule>, text: &str) -> Diagnostic {
             _ => return None,
         })
     });
-    let wanted = Some(wanted.unique().take(3).join(" or ")).filter(|it| !it.is_empty());
-    let rest = &text[at..];
-    let word = rest.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
-    let found = &rest[..word.len().max(rest.chars().next().map_or(0, char::len_utf8))];
-    let (span, found) = match found {
-        "" => (
-            Span::new(text.trim_end().len(), text.trim_end().len()),
-            "the end of the file".to_owned(),
-        ),
-        _ => (Span::new(at, at + found.len()), quote(found)),
-    };
-    let message =
-        format!("expected {}, but found {found}", wanted.as_deref().unwrap_or("something else"));
-    let (error, capitals) = (Diagnostic::new(Code::Syntax, span, message), word.to_uppercase());
+    let error = failure.instead_of(&wanted.unique().take(3).join(" or "), text);
+    let word = failure.word(text);
+    let capitals = word.to_uppercase();
     match Grammar::parse(Rule::keyword, &capitals) {
         Ok(_) if capitals != word => error.suggesting(&capitals),
         _ => error,

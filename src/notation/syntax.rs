@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 use pest::Parser;
-use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::{Pair, Pairs};
 use unicode_normalization::UnicodeNormalization;
 
@@ -11,6 +10,8 @@ use crate::diagnostic::{Code, Diagnostic, quote};
 use crate::fol::Int;
 use crate::source::Span;
 use crate::suggest::nearest;
+use crate::syntax::pairs::Failure;
+pub(super) use crate::syntax::pairs::parts;
 
 /// Room for the translation of deeply nested SLEEC, which takes several levels for each of its own.
 pub(super) const MOST_NESTING: usize = 2_000;
@@ -33,11 +34,6 @@ pub(super) fn span(node: &Node) -> Span {
     // A rule that ends in an optional part takes in the blanks and comments after it.
     let last = std::iter::successors(Some(node.clone()), |it| it.clone().into_inner().next_back());
     Span::new(node.as_span().start(), last.last().map_or(0, |it| it.as_span().end()))
-}
-
-/// The children of one kind.
-pub(super) fn parts<'t>(node: &Node<'t>, rule: Rule) -> impl Iterator<Item = Node<'t>> + use<'t> {
-    node.clone().into_inner().filter(move |part| part.as_rule() == rule)
 }
 
 /// The first child of a kind that the grammar demands.
@@ -81,7 +77,7 @@ pub(super) fn parse(text: &str) -> Read<Pairs<'_, Rule>> {
         }
     }
     survey(text)?;
-    Grammar::parse(Rule::file, text).map_err(|error| explain(&error, text).into())
+    Grammar::parse(Rule::file, text).map_err(|error| explain(&error.into(), text).into())
 }
 
 /// Bounds the parser's stack and memory before it runs.
@@ -119,12 +115,8 @@ fn survey(text: &str) -> Read<()> {
     Ok(())
 }
 
-fn explain(error: &pest::error::Error<Rule>, text: &str) -> Diagnostic {
-    let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
-    let rules = match &error.variant {
-        ErrorVariant::ParsingError { positives, .. } => &positives[..],
-        ErrorVariant::CustomError { .. } => &[],
-    };
+fn explain(failure: &Failure<Rule>, text: &str) -> Diagnostic {
+    let rules = &failure.expected;
     let wanted = rules.iter().filter_map(|rule| {
         Some(match rule {
             Rule::EOI | Rule::kw_class => "`class`, `formula` or `goal`",
@@ -145,19 +137,10 @@ fn explain(error: &pest::error::Error<Rule>, text: &str) -> Diagnostic {
             _ => return None,
         })
     });
-    let wanted = Some(wanted.unique().join(", or ")).filter(|it| !it.is_empty());
-    let rest = &text[at..];
-    let word = rest.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
-    let end = text.trim_end().len();
-    let (span, found) = match word.len().max(rest.chars().next().map_or(0, char::len_utf8)) {
-        0 => (Span::new(end, end), "the end of the file".to_owned()),
-        length => (Span::new(at, at + length), quote(&rest[..length])),
-    };
-    let wanted = wanted.as_deref().unwrap_or("something else");
-    let error =
-        Diagnostic::new(Code::Syntax, span, format!("expected {wanted}, but found {found}"));
+    let error = failure.instead_of(&wanted.unique().join(", or "), text);
+    let word = failure.word(text);
     // A misspelt quantifier is taken for a name, and the error falls on its variable.
-    let before = text[..at].trim_end();
+    let before = text[..failure.offset].trim_end();
     let previous = before.rsplit(|it: char| !it.is_alphanumeric()).next().unwrap_or_default();
     match (nearest(word, KEYWORDS), nearest(previous, ["exists", "forall"])) {
         _ if word == "def_start" => {

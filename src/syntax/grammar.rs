@@ -1,7 +1,6 @@
 //! The parser that pest derives from the grammar.
 
 use pest::Parser;
-use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::Pair;
 
 use super::words::BlockKind;
@@ -10,13 +9,7 @@ use super::words::BlockKind;
 #[grammar = "../grammar/sleec.pest"]
 pub(super) struct Grammar;
 
-/// The furthest place that the grammar reached, and what it would have taken there.
-#[derive(Debug)]
-pub(super) struct Failure {
-    pub offset: usize,
-    /// Empty if the parser gave up for want of stack.
-    pub expected: Vec<Rule>,
-}
+pub(super) type Failure = super::pairs::Failure<Rule>;
 
 /// Parses all of `text`, which starts with a token, as one item of a block.
 pub(super) fn item(block: BlockKind, text: &str) -> Result<Pair<'_, Rule>, Failure> {
@@ -26,17 +19,7 @@ pub(super) fn item(block: BlockKind, text: &str) -> Result<Pair<'_, Rule>, Failu
         BlockKind::Concerns | BlockKind::Purposes => Rule::one_behaviour,
         BlockKind::Relations => Rule::one_relation,
     };
-    match Grammar::parse(entry, text) {
-        Ok(mut pairs) => Ok(pairs.next().expect("every entry rule holds one item")),
-        Err(error) => {
-            let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
-            let expected = match error.variant {
-                ErrorVariant::ParsingError { positives, .. } => positives,
-                ErrorVariant::CustomError { .. } => Vec::new(),
-            };
-            Err(Failure { offset, expected })
-        }
-    }
+    Ok(Grammar::parse(entry, text)?.next().expect("every entry rule holds one item"))
 }
 
 /// Whether the grammar takes `text` whole, which is what cutting it into items must agree with.

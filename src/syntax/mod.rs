@@ -10,6 +10,7 @@ mod explain;
 mod grammar;
 pub(crate) mod mentions;
 mod nesting;
+pub(crate) mod pairs;
 mod parse;
 mod split;
 pub(crate) mod tokens;
