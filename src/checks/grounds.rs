@@ -4,7 +4,7 @@ use super::engine::Engine;
 use super::{Doubt, Grounds};
 use crate::certificate::Claim;
 use crate::fol::Formula;
-use crate::solve::{Certified, Refutation, Uncertified};
+use crate::solve::{Certified, Refutation};
 use crate::translate::{Clause, Premise};
 
 impl Engine<'_> {
@@ -36,15 +36,7 @@ impl Engine<'_> {
         refutation: &Refutation<Premise>,
         formula_of: impl Fn(Premise) -> Formula,
     ) -> Result<Option<Certified<Premise>>, Doubt> {
-        match refutation.certify(
-            &self.formulas.translation.vocabulary.signature,
-            formula_of,
-            &self.budget(),
-        ) {
-            Ok(certified) => Ok(Some(certified)),
-            Err(Uncertified::Stopped(_)) if refutation.is_from_z3 => Ok(None),
-            Err(Uncertified::Stopped(stop)) => Err(stop.into()),
-            Err(Uncertified::Rejected) => Err(Doubt::Internal),
-        }
+        let signature = &self.formulas.translation.vocabulary.signature;
+        Ok(refutation.certify(signature, formula_of, &self.budget())?)
     }
 }

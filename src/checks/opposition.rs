@@ -41,7 +41,7 @@ impl<'o> Opposition<'o> {
             let event = duty.event.id;
             if duty.kind == DutyKind::Demand {
                 may_be_empty |= duty.limit.is_measured();
-                let until = self.own_until(duty);
+                let until = self.ties.own_until(duty);
                 has_two_ways |= until.is_some();
                 for event in [event].into_iter().chain(until) {
                     has_rivals |= !self.ties.rivals(event).is_empty();
@@ -119,17 +119,17 @@ impl<'o> Opposition<'o> {
     }
 
     fn has_own_until(&self, rule: RuleId) -> bool {
-        self.spec[rule].response.duties().into_iter().any(|duty| self.own_until(duty).is_some())
-    }
-
-    fn own_until(&self, duty: &Duty) -> Option<EventId> {
-        duty.until.map(|it| it.id).filter(|&it| self.ties.is_demanded(it))
+        self.spec[rule]
+            .response
+            .duties()
+            .into_iter()
+            .any(|duty| self.ties.own_until(duty).is_some())
     }
 
     /// For each way of a rule that could be closed, the rules that could close it.
     fn closers(&self, rule: RuleId) -> Vec<Vec<RuleId>> {
         let ways = self.spec[rule].response.duties().into_iter().flat_map(|duty| {
-            let until = self.own_until(duty).map(|until| (DutyKind::Demand, until));
+            let until = self.ties.own_until(duty).map(|until| (DutyKind::Demand, until));
             [(duty.kind, duty.event.id)].into_iter().chain(until)
         });
         let closers = |(kind, event)| {

@@ -47,8 +47,21 @@ impl From<Flaw> for Uncertified {
 }
 
 impl<L: Copy + Eq + std::hash::Hash> Refutation<L> {
-    /// `formula_of` gives an input as it was before it was brought to normal form.
+    /// `formula_of` gives an input as it was before it was brought to normal form. There is no
+    /// proof if it could not be finished, and Z3 vouches for the refutation all the same.
     pub fn certify(
+        &self,
+        signature: &Signature,
+        formula_of: impl Fn(L) -> Formula,
+        budget: &Budget,
+    ) -> Result<Option<Certified<L>>, Uncertified> {
+        match self.prove(signature, formula_of, budget) {
+            Err(Uncertified::Stopped(_)) if self.is_from_z3 => Ok(None),
+            outcome => outcome.map(Some),
+        }
+    }
+
+    fn prove(
         &self,
         signature: &Signature,
         formula_of: impl Fn(L) -> Formula,

@@ -38,7 +38,9 @@ fn mend_all(differences: &mut Differences, sums: &[Linear]) -> Option<Vec<Int>> 
             let excess = sum.value(&values).filter(|&it| it <= LARGEST_EXCESS)?;
             if excess > 0 {
                 let enough = (excess - 1) / term.1.abs() + 1;
-                improve_by_up_to(differences, term, &values, enough);
+                let steps =
+                    room_to_fall(differences, term, &values, enough).map_or(enough, |it| it.0);
+                differences.add(improved(term, &values, steps), Literal::TRUE).ok()?;
                 values = differences.solution();
             }
         }
@@ -48,7 +50,7 @@ fn mend_all(differences: &mut Differences, sums: &[Linear]) -> Option<Vec<Int>> 
 }
 
 /// The bound that keeps an unknown so many steps from its value, on the side where a term is less.
-pub(super) fn improved((unknown, coefficient): (Unknown, Int), values: &[Int], steps: Int) -> Edge {
+fn improved((unknown, coefficient): (Unknown, Int), values: &[Int], steps: Int) -> Edge {
     let value = values[unknown.index()];
     match coefficient > 0 {
         true => Edge::at_most(unknown, value - steps),
@@ -56,21 +58,28 @@ pub(super) fn improved((unknown, coefficient): (Unknown, Int), values: &[Int], s
     }
 }
 
-fn improve_by_up_to(
+/// How many steps a term can fall from its value, if that is at most `most`, and why no more.
+pub(super) fn room_to_fall(
     differences: &mut Differences,
     term: (Unknown, Int),
     values: &[Int],
     most: Int,
-) {
-    let mut fits = |steps| differences.add(improved(term, values, steps), Literal::TRUE).is_ok();
-    if fits(most) {
-        return;
-    }
-    let (mut good, mut bad) = (0, most);
+) -> Option<(Int, Vec<Literal>)> {
+    let mut obstacle_to = |steps| {
+        let mark = differences.mark();
+        let outcome = differences.add(improved(term, values, steps), Literal::TRUE);
+        differences.undo(mark);
+        outcome.err()
+    };
+    let (mut good, mut bad, mut obstacle) = (0, most + 1, obstacle_to(most + 1)?);
     while bad - good > 1 {
         let middle = Int::midpoint(good, bad);
-        *(if fits(middle) { &mut good } else { &mut bad }) = middle;
+        match obstacle_to(middle) {
+            Some(nearer) => (bad, obstacle) = (middle, nearer),
+            None => good = middle,
+        }
     }
+    Some((good, obstacle))
 }
 
 #[cfg(test)]

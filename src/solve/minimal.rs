@@ -50,11 +50,8 @@ pub(crate) fn minimal_core<L: Copy + Ord + Hash + Send + Sync>(
             Err(_) => may_be_smaller = true,
         }
     }
-    let proof = match refutation.certify(query.signature, formula_of, &budget.again(ROOM_TO_SEARCH))
-    {
-        Ok(certified) => Some(certified.proof),
-        Err(Uncertified::Stopped(_)) if refutation.is_from_z3 => None,
-        Err(failure) => return Err(failure),
-    };
+    let certified =
+        refutation.certify(query.signature, formula_of, &budget.again(ROOM_TO_SEARCH))?;
+    let proof = certified.map(|it| it.proof);
     Ok(Core { labels: used(&refutation), may_be_smaller, proof })
 }

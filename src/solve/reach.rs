@@ -3,10 +3,9 @@
 use itertools::Itertools;
 
 use super::difference::Differences;
-use super::fit::{LARGEST_EXCESS, MOST_TERMS, improved};
-use super::linear::{Linear, Unknown};
+use super::fit::{LARGEST_EXCESS, MOST_TERMS, room_to_fall};
+use super::linear::Linear;
 use super::problem::Literal;
-use crate::fol::Int;
 
 /// The reasons of constraints under which the sum is never at most 0. `None` proves nothing.
 pub(super) fn out_of_reach(differences: &mut Differences, sum: &Linear) -> Option<Vec<Literal>> {
@@ -26,30 +25,6 @@ pub(super) fn out_of_reach(differences: &mut Differences, sum: &Linear) -> Optio
     Some(reasons.into_iter().filter(|&reason| reason != Literal::TRUE).unique().collect())
 }
 
-/// How many steps a term can fall from its value, if that is at most `most`, and why no more.
-fn room_to_fall(
-    differences: &mut Differences,
-    term: (Unknown, Int),
-    values: &[Int],
-    most: Int,
-) -> Option<(Int, Vec<Literal>)> {
-    let mut obstacle_to = |steps| {
-        let mark = differences.mark();
-        let outcome = differences.add(improved(term, values, steps), Literal::TRUE);
-        differences.undo(mark);
-        outcome.err()
-    };
-    let (mut good, mut bad, mut obstacle) = (0, most + 1, obstacle_to(most + 1)?);
-    while bad - good > 1 {
-        let middle = Int::midpoint(good, bad);
-        match obstacle_to(middle) {
-            Some(nearer) => (bad, obstacle) = (middle, nearer),
-            None => good = middle,
-        }
-    }
-    Some((good, obstacle))
-}
-
 #[cfg(test)]
 mod tests {
     use std::sync::atomic::AtomicBool;
@@ -60,6 +35,7 @@ mod tests {
     use super::super::problem::{Answer, Problem, Solver};
     use super::super::{Budget, Effort, Limits};
     use super::*;
+    use crate::fol::Int;
 
     /// Reasons must rule the sum out on their own, and plain bounds must be seen through.
     #[test]

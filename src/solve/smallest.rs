@@ -72,8 +72,8 @@ pub(crate) fn smallest<L: Copy + Send + Sync>(
 }
 
 impl Progress {
-    /// Raises the cap by half until there is a solution, and then lowers it until there is none. Gives the
-    /// core of a refutation that does not need the cap.
+    /// Raises the cap by half until there is a solution, and then lowers it until there is none.
+    /// Gives the core of a refutation that does not need the cap.
     fn narrow(
         &mut self,
         search: &mut Search,

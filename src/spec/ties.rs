@@ -7,7 +7,7 @@ use petgraph::Direction;
 use petgraph::graphmap::{DiGraphMap, UnGraphMap};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Condition, DutyKind, EventId, RelationKind, Response, Spec};
+use super::{Condition, Duty, DutyKind, EventId, RelationKind, Response, Spec};
 
 pub(crate) struct Ties<'s> {
     witnesses: DiGraphMap<EventId, (), FxBuildHasher>,
@@ -73,6 +73,11 @@ impl<'s> Ties<'s> {
             self.reach(demands.map(|duty| duty.event.id), Direction::Outgoing).into_iter().collect()
         };
         self.demanded.get_or_init(all).contains(&event)
+    }
+
+    /// The duty's `until` event, if a continuation may count on it.
+    pub fn own_until(&self, duty: &Duty) -> Option<EventId> {
+        duty.until.map(|until| until.id).filter(|&until| self.is_demanded(until))
     }
 
     /// Whether a response has an `until` on which the system cannot count.

@@ -105,7 +105,7 @@ impl ClashWriter<'_> {
         };
         let unmet = !writer.settled(duty, time, &window);
         // An `until` event that the system can bring about is one more way out.
-        let not_cancellable = self.own_until(duty).map(|until| {
+        let not_cancellable = self.ties.own_until(duty).map(|until| {
             let rest = self.rest_of(&Window { from: vec![time.clone()], ..window.clone() });
             let instant = Window::at(time);
             let at_start =
@@ -152,7 +152,7 @@ impl ClashWriter<'_> {
         let forced =
             |window| Formula::all([!writer.ends(duty, time, None), self.forced(duty, window)]);
         let Some(fallback) = duty.fallback.as_deref() else {
-            let for_good = match self.own_until(duty) {
+            let for_good = match self.ties.own_until(duty) {
                 Some(_) => self.at_sure_breach(duty, time, |_| Formula::TRUE),
                 None => breached,
             };
@@ -171,14 +171,9 @@ impl ClashWriter<'_> {
         })
     }
 
-    /// The duty's `until` event, if a continuation may count on it.
-    fn own_until(&self, duty: &Duty) -> Option<EventId> {
-        duty.until.map(|until| until.id).filter(|&until| self.ties.is_demanded(until))
-    }
-
     /// No continuation can end the duty from now up to an instant, or with `None` ever.
     fn stays(&self, duty: &Duty, up_to: Option<&Term>) -> Formula {
-        match self.own_until(duty) {
+        match self.ties.own_until(duty) {
             None => Formula::TRUE,
             Some(_) if self.depth == 0 => Formula::FALSE,
             Some(until) => {

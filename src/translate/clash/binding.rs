@@ -83,7 +83,7 @@ impl ClashWriter<'_> {
             return Formula::FALSE;
         }
         let window = self.writer.window(&duty.limit, start);
-        let stays = match (duty.kind, self.own_until(duty)) {
+        let stays = match (duty.kind, self.ties.own_until(duty)) {
             (DutyKind::Prohibition, _) => Formula::TRUE,
             // Such a demand can be cancelled at its start, even after its deadline.
             (DutyKind::Demand, Some(_)) if duty.limit.is_measured() => Formula::FALSE,
@@ -131,7 +131,7 @@ impl ClashWriter<'_> {
             return Formula::all([itself, unmet]);
         };
         let no_time_left = deeper.covered(duty.event.id, &self.rest_of(&window));
-        let past_cancelling = self.own_until(duty).map(|_| !writer.is_pending(duty, start));
+        let past_cancelling = self.ties.own_until(duty).map(|_| !writer.is_pending(duty, start));
         let no_time_left = Formula::all([no_time_left].into_iter().chain(past_cancelling));
         let falls_back_later = self.depth > 0 && matches!(duty.limit, Limit::Within { .. });
         let closed_ahead = window.to.iter().filter(|_| falls_back_later).map(|deadline| {
