@@ -6,6 +6,9 @@ pub(crate) mod relations;
 
 use serde::{Deserialize, Serialize};
 
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::Span;
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Message {
     /// `system`, `user` or `assistant`.
@@ -54,4 +57,9 @@ pub(crate) fn fill(template: &str, values: &[(&str, &str)]) -> String {
         text += rest;
     }
     text
+}
+
+/// An error about a file as a whole.
+pub(crate) fn bad_file(why: impl Into<String>) -> Vec<Diagnostic> {
+    vec![Diagnostic::new(Code::Syntax, Span::default(), why)]
 }

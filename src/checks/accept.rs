@@ -129,7 +129,7 @@ fn unused(findings: &Findings, ledger: &Ledger) -> Vec<Diagnostic> {
     let Ledger { spec, is_used, .. } = ledger;
     let key = |subject: Subject| (subject.item(spec).span, subject.check.name());
     let asked: FxHashMap<_, _> = findings.results.iter().map(|it| (key(it.subject), it)).collect();
-    let possible = Check::ALL.iter().flat_map(|check| check.subjects(spec)).map(key);
+    let possible = Subject::all(spec).into_iter().map(key);
     let possible: rustc_hash::FxHashSet<_> = possible.collect();
     let warning = |allow: &Allow| {
         Check::ALL.iter().find(|check| check.name() == allow.kind)?;

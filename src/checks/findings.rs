@@ -66,6 +66,11 @@ pub(crate) struct Subject {
 }
 
 impl Subject {
+    /// Those of all five checks, in the order of [`Check::ALL`].
+    pub fn all(spec: &Spec) -> Vec<Subject> {
+        Check::ALL.iter().flat_map(|check| check.subjects(spec)).collect()
+    }
+
     pub fn item(self, spec: &Spec) -> &Item {
         self.behaviour(spec).map_or_else(|| &spec.rules[self.index].item, |it| &it.item)
     }

@@ -27,11 +27,10 @@ impl Engine<'_> {
                 .with_help("mend this first: every other finding follows from it");
             return vec![citing(warning, spec, cause.split_last().map_or(&[], |(_, rest)| rest))];
         }
-        let bound = (0..spec.events.len()).map(EventId::new).filter(|_| !spec.relations.is_empty());
-        let bound = bound.collect_vec();
-        let mut warnings: Vec<_> = bound
-            .par_iter()
-            .filter_map(|&it| self.stopwatches.time(None, || self.impossible(it)))
+        let events = if spec.relations.is_empty() { 0 } else { spec.events.len() };
+        let mut warnings: Vec<_> = (0..events)
+            .into_par_iter()
+            .filter_map(|it| self.stopwatches.time(None, || self.impossible(EventId::new(it))))
             .collect();
         let facts = spec.concerns.iter().chain(&spec.purposes).flat_map(|it| &it.facts);
         let facts = facts.map(|fact| (&fact.trigger, &fact.responses[..]));

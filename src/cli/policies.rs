@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::inputs::{Input, in_folder};
+use super::output::PlainOutputArgs;
+use super::status::Status;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::mfotl::{self, Policy, Question, Signature, Strings};
 use crate::report::FileReport;
@@ -79,4 +81,13 @@ pub(super) fn read_file<T>(
     parse(&text).map_err(|errors| {
         FileReport::of(path.to_string_lossy().into_owned(), Ok(Loaded::failed(text, errors))).into()
     })
+}
+
+/// Reads a file, or reports why not.
+pub(super) fn read_or_report<T>(
+    path: &Path,
+    output: &PlainOutputArgs,
+    parse: impl FnOnce(&str) -> Result<T, Vec<Diagnostic>>,
+) -> Result<T, Status> {
+    read_file(path, parse).map_err(|file| output.emit_errors(&[*file]))
 }

@@ -9,7 +9,7 @@ use super::inputs::{self, Input};
 use super::output::{PlainOutputArgs, fail};
 use super::status::Status;
 use crate::checks::{Verdict, scenarios};
-use crate::report::{STANDARD_INPUT, ScriptReport, json, text};
+use crate::report::{ScriptReport, json, text};
 use crate::scenario::{self, Needs};
 use crate::workers;
 
@@ -32,7 +32,7 @@ impl ScenarioArgs {
         needs: Needs,
     ) -> Status {
         let all = paths.iter().map(PathBuf::as_path).chain([rules]);
-        if all.filter(|path| path.as_os_str() == STANDARD_INPUT).count() > 1 {
+        if all.filter(|path| inputs::is_stdin(path)).count() > 1 {
             return fail("only one of the files can be standard input");
         }
         workers::run(self.search.jobs, || {

@@ -19,7 +19,7 @@ use super::diagnostics;
 use super::document::{self, Document};
 use super::requests::{self, Abilities, Answer, Refusal, parameters};
 use super::transport::{self, Malformed};
-use crate::checks::{self, Check, Control, Settings};
+use crate::checks::{self, Control, Settings, Subject};
 use crate::report::FileReport;
 use crate::source::Source;
 use crate::workers;
@@ -217,8 +217,7 @@ impl<W: Write> Server<W> {
             thread::Builder::new().spawn(move || {
                 let check = || {
                     let spec = report.spec()?;
-                    let subjects: Vec<_> =
-                        Check::ALL.iter().flat_map(|check| check.subjects(spec)).collect();
+                    let subjects = Subject::all(spec);
                     let control = Control { cancelled: &cancelled, ..Control::default() };
                     report.findings = checks::run(spec, &subjects, &settings, control);
                     (!cancelled.load(Ordering::Relaxed)).then(|| {

@@ -92,7 +92,7 @@ impl<'j> Judge<'j> {
             index: subject.rule().map_or(subject.index, |it| old(it).index()),
             ..subject
         };
-        let all = Check::ALL.iter().flat_map(|check| check.subjects(&spec)).collect_vec();
+        let all = Subject::all(&spec);
         let remains = || Err("the finding would remain".to_owned());
         // One query rules out most drafts.
         if let Some(&subject) = all.iter().find(|&&it| Problem::Issue(as_before(it)) == *problem) {

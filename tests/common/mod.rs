@@ -143,3 +143,10 @@ pub fn sleec_files(folder: &Path) -> Vec<PathBuf> {
     let paths = walk.map(|entry| entry.unwrap().into_path());
     paths.filter(|path| path.extension().is_some_and(|extension| extension == "sleec")).collect()
 }
+
+/// A number from the environment.
+pub fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |value| {
+        value.parse().unwrap_or_else(|_| panic!("{name} must be a whole number, not `{value}`"))
+    })
+}

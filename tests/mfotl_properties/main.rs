@@ -12,17 +12,13 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ast::{Binary, Formula, Policy, Trace, Value};
-use common::{Folder, each};
+use common::{Folder, each, setting};
 use enumerate::size;
 use evaluate::Judge;
 use itertools::Itertools;
 use serde_json::Value as Json;
 
 const BOUND: u64 = 6;
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |value| value.parse().expect("a whole number"))
-}
 
 struct Case<'t> {
     requirements: Vec<Policy>,

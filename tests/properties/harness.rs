@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
+use crate::common::setting;
 use crate::oracle::ast::Spec;
 use crate::oracle::print::{self, Style};
 use crate::oracle::{generate, shrink};
@@ -62,12 +63,6 @@ impl Tally {
             "{some} {part} in {all} {whole}, which is not under {percent}%"
         );
     }
-}
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |value| {
-        value.parse().unwrap_or_else(|_| panic!("{name} must be a whole number, not `{value}`"))
-    })
 }
 
 pub fn for_random_specs(default_cases: u64, property: Property) -> Tally {

@@ -11,9 +11,6 @@ pub(crate) use requirements::{Requirement, from_rules, read_requirements};
 pub(crate) use score::{Answers, Labelled, Score, Scores, read_labelled, read_recorded};
 pub(crate) use votes::{Argument, Poll, Verdict};
 
-use crate::diagnostic::{Code, Diagnostic};
-use crate::source::Span;
-
 /// Which of a requirement's two statements is put to the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Polarity {
@@ -35,9 +32,4 @@ impl Polarity {
     fn answer(self, holds: bool) -> bool {
         holds == (self == Polarity::Stated)
     }
-}
-
-/// An error about a file as a whole.
-pub(crate) fn bad_file(why: impl Into<String>) -> Vec<Diagnostic> {
-    vec![Diagnostic::new(Code::Syntax, Span::default(), why)]
 }

@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Polarity, bad_file};
+use super::Polarity;
+use crate::assist::bad_file;
 use crate::diagnostic::{Code, Diagnostic, quote};
 use crate::explain::English;
 use crate::source::Span;

@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use super::requirements::Example;
 use super::votes::Vote;
-use super::{Argument, Polarity, Requirement, Verdict, bad_file};
-use crate::assist::Reply;
+use super::{Argument, Polarity, Requirement, Verdict};
+use crate::assist::{Reply, bad_file};
 use crate::diagnostic::{Diagnostic, quote};
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Candidate;
-use crate::checks::{self, Cause, Check, Control, Findings, Implication, Link, Settings};
+use crate::checks::{self, Cause, Check, Control, Findings, Implication, Link, Settings, Subject};
 use crate::compare::{self, Side};
 use crate::explain::{English, list};
 use crate::source::Span;
@@ -68,7 +68,7 @@ pub(crate) fn review(
         }
     }
     let check = |spec: &Spec| -> Findings {
-        let subjects = Check::ALL.iter().flat_map(|check| check.subjects(spec)).collect_vec();
+        let subjects = Subject::all(spec);
         checks::run(spec, &subjects, settings, control)
     };
     let before = check(spec);

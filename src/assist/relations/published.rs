@@ -3,6 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::Candidate;
+use crate::assist::bad_file;
+use crate::diagnostic::Diagnostic;
 use crate::syntax::tokens::is_name_part;
 
 /// Each key of the format, with the relation that it stands for between events and between measures.
@@ -16,11 +18,11 @@ const KINDS: [(&str, Option<&str>, Option<&str>); 6] = [
 ];
 
 /// A candidate for each entry, even for one that makes no sense, so that none goes unreported.
-pub(crate) fn read_published(text: &str) -> Result<Vec<Candidate>, String> {
+pub(crate) fn read_published(text: &str) -> Result<Vec<Candidate>, Vec<Diagnostic>> {
     let document: Value =
-        serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))?;
+        serde_json::from_str(text).map_err(|error| bad_file(format!("it is not JSON: {error}")))?;
     let entries = document.as_array().or(document["relations"].as_array());
-    let entries = entries.ok_or("it has no list of `relations`")?;
+    let entries = entries.ok_or_else(|| bad_file("it has no list of `relations`"))?;
     let of_entry = |entry: &Value| {
         let found = entry
             .get("Relationship")

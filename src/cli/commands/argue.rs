@@ -8,11 +8,11 @@ use itertools::Itertools;
 use crate::assist::argue::{self, Argument, Method, Requirement, Strategy, Verdict};
 use crate::cli::chat::ChatArgs;
 use crate::cli::checking::positive;
+use crate::cli::inputs;
 use crate::cli::output::{PlainOutputArgs, fail};
+use crate::cli::policies::read_or_report;
 use crate::cli::status::Status;
-use crate::cli::{inputs, policies};
-use crate::diagnostic::Diagnostic;
-use crate::{report, workers};
+use crate::{assist, report, workers};
 
 /// Ask a language model whether a design, described in prose, satisfies requirements
 #[derive(clap::Args)]
@@ -59,8 +59,8 @@ impl Arguments {
     }
 
     fn argue(&self) -> Result<Status, Status> {
-        let design = read(&self.design, &self.output, |text| match text.trim() {
-            "" => Err(argue::bad_file("the design is empty")),
+        let design = read_or_report(&self.design, &self.output, |text| match text.trim() {
+            "" => Err(assist::bad_file("the design is empty")),
             text => Ok(text.to_owned()),
         })?;
         let requirements = self.asking.requirements(&self.requirements, &self.output)?;
@@ -90,7 +90,7 @@ impl Asking {
             let file = inputs::load_file(path);
             file.spec().map(argue::from_rules).ok_or_else(|| output.emit_errors(&[file]))?
         } else {
-            read(path, output, argue::read_requirements)?
+            read_or_report(path, output, argue::read_requirements)?
         };
         if all.is_empty() {
             return Err(fail(&format!("`{}` has no rule", path.display())));
@@ -99,7 +99,7 @@ impl Asking {
             if self.strategy != Strategy::ChainOfThought {
                 return Err(fail("--examples needs --strategy chain-of-thought"));
             }
-            let set = read(path, output, argue::read_labelled)?;
+            let set = read_or_report(path, output, argue::read_labelled)?;
             for requirement in &mut all {
                 // Its own stay, since a set may have only one label for a requirement.
                 let found = set.iter().filter_map(|it| it.example_for(requirement)).collect_vec();
@@ -122,13 +122,4 @@ impl Asking {
         }
         Ok(self.chat.ask_all(&prompts)?.chunks(2 * method.votes).map(Argument::of).collect())
     }
-}
-
-/// Reads a file, or reports why not.
-pub(super) fn read<T>(
-    path: &Path,
-    output: &PlainOutputArgs,
-    parse: impl FnOnce(&str) -> Result<T, Vec<Diagnostic>>,
-) -> Result<T, Status> {
-    policies::read_file(path, parse).map_err(|file| output.emit_errors(&[*file]))
 }

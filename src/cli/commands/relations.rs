@@ -12,10 +12,8 @@ use crate::cli::checking::SearchArgs;
 use crate::cli::output::{PlainOutputArgs, complain, fail};
 use crate::cli::status::Status;
 use crate::cli::{atomic, inputs, policies};
-use crate::diagnostic::{Code, Diagnostic};
 use crate::explain::count;
-use crate::report::{self, STANDARD_INPUT};
-use crate::source::Span;
+use crate::report;
 use crate::spec::Loaded;
 use crate::workers;
 
@@ -69,7 +67,7 @@ impl Arguments {
     pub(super) fn run(self) -> Status {
         let (Source::Suggest { common, .. } | Source::Import { common, .. }) = &self.source;
         workers::run(common.search.jobs, || {
-            if (common.apply || common.interactive) && common.spec.as_os_str() == STANDARD_INPUT {
+            if (common.apply || common.interactive) && inputs::is_stdin(&common.spec) {
                 return fail("standard input cannot be changed; name a file");
             }
             let file = inputs::load_file(&common.spec);
@@ -98,14 +96,10 @@ impl Arguments {
     /// With the status that faulty replies call for.
     fn candidates(&self, loaded: &Loaded) -> Result<(Vec<Candidate>, Status), Status> {
         match &self.source {
-            Source::Import { common, published } => {
-                let unreadable = |why| vec![Diagnostic::new(Code::Syntax, Span::default(), why)];
-                let read = policies::read_file(published, |it| {
-                    relations::read_published(it).map_err(unreadable)
-                });
-                read.map(|it| (it, Status::Clean))
-                    .map_err(|file| common.output.emit_errors(&[*file]))
-            }
+            Source::Import { common, published } => Ok((
+                policies::read_or_report(published, &common.output, relations::read_published)?,
+                Status::Clean,
+            )),
             Source::Suggest { chat, .. } => {
                 let (replies, mut status) =
                     (chat.ask_all(&relations::prompts(loaded))?, Status::Clean);

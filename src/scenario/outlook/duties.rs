@@ -53,8 +53,8 @@ impl<'s> Walk<'s, '_> {
         matches!(way, Response::Duty(duty) if duty.fallback.is_none() && self.failure(duty, start).is_some())
     }
 
-    /// When a duty is sure to have failed: by an event that is listed or taken as done, or as a demand that is past and
-    /// cannot have been met.
+    /// When a duty is sure to have failed: by an event that is listed or taken as done, or as a
+    /// demand that is past and cannot have been met.
     fn failure(&self, duty: &Duty, start: Interval) -> Option<Interval> {
         let (opens, closes) = self.window(duty, start).ok()?;
         let is_ended_by = |time| {

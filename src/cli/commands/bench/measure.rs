@@ -10,12 +10,13 @@ use std::time::Instant;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::checks::{self, Check, Control, Settings, Verdict};
+use crate::checks::{self, Check, Control, Settings, Subject, Verdict};
 use crate::cli::checking::LimitArgs;
+use crate::cli::inputs::is_stdin;
 use crate::cli::stats::milliseconds;
 use crate::explain::Detail;
+use crate::report::FileReport;
 use crate::report::text::{self, Layout};
-use crate::report::{FileReport, STANDARD_INPUT};
 use crate::{spec, workers};
 
 /// The statuses by which a shell says that it could not run a command.
@@ -120,7 +121,7 @@ impl Method<'_> {
     fn check_all(&self, name: &str, bytes: &[u8]) -> [FileReport; 1] {
         let mut file = FileReport::of(name.to_owned(), Ok(spec::load(bytes).linted()));
         if let Some(spec) = file.spec() {
-            let subjects = Check::ALL.iter().flat_map(|check| check.subjects(spec)).collect_vec();
+            let subjects = Subject::all(spec);
             let settings = Settings { warnings: true, ..self.limits.settings() };
             file.findings = checks::run(spec, &subjects, &settings, Control::default());
         }
@@ -130,7 +131,7 @@ impl Method<'_> {
     }
 
     fn beside_peer(&self, template: &str, path: &Path) -> Result<Peer, String> {
-        if path.as_os_str() == STANDARD_INPUT {
+        if is_stdin(path) {
             return Err("a peer needs a file, and not standard input".to_owned());
         }
         let mut own = Command::new(std::env::current_exe().map_err(|error| error.to_string())?);
