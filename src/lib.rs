@@ -29,41 +29,22 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod analysis;
 mod api;
-mod assist;
-mod certificate;
-mod checks;
+mod base;
 mod cli;
-mod compare;
-mod diagnostic;
-mod explain;
-mod fol;
-mod format;
-mod ids;
+mod logic;
 mod lsp;
-mod manual;
 mod mfotl;
-mod monitor;
-mod notation;
-mod proof;
-mod repair;
 mod report;
-mod scenario;
-mod solve;
-mod source;
-mod spec;
-mod suggest;
-mod syntax;
-mod trace;
-mod translate;
-mod workers;
+mod sleec;
 
+pub use analysis::checks::Check;
 pub use api::FolProblem;
 pub use api::{CancelToken, Options, Progress, ReadError, Replay, Specification, TraceError};
-pub use checks::Check;
 #[doc(hidden)]
 pub use cli::run_command_line;
-pub use notation::{FolAnswer, FolObject, FolValue, UnknownGoal};
+pub use logic::notation::{FolAnswer, FolObject, FolValue, UnknownGoal};
 pub use report::json::{
     CausePart, CheckResult, Clause, Conflict, Diagnostic, Gap, ItemRef, NearMiss, Reason,
     RelationRef, Report, Role, Severity, State, Value, Verdict,

@@ -3,11 +3,12 @@
 use std::str::FromStr;
 
 use super::{Options, ReadError};
-use crate::notation::{self, FolAnswer, Problem, UnknownGoal};
+use crate::base::budget::{Budget, Effort};
+use crate::base::encoding;
+use crate::base::source::Source;
+use crate::base::workers;
+use crate::logic::notation::{self, FolAnswer, Problem, UnknownGoal};
 use crate::report::json::Diagnostic;
-use crate::solve::{Budget, Effort};
-use crate::source::Source;
-use crate::{syntax, workers};
 
 /// Classes, formulas and goals in FOL*, first-order logic over finite sets of objects.
 ///
@@ -42,7 +43,7 @@ impl FolProblem {
         let failure = |errors: Vec<_>, text| ReadError {
             diagnostics: Diagnostic::all(&errors, &Source::new(text)),
         };
-        let (text, _) = syntax::decode(text.as_bytes())
+        let (text, _) = encoding::decode(text.as_bytes())
             .map_err(|error| failure(vec![*error], String::new()))?;
         workers::run_alone(|| notation::read(&text))
             .map(FolProblem)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::checks::{Check, Settings};
+use crate::analysis::checks::{Check, Settings};
 
 /// How [`Specification::check`](crate::Specification::check) is to run.
 ///

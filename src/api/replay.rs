@@ -4,8 +4,10 @@ use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::report::json::{ItemRef, RelationRef, State, Value};
-use crate::spec::{Behaviour, EventId, Item, MeasureId, MeasureKind, RelationId, RuleId, Spec};
-use crate::trace::{self, Ending, Outcome, Replayer, Trace};
+use crate::sleec::spec::{
+    Behaviour, EventId, Item, MeasureId, MeasureKind, RelationId, RuleId, Spec,
+};
+use crate::sleec::trace::{self, Ending, Outcome, Replayer, Trace};
 
 /// What a specification makes of one trace. Each list is in file order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

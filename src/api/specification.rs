@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{error, fmt};
 
 use super::{Options, Progress, Replay, TraceError, replay};
-use crate::checks::{self, Check, Control, Settings};
-use crate::report::escape::visible;
+use crate::analysis::checks::{self, Check, Control, Settings};
+use crate::analysis::translate::{Premise, Translation};
+use crate::base::escape::visible;
+use crate::base::workers;
 use crate::report::json::{Diagnostic, Report, Severity, State};
-use crate::spec::{self, Loaded, Spec};
-use crate::trace::{Ending, Trace};
-use crate::translate::{Premise, Translation};
-use crate::workers;
+use crate::sleec::spec::{self, Loaded, Spec};
+use crate::sleec::trace::{Ending, Trace};
 
 /// SLEEC rules with their definitions, concerns, purposes and relations, free of errors.
 #[derive(Clone, Debug)]
@@ -65,7 +65,7 @@ impl Specification {
 
     /// The text that `wfcheck translate` prints, which [`FolProblem`](crate::FolProblem) reads.
     pub fn to_fol(&self) -> String {
-        workers::run_alone(|| crate::notation::translation(&self.spec))
+        workers::run_alone(|| crate::analysis::translate::to_text(&self.spec))
     }
 
     /// Translates every rule to FOL*, for the benchmarks. It is no part of the interface.

@@ -13,11 +13,11 @@ use super::selection::Selection;
 use super::stats::{self, Stages};
 use super::status::Status;
 use super::{progress, proofs, watch};
-use crate::checks::{self, Control, Settings};
-use crate::repair::{self, Problem};
+use crate::analysis::checks::{self, Control, Settings};
+use crate::analysis::repair::{self, Problem};
+use crate::base::workers;
 use crate::report::FileReport;
-use crate::spec::Spec;
-use crate::workers;
+use crate::sleec::spec::Spec;
 
 #[derive(Args)]
 pub(super) struct CheckArgs {

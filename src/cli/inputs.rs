@@ -10,12 +10,12 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::diagnostic::{Code, Diagnostic};
-use crate::report::escape::visible;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::encoding::MAX_FILE_BYTES;
+use crate::base::escape::visible;
+use crate::base::source::Span;
 use crate::report::{FileReport, STANDARD_INPUT};
-use crate::source::Span;
-use crate::spec;
-use crate::syntax::MAX_FILE_BYTES;
+use crate::sleec::spec;
 
 pub(super) const DEFAULT_FILE: &str = "rules.sleec";
 

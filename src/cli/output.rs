@@ -12,12 +12,12 @@ use same_file::Handle;
 use super::atomic;
 use super::inputs::has_extension;
 use super::status::Status;
-use crate::diagnostic::Diagnostic;
-use crate::explain::{Detail, Diagnosis};
-use crate::report::escape::visible;
+use crate::analysis::explain::{Detail, Diagnosis};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::escape::visible;
+use crate::base::source::Source;
 use crate::report::text::{self, Layout};
 use crate::report::{FileReport, Tally, github, html, json, sarif};
-use crate::source::Source;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Output")]

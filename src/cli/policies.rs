@@ -7,12 +7,12 @@ use itertools::Itertools;
 use super::inputs::{Input, in_folder};
 use super::output::PlainOutputArgs;
 use super::status::Status;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::encoding;
+use crate::base::source::Span;
 use crate::mfotl::{self, Policy, Question, Signature, Strings};
 use crate::report::FileReport;
-use crate::source::Span;
-use crate::spec::Loaded;
-use crate::syntax;
+use crate::sleec::spec::Loaded;
 
 /// The files that have errors, if any has.
 pub(super) fn read(
@@ -76,7 +76,7 @@ pub(super) fn read_file<T>(
     path: &Path,
     parse: impl FnOnce(&str) -> Result<T, Vec<Diagnostic>>,
 ) -> Result<T, Box<FileReport>> {
-    let decoded = Input::file(path).read().and_then(|bytes| syntax::decode(&bytes));
+    let decoded = Input::file(path).read().and_then(|bytes| encoding::decode(&bytes));
     let (text, _) = decoded.map_err(|error| failure(path, *error))?;
     parse(&text).map_err(|errors| {
         FileReport::of(path.to_string_lossy().into_owned(), Ok(Loaded::failed(text, errors))).into()

@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use super::atomic;
 use super::output::{complain, fail};
 use super::status::Status;
-use crate::certificate::Notary;
-use crate::checks::{Findings, Grounds};
-use crate::report::escape::visible;
+use crate::analysis::certificate::Notary;
+use crate::analysis::checks::{Findings, Grounds};
+use crate::base::escape::visible;
 use crate::report::{FileReport, STANDARD_INPUT};
 
 /// File systems allow 255 bytes in a name; this leaves room for a number and the extension.

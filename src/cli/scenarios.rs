@@ -8,10 +8,10 @@ use super::checking::SearchArgs;
 use super::inputs::{self, Input};
 use super::output::{PlainOutputArgs, fail};
 use super::status::Status;
-use crate::checks::{Verdict, scenarios};
+use crate::analysis::checks::{Verdict, scenarios};
+use crate::base::workers;
 use crate::report::{ScriptReport, json, text};
-use crate::scenario::{self, Needs};
-use crate::workers;
+use crate::sleec::scenario::{self, Needs};
 
 #[derive(Args)]
 pub(super) struct ScenarioArgs {

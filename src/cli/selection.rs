@@ -4,12 +4,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::checks::{Check, Subject};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::explain::Detail;
+use crate::analysis::checks::{Check, Subject};
+use crate::analysis::explain::Detail;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::source::Span;
 use crate::report::FileReport;
-use crate::source::Span;
-use crate::spec::{self, Spec};
+use crate::sleec::spec::{self, Spec};
 
 /// The most names that an error lists when none is near.
 const MOST_LISTED: usize = 10;

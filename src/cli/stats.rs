@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::checks::{Check, Stats};
+use crate::analysis::checks::{Check, Stats};
 use crate::report::FileReport;
 
 /// The time on the clock for each stage of a run.

@@ -5,12 +5,12 @@ use lsp_types::{CodeAction, CodeActionKind, NumberOrString, Range};
 use super::document::Document;
 use super::server::OpenFile;
 use super::symbols::Sort;
-use crate::diagnostic::{Code, Diagnostic, quote};
-use crate::report::escape::visible;
-use crate::source::Span;
-use crate::syntax::mentions::Place;
-use crate::syntax::tokens::{TokenKind, is_space};
-use crate::syntax::words::{BlockKind, Reserved, Word};
+use crate::base::diagnostic::{Code, Diagnostic, quote};
+use crate::base::escape::visible;
+use crate::base::source::Span;
+use crate::sleec::syntax::mentions::Place;
+use crate::sleec::syntax::tokens::{TokenKind, is_space};
+use crate::sleec::syntax::words::{BlockKind, Reserved, Word};
 
 struct Fix {
     title: String,

@@ -6,10 +6,10 @@ use lsp_types::{CompletionItem, CompletionItemKind, InsertTextFormat};
 use super::document::Document;
 use super::place::{self, Next};
 use super::symbols::{Sort, Symbol};
-use crate::diagnostic::clip;
-use crate::report::escape::visible;
-use crate::syntax::tokens::{TokenKind, tokens};
-use crate::syntax::words::{BlockKind, UNITS};
+use crate::base::diagnostic::clip;
+use crate::base::escape::visible;
+use crate::sleec::syntax::tokens::{TokenKind, tokens};
+use crate::sleec::syntax::words::{BlockKind, UNITS};
 
 pub(super) fn at(document: &Document, offset: u32, has_snippets: bool) -> Vec<CompletionItem> {
     let (source, symbols) = (document.source(), &document.symbols);

@@ -5,9 +5,9 @@ use lsp_types::{
 };
 
 use super::document::Document;
-use crate::diagnostic::{Code, clip};
-use crate::explain::{Detail, Diagnosis, Kind, Mark};
-use crate::report::escape::visible;
+use crate::analysis::explain::{Detail, Diagnosis, Kind, Mark};
+use crate::base::diagnostic::{Code, clip};
+use crate::base::escape::visible;
 use crate::report::{FileReport, text};
 
 pub(super) fn of(document: &Document, report: &FileReport) -> Vec<Diagnostic> {

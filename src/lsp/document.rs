@@ -3,8 +3,8 @@
 use lsp_types::{Location, Position, Range, TextEdit, Url, WorkspaceEdit};
 
 use super::symbols::Symbols;
-use crate::source::{Source, Span};
-use crate::spec::{Loaded, load_text};
+use crate::base::source::{Source, Span};
+use crate::sleec::spec::{Loaded, load_text};
 
 pub(super) struct Document {
     pub uri: Url,

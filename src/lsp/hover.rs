@@ -5,10 +5,10 @@ use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
 
 use super::document::Document;
 use super::symbols::{Sort, Symbol};
-use crate::explain::English;
-use crate::report::escape::visible;
-use crate::source::Span;
-use crate::spec::{RelationId, RuleId, comment_above};
+use crate::analysis::explain::English;
+use crate::base::escape::visible;
+use crate::base::source::Span;
+use crate::sleec::spec::{RelationId, RuleId, comment_above};
 
 pub(super) fn at(document: &Document, offset: u32) -> Option<Hover> {
     let defined = document.symbols.at(offset).and_then(|name| {

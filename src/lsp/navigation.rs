@@ -4,11 +4,11 @@ use lsp_types::{Location, Range, WorkspaceEdit};
 
 use super::document::Document;
 use super::symbols::Sort;
-use crate::diagnostic::quote;
-use crate::source::Span;
-use crate::syntax::tokens::code_tokens;
-use crate::syntax::tree::ItemKind;
-use crate::syntax::words::normalise;
+use crate::base::diagnostic::quote;
+use crate::base::source::Span;
+use crate::sleec::syntax::tokens::code_tokens;
+use crate::sleec::syntax::tree::ItemKind;
+use crate::sleec::syntax::words::normalise;
 
 pub(super) fn definition(document: &Document, offset: u32) -> Option<Location> {
     let symbols = &document.symbols;

@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 use super::document::Document;
 use super::symbols::Sort;
-use crate::diagnostic::clip;
-use crate::report::escape::visible;
-use crate::source::Span;
-use crate::syntax::tokens::{TokenKind, tokens};
-use crate::syntax::tree::{Block, Item, ItemKind};
-use crate::syntax::words::Word;
+use crate::base::diagnostic::clip;
+use crate::base::escape::visible;
+use crate::base::source::Span;
+use crate::sleec::syntax::tokens::{TokenKind, tokens};
+use crate::sleec::syntax::tree::{Block, Item, ItemKind};
+use crate::sleec::syntax::words::Word;
 
 fn extent(block: &Block) -> Option<Span> {
     let items = block.items.iter().map(|item| item.span);

@@ -2,8 +2,8 @@
 
 use super::document::Document;
 use super::symbols::{Sort, across_comparison};
-use crate::syntax::tokens::{Bracket, Token, TokenKind};
-use crate::syntax::words::{BlockKind, BlockWord, Reserved, Word, unit_seconds};
+use crate::sleec::syntax::tokens::{Bracket, Token, TokenKind};
+use crate::sleec::syntax::words::{BlockKind, BlockWord, Reserved, Word, unit_seconds};
 
 #[derive(Clone, Copy)]
 pub(super) enum Next {

@@ -6,11 +6,11 @@ use itertools::Itertools;
 use lsp_types::{CodeAction, CodeActionKind};
 
 use super::server::OpenFile;
-use crate::checks::{Control, Settings};
-use crate::repair::{self, Patch, Problem};
-use crate::report::escape::visible;
-use crate::source::Span;
-use crate::workers;
+use crate::analysis::checks::{Control, Settings};
+use crate::analysis::repair::{self, Patch, Problem};
+use crate::base::escape::visible;
+use crate::base::source::Span;
+use crate::base::workers;
 
 /// The editor waits for the answer, so a draft with a hard query is given up on soon.
 const TIMEOUT: Duration = Duration::from_millis(500);

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::document::Document;
 use super::server::OpenFile;
 use super::{actions, completion, hover, navigation, outline};
-use crate::format::format;
+use crate::sleec::format::format;
 
 pub(super) type Answer = Result<Value, Refusal>;
 

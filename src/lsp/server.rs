@@ -19,10 +19,10 @@ use super::diagnostics;
 use super::document::{self, Document};
 use super::requests::{self, Abilities, Answer, Refusal, parameters};
 use super::transport::{self, Malformed};
-use crate::checks::{self, Control, Settings, Subject};
+use crate::analysis::checks::{self, Control, Settings, Subject};
+use crate::base::source::Source;
+use crate::base::workers;
 use crate::report::FileReport;
-use crate::source::Source;
-use crate::workers;
 
 pub(crate) enum Ending {
     AfterShutdown,

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::source::{Source, Span};
-use crate::spec::{Allow, Loaded, read_allows};
-use crate::syntax::mentions::Place;
-use crate::syntax::tokens::{Bracket, Token, TokenKind, code_tokens};
-use crate::syntax::tree::{Item, ItemKind, MeasureType};
-use crate::syntax::words::{Word, normalise};
+use crate::base::source::{Source, Span};
+use crate::sleec::spec::{Allow, Loaded, read_allows};
+use crate::sleec::syntax::mentions::Place;
+use crate::sleec::syntax::tokens::{Bracket, Token, TokenKind, code_tokens};
+use crate::sleec::syntax::tree::{Item, ItemKind, MeasureType};
+use crate::sleec::syntax::words::{Word, normalise};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Sort {

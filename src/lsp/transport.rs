@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read, Write};
 use lsp_server::{ErrorCode, Message};
 use serde_json::{Value, json};
 
-use crate::syntax::MAX_FILE_BYTES;
+use crate::base::encoding::MAX_FILE_BYTES;
 
 /// Room for the largest file with every character escaped.
 const MAX_BODY_BYTES: u64 = 8 * MAX_FILE_BYTES as u64;

@@ -9,10 +9,11 @@ use super::evaluate::{Breach, Evaluator};
 use super::model::{self as mfotl, Policy, Run, Strings, Trace, Type, Value};
 use super::signature::Signature;
 use super::translate::Vocabulary;
-use crate::checks::Doubt;
-use crate::fol::{ClassId, Formula, Int, Structure};
-use crate::proof::{self, Checked, Document, Invalid, Lemmas, Proof};
-use crate::solve::{self, Answer, Budget, Input, Query, Refutation, Smallest, Theory};
+use crate::base::budget::Budget;
+use crate::base::unknown::Doubt;
+use crate::logic::fol::{ClassId, Formula, Int, Structure};
+use crate::logic::proof::{self, Checked, Document, Invalid, Lemmas, Proof};
+use crate::logic::solve::{self, Answer, Input, Query, Refutation, Smallest, Theory};
 
 /// The search for the subject is not limited by the bound on a counterexample.
 const ROOM_TO_SEARCH: usize = 400;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::model::*;
-use crate::fol::{Int, Order};
+use crate::logic::fol::{Int, Order};
 
 type Values = Vec<(Variable, Int)>;
 

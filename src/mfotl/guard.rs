@@ -6,7 +6,7 @@ use std::cell::Cell;
 use itertools::Itertools;
 
 use super::model::{Formula, Source, Term, Variable};
-use crate::fol::Order;
+use crate::logic::fol::Order;
 
 impl Term {
     pub(super) fn any_variable(&self, test: &impl Fn(Variable) -> bool) -> bool {

@@ -5,8 +5,8 @@ use std::ops::Not;
 
 use rustc_hash::FxHashMap;
 
-use crate::fol::{Int, Order};
-use crate::ids::index_type;
+use crate::base::ids::index_type;
+use crate::logic::fol::{Int, Order};
 
 index_type!(PredicateId);
 index_type!(

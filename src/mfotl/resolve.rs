@@ -12,12 +12,12 @@ use super::model::*;
 use super::signature::Signature;
 use super::syntax::{self, Node, Rule, Tree, parts, span};
 use super::translate;
-use crate::diagnostic::{Code, Diagnostic, MAX_ERRORS, quote};
-use crate::explain::count;
-use crate::fol::{Int, Order};
-use crate::source::Span;
-use crate::suggest::nearest;
-use crate::syntax::MAX_NESTING;
+use crate::base::diagnostic::{Code, Diagnostic, MAX_ERRORS, quote};
+use crate::base::source::Span;
+use crate::base::suggest::nearest;
+use crate::base::wording::count;
+use crate::base::workers::MAX_NESTING;
+use crate::logic::fol::{Int, Order};
 use subject::{implications, subjects};
 
 /// The most operators once each `LET` and `EQUIV` is written out, which can double their number.

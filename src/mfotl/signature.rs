@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::model::{PredicateId, Type};
 use super::syntax::{self, Rule, parts, span};
-use crate::diagnostic::{Code, Diagnostic, quote};
+use crate::base::diagnostic::{Code, Diagnostic, quote};
 
 pub(super) struct Predicate {
     pub name: String,

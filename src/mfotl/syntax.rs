@@ -7,11 +7,11 @@ use pest::Parser;
 use pest::iterators::{Pair, Pairs};
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
-use crate::diagnostic::{Code, Diagnostic, MAX_ERRORS};
-use crate::source::Span;
-use crate::syntax::MAX_NESTING;
-use crate::syntax::pairs::Failure;
-pub(super) use crate::syntax::pairs::parts;
+use crate::base::diagnostic::{Code, Diagnostic, MAX_ERRORS};
+use crate::base::pairs::Failure;
+pub(super) use crate::base::pairs::parts;
+use crate::base::source::Span;
+use crate::base::workers::MAX_NESTING;
 
 /// The most words, numbers and brackets in one file. It bounds the depth of every later stage.
 const MOST_TOKENS: usize = 20_000;

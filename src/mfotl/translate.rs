@@ -7,7 +7,7 @@ use super::model::{
     self as mfotl, Binding, Direction, Interval, PredicateId, Source, Trace, Variable,
 };
 use super::signature::Signature;
-use crate::fol::{self, Class, ClassId, Formula, Lookup, Origin, Structure, Term, Vars};
+use crate::logic::fol::{self, Class, ClassId, Formula, Lookup, Origin, Structure, Term, Vars};
 
 const NOWHERE: Origin = Origin::NONE;
 

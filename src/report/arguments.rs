@@ -3,9 +3,11 @@
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
-use super::escape::visible;
 use super::json as wire;
-use crate::assist::argue::{Argument, Polarity, Poll, Requirement, Score, Scores, Verdict};
+use crate::analysis::assist::argue::{
+    Argument, Polarity, Poll, Requirement, Score, Scores, Verdict,
+};
+use crate::base::escape::visible;
 
 const WIDTH: usize = 100;
 

@@ -6,10 +6,11 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use super::escape::visible;
 use super::json::{self as wire, Reason};
 use super::text::Layout;
-use crate::explain::{Diagnosis, Entry, Kind, Row, Timeline, clock, count, list};
+use crate::analysis::explain::{Diagnosis, Entry, Kind, Row, Timeline, clock};
+use crate::base::escape::visible;
+use crate::base::wording::{count, list};
 use crate::mfotl::{Breach, Compliance, Hollow, Question, Run, Value};
 
 const VERSION: u32 = 1;

@@ -4,13 +4,14 @@ use itertools::Itertools;
 use serde::Serialize;
 use similar::TextDiff;
 
-use super::escape::{stand_in, visible};
 use super::json::{self, ItemRef};
 use super::{FileReport, Tally, text::Layout};
-use crate::checks::Check;
-use crate::explain::{English, count, headline, list};
-use crate::repair::{Fix, Patch};
-use crate::spec::Spec;
+use crate::analysis::checks::Check;
+use crate::analysis::explain::{English, headline};
+use crate::analysis::repair::{Fix, Patch};
+use crate::base::escape::{stand_in, visible};
+use crate::base::wording::{count, list};
+use crate::sleec::spec::Spec;
 
 /// The patch as the hunks of a unified diff, harmless to print, each line with its sign.
 pub(crate) fn diff(spec: &Spec, patch: &Patch) -> Vec<String> {

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use super::escape::visible;
 use super::{FileReport, text};
-use crate::explain::{Detail, Diagnosis, Kind};
+use crate::analysis::explain::{Detail, Diagnosis, Kind};
+use crate::base::escape::visible;
 
 pub(crate) fn render(files: &[FileReport], detail: Detail) -> String {
     let told = files.iter().flat_map(|file| {

@@ -2,11 +2,11 @@
 
 pub(crate) mod arguments;
 pub(crate) mod compliance;
-pub(crate) mod escape;
 pub(crate) mod fixes;
 pub(crate) mod github;
 pub(crate) mod html;
 pub(crate) mod json;
+pub(crate) mod manual;
 pub(crate) mod relations;
 pub(crate) mod replay;
 pub(crate) mod sarif;
@@ -18,12 +18,12 @@ pub(crate) mod text;
 pub(crate) use scenarios::ScriptReport;
 pub(crate) use tally::Tally;
 
-use crate::checks::Findings;
-use crate::diagnostic::Diagnostic;
-use crate::explain::{self, Detail, Diagnosis, Explainer};
-use crate::repair::Fix;
-use crate::source::{Position, Span};
-use crate::spec::{Loaded, Spec};
+use crate::analysis::checks::Findings;
+use crate::analysis::explain::{self, Detail, Diagnosis, Explainer};
+use crate::analysis::repair::Fix;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::{Position, Span};
+use crate::sleec::spec::{Loaded, Spec};
 
 /// The path that stands for standard input.
 pub(crate) const STANDARD_INPUT: &str = "-";

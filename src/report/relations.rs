@@ -3,11 +3,12 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::escape::visible;
 use super::json as wire;
-use crate::assist::relations::{self, Effect, Kept, Review};
-use crate::checks::Check;
-use crate::explain::{count, headline, list};
+use crate::analysis::assist::relations::{self, Effect, Kept, Review};
+use crate::analysis::checks::Check;
+use crate::analysis::explain::headline;
+use crate::base::escape::visible;
+use crate::base::wording::{count, list};
 
 const MOST_TOLD: usize = 10;
 

@@ -3,12 +3,13 @@
 use serde_json::{Value, json};
 
 use super::text::Layout;
-use crate::explain::{Diagnosis, English, Kind, Mark, count, list};
-use crate::monitor::log::Clock;
-use crate::monitor::{Record, Standing, Summary, Verdict, Way};
-use crate::source::Span;
-use crate::spec::{Behaviour, DutyKind, Item, Limit, RelationId, Rule, Spec};
-use crate::trace::Time;
+use crate::analysis::explain::{Diagnosis, English, Kind, Mark};
+use crate::base::source::Span;
+use crate::base::wording::{count, list};
+use crate::sleec::monitor::log::Clock;
+use crate::sleec::monitor::{Record, Standing, Summary, Verdict, Way};
+use crate::sleec::spec::{Behaviour, DutyKind, Item, Limit, RelationId, Rule, Spec};
+use crate::sleec::trace::Time;
 
 pub(crate) struct Replayed<'r> {
     pub spec: &'r Spec,

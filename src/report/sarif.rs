@@ -7,8 +7,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{FileReport, Tally, json as wire, text};
-use crate::explain::{Detail, Diagnosis, Kind, Mark};
-use crate::manual;
+use crate::analysis::explain::{Detail, Diagnosis, Kind, Mark};
+use crate::report::manual;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";

@@ -1,8 +1,8 @@
 //! What `ask` and `test` learnt of one file of scenarios.
 
-use crate::checks::scenarios::Answer;
-use crate::diagnostic::Diagnostic;
-use crate::scenario::Script;
+use crate::analysis::checks::scenarios::Answer;
+use crate::base::diagnostic::Diagnostic;
+use crate::sleec::scenario::Script;
 
 pub(crate) struct ScriptReport<'s> {
     pub path: &'s str,

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::escape::visible;
 use super::json::{self, Reason};
-use crate::explain::count;
-use crate::notation::{FolAnswer, FolObject, spelled};
+use crate::base::escape::visible;
+use crate::base::wording::count;
+use crate::logic::notation::{FolAnswer, FolObject, spelled};
 
 pub(crate) fn to_json(answer: &FolAnswer) -> String {
     #[derive(Serialize)]

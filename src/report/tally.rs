@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::FileReport;
-use crate::checks::{Check, Verdict};
+use crate::analysis::checks::{Check, Verdict};
 
 #[derive(Debug, Default)]
 pub(crate) struct Tally {

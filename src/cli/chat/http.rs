@@ -7,7 +7,7 @@ use serde_json::Value;
 use ureq::http::{HeaderValue, Response, Uri};
 use ureq::{Agent, Body, Error};
 
-use crate::assist::Reply;
+use crate::analysis::assist::Reply;
 
 const KEY_VARIABLE: &str = "WFCHECK_API_KEY";
 const FIRST_PAUSE: Duration = Duration::from_millis(500);

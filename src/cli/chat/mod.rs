@@ -16,10 +16,10 @@ use super::checking::{positive, seconds};
 use super::output::{fail, print};
 use super::progress;
 use super::status::Status;
-use crate::assist::{Prompt, Reply};
-use crate::explain::count;
+use crate::analysis::assist::{Prompt, Reply};
+use crate::base::wording::count;
+use crate::base::workers;
 use crate::report::json::to_string;
-use crate::workers;
 use http::Client;
 use transcript::Transcript;
 

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use crate::assist::argue::{self, Argument, Method, Requirement, Strategy, Verdict};
+use crate::analysis::assist;
+use crate::analysis::assist::argue::{self, Argument, Method, Requirement, Strategy, Verdict};
+use crate::base::workers;
 use crate::cli::chat::ChatArgs;
 use crate::cli::checking::positive;
 use crate::cli::inputs;
 use crate::cli::output::{PlainOutputArgs, fail};
 use crate::cli::policies::read_or_report;
 use crate::cli::status::Status;
-use crate::{assist, report, workers};
+use crate::report;
 
 /// Ask a language model whether a design, described in prose, satisfies requirements
 #[derive(clap::Args)]

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::argue::Asking;
-use crate::assist::argue::{self, Answers, Labelled, Requirement, Scores};
+use crate::analysis::assist::argue::{self, Answers, Labelled, Requirement, Scores};
+use crate::base::diagnostic::quote;
+use crate::base::workers;
 use crate::cli::checking::positive;
 use crate::cli::output::{PlainOutputArgs, fail};
 use crate::cli::policies::read_or_report;
 use crate::cli::status::Status;
-use crate::diagnostic::quote;
-use crate::{report, workers};
+use crate::report;
 
 /// Measure a model's satisfaction arguments against a labelled set
 #[derive(clap::Args)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::cli::scenarios::ScenarioArgs;
 use crate::cli::status::Status;
-use crate::scenario::Needs;
+use crate::sleec::scenario::Needs;
 
 /// Say what the rules require and forbid after a scenario
 ///

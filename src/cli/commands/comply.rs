@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::checks::Control;
+use crate::analysis::checks::Control;
+use crate::base::budget::{Budget, Effort};
+use crate::base::workers;
 use crate::cli::checking::LimitArgs;
 use crate::cli::output::{PlainOutputArgs, complain, fail, save};
 use crate::cli::policies;
 use crate::cli::status::Status;
 use crate::mfotl::{Compliance, Question};
 use crate::report::compliance;
-use crate::solve::{Budget, Effort};
-use crate::workers;
 
 /// Check that requirements with data, written in MFOTL, ensure a property
 ///

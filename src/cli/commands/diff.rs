@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use crate::checks::{Check, Control};
+use crate::analysis::checks::{Check, Control};
+use crate::analysis::compare::{self, Comparison, Outcome};
+use crate::base::workers;
 use crate::cli::checking::{SearchArgs, check_files};
 use crate::cli::inputs::{is_stdin, load_file};
 use crate::cli::output::{PlainOutputArgs, fail};
 use crate::cli::selection::Selection;
 use crate::cli::status::Status;
-use crate::compare::{self, Comparison, Outcome};
 use crate::report::{FileReport, json, text};
-use crate::workers;
 
 /// Compare two versions of the rules by what they allow
 ///

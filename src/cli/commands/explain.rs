@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
+use crate::base::suggest::nearest;
 use crate::cli::output::{fail, print};
 use crate::cli::status::Status;
-use crate::manual;
-use crate::suggest::nearest;
+use crate::report::manual;
 
 /// Say what a kind of finding means, why it matters and how to mend it
 #[derive(clap::Args)]

@@ -4,17 +4,17 @@ use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 
-use crate::checks::{Check, Control};
+use crate::analysis::checks::{Check, Control};
+use crate::analysis::repair::{self, Fix, Patch, Problem};
+use crate::base::escape::visible;
+use crate::base::workers;
 use crate::cli::atomic;
 use crate::cli::checking::{SearchArgs, check_files, find_fixes};
 use crate::cli::inputs::{self, InputArgs};
 use crate::cli::output::{PlainOutputArgs, complain, fail, print};
 use crate::cli::selection::Selection;
 use crate::cli::status::Status;
-use crate::repair::{self, Fix, Patch, Problem};
-use crate::report::escape::visible;
 use crate::report::{FileReport, STANDARD_INPUT, Tally, fixes};
-use crate::workers;
 
 /// Offer verified patches for each finding
 ///

@@ -4,14 +4,15 @@ use std::io::{self, IsTerminal};
 
 use clap::ValueEnum;
 
+use crate::base::escape::visible;
+use crate::base::workers;
 use crate::cli::atomic;
 use crate::cli::inputs::{Input, InputArgs};
 use crate::cli::output::{complain_of, fail, print, print_bytes};
 use crate::cli::status::Status;
-use crate::format::{self, Formatted};
 use crate::report::STANDARD_INPUT;
-use crate::report::escape::visible;
-use crate::{spec, workers};
+use crate::sleec::format::{self, Formatted};
+use crate::sleec::spec;
 
 /// Tidy the layout of files, or convert them for another tool
 ///

@@ -3,11 +3,11 @@
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
+use crate::base::escape::visible;
 use crate::cli::atomic;
 use crate::cli::inputs::DEFAULT_FILE;
 use crate::cli::output::{fail, print};
 use crate::cli::status::Status;
-use crate::report::escape::visible;
 
 const FIRST_RULES: &str = include_str!("first-rules.sleec");
 

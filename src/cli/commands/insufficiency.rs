@@ -1,6 +1,6 @@
 //! `wfcheck insufficiency`.
 
-use crate::checks::Check;
+use crate::analysis::checks::Check;
 use crate::cli::checking::CheckArgs;
 use crate::cli::selection::Selection;
 use crate::cli::status::Status;

@@ -1,10 +1,10 @@
 //! `wfcheck lint`.
 
+use crate::analysis::explain::Detail;
+use crate::base::workers;
 use crate::cli::inputs::InputArgs;
 use crate::cli::output::OutputArgs;
 use crate::cli::status::Status;
-use crate::explain::Detail;
-use crate::workers;
 
 /// Report errors, and the warnings that need no solver
 ///

@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use crate::assist::relations::{self, Candidate, Kept};
-use crate::checks::Control;
+use crate::analysis::assist::relations::{self, Candidate, Kept};
+use crate::analysis::checks::Control;
+use crate::base::wording::count;
+use crate::base::workers;
 use crate::cli::chat::ChatArgs;
 use crate::cli::checking::SearchArgs;
 use crate::cli::output::{PlainOutputArgs, complain, fail};
 use crate::cli::status::Status;
 use crate::cli::{atomic, inputs, policies};
-use crate::explain::count;
 use crate::report;
-use crate::spec::Loaded;
-use crate::workers;
+use crate::sleec::spec::Loaded;
 
 /// Propose relations that the rules take for granted, filtered by the engine
 #[derive(clap::Args)]

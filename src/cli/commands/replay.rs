@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
+use crate::base::escape::visible;
+use crate::base::workers;
 use crate::cli::inputs;
 use crate::cli::output::{PlainOutputArgs, complain, fail};
 use crate::cli::status::Status;
-use crate::monitor::{self, log::LogError};
-use crate::report::escape::visible;
 use crate::report::json;
 use crate::report::replay::Replayed;
-use crate::workers;
+use crate::sleec::monitor::{self, log::LogError};
 
 /// Check a recorded run against the rules
 ///

@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use crate::checks::Control;
+use crate::analysis::checks::Control;
+use crate::base::budget::{Budget, Effort};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::source::Span;
+use crate::base::workers;
 use crate::cli::checking::LimitArgs;
 use crate::cli::output::PlainOutputArgs;
 use crate::cli::policies::read_file;
 use crate::cli::status::Status;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::notation::{self, FolAnswer};
+use crate::logic::notation::{self, FolAnswer};
 use crate::report::{FileReport, solution};
-use crate::solve::{Budget, Effort};
-use crate::source::Span;
-use crate::workers;
 
 /// Decide whether FOL* formulas have a finite solution
 ///

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::cli::scenarios::ScenarioArgs;
 use crate::cli::status::Status;
-use crate::scenario::Needs;
+use crate::sleec::scenario::Needs;
 
 /// Check what scenarios say must, must not and may happen
 ///

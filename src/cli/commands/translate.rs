@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::analysis::translate;
+use crate::base::workers;
 use crate::cli::inputs::load_file;
 use crate::cli::output::{complain_of, print};
 use crate::cli::status::Status;
-use crate::{notation, workers};
 
 /// Print a specification in FOL*, for `wfcheck solve`
 ///
@@ -22,7 +23,7 @@ impl Arguments {
         workers::run_alone(|| {
             let file = load_file(&self.spec);
             match (file.spec(), &file.loaded) {
-                (Some(spec), _) => print(&notation::translation(spec), false),
+                (Some(spec), _) => print(&translate::to_text(spec), false),
                 (None, Some(loaded)) => {
                     complain_of(&loaded.diagnostics, Some((&file.path, &loaded.source)))
                 }

@@ -8,13 +8,13 @@ use std::time::Duration;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::certificate::Notary;
+use crate::analysis::certificate::Notary;
+use crate::base::escape::visible;
+use crate::base::workers;
 use crate::cli::output::{OutputArgs, fail, print};
 use crate::cli::status::Status;
 use crate::cli::{inputs, policies};
-use crate::proof::{Checked, Document, Invalid};
-use crate::report::escape::visible;
-use crate::workers;
+use crate::logic::proof::{Checked, Document, Invalid};
 
 const LARGEST_PROOF: u64 = 256 << 20;
 

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use super::{Resolver, Scope};
-use crate::diagnostic::{Code, quote};
-use crate::fol::Order;
+use crate::base::diagnostic::{Code, quote};
+use crate::base::source::Span;
+use crate::logic::fol::Order;
 use crate::mfotl::model::{Formula, Term, Type};
 use crate::mfotl::syntax::{Node, Rule, span};
-use crate::source::Span;
 
 impl<'t> Resolver<'t> {
     pub(super) fn comparison(&mut self, node: &Node<'t>, scope: &Scope<'t>) -> Formula {

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use super::chart::Drawing;
 use super::graph::Graph;
 use super::listing::{self, Excerpt};
-use crate::checks::{Check, Finding, Subject};
-use crate::explain::{Diagnosis, English, Explainer, Kind, Remark, Row, Timeline, clock};
-use crate::repair::{Patch, Problem};
+use crate::analysis::checks::{Check, Finding, Subject};
+use crate::analysis::explain::{Diagnosis, English, Explainer, Kind, Remark, Row, Timeline, clock};
+use crate::analysis::repair::{Patch, Problem};
 use crate::report::{FileReport, fixes};
 
 /// A kind of finding, in words that need no manual.

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::explain::{Band, Chart, English, Force, clock};
-use crate::spec::DutyKind::{Demand, Prohibition};
-use crate::trace::{Standing, Window};
+use crate::analysis::explain::{Band, Chart, English, Force, clock};
+use crate::sleec::spec::DutyKind::{Demand, Prohibition};
+use crate::sleec::trace::{Standing, Window};
 
 /// Beyond either, a drawing cannot be read. The steps in words still tell the whole trace.
 const MOST_LANES: usize = 40;

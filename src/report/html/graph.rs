@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::explain::{English, Link, Node, Tie};
-use crate::spec::DutyKind;
+use crate::analysis::explain::{English, Link, Node, Tie};
+use crate::sleec::spec::DutyKind;
 
 /// A picture with more arrows explains nothing.
 const MOST_LINKS: usize = 32;

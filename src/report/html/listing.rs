@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::card::Card;
-use crate::explain::Mark;
-use crate::source::{Source, Span};
-use crate::syntax::tokens::{TokenKind, tokens};
-use crate::syntax::words::Word;
+use crate::analysis::explain::Mark;
+use crate::base::source::{Source, Span};
+use crate::sleec::syntax::tokens::{TokenKind, tokens};
+use crate::sleec::syntax::words::Word;
 
 /// An excerpt shows no more than this. The whole text is a link away.
 const MOST_LINES: usize = 40;

@@ -16,10 +16,11 @@ use sha2::{Digest, Sha256};
 use self::card::{Card, Category, Teller};
 use self::listing::Line;
 use self::sign_off::{Accepted, Table};
-use super::escape::{stand_in, visible};
 use super::{FileReport, Tally};
-use crate::checks::Check;
-use crate::explain::{Detail, count, list};
+use crate::analysis::checks::Check;
+use crate::analysis::explain::Detail;
+use crate::base::escape::{stand_in, visible};
+use crate::base::wording::{count, list};
 
 const STYLE: &str = include_str!("templates/page.css");
 const SCRIPT: &str = include_str!("templates/page.js");

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::card::{Card, Category};
-use crate::checks::{Cause, Check, Finding, Subject, Verdict};
-use crate::explain::English;
+use crate::analysis::checks::{Cause, Check, Finding, Subject, Verdict};
+use crate::analysis::explain::English;
 use crate::report::FileReport;
-use crate::spec::{Item, Spec};
+use crate::sleec::spec::{Item, Spec};
 
 pub(super) struct Table {
     pub noun: &'static str,

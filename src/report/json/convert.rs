@@ -3,12 +3,13 @@
 use rayon::prelude::*;
 
 use super::types::*;
-use crate::checks::{self, Doubt, Finding, Findings, Grounds, Subject};
-use crate::explain::{self, Explainer, Relevance};
-use crate::source::{Position, Source};
-use crate::spec::{Item, MeasureId, MeasureKind, Spec};
-use crate::trace::{self, Trace};
-use crate::{diagnostic, translate};
+use crate::analysis::checks::{self, Finding, Findings, Grounds, Subject};
+use crate::analysis::explain::{self, Explainer, Relevance};
+use crate::analysis::translate;
+use crate::base::diagnostic;
+use crate::base::source::{Position, Source};
+use crate::sleec::spec::{Item, MeasureId, MeasureKind, Spec};
+use crate::sleec::trace::{self, Trace};
 
 impl Report {
     pub(crate) fn new(spec: &Spec, findings: &Findings) -> Self {
@@ -121,16 +122,6 @@ impl From<translate::Role> for Role {
             translate::Role::Deadline => Role::Deadline,
             translate::Role::Related => Role::Related,
             translate::Role::Until => Role::Until,
-        }
-    }
-}
-
-impl Reason {
-    pub(crate) fn of(doubt: Doubt) -> Self {
-        match doubt {
-            Doubt::Bound => Reason::Bound,
-            Doubt::Timeout | Doubt::Cancelled => Reason::Timeout,
-            Doubt::Solver | Doubt::Internal => Reason::Solver,
         }
     }
 }

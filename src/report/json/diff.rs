@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::convert::{because, states};
 use super::{CausePart, ItemRef, Reason, RelationRef, State};
-use crate::checks::{Check, Implication, Link};
-use crate::compare::{Change, Comparison, Outcome, Side};
-use crate::explain::{Explainer, difference};
+use crate::analysis::checks::{Check, Implication, Link};
+use crate::analysis::compare::{Change, Comparison, Outcome, Side};
+use crate::analysis::explain::{Explainer, difference};
 
 #[derive(Serialize)]
 struct Document<'d> {

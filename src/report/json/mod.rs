@@ -12,7 +12,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 pub use types::*;
 
-use super::{FileReport, escape};
+use super::FileReport;
+use crate::base::escape;
 
 /// Raised only when a field goes or changes its meaning.
 const VERSION: u32 = 1;

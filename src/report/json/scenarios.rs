@@ -6,13 +6,13 @@ use serde::Serialize;
 
 use super::convert::{because, states};
 use super::{CausePart, Diagnostic, ItemRef, Reason, RelationRef, State, VERSION, Verdict};
-use crate::checks;
-use crate::checks::scenarios::{Answer, Judgement};
-use crate::explain::{Diagnosis, Explainer};
+use crate::analysis::checks;
+use crate::analysis::checks::scenarios::{Answer, Judgement};
+use crate::analysis::explain::{Diagnosis, Explainer};
+use crate::base::source::Source;
 use crate::report::ScriptReport;
-use crate::scenario::{self, Entry, Interval, Stage};
-use crate::source::Source;
-use crate::spec::{EventId, Response, Spec};
+use crate::sleec::scenario::{self, Entry, Interval, Stage};
+use crate::sleec::spec::{EventId, Response, Spec};
 
 #[derive(Serialize)]
 struct Document<'r> {
@@ -197,7 +197,8 @@ impl Converter<'_> {
 
     fn duty(&self, entry: &Entry, now: i64) -> Duty {
         let spec = self.spec;
-        let rule = |rule: crate::spec::RuleId| CausePart::Rule(ItemRef::new(&spec[rule].item));
+        let rule =
+            |rule: crate::sleec::spec::RuleId| CausePart::Rule(ItemRef::new(&spec[rule].item));
         let (source, set_off_by) = match entry.reason {
             scenario::Reason::Firing(id, time) => (
                 rule(id),

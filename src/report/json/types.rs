@@ -6,8 +6,9 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
-use crate::checks::Check;
-pub use crate::explain::Gap;
+use crate::analysis::checks::Check;
+pub use crate::analysis::explain::Gap;
+pub use crate::base::unknown::Reason;
 
 /// What the checks found in one specification.
 ///
@@ -160,20 +161,6 @@ pub enum Verdict {
     Issue,
     /// The search ended without an answer.
     Unknown,
-}
-
-/// Why a search ended without an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Reason {
-    /// Only a trace larger than the bound could settle it.
-    Bound,
-    /// The time limit struck, or the run was cancelled.
-    Timeout,
-    /// The solver gave up, or its answer could not be confirmed.
-    Solver,
 }
 
 /// One member of a cause.

@@ -1,8 +1,8 @@
 //! `wfcheck diff` as text.
 
 use super::Layout;
-use crate::compare::{Change, Comparison, Side};
-use crate::explain::{Kind, difference};
+use crate::analysis::compare::{Change, Comparison, Side};
+use crate::analysis::explain::{Kind, difference};
 
 pub(crate) fn render(
     paths: [&str; 2],

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::explain::Mark;
-use crate::report::escape::stand_in;
-use crate::source::Source;
+use crate::analysis::explain::Mark;
+use crate::base::escape::stand_in;
+use crate::base::source::Source;
 
 /// The most lines shown for one mark.
 const MOST_LINES: usize = 24;

@@ -6,10 +6,10 @@ use itertools::Itertools;
 
 use super::excerpt::{Excerpt, excerpts};
 use super::timeline;
-use crate::explain::{Diagnosis, Kind, Remark};
+use crate::analysis::explain::{Diagnosis, Kind, Remark};
+use crate::base::escape::visible;
+use crate::base::source::Source;
 use crate::report::STANDARD_INPUT;
-use crate::report::escape::visible;
-use crate::source::Source;
 
 /// Lines are cut before the renderer sees them, and output must not depend on the terminal.
 const NO_WIDTH_LIMIT: usize = 1 << 20;

@@ -11,9 +11,9 @@ use itertools::Itertools;
 pub(crate) use layout::Layout;
 use rayon::prelude::*;
 
-use super::escape::visible;
 use super::{FileReport, Tally};
-use crate::explain::{Detail, Diagnosis, Remark};
+use crate::analysis::explain::{Detail, Diagnosis, Remark};
+use crate::base::escape::visible;
 
 /// Every file's diagnostics and findings, and then the summary line.
 pub(crate) fn render(files: &[FileReport], detail: Detail, layout: &Layout) -> String {

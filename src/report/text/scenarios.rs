@@ -4,12 +4,13 @@ use itertools::Itertools;
 
 use super::Layout;
 use super::layout::prose;
-use crate::checks::Verdict;
-use crate::checks::scenarios::Answer;
-use crate::explain::{Diagnosis, Explainer, clock, count, list};
+use crate::analysis::checks::Verdict;
+use crate::analysis::checks::scenarios::Answer;
+use crate::analysis::explain::{Diagnosis, Explainer, clock};
+use crate::base::wording::{count, list};
 use crate::report::ScriptReport;
-use crate::scenario::{Entry, Outlook, Stage};
-use crate::spec::Spec;
+use crate::sleec::scenario::{Entry, Outlook, Stage};
+use crate::sleec::spec::Spec;
 
 pub(crate) fn render(spec: &Spec, files: &[ScriptReport], layout: &Layout) -> String {
     let explainer = Explainer::new(spec);

@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::checks::Check;
-use crate::explain::{Diagnosis, count};
+use crate::analysis::checks::Check;
+use crate::analysis::explain::Diagnosis;
+use crate::base::wording::count;
 use crate::report::Tally;
 
 /// It counts the issues as they were told, with those of one cause folded together.

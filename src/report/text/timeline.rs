@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::explain::{Row, Timeline, clock, count};
+use crate::analysis::explain::{Row, Timeline, clock};
+use crate::base::wording::count;
 
 /// A list of events or measures goes on in the next line after this many characters.
 const LIST_WIDTH: usize = 72;

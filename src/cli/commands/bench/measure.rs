@@ -10,14 +10,15 @@ use std::time::Instant;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::checks::{self, Check, Control, Settings, Subject, Verdict};
+use crate::analysis::checks::{self, Check, Control, Settings, Subject, Verdict};
+use crate::analysis::explain::Detail;
+use crate::base::workers;
 use crate::cli::checking::LimitArgs;
 use crate::cli::inputs::is_stdin;
 use crate::cli::stats::milliseconds;
-use crate::explain::Detail;
 use crate::report::FileReport;
 use crate::report::text::{self, Layout};
-use crate::{spec, workers};
+use crate::sleec::spec;
 
 /// The statuses by which a shell says that it could not run a command.
 const NOT_RUN: [i32; 2] = [126, 127];

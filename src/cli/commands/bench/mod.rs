@@ -5,12 +5,12 @@ mod table;
 
 use std::num::NonZeroUsize;
 
+use crate::base::escape::visible;
+use crate::base::workers;
 use crate::cli::checking::{LimitArgs, positive};
 use crate::cli::inputs::InputArgs;
 use crate::cli::output::{complain, fail, print};
 use crate::cli::status::Status;
-use crate::report::escape::visible;
-use crate::workers;
 use measure::Method;
 
 /// Time the checks, with a row for each file

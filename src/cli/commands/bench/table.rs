@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::measure::Row;
-use crate::report::escape::visible;
+use crate::base::escape::visible;
 use crate::report::json;
 
 /// A column's name in CSV, its shorter heading in the table, and one row's value.

@@ -1,0 +1,125 @@
+//! Holds a clash against the definition of a situational conflict.
+
+use itertools::Itertools;
+
+use super::Conflict;
+use super::engine::{Engine, Reply};
+use super::examples::Twist;
+use super::question::{Goal, Scope};
+use super::shrink::shrink;
+use crate::analysis::certificate::Claim;
+use crate::analysis::translate::Premise;
+use crate::base::unknown::Doubt;
+use crate::logic::solve::Refutation;
+use crate::sleec::spec::RuleId;
+use crate::sleec::trace::{Ending, Trace};
+
+pub(super) enum Confirmation {
+    Conflict(Conflict),
+    /// It is no conflict: the rules left out of `enough` only excuse events of the last state.
+    Bystanders {
+        enough: Vec<RuleId>,
+    },
+}
+
+impl Engine<'_> {
+    /// Finds a conflict among the rules that a clash uses, with a smallest situation.
+    pub(super) fn confirm_conflict(
+        &self,
+        mut situation: Trace,
+        used: &[RuleId],
+        twists: &[Twist],
+    ) -> Result<Confirmation, Doubt> {
+        let mut refutation = self.refute_continuations(&situation, used)?.ok_or(Doubt::Internal)?;
+        let mut rules = used.to_vec();
+        for &rule in used.iter().rev() {
+            let rest = without(&rules, rule);
+            if let Some(smaller) = self.refute_continuations(&situation, &rest)? {
+                (rules, refutation) = (rest, smaller);
+            }
+        }
+        // Taking events out of the last state leaves the rules minimal, as they can be put back.
+        if let Some(pruned) = self.without_bystanders(&situation, &rules) {
+            let refuted =
+                self.is_situation(&pruned).then(|| self.refute_continuations(&pruned, &rules));
+            let Some(refuted) = refuted.transpose()?.flatten() else {
+                return Ok(Confirmation::Bystanders { enough: rules });
+            };
+            (situation, refutation) = (pruned, refuted);
+        }
+        let budget = self.budget();
+        let still_shows = |it: &Trace| {
+            budget.check().is_ok()
+                && self.replays(it, Ending::Open, |replay| Twist::all_hold(twists, replay))
+                && self.shows_conflict(it, &rules)
+        };
+        let smallest = shrink(situation.clone(), &still_shows);
+        if smallest != situation {
+            refutation = self.refute_continuations(&smallest, &rules)?.ok_or(Doubt::Internal)?;
+        }
+        let minimised = self.minimise(Goal::Continue(&smallest), refutation, &rules);
+        let grounds = self.grounds(
+            Claim::Conflict { rules, situation: smallest.clone() },
+            &minimised.refutation,
+        )?;
+        Ok(Confirmation::Conflict(Conflict {
+            cause: minimised.cause,
+            situation: smallest,
+            grounds,
+            allowed: None,
+            more_situations: Vec::new(),
+        }))
+    }
+
+    fn refute_continuations(
+        &self,
+        situation: &Trace,
+        rules: &[RuleId],
+    ) -> Result<Option<Refutation<Premise>>, Doubt> {
+        if rules.is_empty() {
+            // A situation satisfies the relations, and so is its own continuation.
+            return Ok(None);
+        }
+        Ok(match self.ask(Goal::Continue(situation), Scope::Rules(rules))? {
+            Reply::Trace(_) => None,
+            Reply::NoTrace(refutation) => Some(refutation),
+        })
+    }
+
+    fn is_situation(&self, trace: &Trace) -> bool {
+        self.replays(trace, Ending::Open, |replay| Scope::ALL.is_obeyed(replay))
+    }
+
+    /// The situation less the events of its last state that have no business there, if it has any.
+    fn without_bystanders(&self, situation: &Trace, rules: &[RuleId]) -> Option<Trace> {
+        let replay = self.replayer.replay(situation, Ending::Open);
+        let bystanders = replay.bystanders(rules, &self.formulas.translation.ties);
+        (!bystanders.is_empty()).then(|| {
+            let mut pruned = situation.clone();
+            pruned
+                .states
+                .last_mut()
+                .into_iter()
+                .for_each(|last| last.events.retain(|e| !bystanders.contains(e)));
+            pruned
+        })
+    }
+
+    /// The whole definition, with its cheap parts first.
+    fn shows_conflict(&self, situation: &Trace, rules: &[RuleId]) -> bool {
+        let could = self.replays(situation, Ending::Open, |replay| {
+            rules.iter().all(|&rule| self.spec[rule].is_guard || replay.fires(rule))
+                && Scope::ALL.is_obeyed(replay)
+                && replay.bystanders(rules, &self.formulas.translation.ties).is_empty()
+        });
+        let has_continuation =
+            |rules: &[RuleId]| self.refute_continuations(situation, rules).map(|r| r.is_none());
+        could
+            && has_continuation(rules) == Ok(false)
+            && rules.iter().all(|&rule| has_continuation(&without(rules, rule)) == Ok(true))
+    }
+}
+
+fn without(rules: &[RuleId], rule: RuleId) -> Vec<RuleId> {
+    rules.iter().copied().filter(|&other| other != rule).collect_vec()
+}

@@ -1,0 +1,350 @@
+//! Puts questions about a specification to the search, and replays every trace that comes back.
+
+use std::sync::OnceLock;
+
+use itertools::Itertools;
+
+use super::examples::Twist;
+use super::formulas::Formulas;
+use super::graph::{Link, RuleGraph, Slice};
+use super::question::{Goal, Scope};
+use super::stats::Stopwatches;
+use super::{Control, Settings};
+use crate::analysis::translate::{Clash, Premise};
+use crate::base::budget::{Budget, Effort, Stop};
+use crate::base::unknown::Doubt;
+use crate::base::workers;
+use crate::logic::fol::{Formula, Structure};
+use crate::logic::solve::{self, Input, Query, Refutation, Theory};
+use crate::sleec::spec::{
+    DutyIndex, EventId, MeasureId, Moment, RelationId, RelationKind, RuleId, Spec,
+};
+use crate::sleec::trace::{Ending, Replay, Replayer, Trace, Unaided};
+
+/// Indexing a larger slice for one query costs more than sharing the index of the whole file.
+const LARGEST_SLICE: usize = 64;
+
+pub(crate) enum Reply {
+    Trace(Trace),
+    NoTrace(Refutation<Premise>),
+}
+
+pub(crate) struct Engine<'e> {
+    pub spec: &'e Spec,
+    pub settings: &'e Settings,
+    pub control: Control<'e>,
+    pub formulas: &'e Formulas<'e>,
+    pub graph: RuleGraph,
+    pub replayer: Replayer<'e>,
+    pub effort: Effort,
+    pub stopwatches: Stopwatches,
+    duties: OnceLock<DutyIndex>,
+    at_rest: OnceLock<Option<Vec<(MeasureId, i64)>>>,
+    all_for_traces: OnceLock<Theory<'e, Premise>>,
+    all_for_situations: OnceLock<Theory<'e, Premise>>,
+}
+
+impl From<solve::Uncertified> for Doubt {
+    fn from(failure: solve::Uncertified) -> Doubt {
+        match failure {
+            solve::Uncertified::Stopped(stop) => stop.into(),
+            solve::Uncertified::Rejected => Doubt::Internal,
+        }
+    }
+}
+
+/// Works with an engine, which borrows its formulas from this call.
+pub(crate) fn with_engine<T>(
+    spec: &Spec,
+    settings: &Settings,
+    control: Control,
+    work: impl FnOnce(&Engine) -> T,
+) -> T {
+    let ((formulas, replayer), graph) =
+        workers::both(|| (Formulas::new(spec), Replayer::new(spec)), || RuleGraph::new(spec));
+    work(&Engine {
+        spec,
+        settings,
+        control,
+        formulas: &formulas,
+        graph,
+        replayer,
+        effort: Effort::default(),
+        stopwatches: Stopwatches::default(),
+        duties: OnceLock::new(),
+        at_rest: OnceLock::new(),
+        all_for_traces: OnceLock::new(),
+        all_for_situations: OnceLock::new(),
+    })
+}
+
+impl<'e> Engine<'e> {
+    pub fn budget(&self) -> Budget<'_> {
+        Budget::start(self.settings.limits(), self.control.cancelled, &self.effort)
+    }
+
+    pub fn duties(&self) -> &DutyIndex {
+        self.duties.get_or_init(|| DutyIndex::new(self.spec))
+    }
+
+    /// Is there a trace that reaches a goal and obeys what is in scope?
+    pub fn ask(&self, goal: Goal, scope: Scope) -> Result<Reply, Doubt> {
+        self.ask_twisted(goal, scope, &[])
+    }
+
+    /// With twists, a refutation is of no use beyond saying that there is no such trace.
+    pub(super) fn ask_twisted(
+        &self,
+        goal: Goal,
+        scope: Scope,
+        twists: &[Twist],
+    ) -> Result<Reply, Doubt> {
+        let no_situation = Trace::default();
+        let situation =
+            if let Goal::Continue(situation) = goal { situation } else { &no_situation };
+        let ties = &self.formulas.translation.ties;
+        let unaided = matches!(goal, Goal::Continue(_)).then_some(Unaided { situation, ties });
+        let confirm = |trace: &Trace| {
+            let replay = self.replayer.replay(trace, Ending::Closed).continuing(unaided);
+            let passed = trace.continues(situation)
+                && goal.is_reached(&replay)
+                && scope.is_obeyed(&replay)
+                && Twist::all_hold(twists, &replay);
+            verdict_on(&replay, passed)
+        };
+        self.budget().check()?;
+        if self.settings.shortcuts
+            && let Some(trace) = self.guess(goal, scope)
+            && confirm(&trace).is_ok()
+        {
+            self.effort.count_guess();
+            return Ok(Reply::Trace(trace));
+        }
+        let counts = |link| scope.holds(link);
+        let (mut events, mut measures) = (goal.events(self.spec), goal.measures(self.spec));
+        twists.iter().for_each(|twist| twist.add_seeds(self.spec, &mut events, &mut measures));
+        let slice = match (scope, self.settings.shortcuts) {
+            (Scope::AllBut(_), true) => self.slice(&events, measures, counts, LARGEST_SLICE),
+            (Scope::AllBut(_), false) => None,
+            (_, true) => self.slice(&events, measures, counts, usize::MAX),
+            (_, false) => Some(Slice::whole(self.spec, counts)),
+        };
+        let is_unaided =
+            |rule: RuleId| unaided.is_some() && ties.waits_on_others(&self.spec[rule].response);
+        let premises = match goal {
+            Goal::Continue(_) => {
+                let rules = slice.iter().flat_map(|slice| &slice.rules).copied();
+                let rules = rules.filter(|&rule| is_unaided(rule)).map(Premise::Unaided);
+                self.kept_of_a_situation(slice.as_ref()).into_iter().chain(rules).collect_vec()
+            }
+            _ => goal.premise().into_iter().collect(),
+        };
+        let translate = |&premise: &Premise| self.formula(premise, goal).normal();
+        let formulas = premises.iter().map(translate).collect_vec();
+        let twisted = Twist::formula(twists, &self.formulas.translation);
+        let goals =
+            premises.iter().zip(&formulas).map(|(&label, formula)| Input { label, formula });
+        let goals =
+            goals.chain(twisted.iter().map(|formula| Input { label: Premise::Question, formula }));
+        let is_left_out = |premise| match premise {
+            Premise::Rule(rule) => !scope.holds(Link::Rule(rule)) || is_unaided(rule),
+            _ => false,
+        };
+        let solution =
+            match self.solve(goals.collect(), slice.as_ref(), Ending::Closed, &is_left_out)? {
+                solve::Answer::Solution(solution) => solution,
+                solve::Answer::Refuted(refutation) => return Ok(Reply::NoTrace(refutation)),
+            };
+        let trace = self.trace_of(&solution, slice.as_ref(), situation)?;
+        confirm(&trace)?;
+        Ok(Reply::Trace(trace))
+    }
+
+    fn slice(
+        &self,
+        events: &[EventId],
+        measures: Vec<MeasureId>,
+        counts: impl Fn(Link) -> bool,
+        most: usize,
+    ) -> Option<Slice> {
+        let mut slice = self.graph.slice(events, &counts, most)?;
+        // Without values at rest, an invariant on other measures may be what leaves no trace.
+        let measures = self.resting_measures().map(|_| measures);
+        self.graph.add_invariants(self.spec, &mut slice, measures, counts);
+        Some(slice)
+    }
+
+    /// Values of the measures that satisfy every invariant, if the search finds any.
+    pub(super) fn resting_measures(&self) -> Option<&[(MeasureId, i64)]> {
+        let find = || {
+            let is_invariant =
+                |id: RelationId| matches!(self.spec[id].kind, RelationKind::Invariant(_));
+            let relations = (0..self.spec.relations.len()).map(RelationId::new);
+            let slice = Slice {
+                relations: relations.filter(|&id| is_invariant(id)).collect(),
+                ..Slice::default()
+            };
+            if slice.relations.is_empty() {
+                return Some(Vec::new());
+            }
+            let formula = self.formulas.translation.moments([(&Moment::default(), true)]).normal();
+            let goals = vec![Input { label: Premise::Question, formula: &formula }];
+            match self.solve(goals, Some(&slice), Ending::Closed, &|_| false).ok()? {
+                solve::Answer::Solution(solution) => {
+                    let mut trace = self.formulas.translation.vocabulary.trace(&solution)?;
+                    Some(trace.states.pop()?.measures)
+                }
+                solve::Answer::Refuted(_) => None,
+            }
+        };
+        self.at_rest.get_or_init(find).as_deref()
+    }
+
+    /// The formula of a premise, in a query for this goal.
+    pub(super) fn formula(&self, premise: Premise, goal: Goal) -> Formula {
+        let translation = &self.formulas.translation;
+        match (premise, goal) {
+            (Premise::Question, Goal::Scenario(inquiry)) => translation.inquiry(inquiry),
+            (Premise::Question, Goal::Reach(moment)) => translation.moments([(moment, true)]),
+            (Premise::Question, Goal::Disobey(Link::Rule(rule))) => {
+                !self.formula(Premise::Rule(rule), goal)
+            }
+            (Premise::Question, Goal::Disobey(Link::Relation(id))) => {
+                !self.formula(Premise::Relation(id), goal)
+            }
+            (_, Goal::Continue(situation)) => translation.formula(premise, situation),
+            _ => translation.formula(premise, &Trace::default()),
+        }
+    }
+
+    /// A situation with such a clash, and the rules that the clash uses.
+    pub(super) fn find_clash(
+        &self,
+        clash: &Clash,
+        twists: &[Twist],
+    ) -> Result<Option<(Trace, Vec<RuleId>)>, Doubt> {
+        let mut seeds =
+            clash.rules.iter().flat_map(|&rule| Goal::Break(rule).events(self.spec)).collect_vec();
+        let ties = &self.formulas.translation.ties;
+        seeds.extend(seeds.iter().flat_map(|&event| ties.rivals(event)).collect_vec());
+        let mut measures = Vec::new();
+        twists.iter().for_each(|twist| twist.add_seeds(self.spec, &mut seeds, &mut measures));
+        let slice =
+            self.settings.shortcuts.then(|| self.slice(&seeds, measures, |_| true, LARGEST_SLICE));
+        let slice = slice.flatten();
+        let ending =
+            Input { label: Premise::Ending, formula: self.formulas.shared(Premise::Ending) };
+        let twisted = Twist::formula(twists, &self.formulas.translation);
+        let formula = Formula::all(
+            [self.formulas.translation.clash(clash).normal()].into_iter().chain(twisted),
+        );
+        let goals = vec![ending, Input { label: Premise::Question, formula: &formula }];
+        let is_left_out = |premise| matches!(premise, Premise::NotLast(event) if clash.last_events.contains(&event));
+        let solution = match self.solve(goals, slice.as_ref(), Ending::Open, &is_left_out)? {
+            solve::Answer::Solution(solution) => solution,
+            solve::Answer::Refuted(refutation) => {
+                let formula_of = |premise| match premise {
+                    Premise::Question => formula.clone(),
+                    _ => self.formulas.shared(premise).clone(),
+                };
+                return self.make_sure(&refutation, formula_of).map(|()| None);
+            }
+        };
+        let situation = self.trace_of(&solution, slice.as_ref(), &Trace::default())?;
+        self.confirm(&situation, Ending::Open, |replay| Scope::ALL.is_obeyed(replay))?;
+        let used = self.formulas.translation.vocabulary.rules_used(&solution);
+        Ok(Some((situation, used.into_iter().sorted().collect())))
+    }
+
+    /// Whether a replay of the trace passes a test.
+    pub fn replays(
+        &self,
+        trace: &Trace,
+        ending: Ending,
+        test: impl FnOnce(&Replay) -> bool,
+    ) -> bool {
+        self.confirm(trace, ending, test).is_ok()
+    }
+
+    fn confirm(
+        &self,
+        trace: &Trace,
+        ending: Ending,
+        test: impl FnOnce(&Replay) -> bool,
+    ) -> Result<(), Doubt> {
+        let replay = self.replayer.replay(trace, ending);
+        verdict_on(&replay, test(&replay))
+    }
+
+    /// The measures that the slice leaves out are as in the situation, and after it at rest.
+    fn trace_of(
+        &self,
+        solution: &Structure,
+        slice: Option<&Slice>,
+        situation: &Trace,
+    ) -> Result<Trace, Doubt> {
+        let mut trace =
+            self.formulas.translation.vocabulary.trace(solution).ok_or(Doubt::Solver)?;
+        let Some(slice) = slice.filter(|it| it.measures.len() < self.spec.measures.len()) else {
+            return Ok(trace);
+        };
+        for state in &mut trace.states {
+            let kept = situation.state_at(state.time.into()).map(|kept| &kept.measures[..]);
+            for &(measure, value) in kept.or_else(|| self.resting_measures()).unwrap_or_default() {
+                if slice.measures.binary_search(&measure).is_err() {
+                    state.set(measure, value);
+                }
+            }
+        }
+        Ok(trace)
+    }
+
+    /// Solves on a slice, or without one on the whole specification.
+    fn solve(
+        &self,
+        goals: Vec<Input<Premise>>,
+        slice: Option<&Slice>,
+        ending: Ending,
+        is_left_out: &(dyn Fn(Premise) -> bool + Sync),
+    ) -> Result<solve::Answer<Premise>, Stop> {
+        let sliced = slice.map(|slice| self.theory(slice, ending));
+        let whole =
+            if ending == Ending::Open { &self.all_for_situations } else { &self.all_for_traces };
+        let theory = (sliced.as_ref()).unwrap_or_else(|| {
+            whole.get_or_init(|| self.theory(&Slice::whole(self.spec, |_| true), ending))
+        });
+        let signature = &self.formulas.translation.vocabulary.signature;
+        solve::solve(&Query { signature, goals, theory, is_left_out }, &self.budget())
+    }
+
+    fn theory(&self, slice: &Slice, ending: Ending) -> Theory<'e, Premise> {
+        let is_open = ending == Ending::Open;
+        let obeyed = if is_open { Premise::RuleSoFar } else { Premise::Rule };
+        let events = || slice.events.iter().copied();
+        std::iter::once(Premise::Beginning)
+            .chain(events().map(Premise::InState))
+            .chain(events().filter(|_| is_open).map(Premise::NotLast))
+            .chain(slice.relations.iter().copied().map(Premise::Relation))
+            .chain(slice.rules.iter().copied().map(obeyed))
+            .map(|label| Input { label, formula: self.formulas.shared(label) })
+            .collect()
+    }
+
+    /// The premises that keep all of a situation that a slice can read.
+    fn kept_of_a_situation(&self, slice: Option<&Slice>) -> Vec<Premise> {
+        let whole = slice.is_none().then(|| Slice::whole(self.spec, |_| false));
+        let slices = || slice.into_iter().chain(&whole);
+        let events = slices().flat_map(|it| &it.events).copied().map(Premise::EventKept);
+        let measures = slices().flat_map(|it| &it.measures).copied().map(Premise::MeasureKept);
+        std::iter::once(Premise::StatesKept).chain(events).chain(measures).collect()
+    }
+}
+
+/// Whether a trace can be trusted, given the test that its replay has just passed or failed.
+fn verdict_on(replay: &Replay, passed: bool) -> Result<(), Doubt> {
+    match (replay.reader.overflowed(), passed && replay.trace.is_well_ordered()) {
+        (true, _) => Err(Doubt::Solver),
+        (false, false) => Err(Doubt::Internal),
+        (false, true) => Ok(()),
+    }
+}

@@ -1,0 +1,327 @@
+//! Builds a trace by chaining responses forwards, with no solver and no going back.
+//!
+//! Most queries have a trace, and an obvious one: fire as few rules as the measures allow, and meet
+//! each demand as early as nothing forbids. A guess counts only once a replay has accepted it, so
+//! nothing here has to be right, only right often.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::engine::Engine;
+use super::graph::Link;
+use super::question::{Goal, Scope};
+use super::steer::Sketch;
+use crate::sleec::spec::{
+    Behaviour, Condition, Defeater, Duty, DutyKind, EventId, RelationId, RelationKind, Response,
+    Spec, Trigger,
+};
+use crate::sleec::trace::{Reader, State, Time, Trace, Window};
+
+/// How many instants of a window are tried for a demand.
+const MOST_TRIES: usize = 4;
+/// An event that comes about more often than this is on a cycle, which the solver is better at.
+const MOST_REPEATS: usize = 16;
+
+struct Guess<'g, 'e> {
+    engine: &'g Engine<'e>,
+    spec: &'g Spec,
+    scope: Scope<'g>,
+    states: BTreeMap<Time, Sketch>,
+    occurrences: BTreeSet<(EventId, Time)>,
+    /// Occurrences whose rules and relations have not been looked at.
+    waiting: VecDeque<(EventId, Time)>,
+    /// Each event with the start and the end of a time in which it is to stay absent.
+    banned: BTreeSet<(EventId, i128, i128)>,
+    /// Conditions that relations keep true for a time.
+    lasting: Vec<(Window, &'g Condition)>,
+    /// Nothing may be added before this.
+    earliest: Time,
+}
+
+impl Engine<'_> {
+    pub(super) fn guess(&self, goal: Goal, scope: Scope) -> Option<Trace> {
+        let mut guess = Guess {
+            engine: self,
+            spec: self.spec,
+            scope,
+            states: BTreeMap::new(),
+            occurrences: BTreeSet::new(),
+            waiting: VecDeque::new(),
+            banned: BTreeSet::new(),
+            lasting: Vec::new(),
+            earliest: Time::MIN,
+        };
+        guess.start(goal)?;
+        while let Some((event, time)) = guess.waiting.pop_front() {
+            (guess.states.len() + guess.occurrences.len() <= self.settings.bound).then_some(())?;
+            guess.follow(event, time)?;
+        }
+        (guess.states.len() + guess.occurrences.len() <= self.settings.bound).then_some(())?;
+        let first = guess.states.keys().next().map_or(0, |&first| first.min(0));
+        let shifted = |sketch: Sketch| {
+            Some(State { time: sketch.state.time.checked_sub(first)?, ..sketch.state })
+        };
+        Some(Trace { states: guess.states.into_values().map(shifted).collect::<Option<_>>()? })
+    }
+}
+
+impl<'g> Guess<'g, '_> {
+    fn start(&mut self, goal: Goal<'g>) -> Option<()> {
+        let spec = self.spec;
+        match goal {
+            Goal::Fire(rule) => self.fire(&spec[rule].trigger, 0),
+            Goal::Break(rule) => {
+                self.fire(&spec[rule].trigger, 0)?;
+                self.spoil(&spec[rule].response, 0)
+            }
+            Goal::Scenario(_) | Goal::Disobey(_) => None,
+            Goal::ShowConcern(index) => self.show(&spec.concerns[index]),
+            Goal::ShowPurpose(index) => self.show(&spec.purposes[index]),
+            Goal::Reach(moment) => {
+                self.state(0)?;
+                self.steer(0, moment.conditions.iter().copied()).then_some(())?;
+                moment.event.map_or(Some(()), |event| self.add(event, 0))
+            }
+            Goal::Continue(situation) => {
+                for state in &situation.states {
+                    self.states.insert(state.time, Sketch::new(state.clone(), true));
+                    let occurrences = state.events.iter().map(|&event| (event, state.time));
+                    self.occurrences.extend(occurrences.clone());
+                    self.waiting.extend(occurrences);
+                }
+                self.earliest = situation.end();
+                Some(())
+            }
+        }
+    }
+
+    fn show(&mut self, behaviour: &'g Behaviour) -> Option<()> {
+        for fact in &behaviour.facts {
+            let time = self.states.keys().next_back().map_or(Some(0), |it| it.checked_add(1))?;
+            self.fire(&fact.trigger, time)?;
+            fact.responses.iter().try_for_each(|response| self.meet(response, time))?;
+        }
+        Some(())
+    }
+
+    fn fire(&mut self, trigger: &'g Trigger, time: Time) -> Option<()> {
+        self.add(trigger.event.id, time)?;
+        self.steer(time, trigger.condition.iter().map(|it| (it, true))).then_some(())
+    }
+
+    /// Makes sure that there is a state at this time.
+    fn state(&mut self, time: Time) -> Option<()> {
+        if self.states.contains_key(&time) {
+            return Some(());
+        }
+        (time >= self.earliest).then_some(())?;
+        let measures = self.engine.resting_measures()?.to_vec();
+        self.states.insert(time, Sketch::new(State { time, events: Vec::new(), measures }, false));
+        let lasting = self.lasting.iter().filter(|(window, _)| window.contains(time.into()));
+        let lasting: Vec<_> = lasting.map(|&(_, condition)| (condition, true)).collect();
+        self.steer(time, lasting).then_some(())?;
+        for &(relation, event) in self.engine.graph.causations() {
+            if let RelationKind::Causation(_, condition) = &self.spec[relation].kind
+                && self.scope.holds(Link::Relation(relation))
+                && !self.steer(time, [(condition, false)])
+            {
+                self.add(event, time)?;
+            }
+        }
+        Some(())
+    }
+
+    fn add(&mut self, event: EventId, time: Time) -> Option<()> {
+        self.state(time)?;
+        if self.occurrences.insert((event, time)) {
+            self.states.get_mut(&time)?.state.add(event);
+            self.waiting.push_back((event, time));
+        }
+        let repeats = self.occurrences.range((event, Time::MIN)..=(event, Time::MAX));
+        (time >= self.earliest && repeats.count() <= MOST_REPEATS).then_some(())
+    }
+
+    /// Gives all these conditions their truths and keeps the invariants, or changes nothing.
+    fn steer(
+        &mut self,
+        time: Time,
+        wishes: impl IntoIterator<Item = (&'g Condition, bool)>,
+    ) -> bool {
+        let (spec, graph, scope) = (self.spec, &self.engine.graph, self.scope);
+        let Some(sketch) = self.states.get_mut(&time) else { return false };
+        sketch.attempt(|sketch| {
+            let mut settled = sketch.fixed_count();
+            let mut works = wishes.into_iter().all(|(it, truth)| sketch.steer(spec, it, truth));
+            while works && settled < sketch.fixed_count() {
+                let touched = sketch.changed(settled).flat_map(|it| graph.invariants_on(it));
+                let touched: Vec<_> =
+                    touched.filter(|&&id| scope.holds(Link::Relation(id))).collect();
+                settled = sketch.fixed_count();
+                works = touched.into_iter().all(|&id| match &spec[id].kind {
+                    RelationKind::Invariant(condition) => sketch.steer(spec, condition, true),
+                    _ => true,
+                });
+            }
+            works
+        })
+    }
+
+    /// Whether a trigger whose event happens has to fire. If not, it is kept from firing.
+    fn has_to_fire(&mut self, trigger: &'g Trigger, time: Time) -> bool {
+        trigger.condition.as_ref().is_none_or(|condition| !self.steer(time, [(condition, false)]))
+    }
+
+    fn follow(&mut self, event: EventId, time: Time) -> Option<()> {
+        let (spec, scope) = (self.spec, self.scope);
+        // Relations stand after the rules, and leave less choice.
+        for &link in self.engine.graph.links_on(event).iter().rev().filter(|&&it| scope.holds(it)) {
+            match link {
+                Link::Relation(relation) => self.satisfy(relation, time)?,
+                Link::Rule(rule) if self.has_to_fire(&spec[rule].trigger, time) => {
+                    self.meet(&spec[rule].response, time)?;
+                }
+                Link::Rule(_) => {}
+            }
+        }
+        Some(())
+    }
+
+    fn satisfy(&mut self, relation: RelationId, time: Time) -> Option<()> {
+        let now = i128::from(time);
+        let (start, condition, end) = match &self.spec[relation].kind {
+            RelationKind::Witness(_, b) if time >= self.earliest => return self.add(b.id, time),
+            RelationKind::Equal(a, b) if time >= self.earliest => {
+                return self.add(a.id, time).and(self.add(b.id, time));
+            }
+            RelationKind::HappenBefore(a, _) => {
+                let earlier = self.occurrences.range((a.id, Time::MIN)..(a.id, time)).next();
+                return if earlier.is_some() {
+                    Some(())
+                } else {
+                    self.add(a.id, time.checked_sub(1)?)
+                };
+            }
+            RelationKind::Includes(_, it) => return self.steer(time, [(it, true)]).then_some(()),
+            RelationKind::HoldsUntil { start, condition, .. } => (start, condition, None),
+            RelationKind::HoldsFor { start, condition, duration } => {
+                let end = Reader::default().after(&duration.seconds, &self.states[&time].state);
+                (start, condition, Some(end - 1))
+            }
+            _ => return Some(()),
+        };
+        if self.has_to_fire(start, time) {
+            let window = Window { from: now, to: end };
+            self.lasting.push((window, condition));
+            let times = self.states.keys().copied().filter(|&it| window.contains(it.into()));
+            for time in times.collect::<Vec<_>>() {
+                self.steer(time, [(condition, true)]);
+            }
+        }
+        Some(())
+    }
+
+    fn window(&mut self, duty: &Duty, time: Time) -> Option<Window> {
+        let (sketch, mut read) = (self.states.get_mut(&time)?, Vec::new());
+        duty.limit.durations().for_each(|duration| duration.seconds.add_measures(&mut read));
+        sketch.keep(read).then(|| Reader::default().window(&duty.limit, &sketch.state))
+    }
+
+    fn first_in(&self, event: EventId, window: Window) -> Option<Time> {
+        let from = Time::try_from(window.from).ok()?;
+        let &(first, time) = self.occurrences.range((event, from)..).next()?;
+        (first == event && window.contains(time.into())).then_some(time)
+    }
+
+    /// Keeps an event out of a window, unless it is there already: then it gives that time.
+    fn keep_out(&mut self, event: EventId, window: Window) -> Result<(), Time> {
+        self.first_in(event, window).map_or(Ok(()), Err)?;
+        self.banned.insert((event, window.from, window.to.unwrap_or(i128::MAX)));
+        Ok(())
+    }
+
+    /// The first time in the window at which the event happens, once it has been put there.
+    fn bring_about(&mut self, event: EventId, window: Window) -> Option<Time> {
+        if let Some(time) = self.first_in(event, window) {
+            return Some(time);
+        }
+        let rivals = self.engine.formulas.translation.ties.rivals(event);
+        let mut time = window.from.max(self.earliest.into());
+        for _ in 0..MOST_TRIES {
+            let instant = Time::try_from(time).ok().filter(|_| window.contains(time))?;
+            let bans = self.banned.range((event, i128::MIN, 0)..=(event, time, i128::MAX));
+            let is_taken = rivals.iter().any(|&rival| self.occurrences.contains(&(rival, instant)));
+            match bans.map(|&(_, _, end)| end).max().filter(|&end| end >= time) {
+                Some(end) => time = end.checked_add(1)?,
+                None if is_taken => time += 1,
+                None => return self.add(event, instant).map(|()| instant),
+            }
+        }
+        None
+    }
+
+    /// Makes a state at the instant at which a demand fails.
+    fn hand_over(&mut self, window: Window, start: Time) -> Option<Time> {
+        let time = window.to.map_or(Some(start), |end| Time::try_from(end).ok())?.max(start);
+        self.state(time).map(|()| time)
+    }
+
+    /// Makes one of the defeaters decide, or with `None`, none.
+    fn choose(&mut self, defeaters: &'g [Defeater], place: Option<usize>, time: Time) -> bool {
+        let from = &defeaters[place.unwrap_or(0)..];
+        let wishes =
+            from.iter().enumerate().map(|(at, it)| (&it.condition, at == 0 && place.is_some()));
+        self.steer(time, wishes)
+    }
+
+    fn meet(&mut self, response: &'g Response, time: Time) -> Option<()> {
+        match response {
+            Response::Choice(ways) => ways.iter().find_map(|way| self.meet(way, time)),
+            Response::Defeasible { default, defeaters } => {
+                let excuses =
+                    (0..defeaters.len()).rev().filter(|&it| defeaters[it].response.is_none());
+                let mut places =
+                    excuses.map(Some).chain([None]).chain((0..defeaters.len()).rev().map(Some));
+                let chosen = places.find(|&place| self.choose(defeaters, place, time))?;
+                let branch = chosen.map_or(Some(&**default), |it| defeaters[it].response.as_ref());
+                branch.map_or(Some(()), |branch| self.meet(branch, time))
+            }
+            Response::Duty(duty) => {
+                let (event, window) = (duty.event.id, self.window(duty, time)?);
+                let failed_at = match duty.kind {
+                    DutyKind::Prohibition => self.keep_out(event, window).err(),
+                    DutyKind::Demand if self.bring_about(event, window).is_some() => None,
+                    DutyKind::Demand => Some(self.hand_over(window, time)?),
+                };
+                failed_at.map_or(Some(()), |time| self.meet(duty.fallback.as_deref()?, time))
+            }
+        }
+    }
+
+    /// Breaks a response.
+    fn spoil(&mut self, response: &'g Response, time: Time) -> Option<()> {
+        match response {
+            Response::Choice(ways) => ways.iter().try_for_each(|way| self.spoil(way, time)),
+            Response::Defeasible { default, defeaters } => {
+                let asking =
+                    (0..defeaters.len()).rev().filter(|&it| defeaters[it].response.is_some());
+                let mut places = [None].into_iter().chain(asking.map(Some));
+                let chosen = places.find(|&place| self.choose(defeaters, place, time))?;
+                self.spoil(
+                    chosen.map_or(Some(&**default), |it| defeaters[it].response.as_ref())?,
+                    time,
+                )
+            }
+            Response::Duty(duty) => {
+                let (event, window) = (duty.event.id, self.window(duty, time)?);
+                let failed_at = match (duty.kind, &duty.fallback) {
+                    (DutyKind::Prohibition, _) => self.bring_about(event, window)?,
+                    (DutyKind::Demand, None) => return self.keep_out(event, window).ok(),
+                    (DutyKind::Demand, Some(_)) => {
+                        self.keep_out(event, window).ok()?;
+                        self.hand_over(window, time)?
+                    }
+                };
+                duty.fallback.as_deref().map_or(Some(()), |it| self.spoil(it, failed_at))
+            }
+        }
+    }
+}

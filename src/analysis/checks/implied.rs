@@ -1,0 +1,71 @@
+//! Whether some rules and relations imply another.
+
+use rayon::prelude::*;
+
+use super::engine::{Engine, Reply, with_engine};
+use super::question::{Goal, Scope};
+use super::{Cause, Control, Link, Settings};
+use crate::base::unknown::Doubt;
+use crate::sleec::spec::Spec;
+use crate::sleec::trace::{Ending, Trace};
+
+pub(crate) enum Implication {
+    /// By a checked refutation, from these of the givens.
+    Holds(Cause),
+    Fails {
+        /// It obeys the givens and not the item.
+        trace: Trace,
+        /// The item is neither met nor broken: a fallback lacks its hand-over state.
+        lacks_hand_over: bool,
+    },
+    Unknown(Doubt),
+}
+
+/// Decides for each item whether every trace that obeys `given` obeys it too, on the current pool.
+pub(crate) fn implications(
+    spec: &Spec,
+    given: &Cause,
+    items: &[Link],
+    settings: &Settings,
+    control: Control,
+) -> Vec<Implication> {
+    with_engine(spec, settings, control, |engine| {
+        items.par_iter().map(|&item| engine.implies(Scope::Only(given), item)).collect()
+    })
+}
+
+impl Engine<'_> {
+    fn implies(&self, given: Scope, item: Link) -> Implication {
+        let mut goal = match item {
+            Link::Rule(rule) => Goal::Break(rule),
+            Link::Relation(_) => Goal::Disobey(item),
+        };
+        let mut reply = self.ask(goal, given);
+        // A broken rule is the clearer example, but one with a fallback can also be left unmet.
+        if let Link::Rule(rule) = item
+            && !matches!(reply, Ok(Reply::Trace(_)))
+            && self.spec[rule].response.duties().iter().any(|duty| duty.fallback.is_some())
+        {
+            goal = Goal::Disobey(item);
+            reply = self.ask(goal, given);
+        }
+        match reply {
+            Err(doubt) => Implication::Unknown(doubt),
+            Ok(Reply::Trace(trace)) => {
+                let trace = self.smallest(trace, goal, given);
+                let replay = self.replayer.replay(&trace, Ending::Closed);
+                let lacks_hand_over =
+                    matches!(item, Link::Rule(rule) if !Goal::Break(rule).is_reached(&replay));
+                Implication::Fails { trace, lacks_hand_over }
+            }
+            Ok(Reply::NoTrace(refutation)) => {
+                let minimised = self.minimise(goal, refutation, &[]);
+                match self.certify(&minimised.refutation, |premise| self.formula(premise, goal)) {
+                    Ok(Some(_)) => Implication::Holds(minimised.cause),
+                    Ok(None) => Implication::Unknown(Doubt::Timeout),
+                    Err(doubt) => Implication::Unknown(doubt),
+                }
+            }
+        }
+    }
+}

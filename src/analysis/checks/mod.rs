@@ -1,0 +1,101 @@
+//! The five checks, in parallel. Nothing here does I/O.
+//!
+//! Each query starts from nothing and shares only what cannot change, so no result depends on how
+//! many threads there are or on which query ran first.
+
+mod accept;
+mod cause;
+mod confirm;
+mod engine;
+mod examples;
+mod findings;
+mod formulas;
+mod graph;
+mod grounds;
+mod guess;
+mod implied;
+mod opposition;
+mod question;
+pub(crate) mod scenarios;
+mod settings;
+mod shrink;
+mod single;
+mod situational;
+mod stats;
+mod steer;
+mod warnings;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+pub use findings::Check;
+pub(crate) use findings::{Cause, Conflict, Finding, Findings, Grounds, Subject, Verdict};
+pub(crate) use graph::Link;
+pub(crate) use implied::{Implication, implications};
+pub(crate) use settings::{Control, Settings};
+pub(crate) use stats::Stats;
+pub(crate) use warnings::impossible_events;
+
+use crate::base::diagnostic::Code;
+use crate::sleec::spec::{Moment, RuleId, Spec, Trigger};
+use question::{Goal, Scope};
+use single::Question;
+
+/// Whether some trace is known to obey every rule and fire this trigger.
+pub(crate) fn can_fire(
+    spec: &Spec,
+    trigger: &Trigger,
+    settings: &Settings,
+    control: Control,
+) -> bool {
+    engine::with_engine(spec, settings, control, |engine| {
+        let reply = engine.ask(Goal::Reach(&Moment::firing(trigger)), Scope::ALL);
+        matches!(reply, Ok(engine::Reply::Trace(_)))
+    })
+}
+
+/// Decides each subject, on the current rayon pool.
+pub(crate) fn run(
+    spec: &Spec,
+    subjects: &[Subject],
+    settings: &Settings,
+    control: Control,
+) -> Findings {
+    let situational = subjects.iter().filter(|subject| subject.check == Check::Situational);
+    let asked: FxHashSet<RuleId> = situational.filter_map(|subject| subject.rule()).collect();
+    engine::with_engine(spec, settings, control, |engine| {
+        let decide = |&subject: &Subject| {
+            let question = Question::of(subject)?;
+            let finding =
+                engine.stopwatches.time(Some(subject.check), || engine.decide(subject, &question));
+            (control.progress)(1);
+            Some(finding)
+        };
+        let find_conflicts = || {
+            let conflicts =
+                if asked.is_empty() { Default::default() } else { engine.find_conflicts() };
+            (control.progress)(asked.len());
+            conflicts
+        };
+        let (conflicts, decided): (_, Vec<_>) =
+            rayon::join(find_conflicts, || subjects.par_iter().map(decide).collect());
+        let results = subjects.iter().zip(decided).map(|(&subject, finding)| {
+            finding.unwrap_or_else(|| {
+                Finding::bare(subject, conflicts.verdict(RuleId::new(subject.index)))
+            })
+        });
+        let results: Vec<_> = results.collect();
+        let mut warnings = if settings.warnings { engine.warnings() } else { Vec::new() };
+        if warnings.first().is_none_or(|first| first.code != Code::ImpossibleRelations) {
+            warnings.extend(results.iter().filter_map(|it| warnings::assumed_away(spec, it)));
+        }
+        let mut conflicts = conflicts.found;
+        conflicts.retain(|conflict| conflict.cause.rules.iter().any(|rule| asked.contains(rule)));
+        conflicts.sort_by(|a, b| a.cause.rules.cmp(&b.cause.rules));
+        conflicts.par_iter_mut().for_each(|it| it.more_situations = engine.more_situations(it));
+        let stats = engine.stopwatches.read(engine.effort.counts());
+        let mut findings = Findings { results, conflicts, warnings, stats };
+        accept::apply(spec, &mut findings, settings.warnings);
+        findings
+    })
+}

@@ -1,0 +1,140 @@
+//! The two halves of a question: what a trace is to do, and what it has to obey.
+
+use super::Cause;
+use super::graph::Link;
+use crate::analysis::translate::Premise;
+use crate::sleec::scenario::Inquiry;
+use crate::sleec::spec::{Behaviour, EventId, MeasureId, Moment, Response, RuleId, Spec, Trigger};
+use crate::sleec::trace::{Outcome, Replay, Trace};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Goal<'g> {
+    Fire(RuleId),
+    Break(RuleId),
+    /// Weaker than breaking a rule: a fallback that lacks its hand-over state will do.
+    Disobey(Link),
+    ShowConcern(usize),
+    ShowPurpose(usize),
+    Continue(&'g Trace),
+    Reach(&'g Moment<'g>),
+    Scenario(&'g Inquiry<'g>),
+}
+
+fn mentioned<'r>(
+    trigger: &Trigger,
+    responses: impl IntoIterator<Item = &'r Response>,
+) -> Vec<EventId> {
+    let duties = responses.into_iter().flat_map(Response::duties);
+    let events = duties.flat_map(|duty| [duty.event].into_iter().chain(duty.until));
+    [trigger.event].into_iter().chain(events).map(|event| event.id).collect()
+}
+
+impl Goal<'_> {
+    /// `None` for a continuation, which takes several premises.
+    pub fn premise(self) -> Option<Premise> {
+        match self {
+            Goal::Fire(rule) => Some(Premise::Fires(rule)),
+            Goal::Break(rule) => Some(Premise::Breaks(rule)),
+            Goal::ShowConcern(index) => Some(Premise::Concern(index)),
+            Goal::ShowPurpose(index) => Some(Premise::Purpose(index)),
+            Goal::Continue(_) => None,
+            Goal::Reach(_) | Goal::Scenario(_) | Goal::Disobey(_) => Some(Premise::Question),
+        }
+    }
+
+    /// Every event that the goal names, forbidden ones too.
+    pub(super) fn events(self, spec: &Spec) -> Vec<EventId> {
+        let of = |behaviour: &Behaviour| {
+            behaviour
+                .facts
+                .iter()
+                .flat_map(|fact| mentioned(&fact.trigger, &fact.responses))
+                .collect()
+        };
+        match self {
+            Goal::Fire(rule) => vec![spec[rule].trigger.event.id],
+            Goal::Break(rule) | Goal::Disobey(Link::Rule(rule)) => {
+                mentioned(&spec[rule].trigger, [&spec[rule].response])
+            }
+            Goal::Disobey(Link::Relation(id)) => spec[id].kind.events(),
+            Goal::ShowConcern(index) => of(&spec.concerns[index]),
+            Goal::ShowPurpose(index) => of(&spec.purposes[index]),
+            Goal::Scenario(inquiry) => inquiry.events(spec),
+            Goal::Reach(moment) => Vec::from_iter(moment.event),
+            Goal::Continue(situation) => {
+                situation.states.iter().flat_map(|s| &s.events).copied().collect()
+            }
+        }
+    }
+
+    /// The measures that the goal itself reads.
+    pub(super) fn measures(self, spec: &Spec) -> Vec<MeasureId> {
+        let mut read = Vec::new();
+        let mut of = |behaviour: &Behaviour| {
+            for fact in &behaviour.facts {
+                fact.trigger.add_measures(&mut read);
+                fact.responses.iter().for_each(|response| response.add_measures(&mut read));
+            }
+        };
+        match self {
+            Goal::Fire(rule) | Goal::Break(rule) | Goal::Disobey(Link::Rule(rule)) => {
+                spec[rule].add_measures(&mut read)
+            }
+            Goal::Disobey(Link::Relation(id)) => spec[id].kind.add_measures(&mut read),
+            Goal::ShowConcern(index) => of(&spec.concerns[index]),
+            Goal::ShowPurpose(index) => of(&spec.purposes[index]),
+            Goal::Reach(it) => it.conditions.iter().for_each(|it| it.0.add_measures(&mut read)),
+            Goal::Scenario(_) => read.extend((0..spec.measures.len()).map(MeasureId::new)),
+            Goal::Continue(_) => {}
+        }
+        read
+    }
+
+    /// For a continuation this takes for granted that the trace keeps the situation.
+    pub fn is_reached(self, replay: &Replay) -> bool {
+        match self {
+            Goal::Fire(rule) => replay.fires(rule),
+            Goal::Break(rule) => replay.outcome_of(rule) == Outcome::Broken,
+            Goal::ShowConcern(index) => replay.shows(&replay.spec.concerns[index]),
+            Goal::ShowPurpose(index) => replay.shows(&replay.spec.purposes[index]),
+            Goal::Disobey(Link::Rule(rule)) => !replay.obeys(rule),
+            Goal::Disobey(Link::Relation(id)) => !replay.satisfies(id),
+            Goal::Continue(_) => true,
+            Goal::Scenario(inquiry) => inquiry.is_answered_by(replay),
+            Goal::Reach(moment) => replay.trace.states.iter().any(|state| {
+                let mut conditions = moment.conditions.iter();
+                moment.event.is_none_or(|event| state.has(event))
+                    && conditions.all(|&(it, truth)| replay.reader.holds(it, state) == truth)
+            }),
+        }
+    }
+}
+
+/// The rules and relations that count.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Scope<'s> {
+    AllBut(Option<RuleId>),
+    /// These rules, which are sorted, and every relation.
+    Rules(&'s [RuleId]),
+    Only(&'s Cause),
+}
+
+impl Scope<'_> {
+    pub const ALL: Scope<'static> = Scope::AllBut(None);
+
+    pub fn holds(self, link: Link) -> bool {
+        match (self, link) {
+            (Scope::AllBut(except), Link::Rule(rule)) => except != Some(rule),
+            (Scope::Rules(rules), Link::Rule(rule)) => rules.binary_search(&rule).is_ok(),
+            (Scope::Only(cause), Link::Rule(rule)) => cause.rules.binary_search(&rule).is_ok(),
+            (Scope::Only(cause), Link::Relation(id)) => cause.relations.binary_search(&id).is_ok(),
+            (_, Link::Relation(_)) => true,
+        }
+    }
+
+    pub fn is_obeyed(self, replay: &Replay) -> bool {
+        let mut rules = replay.rules_in_play().filter(|&rule| self.holds(Link::Rule(rule)));
+        let mut relations = replay.relations_in_play().filter(|&id| self.holds(Link::Relation(id)));
+        rules.all(|rule| replay.obeys(rule)) && relations.all(|id| replay.satisfies(id))
+    }
+}

@@ -1,0 +1,179 @@
+//! Answers what a scenario leaves to do, and holds it against its expectations.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::engine::{Engine, Reply, with_engine};
+use super::question::{Goal, Scope};
+use super::shrink::shrink;
+use super::{Cause, Control, Settings, Verdict};
+use crate::analysis::translate::Premise;
+use crate::base::unknown::Doubt;
+use crate::logic::solve::Refutation;
+use crate::sleec::scenario::{Expectation, Inquiry, Outlook, Probe, Scenario};
+use crate::sleec::spec::{EventId, Spec};
+use crate::sleec::trace::{Ending, State, Trace};
+
+/// A verdict. An issue comes with a trace or a cause.
+pub(crate) struct Judgement {
+    pub verdict: Verdict,
+    pub trace: Option<Trace>,
+    pub cause: Option<Cause>,
+}
+
+pub(crate) struct Answer<'s> {
+    pub scenario: &'s Scenario,
+    /// Whether some trace has the scenario and obeys the rules.
+    pub possible: Judgement,
+    /// `until` events that nothing calls for, one of which has to come for the rules to be obeyed.
+    pub counts_on: Vec<EventId>,
+    /// Only from `ask`.
+    pub outlook: Option<Outlook<'s>>,
+    /// Only from `test`, and only if the scenario is possible.
+    pub expectations: Vec<(&'s Expectation, Judgement)>,
+}
+
+impl Answer<'_> {
+    pub fn verdicts(&self) -> impl Iterator<Item = Verdict> {
+        self.expectations.iter().map(|(_, it)| it.verdict).chain([self.possible.verdict])
+    }
+}
+
+impl From<Verdict> for Judgement {
+    fn from(verdict: Verdict) -> Self {
+        Judgement { verdict, trace: None, cause: None }
+    }
+}
+
+pub(crate) fn ask<'s>(
+    spec: &'s Spec,
+    scenarios: &'s [Scenario],
+    settings: &Settings,
+) -> Vec<Answer<'s>> {
+    with_engine(spec, settings, Control::default(), |engine| {
+        let answer = |scenario| {
+            let answer = engine.possibility(scenario);
+            let is_possible = answer.possible.verdict == Verdict::Ok;
+            // The rules do not settle a measure: a value that breaks one is still worth telling of.
+            let is_ruled_out = |probe: Probe| {
+                let scope =
+                    if matches!(probe, Probe::Holds(..)) { Scope::Rules(&[]) } else { Scope::ALL };
+                is_possible && engine.rules_out(&Inquiry { scenario, probe }, scope)
+            };
+            let outlook = Some(Outlook::of(spec, scenario, &is_ruled_out));
+            let counts_on = if is_possible { engine.counted_on(scenario) } else { Vec::new() };
+            Answer { outlook, counts_on, ..answer }
+        };
+        scenarios.par_iter().map(answer).collect()
+    })
+}
+
+pub(crate) fn test<'s>(
+    spec: &'s Spec,
+    scenarios: &'s [Scenario],
+    settings: &Settings,
+) -> Vec<Answer<'s>> {
+    with_engine(spec, settings, Control::default(), |engine| {
+        let answer = |scenario: &'s Scenario| {
+            let mut answer = engine.possibility(scenario);
+            let judge = |expectation: &'s Expectation| {
+                let probe = Probe::Duty { duty: &expectation.duty, is_met: !expectation.is_must };
+                (expectation, engine.judge(&Inquiry { scenario, probe }, expectation.is_must))
+            };
+            if answer.possible.verdict == Verdict::Ok {
+                answer.expectations = scenario.expectations.par_iter().map(judge).collect();
+            }
+            answer
+        };
+        scenarios.par_iter().map(answer).collect()
+    })
+}
+
+impl Engine<'_> {
+    fn possibility<'s>(&self, scenario: &'s Scenario) -> Answer<'s> {
+        let possible = self.judge(&Inquiry { scenario, probe: Probe::Nothing }, false);
+        Answer {
+            scenario,
+            possible,
+            counts_on: Vec::new(),
+            outlook: None,
+            expectations: Vec::new(),
+        }
+    }
+
+    fn vouch(&self, goal: Goal, refutation: &Refutation<Premise>) -> Result<(), Doubt> {
+        self.make_sure(refutation, |premise| self.formula(premise, goal))
+    }
+
+    fn rules_out(&self, inquiry: &Inquiry, scope: Scope) -> bool {
+        let goal = Goal::Scenario(inquiry);
+        matches!(self.ask(goal, scope), Ok(Reply::NoTrace(it)) if self.vouch(goal, &it).is_ok())
+    }
+
+    fn judge(&self, inquiry: &Inquiry, a_trace_is_an_issue: bool) -> Judgement {
+        let goal = Goal::Scenario(inquiry);
+        let judged =
+            self.ask(goal, Scope::ALL).and_then(|reply| match (reply, a_trace_is_an_issue) {
+                (Reply::Trace(_), false) => Ok(Verdict::Ok.into()),
+                (Reply::Trace(trace), true) => Ok(Judgement {
+                    trace: Some(self.smallest_in_place(trace, goal)),
+                    ..Verdict::Issue.into()
+                }),
+                (Reply::NoTrace(refutation), true) => {
+                    self.vouch(goal, &refutation).map(|()| Verdict::Ok.into())
+                }
+                (Reply::NoTrace(refutation), false) => {
+                    let minimised = self.minimise(goal, refutation, &[]);
+                    self.vouch(goal, &minimised.refutation)?;
+                    Ok(Judgement { cause: Some(minimised.cause), ..Verdict::Issue.into() })
+                }
+            });
+        judged.unwrap_or_else(|doubt| Verdict::Unknown(doubt).into())
+    }
+
+    /// Shrinking moves a trace to time 0, so an empty state before it keeps the scenario's times.
+    fn smallest_in_place(&self, mut trace: Trace, goal: Goal) -> Trace {
+        if trace.end() == i64::MAX {
+            return trace;
+        }
+        trace.states.insert(0, State::at(-1));
+        let unpadded = |padded: &Trace| {
+            let states = padded.states[1..].iter();
+            Trace { states: states.map(|it| State { time: it.time - 1, ..it.clone() }).collect() }
+        };
+        let budget = self.budget();
+        unpadded(&shrink(trace, &|padded| {
+            budget.check().is_ok()
+                && self.replays(&unpadded(padded), Ending::Closed, |it| {
+                    goal.is_reached(it) && Scope::ALL.is_obeyed(it)
+                })
+        }))
+    }
+
+    fn counted_on(&self, scenario: &Scenario) -> Vec<EventId> {
+        let callable = Inquiry { scenario, probe: Probe::Nothing }.callable(self.spec);
+        let rules = self.spec.rules.iter();
+        let rules = rules.filter(|it| callable.binary_search(&it.trigger.event.id).is_ok());
+        let called = Inquiry::calls(self.spec)
+            .into_iter()
+            .filter(|(from, _)| callable.binary_search(from).is_ok());
+        let called = called.map(|(_, to)| to).collect_vec();
+        let ends =
+            rules.flat_map(|rule| rule.response.duties()).filter_map(|duty| Some(duty.until?.id));
+        let mut ends = ends.filter(|end| !called.contains(end)).sorted().dedup().collect_vec();
+        let is_needed = |events: &[EventId]| {
+            !events.is_empty()
+                && self.rules_out(&Inquiry { scenario, probe: Probe::Without(events) }, Scope::ALL)
+        };
+        if !is_needed(&ends) {
+            return Vec::new();
+        }
+        for end in ends.clone() {
+            let rest = ends.iter().copied().filter(|&other| other != end).collect_vec();
+            if is_needed(&rest) {
+                ends = rest;
+            }
+        }
+        ends
+    }
+}

@@ -1,0 +1,73 @@
+//! Makes a trace as small as it can be while it still makes its point.
+
+use crate::sleec::trace::{Time, Trace};
+
+struct Shrinker<'a> {
+    trace: Trace,
+    still_works: &'a dyn Fn(&Trace) -> bool,
+    changed: bool,
+}
+
+/// A trace that starts at 0, from which no state or event can be dropped, and in which no measure
+/// can be reset. `still_works` must not depend on when a trace starts.
+pub(crate) fn shrink(mut trace: Trace, still_works: &dyn Fn(&Trace) -> bool) -> Trace {
+    start_at_zero(&mut trace);
+    let mut shrinker = Shrinker { trace, still_works, changed: true };
+    while std::mem::take(&mut shrinker.changed) {
+        for place in (0..shrinker.trace.states.len()).rev() {
+            if !shrinker.try_change(|trace| drop(trace.states.remove(place))) {
+                shrinker.shrink_state(place);
+            }
+        }
+    }
+    shrinker.trace
+}
+
+fn start_at_zero(trace: &mut Trace) {
+    let start = trace.states.first().map_or(0, |state| state.time);
+    trace.states.iter_mut().for_each(|state| state.time -= start);
+}
+
+impl Shrinker<'_> {
+    fn try_change(&mut self, change: impl FnOnce(&mut Trace)) -> bool {
+        let mut changed = self.trace.clone();
+        change(&mut changed);
+        start_at_zero(&mut changed);
+        let works = !changed.states.is_empty() && (self.still_works)(&changed);
+        if works {
+            (self.trace, self.changed) = (changed, true);
+        }
+        works
+    }
+
+    fn shrink_state(&mut self, place: usize) {
+        for index in (0..self.trace.states[place].events.len()).rev() {
+            self.try_change(|trace| _ = trace.states[place].events.remove(index));
+        }
+        for (measure, value) in self.trace.states[place].measures.clone() {
+            self.approach(0, value, |trace, value| trace.states[place].set(measure, value));
+        }
+        if place > 0 {
+            let gap = |trace: &Trace| trace.states[place].time - trace.states[place - 1].time;
+            self.approach(1, gap(&self.trace), |trace, wanted: Time| {
+                let excess = gap(trace) - wanted;
+                trace.states[place..].iter_mut().for_each(|state| state.time -= excess);
+            });
+        }
+    }
+
+    /// Moves a number to its ideal, or else as near as bisection gets.
+    fn approach(&mut self, ideal: i64, mut good: i64, set: impl Fn(&mut Trace, i64)) {
+        let mut works = |value| self.try_change(|trace| set(trace, value));
+        let one_nearer = good - (good - ideal).signum();
+        if good == ideal || works(ideal) || one_nearer == ideal || !works(one_nearer) {
+            return;
+        }
+        good = one_nearer;
+        let mut bad = ideal;
+        while good.abs_diff(bad) > 1 {
+            let middle = good.midpoint(bad);
+            *(if works(middle) { &mut good } else { &mut bad }) = middle;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The four checks that are one question each.
+
+use super::engine::{Engine, Reply};
+use super::examples::Twist;
+use super::question::{Goal, Scope};
+use super::shrink::shrink;
+use super::{Check, Finding, Subject, Verdict};
+use crate::analysis::certificate::Claim;
+use crate::sleec::spec::RuleId;
+use crate::sleec::trace::{Ending, Trace};
+
+/// What a check asks of its subject.
+pub(crate) struct Question {
+    pub goal: Goal<'static>,
+    pub scope: Scope<'static>,
+    /// A rule that counts, but is no part of a cause.
+    pub itself: Option<RuleId>,
+    pub a_trace_is_an_issue: bool,
+    /// What holds if there is no trace.
+    pub claim: Claim,
+}
+
+impl Question {
+    /// `None` for the situational check, which asks many.
+    pub fn of(Subject { check, index }: Subject) -> Option<Question> {
+        let rule = RuleId::new(index);
+        let of_all = |goal, claim| Question {
+            goal,
+            scope: Scope::ALL,
+            itself: None,
+            a_trace_is_an_issue: false,
+            claim,
+        };
+        Some(match check {
+            Check::Vacuous => {
+                Question { itself: Some(rule), ..of_all(Goal::Fire(rule), Claim::Vacuous(rule)) }
+            }
+            Check::Redundancy => Question {
+                scope: Scope::AllBut(Some(rule)),
+                ..of_all(Goal::Break(rule), Claim::Redundant(rule))
+            },
+            Check::Restrictiveness => of_all(Goal::ShowPurpose(index), Claim::Blocked(index)),
+            Check::Insufficiency => Question {
+                a_trace_is_an_issue: true,
+                ..of_all(Goal::ShowConcern(index), Claim::Prevented(index))
+            },
+            Check::Situational => return None,
+        })
+    }
+}
+
+impl Engine<'_> {
+    pub(super) fn decide(&self, subject: Subject, question: &Question) -> Finding {
+        let &Question { goal, scope, itself, a_trace_is_an_issue, ref claim } = question;
+        let finding = |is_issue| {
+            let verdict = if is_issue { Verdict::Issue } else { Verdict::Ok };
+            Finding::bare(subject, verdict)
+        };
+        if itself.is_some_and(|rule| self.spec[rule].is_guard) {
+            return finding(false);
+        }
+        match self.ask(goal, scope) {
+            Err(doubt) => Finding::bare(subject, Verdict::Unknown(doubt)),
+            Ok(Reply::Trace(trace)) => {
+                let is_wanted = a_trace_is_an_issue || self.settings.witnesses;
+                let trace = is_wanted.then(|| self.smallest(trace, goal, scope));
+                let more = trace.as_ref().map(|first| self.more_traces(first, goal, scope));
+                Finding {
+                    trace,
+                    more_traces: more.unwrap_or_default(),
+                    ..finding(a_trace_is_an_issue)
+                }
+            }
+            Ok(Reply::NoTrace(refutation)) => {
+                // If relations alone prevent a concern, that is the cause to tell.
+                let by_relations = (a_trace_is_an_issue && !self.spec.relations.is_empty())
+                    .then(|| self.ask(goal, Scope::Rules(&[])));
+                let refutation = match by_relations {
+                    Some(Ok(Reply::NoTrace(by_relations))) => by_relations,
+                    _ => refutation,
+                };
+                let mut minimised = self.minimise(goal, refutation, itself.as_slice());
+                minimised.cause.rules.retain(|&rule| Some(rule) != itself);
+                match self.grounds(claim.clone(), &minimised.refutation) {
+                    Ok(grounds) => Finding {
+                        cause: Some(minimised.cause),
+                        grounds,
+                        ..finding(!a_trace_is_an_issue)
+                    },
+                    Err(doubt) => Finding::bare(subject, Verdict::Unknown(doubt)),
+                }
+            }
+        }
+    }
+
+    pub fn smallest(&self, trace: Trace, goal: Goal, scope: Scope) -> Trace {
+        self.smallest_twisted(trace, goal, scope, &[])
+    }
+
+    pub(super) fn smallest_twisted(
+        &self,
+        trace: Trace,
+        goal: Goal,
+        scope: Scope,
+        twists: &[Twist],
+    ) -> Trace {
+        let budget = self.budget();
+        shrink(trace, &|trace| {
+            budget.check().is_ok()
+                && self.replays(trace, Ending::Closed, |replay| {
+                    goal.is_reached(replay)
+                        && scope.is_obeyed(replay)
+                        && Twist::all_hold(twists, replay)
+                })
+        })
+    }
+}

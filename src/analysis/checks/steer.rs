@@ -1,0 +1,122 @@
+//! Sets measures so that a condition comes out as wanted, greedily. It may fail where a solver
+//! would not, and whatever it builds is evaluated before it is believed.
+
+use crate::sleec::spec::{
+    Comparison, Condition, ConditionKind, MeasureId, MeasureKind, Number, Spec,
+};
+use crate::sleec::trace::{Reader, State};
+
+/// A state under construction.
+#[derive(Clone, Default)]
+pub(super) struct Sketch {
+    pub state: State,
+    /// The measures that some earlier wish relies on, each with the value that it had before.
+    fixed: Vec<(MeasureId, i64)>,
+    /// Whether every measure is fixed.
+    is_frozen: bool,
+}
+
+/// Beyond so many fixed measures, the solver is the cheaper way.
+const MOST_FIXED: usize = 256;
+
+impl Sketch {
+    pub fn new(state: State, is_frozen: bool) -> Self {
+        Sketch { state, fixed: Vec::new(), is_frozen }
+    }
+
+    /// The measures that have been fixed, from this one on, and that differ from what they were.
+    pub fn changed(&self, from: usize) -> impl Iterator<Item = MeasureId> {
+        let changed = self.fixed[from..].iter().filter(|&&(id, old)| self.state.value(id) != old);
+        changed.map(|&(measure, _)| measure)
+    }
+
+    pub fn fixed_count(&self) -> usize {
+        self.fixed.len()
+    }
+
+    /// Keeps these measures as they are.
+    pub fn keep(&mut self, measures: Vec<MeasureId>) -> bool {
+        measures.into_iter().all(|measure| self.fix(measure, self.state.value(measure)))
+    }
+
+    fn is_fixed(&self, measure: MeasureId) -> bool {
+        self.is_frozen || self.fixed.iter().any(|&(fixed, _)| fixed == measure)
+    }
+
+    /// Gives a condition this truth without changing any earlier one. Says whether it could.
+    pub fn steer(&mut self, spec: &Spec, condition: &Condition, truth: bool) -> bool {
+        match &condition.kind {
+            ConditionKind::Constant(value) => *value == truth,
+            ConditionKind::Measure(measure) => self.fix(*measure, truth.into()),
+            ConditionKind::Not(inner) => self.steer(spec, inner, !truth),
+            ConditionKind::All(parts) | ConditionKind::Any(parts) => {
+                if matches!(condition.kind, ConditionKind::All(_)) == truth {
+                    parts.iter().all(|part| self.steer(spec, part, truth))
+                } else {
+                    parts.iter().any(|part| self.attempt(|it| it.steer(spec, part, truth)))
+                }
+            }
+            ConditionKind::Same(left, right) => [true, false].into_iter().any(|value| {
+                self.attempt(|it| {
+                    it.steer(spec, left, value) && it.steer(spec, right, value == truth)
+                })
+            }),
+            ConditionKind::Compare(left, comparison, right) => {
+                self.compare(spec, (left, *comparison, right), truth);
+                let mut read = Vec::new();
+                condition.add_measures(&mut read);
+                self.keep(read) && Reader::default().holds(condition, &self.state) == truth
+            }
+        }
+    }
+
+    /// Undoes a change that fails.
+    pub fn attempt(&mut self, change: impl FnOnce(&mut Self) -> bool) -> bool {
+        let before = self.fixed.len();
+        let worked = change(self);
+        if !worked {
+            self.fixed.drain(before..).for_each(|(measure, old)| self.state.set(measure, old));
+        }
+        worked
+    }
+
+    fn fix(&mut self, measure: MeasureId, value: i64) -> bool {
+        if self.is_fixed(measure) {
+            return self.state.value(measure) == value;
+        }
+        self.fixed.push((measure, self.state.value(measure)));
+        self.state.set(measure, value);
+        self.fixed.len() <= MOST_FIXED
+    }
+
+    /// Moves a free measure that stands alone on one side to a value that will do.
+    fn compare(&mut self, spec: &Spec, sides: (&Number, Comparison, &Number), truth: bool) {
+        let (left, comparison, right) = sides;
+        for (own, other, is_left) in [(left, right, true), (right, left, false)] {
+            let &Number::Measure(measure) = own else { continue };
+            let Ok(other) = i64::try_from(Reader::default().number(other, &self.state)) else {
+                continue;
+            };
+            let will_do = |value: &i64| {
+                let is_in_range = match &spec[measure].kind {
+                    MeasureKind::Scale(levels) => (0..levels.len() as i64).contains(value),
+                    _ => true,
+                };
+                let order = if is_left { value.cmp(&other) } else { other.cmp(value) };
+                is_in_range && comparison.accepts(order) == truth
+            };
+            let values = [
+                self.state.value(measure),
+                other,
+                other.saturating_add(1),
+                other.saturating_sub(1),
+            ];
+            if !self.is_fixed(measure)
+                && let Some(value) = values.into_iter().find(will_do)
+            {
+                self.fix(measure, value);
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Warnings that take a solver to find.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::engine::{Engine, Reply, with_engine};
+use super::question::{Goal, Scope};
+use super::{Check, Control, Finding, Settings};
+use crate::base::diagnostic::{Code, Diagnostic, quote};
+use crate::base::unknown::Doubt;
+use crate::sleec::spec::{
+    Condition, ConditionKind, Defeater, EventId, Moment, RelationId, Response, Spec, Trigger,
+};
+
+/// A defeater is held against so many later ones, which keeps a long chain from taking square time.
+const MOST_DEFEATERS: usize = 64;
+
+const RELATIONS_ALONE: Scope = Scope::Rules(&[]);
+
+impl Engine<'_> {
+    /// Impossible relations and events first, and then the rest in file order.
+    pub(super) fn warnings(&self) -> Vec<Diagnostic> {
+        let spec = self.spec;
+        if let Some(cause) = self.ruled_out(&Moment::default()) {
+            let place = cause.last().map(|&last| spec[last].span).unwrap_or_default();
+            let message = "the relations contradict one another, so nothing can ever happen";
+            let warning = Diagnostic::new(Code::ImpossibleRelations, place, message)
+                .with_help("mend this first: every other finding follows from it");
+            return vec![citing(warning, spec, cause.split_last().map_or(&[], |(_, rest)| rest))];
+        }
+        let events = if spec.relations.is_empty() { 0 } else { spec.events.len() };
+        let mut warnings: Vec<_> = (0..events)
+            .into_par_iter()
+            .filter_map(|it| self.stopwatches.time(None, || self.impossible(EventId::new(it))))
+            .collect();
+        let facts = spec.concerns.iter().chain(&spec.purposes).flat_map(|it| &it.facts);
+        let facts = facts.map(|fact| (&fact.trigger, &fact.responses[..]));
+        let rules = spec.rules.iter().map(|it| (&it.trigger, std::slice::from_ref(&it.response)));
+        let items = rules.chain(facts).sorted_by_key(|(it, _)| it.event.span).collect_vec();
+        warnings.par_extend(items.par_iter().flat_map_iter(|&(trigger, responses)| {
+            let mut found = Vec::new();
+            self.stopwatches.time(None, || {
+                trigger.condition.iter().for_each(|it| self.constant_parts(it, &mut found));
+                let firing = Moment::firing(trigger);
+                responses.iter().for_each(|it| self.dead_defeaters(it, &firing, &mut found));
+            });
+            found
+        }));
+        warnings
+    }
+
+    /// The relations, maybe none, by which no trace has such a state. `None` if one has, or may.
+    fn ruled_out(&self, moment: &Moment) -> Option<Vec<RelationId>> {
+        self.try_to_rule_out(moment).ok().flatten()
+    }
+
+    fn try_to_rule_out(&self, moment: &Moment) -> Result<Option<Vec<RelationId>>, Doubt> {
+        let goal = Goal::Reach(moment);
+        let Reply::NoTrace(refutation) = self.ask(goal, RELATIONS_ALONE)? else { return Ok(None) };
+        let minimised = self.minimise(goal, refutation, &[]);
+        self.make_sure(&minimised.refutation, |premise| self.formula(premise, goal))?;
+        Ok(Some(minimised.cause.relations))
+    }
+
+    fn impossible(&self, event: EventId) -> Option<Diagnostic> {
+        let cause = self.ruled_out(&Moment { event: Some(event), conditions: Vec::new() })?;
+        let item = &self.spec[event].item;
+        let message = format!("the relations make the event {} impossible", quote(&item.name));
+        let warning = Diagnostic::new(Code::ImpossibleEvent, item.name_span, message)
+            .with_help("mend this first: findings about this event follow from it");
+        Some(citing(warning, self.spec, &cause))
+    }
+
+    /// Warns of the condition if it is constant, and otherwise of its largest parts that are.
+    fn constant_parts(&self, condition: &Condition, found: &mut Vec<Diagnostic>) {
+        if matches!(condition.kind, ConditionKind::Measure(_)) && self.spec.relations.is_empty() {
+            return;
+        }
+        for truth in [false, true] {
+            let otherwise = Moment { event: None, conditions: vec![(condition, !truth)] };
+            if let Some(cause) = self.ruled_out(&otherwise) {
+                let message = format!("this condition is always {truth}");
+                let warning = Diagnostic::new(Code::ConstantCondition, condition.span, message)
+                    .with_help("it decides nothing; check that it says what was meant");
+                return found.push(citing(warning, self.spec, &cause));
+            }
+        }
+        let mut positive = condition;
+        while let ConditionKind::Not(inner) = &positive.kind {
+            positive = inner;
+        }
+        if let ConditionKind::All(parts) | ConditionKind::Any(parts) = &positive.kind {
+            parts.iter().for_each(|part| self.constant_parts(part, found));
+        }
+    }
+
+    /// `start` is what is known of the state from which the response starts.
+    fn dead_defeaters(&self, response: &Response, start: &Moment, found: &mut Vec<Diagnostic>) {
+        let (default, defeaters) = match response {
+            Response::Duty(duty) => {
+                let later = Moment::default();
+                return duty.fallback.iter().for_each(|it| self.dead_defeaters(it, &later, found));
+            }
+            Response::Choice(ways) => {
+                return ways.iter().for_each(|way| self.dead_defeaters(way, start, found));
+            }
+            Response::Defeasible { default, defeaters } => (default, defeaters),
+        };
+        // What never starts has had its own warning or finding.
+        if self.ruled_out(start).is_some() {
+            return;
+        }
+        self.dead_defeaters(default, &overruled_by_none(start, defeaters), found);
+        for (place, defeater) in defeaters.iter().enumerate() {
+            let mut deciding = overruled_by_none(start, &defeaters[place + 1..]);
+            deciding.conditions.push((&defeater.condition, true));
+            let Some(cause) = self.ruled_out(&deciding) else {
+                self.constant_parts(&defeater.condition, found);
+                defeater.response.iter().for_each(|it| self.dead_defeaters(it, &deciding, found));
+                continue;
+            };
+            let mut holding = start.clone();
+            holding.conditions.push((&defeater.condition, true));
+            let help = match self.ruled_out(&holding) {
+                Some(_) => "its condition never holds when it is read",
+                None => "whenever its condition holds, so does a later one, and the last decides",
+            };
+            let message = "this defeater can never apply";
+            let warning = Diagnostic::new(Code::DeadDefeater, defeater.span, message);
+            found.push(citing(warning.with_help(help), self.spec, &cause));
+        }
+    }
+}
+
+/// The events that the relations never let happen. `None` if they allow no state at all.
+pub(crate) fn impossible_events(
+    spec: &Spec,
+    settings: &Settings,
+    control: Control,
+) -> Result<Option<Vec<EventId>>, Doubt> {
+    with_engine(spec, settings, control, |engine| {
+        let is_ruled_out = |event| {
+            engine.try_to_rule_out(&Moment { event, conditions: Vec::new() }).map(|it| it.is_some())
+        };
+        if is_ruled_out(None)? {
+            return Ok(None);
+        }
+        let events = (0..spec.events.len()).map(EventId::new);
+        events
+            .filter_map(|it| is_ruled_out(Some(it)).map(|is| is.then_some(it)).transpose())
+            .try_collect()
+            .map(Some)
+    })
+}
+
+impl<'s> Moment<'s> {
+    pub(super) fn firing(trigger: &'s Trigger) -> Self {
+        let conditions = trigger.condition.iter().map(|condition| (condition, true));
+        Moment { event: Some(trigger.event.id), conditions: conditions.collect() }
+    }
+}
+
+pub(super) fn overruled_by_none<'s>(start: &Moment<'s>, later: &'s [Defeater]) -> Moment<'s> {
+    let mut moment = start.clone();
+    let later = later.iter().take(MOST_DEFEATERS);
+    moment.conditions.extend(later.map(|defeater| (&defeater.condition, false)));
+    moment
+}
+
+fn citing(warning: Diagnostic, spec: &Spec, relations: &[RelationId]) -> Diagnostic {
+    let cite =
+        |warning: Diagnostic, &id: &RelationId| warning.with_related(spec[id].span, "given this");
+    relations.iter().fold(warning, cite)
+}
+
+/// For a concern that is prevented with no rule at all.
+pub(super) fn assumed_away(spec: &Spec, finding: &Finding) -> Option<Diagnostic> {
+    let cause = finding.cause.as_ref().filter(|_| finding.subject.check == Check::Insufficiency)?;
+    if !cause.rules.is_empty() {
+        return None;
+    }
+    let item = finding.subject.item(spec);
+    let (message, help) = match cause.relations.is_empty() {
+        true => (
+            format!("concern {} contradicts itself, so no rule is needed to prevent it", item.name),
+            "check that it says what was meant",
+        ),
+        false => (
+            format!("relations alone prevent concern {}, so it is only assumed away", item.name),
+            "nobody is obliged to keep a relation; if this is a duty, write it as a rule",
+        ),
+    };
+    let warning = Diagnostic::new(Code::AssumedAway, item.name_span, message).with_help(help);
+    Some(citing(warning, spec, &cause.relations))
+}

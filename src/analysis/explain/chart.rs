@@ -1,0 +1,184 @@
+//! What to draw of a finding over time: its events, its windows, and where they collide.
+
+use itertools::Itertools;
+
+use super::{Diagnosis, Explainer, Relevance};
+use crate::analysis::checks::{Check, Conflict, Finding};
+use crate::sleec::spec::{Condition, DutyKind, EventId, Response, RuleId, Trigger};
+use crate::sleec::trace::{Ending, Obligation, Replay, Standing, State, Time, Trace, Window};
+
+#[derive(Default)]
+pub(crate) struct Chart {
+    /// Each event that matters, with the times at which it happens.
+    pub events: Vec<(EventId, Vec<Time>)>,
+    pub bands: Vec<Band>,
+    /// The end of a situation, after which the future is open.
+    pub now: Option<Time>,
+}
+
+/// A window in which something is asked of an event.
+pub(crate) struct Band {
+    /// The name of the rule, concern or purpose.
+    pub owner: String,
+    pub force: Force,
+    pub event: EventId,
+    pub window: Window,
+    pub standing: Standing,
+    /// The other ways in which it can be obeyed, in a few words each.
+    pub ways_out: Vec<String>,
+    /// The parts of the window in which another band asks the opposite.
+    pub collisions: Vec<Window>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Force {
+    Rule(DutyKind),
+    /// A concern or purpose describes what happens, and asks nothing.
+    Described(DutyKind),
+}
+
+impl Explainer<'_> {
+    /// One for each timeline of a conflict's diagnosis.
+    pub fn conflict_charts(&self, conflict: &Conflict) -> Vec<Chart> {
+        let chart = |situation: &Trace| {
+            let replay = self.replayer.replay(situation, Ending::Open);
+            let relevance = self.relevance_to_conflict(conflict, situation);
+            let mut chart = self.chart(&replay, &conflict.cause.rules, &relevance);
+            let now = situation.end();
+            for &rule in conflict.cause.rules.iter().filter(|&&it| self.spec[it].is_guard) {
+                let holds =
+                    |it| situation.states.last().is_some_and(|at| replay.reader.holds(it, at));
+                let to = match &self.spec[rule].trigger.condition {
+                    None => None,
+                    // What the measures will be later is open.
+                    Some(condition) if holds(condition) => Some(now.into()),
+                    Some(_) => continue,
+                };
+                chart.bands.push(self.guard_band(rule, Window { from: now.into(), to }));
+            }
+            chart.now = Some(now);
+            chart.collide();
+            chart
+        };
+        std::iter::once(&conflict.situation).chain(&conflict.more_situations).map(chart).collect()
+    }
+
+    /// One for each timeline of a finding's diagnosis.
+    pub fn trace_charts(&self, diagnosis: &Diagnosis, finding: &Finding) -> Vec<Chart> {
+        let chart = |trace: &Trace| {
+            let replay = self.replayer.replay(trace, Ending::Closed);
+            let relevance = self.relevance_to_subject(finding.subject, trace);
+            let rules = diagnosis.rules.iter().copied().chain(finding.subject.rule());
+            let mut chart = self.chart(&replay, &rules.unique().collect_vec(), &relevance);
+            let Some(behaviour) = finding.subject.behaviour(self.spec) else { return chart };
+            for fact in &behaviour.facts {
+                let shown = replay.showings(fact).take(1);
+                for it in shown.flat_map(|at| replay.course(&fact.responses, at).obligations) {
+                    // A way that failed is not the one by which the trace shows it.
+                    if !matches!(it.standing, Standing::Failed(_)) {
+                        let band = self.band(self.english.name(&behaviour.item), &it);
+                        chart.bands.push(Band { force: Force::Described(it.duty.kind), ..band });
+                    }
+                }
+            }
+            chart
+        };
+        finding.trace.iter().chain(&finding.more_traces).map(chart).collect()
+    }
+
+    /// For a rule that cannot fire or is redundant: the windows that open when it fires once.
+    /// `None` unless those of every rule of the finding open then, whatever the measures are.
+    pub fn firing_chart(&self, diagnosis: &Diagnosis) -> Option<Chart> {
+        let subject = diagnosis.subjects.first()?;
+        let first = &self.spec[subject.rule()?].trigger;
+        let words = |it: &Condition| self.english.condition(it);
+        let fires_too = |it: &Trigger| {
+            let is_same = |it| first.condition.as_ref().map(words) == Some(words(it));
+            it.event.id == first.event.id && it.condition.as_ref().is_none_or(is_same)
+        };
+        let mut state = State::at(0);
+        state.add(first.event.id);
+        let trace = Trace { states: vec![state] };
+        let replay = self.replayer.replay(&trace, Ending::Open);
+        let mut chart = Chart { events: vec![(first.event.id, vec![0])], ..Chart::default() };
+        for &id in &diagnosis.rules {
+            let rule = &self.spec[id];
+            if rule.is_guard && rule.trigger.condition.is_none() {
+                chart.bands.push(self.guard_band(id, Window { from: 0, to: None }));
+                continue;
+            }
+            let mut measures = Vec::new();
+            rule.response.add_measures(&mut measures);
+            let is_plain = measures.is_empty() && !matches!(rule.response, Response::Choice(_));
+            (is_plain && fires_too(&rule.trigger)).then_some(())?;
+            let course = replay.course([&rule.response], &trace.states[0]);
+            let bands = course.obligations.iter();
+            chart.bands.extend(bands.map(|it| self.band(self.english.rule_name(id), it)));
+        }
+        if subject.check == Check::Vacuous {
+            chart.collide();
+        }
+        (chart.bands.len() > 1).then_some(chart)
+    }
+
+    fn chart(&self, replay: &Replay, rules: &[RuleId], relevance: &Relevance) -> Chart {
+        let mut chart = Chart::default();
+        for &rule in rules.iter().filter(|&&it| !self.spec[it].is_guard) {
+            let obligations = replay.courses(rule).flat_map(|course| course.obligations);
+            chart.bands.extend(obligations.map(|it| self.band(self.english.rule_name(rule), &it)));
+        }
+        let events = replay.trace.states.iter().flat_map(|state| &state.events).unique();
+        for &event in events.filter(|event| relevance.events.contains(event)) {
+            chart.events.push((event, replay.states_with(event, 0).map(|it| it.time).collect()));
+        }
+        chart
+    }
+
+    fn band(&self, owner: String, obligation: &Obligation) -> Band {
+        let Obligation { duty, window, standing, has_siblings, .. } = *obligation;
+        let until =
+            duty.until.map(|it| format!("unless {} comes first", self.english.event(it.id)));
+        let choice = has_siblings.then(|| "one of its options".to_owned());
+        let fallback = duty.fallback.as_ref().map(|_| "has a fallback".to_owned());
+        Band {
+            owner,
+            force: Force::Rule(duty.kind),
+            event: duty.event.id,
+            window,
+            standing,
+            ways_out: [until, choice, fallback].into_iter().flatten().collect(),
+            collisions: Vec::new(),
+        }
+    }
+
+    fn guard_band(&self, guard: RuleId, window: Window) -> Band {
+        Band {
+            owner: self.english.rule_name(guard),
+            force: Force::Rule(DutyKind::Prohibition),
+            event: self.spec[guard].trigger.event.id,
+            window,
+            standing: Standing::Open,
+            ways_out: Vec::new(),
+            collisions: Vec::new(),
+        }
+    }
+}
+
+impl Chart {
+    /// Finds where a pending demand and a prohibition of its event overlap, from now on.
+    fn collide(&mut self) {
+        let now = self.now.unwrap_or(0).into();
+        for second in 0..self.bands.len() {
+            let (earlier, [b, ..]) = self.bands.split_at_mut(second) else { continue };
+            for a in earlier {
+                let from = a.window.from.max(b.window.from).max(now);
+                let both = Window { from, to: a.window.to.into_iter().chain(b.window.to).min() };
+                let are_open = a.standing == Standing::Open && b.standing == Standing::Open;
+                if are_open && a.event == b.event && a.force != b.force && both.contains(from) {
+                    a.collisions.push(both);
+                    b.collisions.push(both);
+                }
+            }
+        }
+    }
+}

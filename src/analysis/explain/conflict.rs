@@ -1,0 +1,209 @@
+//! The diagnosis of a situational conflict.
+
+use itertools::Itertools;
+
+use super::clauses::clauses_in;
+use super::clock::spoken;
+use super::{Diagnosis, Explainer, Relevance};
+use crate::analysis::checks::{Check, Conflict};
+use crate::base::wording::list;
+use crate::sleec::spec::{Duty, DutyKind, EventId, RuleId};
+use crate::sleec::trace::{Ending, Obligation, Replay, Standing, Time, Trace};
+
+/// The most states of a situation that its sentence tells. The timeline has them all.
+const MOST_TOLD: usize = 5;
+
+/// A duty that takes part in the clash.
+struct Party<'t> {
+    rule: RuleId,
+    fired: Time,
+    obligation: Obligation<'t>,
+    /// The other ways of its firing that have failed.
+    lost: Vec<&'t Duty>,
+}
+
+impl Explainer<'_> {
+    pub(super) fn conflict(&self, conflict: &Conflict) -> Diagnosis {
+        let Conflict { cause, situation, grounds, .. } = conflict;
+        let names = self.english.rule_names(&cause.rules);
+        let title = match cause.rules.len() {
+            1 => format!("{names} cannot always be obeyed"),
+            2 => format!("{names} cannot always both be obeyed"),
+            _ => format!("{names} cannot always all be obeyed"),
+        };
+        let mut diagnosis = Diagnosis::issue(Check::Situational, title, self.clash(conflict));
+        self.mark_clauses(&mut diagnosis, None, cause, grounds.as_deref());
+        let heading = "after this, a rule is broken whatever happens next";
+        let examples = [situation].into_iter().chain(&conflict.more_situations).collect_vec();
+        let timeline = |heading, situation| {
+            let mut relevance = self.relevance_to_conflict(conflict, situation);
+            relevance.tell_apart(&self.replayer.replay(situation, Ending::Open), &examples);
+            self.timeline(heading, situation, Ending::Open, &relevance)
+        };
+        diagnosis.timeline = Some(timeline(heading, situation));
+        diagnosis.more_timelines =
+            conflict.more_situations.iter().map(|it| timeline("and after this", it)).collect();
+        let replay = self.replayer.replay(situation, Ending::Open);
+        if !self.parties(conflict, &replay).iter().map(|party| party.fired).all_equal() {
+            diagnosis.note(
+                "these duties arise at different times. A defeater (`unless`) is read only when its \
+                 own rule fires, so adding one may not help; a fallback (`otherwise`), an \
+                 `until` or a narrower prohibition can",
+            );
+        }
+        diagnosis
+    }
+
+    /// "If this happens, R1 requires that and R2 forbids it."
+    pub fn clash(&self, conflict: &Conflict) -> String {
+        let Conflict { cause, situation, .. } = conflict;
+        let replay = self.replayer.replay(situation, Ending::Open);
+        let parties = self.parties(conflict, &replay);
+        let mut last_named = None;
+        let duties = parties.iter().map(|party| {
+            let duty = party.obligation.duty;
+            let verb =
+                self.asks(&party.obligation, last_named == Some(duty.event.id), situation.end());
+            let names_others = duty.fallback.is_some() || !party.lost.is_empty();
+            last_named = (!names_others).then_some(duty.event.id);
+            format!("{} {verb}{}", self.english.rule_name(party.rule), self.since(&party.lost))
+        });
+        let mut duties = duties.collect_vec();
+        let (guards, rules): (Vec<RuleId>, Vec<RuleId>) =
+            cause.rules.iter().partition(|&&it| self.spec[it].is_guard);
+        for guard in guards {
+            let event = self.spec[guard].trigger.event.id;
+            let is_same = last_named.replace(event) == Some(event);
+            let event = if is_same { "it" } else { self.english.event(event) };
+            duties.push(format!("{} forbids {event}", self.english.rule_name(guard)));
+        }
+        let duties = list(duties.into_iter().unique(), "and");
+        let story = self.narrate(situation, &self.relevance_to_conflict(conflict, situation));
+        let mut sentences = match duties.is_empty() {
+            true => format!("If {story}, no way of going on obeys the rules."),
+            false => format!("If {story}, {duties}."),
+        };
+        for &rule in rules.iter().filter(|&&rule| parties.iter().all(|it| it.rule != rule)) {
+            sentences += &format!(" {}", self.english.rule(rule));
+        }
+        sentences + &self.english.given(&cause.relations)
+    }
+
+    /// The duties that are still in force at the end of the situation, demands first.
+    fn parties<'t>(&self, conflict: &Conflict, replay: &Replay<'t>) -> Vec<Party<'t>> {
+        let (grounds, now) = (conflict.grounds.as_deref(), i128::from(replay.trace.end()));
+        let takes_part = |it: &Obligation| {
+            let is_over =
+                it.duty.kind == DutyKind::Prohibition && it.window.to.is_some_and(|end| end < now);
+            it.standing == Standing::Open
+                && !is_over
+                && (grounds.is_none() || !clauses_in(grounds, it.duty.head).is_empty())
+        };
+        let mut parties = Vec::new();
+        for &rule in &conflict.cause.rules {
+            for course in replay.courses(rule) {
+                let with = |is_open: bool| {
+                    let all = course.obligations.iter();
+                    all.filter(move |it| is_open != matches!(it.standing, Standing::Failed(_)))
+                };
+                let party = |obligation: Obligation<'t>| Party {
+                    rule,
+                    fired: course.fired.time,
+                    obligation: Obligation {
+                        has_siblings: obligation.has_siblings && with(true).count() > 1,
+                        ..obligation
+                    },
+                    lost: with(false).map(|it| it.duty).collect(),
+                };
+                parties.extend(course.obligations.iter().copied().filter(takes_part).map(party));
+            }
+        }
+        parties.sort_by_key(|party| party.obligation.duty.kind);
+        parties
+    }
+
+    /// " (since Call was missed)", or nothing.
+    fn since(&self, lost: &[&Duty]) -> String {
+        let failures = lost.iter().map(|duty| match duty.kind {
+            DutyKind::Demand => format!("{} was missed", self.english.event(duty.event.id)),
+            DutyKind::Prohibition => format!("{} happened", self.english.event(duty.event.id)),
+        });
+        if lost.is_empty() { String::new() } else { format!(" (since {})", list(failures, "and")) }
+    }
+
+    /// What an obligation asks, as seen from `now`.
+    fn asks(&self, obligation: &Obligation, is_same_event: bool, now: Time) -> String {
+        let Obligation { duty, window, start, has_siblings, .. } = *obligation;
+        let event = if is_same_event { "it" } else { self.english.event(duty.event.id) };
+        let (opens, closes) =
+            (window.from - i128::from(now), window.to.map(|it| it - i128::from(now)));
+        let is_demand = duty.kind == DutyKind::Demand;
+        let when = match closes {
+            Some(closes) if closes < opens || closes < 0 => {
+                " in a window that ends before it starts".to_owned()
+            }
+            Some(closes) if opens > 0 && opens == closes => {
+                format!(" exactly {} later", spoken(opens))
+            }
+            Some(closes) if opens > 0 => {
+                format!(" between {} and {} later", spoken(opens), spoken(closes))
+            }
+            Some(0) if !is_demand => String::new(),
+            Some(0) if start.time < now => " by then".to_owned(),
+            Some(0) => " at once".to_owned(),
+            Some(closes) if is_demand => format!(" within {}", spoken(closes)),
+            Some(closes) => format!(" for the next {}", spoken(closes)),
+            None if is_demand => " sooner or later".to_owned(),
+            None => " from then on".to_owned(),
+        };
+        let choice = if has_siblings { " (as one of its options)" } else { "" };
+        // The fallback of a demand with no deadline starts along with it.
+        let counted = match (is_demand, closes, now - start.time) {
+            (true, None, ago @ 1..) => format!(", counted from {} earlier", spoken(ago)),
+            _ => String::new(),
+        };
+        let lead = if is_demand { "failing that" } else { "if it happens" };
+        let fallback = (duty.fallback.iter())
+            .map(|fallback| format!(" (or {lead} {}{counted})", self.english.response(fallback)));
+        let verb = if is_demand { "requires" } else { "forbids" };
+        let until = duty
+            .until
+            .iter()
+            .map(|it| format!(" unless {} comes first", self.english.event(it.id)));
+        format!("{verb} {event}{when}{}{choice}{}", until.format(""), fallback.format(""))
+    }
+
+    /// "Smoke happens, and 5 minutes later Fall happens while assents is false"
+    fn narrate(&self, situation: &Trace, relevance: &Relevance) -> String {
+        let is_relevant = |event: &&EventId| relevance.events.contains(event);
+        let states = situation.states.iter().filter(|state| {
+            state.time == situation.end() || state.events.iter().any(|it| is_relevant(&it))
+        });
+        let states = states.collect_vec();
+        if states.len() > MOST_TOLD {
+            return "things go as in the timeline below".to_owned();
+        }
+        let mut before = None;
+        let told = states.iter().map(|state| {
+            let events = state.events.iter().filter(is_relevant);
+            let events = events.map(|&event| self.english.event(event)).collect_vec();
+            let gap = before.replace(state.time).map(|before| spoken(state.time - before));
+            let happens = if events.len() == 1 { "happens" } else { "happen together" };
+            let what = match (gap, events.is_empty()) {
+                (Some(gap), true) => format!("nothing more is done for {gap}"),
+                (Some(gap), false) => format!("{gap} later {} {happens}", list(events, "and")),
+                (None, true) => "nothing happens".to_owned(),
+                (None, false) => format!("{} {happens}", list(events, "and")),
+            };
+            let values = relevance.read_in(state).map(|id| {
+                let value = self.english.value(id, state.value(id));
+                format!("{} is {value}", self.spec[id].item.name)
+            });
+            match list(values, "and") {
+                values if values.is_empty() => what,
+                values => format!("{what} while {values}"),
+            }
+        });
+        told.format(", and ").to_string()
+    }
+}

@@ -1,0 +1,300 @@
+//! The parts of a specification in plain English, with the file's own names.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::clock;
+use crate::base::wording::{MOST_LISTED, joined, list};
+use crate::sleec::spec::{
+    Behaviour, Comparison, Condition, ConditionKind, Duration, Duty, DutyKind, EventId, Item,
+    Limit, MeasureId, Number, RelationId, RelationKind, Response, RuleId, Spec, Trigger,
+};
+
+/// Whose response is put into words.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Voice {
+    /// A rule's: it requires and forbids.
+    Duty,
+    /// A concern's or purpose's: things happen or do not.
+    Fact,
+}
+
+pub(crate) struct English<'s> {
+    spec: &'s Spec,
+    repeated_names: FxHashSet<&'s str>,
+}
+
+impl<'s> English<'s> {
+    pub fn new(spec: &'s Spec) -> Self {
+        let behaviours = spec.concerns.iter().chain(&spec.purposes).map(|it| &it.item);
+        let items = spec.rules.iter().map(|rule| &rule.item).chain(behaviours);
+        let mut seen = FxHashSet::default();
+        let names = items.map(|item| item.name.as_str());
+        English { spec, repeated_names: names.filter(|&name| !seen.insert(name)).collect() }
+    }
+
+    /// With its line, if another item has the same name.
+    pub fn name(&self, item: &Item) -> String {
+        match self.repeated_names.contains(item.name.as_str()) {
+            true => format!("{} (line {})", item.name, item.line),
+            false => item.name.clone(),
+        }
+    }
+
+    pub fn rule_name(&self, rule: RuleId) -> String {
+        self.name(&self.spec[rule].item)
+    }
+
+    pub fn rule_names(&self, rules: &[RuleId]) -> String {
+        list(rules.iter().map(|&rule| self.rule_name(rule)), "and")
+    }
+
+    pub fn event(&self, event: EventId) -> &'s str {
+        &self.spec[event].item.name
+    }
+
+    /// "When Fall happens, R1 requires Call within 2 minutes."
+    pub fn rule(&self, id: RuleId) -> String {
+        let rule = &self.spec[id];
+        if rule.is_guard {
+            let when =
+                rule.trigger.condition.as_ref().map(|it| format!("while {}", self.condition(it)));
+            let (name, event) = (self.rule_name(id), self.event(rule.trigger.event.id));
+            return format!(
+                "{name} forbids {event} {}.",
+                when.as_deref().unwrap_or("at all times")
+            );
+        }
+        let (trigger, response) = (self.trigger(&rule.trigger), self.response(&rule.response));
+        format!("When {trigger}, {} {response}.", self.rule_name(id))
+    }
+
+    /// "Fall happens while risk is high"
+    pub fn trigger(&self, trigger: &Trigger) -> String {
+        let event = self.event(trigger.event.id);
+        match &trigger.condition {
+            Some(condition) => format!("{event} happens while {}", self.condition(condition)),
+            None => format!("{event} happens"),
+        }
+    }
+
+    /// "requires Call within 2 minutes, unless assents is false"
+    pub fn response(&self, response: &Response) -> String {
+        self.in_voice(response, Voice::Duty)
+    }
+
+    /// "Fall happens, and Call does not happen for 2 minutes"
+    pub fn behaviour(&self, behaviour: &Behaviour) -> String {
+        let facts = behaviour.facts.iter().take(MOST_LISTED).map(|fact| {
+            let responses = fact.responses.iter().map(|it| match (it, fact.responses.len()) {
+                (Response::Duty(Duty { fallback: None, .. }), _) | (_, 1) => {
+                    self.in_voice(it, Voice::Fact)
+                }
+                _ => format!("({})", self.in_voice(it, Voice::Fact)),
+            });
+            match fact.responses.is_empty() {
+                true => self.trigger(&fact.trigger),
+                false => format!("{}, and {}", self.trigger(&fact.trigger), list(responses, "and")),
+            }
+        });
+        facts.format("; and at some time ").to_string()
+    }
+
+    fn in_voice(&self, response: &Response, voice: Voice) -> String {
+        // Brackets keep a part's own `or` and `unless` apart from those round it.
+        let part = |part: &Response| match part {
+            Response::Duty(_) => self.in_voice(part, voice),
+            _ => format!("({})", self.in_voice(part, voice)),
+        };
+        let it = if voice == Voice::Duty { "it " } else { "" };
+        match response {
+            Response::Duty(duty) => {
+                let fallback = duty.fallback.iter().map(|fallback| match duty.kind {
+                    DutyKind::Demand => format!(", or failing that {}", part(fallback)),
+                    DutyKind::Prohibition => format!(", or if it happens {}", part(fallback)),
+                });
+                self.duty(duty, voice) + &fallback.format("").to_string()
+            }
+            Response::Choice(ways) => joined(ways.iter().map(part), "or else"),
+            Response::Defeasible { default, defeaters } => {
+                let exceptions = defeaters.iter().map(|defeater| {
+                    let condition = self.condition(&defeater.condition);
+                    match &defeater.response {
+                        Some(other) => format!("unless {condition} (then {it}{})", part(other)),
+                        None => format!("unless {condition}"),
+                    }
+                });
+                format!("{}, {}", self.in_voice(default, voice), list(exceptions, "and"))
+            }
+        }
+    }
+
+    fn duty(&self, duty: &Duty, voice: Voice) -> String {
+        let (event, limit) = (self.event(duty.event.id), self.limit(duty));
+        let limit = match (duty.until.map(|until| self.event(until.id)), duty.kind, &duty.limit) {
+            (None, ..) => limit,
+            (Some(until), DutyKind::Prohibition, Limit::Eventually(_)) => format!("until {until}"),
+            (Some(until), ..) => format!("{limit}, unless {until} comes first"),
+        };
+        match (voice, duty.kind) {
+            (Voice::Duty, DutyKind::Demand) => format!("requires {event} {limit}"),
+            (Voice::Duty, DutyKind::Prohibition) => format!("forbids {event} {limit}"),
+            (Voice::Fact, DutyKind::Demand) => format!("{event} happens {limit}"),
+            (Voice::Fact, DutyKind::Prohibition) => format!("{event} does not happen {limit}"),
+        }
+    }
+
+    fn limit(&self, duty: &Duty) -> String {
+        let is_demand = duty.kind == DutyKind::Demand;
+        match &duty.limit {
+            Limit::Now if is_demand => "at once".to_owned(),
+            Limit::Now => "at that moment".to_owned(),
+            Limit::Eventually(_) if is_demand => "sooner or later".to_owned(),
+            Limit::Eventually(_) => "from then on".to_owned(),
+            Limit::Within { from: Some(from), to, .. }
+                if duty.limit.opens_late() && from.seconds == to.seconds =>
+            {
+                format!("exactly {} later", self.duration(to))
+            }
+            Limit::Within { from: Some(from), to, .. } if duty.limit.opens_late() => {
+                format!("between {} and {} later", self.duration(from), self.duration(to))
+            }
+            Limit::Within { to, .. } if is_demand => format!("within {}", self.duration(to)),
+            Limit::Within { to, .. } => format!("for {}", self.duration(to)),
+        }
+    }
+
+    fn duration(&self, duration: &Duration) -> String {
+        let written = || self.spec.source.slice(duration.span).replace(['{', '}'], "");
+        match duration.seconds.as_constant() {
+            Some(seconds) => clock::spoken(seconds),
+            None => written().split_whitespace().join(" "),
+        }
+    }
+
+    /// "A and B never happen together"
+    pub fn relation(&self, relation: RelationId) -> String {
+        let name = |event: &crate::sleec::spec::EventRef| self.event(event.id);
+        match &self.spec[relation].kind {
+            RelationKind::Witness(a, b) => format!("{} always comes with {}", name(a), name(b)),
+            RelationKind::Equal(a, b) => {
+                format!("{} and {} always happen together", name(a), name(b))
+            }
+            RelationKind::MutualExclusive(a, b) => {
+                format!("{} and {} never happen together", name(a), name(b))
+            }
+            RelationKind::HappenBefore(a, b) => {
+                format!("{} only happens after {}", name(b), name(a))
+            }
+            RelationKind::Invariant(it) => format!("at all times {}", self.condition(it)),
+            RelationKind::Includes(event, it) => {
+                format!("{} only happens while {}", name(event), self.condition(it))
+            }
+            RelationKind::Causation(event, it) => {
+                format!("{} happens whenever {}", name(event), self.condition(it))
+            }
+            RelationKind::HoldsUntil { start, condition, end } => {
+                let until = end.as_ref().map(|end| format!("until {}", self.trigger(end)));
+                let until = until.unwrap_or_else(|| "for ever".to_owned());
+                format!("once {}, {} {until}", self.trigger(start), self.condition(condition))
+            }
+            RelationKind::HoldsFor { start, condition, duration } => {
+                let (start, condition) = (self.trigger(start), self.condition(condition));
+                format!("once {start}, {condition} for {}", self.duration(duration))
+            }
+        }
+    }
+
+    /// "The file takes as given that …", with a space before it, or nothing.
+    pub fn given(&self, relations: &[RelationId]) -> String {
+        let facts = list(relations.iter().map(|&relation| self.relation(relation)), "and that");
+        if facts.is_empty() { facts } else { format!(" The file takes as given that {facts}.") }
+    }
+
+    pub fn condition(&self, condition: &Condition) -> String {
+        self.signed(condition, true, false)
+    }
+
+    /// Says that a condition has this truth, with each `not` pushed down to the measures.
+    pub fn signed(&self, condition: &Condition, truth: bool, is_nested: bool) -> String {
+        let bracket = |text: String| if is_nested { format!("({text})") } else { text };
+        match &condition.kind {
+            ConditionKind::Constant(value) => format!("`{}` holds", *value == truth),
+            ConditionKind::Measure(id) => format!("{} is {truth}", self.spec[*id].item.name),
+            ConditionKind::Not(inner) => self.signed(inner, !truth, is_nested),
+            ConditionKind::All(_) | ConditionKind::Any(_) => {
+                let is_all = matches!(condition.kind, ConditionKind::All(_)) == truth;
+                let mut parts = Vec::new();
+                flatten(condition, truth, is_all, &mut parts);
+                let parts = parts.into_iter().map(|(part, truth)| self.signed(part, truth, true));
+                // Commas alone would read as `and` until the last part.
+                bracket(if is_all { list(parts, "and") } else { joined(parts, "or") })
+            }
+            ConditionKind::Same(left, right) => bracket(format!(
+                "{} just when {}",
+                self.signed(left, true, true),
+                self.signed(right, truth, true)
+            )),
+            ConditionKind::Compare(left, comparison, right) => {
+                let verb = match (comparison, truth) {
+                    (Comparison::Less, true) | (Comparison::AtLeast, false) => "is below",
+                    (Comparison::AtMost, true) | (Comparison::Greater, false) => "is at most",
+                    (Comparison::Equal, true) | (Comparison::Unequal, false) => "is",
+                    (Comparison::Unequal, true) | (Comparison::Equal, false) => "is not",
+                    (Comparison::AtLeast, true) | (Comparison::Less, false) => "is at least",
+                    (Comparison::Greater, true) | (Comparison::AtMost, false) => "is above",
+                };
+                format!("{} {verb} {}", self.operand(left, right), self.operand(right, left))
+            }
+        }
+    }
+
+    /// A number, or the level that it stands for beside a scale measure.
+    fn operand(&self, number: &Number, beside: &Number) -> String {
+        match (number, beside) {
+            (Number::Constant(value), Number::Measure(measure)) => self.value(*measure, *value),
+            _ => self.number(number),
+        }
+    }
+
+    fn number(&self, number: &Number) -> String {
+        let factor = |factor: &Number| match factor {
+            Number::Sum(_) => format!("({})", self.number(factor)),
+            _ => self.number(factor),
+        };
+        match number {
+            Number::Constant(value) => value.to_string(),
+            Number::Measure(measure) => self.spec[*measure].item.name.clone(),
+            Number::Sum(parts) => {
+                parts.iter().map(|part| self.number(part)).join(" + ").replace("+ -", "- ")
+            }
+            Number::Product(parts) => {
+                let is_minus = |part: &&Number| **part == Number::Constant(-1) && parts.len() > 1;
+                let sign = if parts.iter().filter(is_minus).count() % 2 == 1 { "-" } else { "" };
+                format!("{sign}{}", parts.iter().filter(|it| !is_minus(it)).map(factor).join(" * "))
+            }
+        }
+    }
+
+    pub fn value(&self, measure: MeasureId, value: i64) -> String {
+        self.spec[measure].kind.spell(value)
+    }
+}
+
+/// The parts of a conjunction (or disjunction), through brackets and negations.
+fn flatten<'c>(
+    condition: &'c Condition,
+    truth: bool,
+    is_all: bool,
+    found: &mut Vec<(&'c Condition, bool)>,
+) {
+    match &condition.kind {
+        ConditionKind::Not(inner) => flatten(inner, !truth, is_all, found),
+        ConditionKind::All(parts) | ConditionKind::Any(parts)
+            if (matches!(condition.kind, ConditionKind::All(_)) == truth) == is_all =>
+        {
+            parts.iter().for_each(|part| flatten(part, truth, is_all, found));
+        }
+        _ => found.push((condition, truth)),
+    }
+}

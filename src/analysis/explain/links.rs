@@ -1,0 +1,67 @@
+//! How the rules of a finding set one another off, through their events.
+
+use itertools::Itertools;
+
+use super::Explainer;
+use crate::sleec::spec::{DutyKind, EventId, RelationId, RelationKind, RuleId};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Node {
+    Event(EventId),
+    Rule(RuleId),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Link {
+    pub from: Node,
+    pub to: Node,
+    pub tie: Tie,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Tie {
+    /// `is_sure` unless a condition has to hold too.
+    Triggers {
+        is_sure: bool,
+    },
+    /// `is_sure` unless a condition, a defeater or a choice can lead elsewhere.
+    Asks {
+        kind: DutyKind,
+        is_sure: bool,
+    },
+    Brings,
+    Excludes,
+    Precedes,
+}
+
+impl Explainer<'_> {
+    pub fn links(&self, rules: &[RuleId], relations: &[RelationId]) -> Vec<Link> {
+        let mut links = Vec::new();
+        for &id in rules {
+            let (rule, node) = (&self.spec[id], Node::Rule(id));
+            let is_sure = rule.trigger.condition.is_none();
+            if !rule.is_guard {
+                let from = Node::Event(rule.trigger.event.id);
+                links.push(Link { from, to: node, tie: Tie::Triggers { is_sure } });
+            }
+            let mut parts = 0;
+            rule.response.walk(&mut |_| parts += 1);
+            let is_sure = parts == 1 && (is_sure || !rule.is_guard);
+            links.extend(rule.response.duties().into_iter().map(|duty| Link {
+                from: node,
+                to: Node::Event(duty.event.id),
+                tie: Tie::Asks { kind: duty.kind, is_sure },
+            }));
+        }
+        for &relation in relations {
+            let (a, b, tie) = match &self.spec[relation].kind {
+                RelationKind::Witness(a, b) | RelationKind::Equal(a, b) => (a, b, Tie::Brings),
+                RelationKind::MutualExclusive(a, b) => (a, b, Tie::Excludes),
+                RelationKind::HappenBefore(a, b) => (a, b, Tie::Precedes),
+                _ => continue,
+            };
+            links.push(Link { from: Node::Event(a.id), to: Node::Event(b.id), tie });
+        }
+        links.into_iter().unique().collect()
+    }
+}

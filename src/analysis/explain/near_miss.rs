@@ -1,0 +1,299 @@
+//! Why the rules let a concern happen: the rules that come nearest to preventing its trace.
+
+use itertools::Itertools;
+
+use super::Explainer;
+use super::clock::spoken;
+use crate::base::source::Span;
+use crate::sleec::spec::{Duty, DutyIndex, DutyKind, EventId, Limit, Response, RuleId};
+use crate::sleec::trace::{Course, Ending, Replay, Standing, State, Time, Trace, Window};
+
+const MOST_NEAR_MISSES: usize = 3;
+
+/// What keeps a rule from preventing a concern, the smallest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Gap {
+    /// Its time limit leaves room for the concern.
+    Deadline,
+    /// A defeater chooses another response.
+    Defeater,
+    /// An `otherwise`, `else` or `until` lets it be obeyed in another way.
+    Alternative,
+    /// Its trigger's event happens, but its condition does not hold.
+    Condition,
+    /// Its trigger's event does not happen.
+    Trigger,
+    /// No rule has a duty on the event that could help.
+    NoRule,
+}
+
+impl Gap {
+    pub(super) fn label(self) -> &'static str {
+        match self {
+            Gap::Deadline => "this time limit leaves room",
+            Gap::Defeater => "this exception decides",
+            Gap::Alternative => "there is another way to obey",
+            Gap::Condition => "this does not hold",
+            Gap::Trigger => "only on this event",
+            Gap::NoRule => "",
+        }
+    }
+}
+
+pub(crate) struct NearMiss {
+    pub gap: Gap,
+    /// The rule, and the clause of it that leaves the gap.
+    pub place: Option<(RuleId, Span)>,
+    pub event: EventId,
+    pub message: String,
+    /// Whether closing this gap would still leave the time limit's.
+    is_also_mistimed: bool,
+}
+
+/// Something that the concern needs of an event, and that a rule could deny it.
+#[derive(Clone, Copy)]
+struct Need {
+    event: EventId,
+    /// The kind of duty that would deny it.
+    denied_by: DutyKind,
+    /// When the event has to be absent; or the instant at which it happens.
+    window: Window,
+    /// When the concern's trigger fires.
+    fired: Time,
+    is_trigger: bool,
+}
+
+impl Need {
+    fn is_denied_by(self, window: Window) -> bool {
+        let end = |window: Window| window.to.unwrap_or(i128::MAX);
+        match self.denied_by {
+            DutyKind::Demand => self.window.from <= window.from && end(window) <= end(self.window),
+            DutyKind::Prohibition => window.contains(self.window.from),
+        }
+    }
+}
+
+impl Explainer<'_> {
+    /// At most three, the best first.
+    pub fn near_misses(&self, concern: usize, trace: &Trace) -> Vec<NearMiss> {
+        let replay = self.replayer.replay(trace, Ending::Closed);
+        let index = self.duties.get_or_init(|| DutyIndex::new(self.spec));
+        let needs = self.needs(concern, &replay);
+        let only_triggers = needs.iter().all(|need| need.is_trigger);
+        let mut misses = Vec::new();
+        for &need in &needs {
+            let events = match need.denied_by {
+                DutyKind::Demand => self.ties.brought_by(need.event),
+                DutyKind::Prohibition => self.ties.brings(need.event),
+            };
+            let before = misses.len();
+            for rule in index.rules(need.denied_by, &events).sorted().dedup() {
+                let duties = self.spec[rule].response.duties().into_iter();
+                let duties =
+                    duties.filter(|it| it.kind == need.denied_by && events.contains(&it.event.id));
+                let rival = |duty| Rival { explainer: self, replay: &replay, need, rule, duty };
+                misses.extend(duties.map(|duty| (need.is_trigger, rival(duty).near_miss())));
+            }
+            if misses.len() == before && (only_triggers || !need.is_trigger) {
+                misses.push((need.is_trigger, self.no_rule(need)));
+            }
+        }
+        let trigger = &self.spec.concerns[concern].facts[0].trigger;
+        let mut read = Vec::new();
+        trigger.add_measures(&mut read);
+        // Among rules that do not fire, one that reads what the concern reads is about the same thing.
+        let is_unrelated = |rule: RuleId| {
+            let mut own = Vec::new();
+            self.spec[rule].add_measures(&mut own);
+            !own.iter().any(|measure| read.contains(measure))
+        };
+        misses.sort_by_cached_key(|(is_trigger, miss)| {
+            let rule = miss.place.map(|(rule, _)| rule);
+            let is_far = miss.gap >= Gap::Trigger;
+            (is_far, *is_trigger, miss.is_also_mistimed, miss.gap, rule.map(is_unrelated), rule)
+        });
+        let misses = misses.into_iter().map(|(_, miss)| miss);
+        let once = misses.unique_by(|miss| miss.place.map(|(rule, _)| rule).ok_or(miss.event));
+        once.take(MOST_NEAR_MISSES).collect()
+    }
+
+    fn needs(&self, concern: usize, replay: &Replay) -> Vec<Need> {
+        let mut needs = Vec::new();
+        for fact in &self.spec.concerns[concern].facts {
+            let Some(state) = replay.showings(fact).next() else { continue };
+            let happens = |event, time: i128, is_trigger| Need {
+                event,
+                denied_by: DutyKind::Prohibition,
+                window: Window { from: time, to: Some(time) },
+                fired: state.time,
+                is_trigger,
+            };
+            needs.push(happens(fact.trigger.event.id, state.time.into(), true));
+            for obligation in replay.course(&fact.responses, state).obligations {
+                let event = obligation.duty.event.id;
+                needs.extend(match obligation.standing {
+                    Standing::Done(time) => Some(happens(event, time.into(), false)),
+                    Standing::Open => Some(Need {
+                        denied_by: DutyKind::Demand,
+                        window: obligation.window,
+                        ..happens(event, 0, false)
+                    }),
+                    Standing::Cancelled(_) | Standing::Failed(_) => None,
+                });
+            }
+        }
+        needs
+    }
+
+    fn no_rule(&self, need: Need) -> NearMiss {
+        let index = self.duties.get_or_init(|| DutyIndex::new(self.spec));
+        let is_named = |kind| index.rules(kind, &[need.event]).next().is_some();
+        let verbs = match (is_named(DutyKind::Demand), is_named(DutyKind::Prohibition)) {
+            (false, false) => "demands or forbids",
+            _ => verb(need.denied_by),
+        };
+        NearMiss {
+            gap: Gap::NoRule,
+            place: None,
+            event: need.event,
+            message: format!("no rule {verbs} {}", self.english.event(need.event)),
+            is_also_mistimed: false,
+        }
+    }
+}
+
+fn verb(kind: DutyKind) -> &'static str {
+    if kind == DutyKind::Demand { "demands" } else { "forbids" }
+}
+
+/// A duty that would deny the concern what it needs, if only it applied.
+struct Rival<'r, 't> {
+    explainer: &'r Explainer<'r>,
+    replay: &'r Replay<'t>,
+    need: Need,
+    rule: RuleId,
+    duty: &'r Duty,
+}
+
+impl Rival<'_, '_> {
+    fn near_miss(&self) -> NearMiss {
+        let (english, trigger) = (&self.explainer.english, &self.replay.spec[self.rule].trigger);
+        if let (true, Some(condition)) = (self.replay.spec[self.rule].is_guard, &trigger.condition)
+        {
+            let why = format!("only while {}", english.condition(condition));
+            return self.miss(Gap::Condition, condition.span, why, None);
+        }
+        let distance = |state: &State| state.time.abs_diff(self.need.fired);
+        if let Some(course) = self.replay.courses(self.rule).min_by_key(|it| distance(it.fired)) {
+            return self.of_firing(&course);
+        }
+        let occasion = self.replay.states_with(trigger.event.id, 0).min_by_key(|it| distance(it));
+        match occasion.zip(trigger.condition.as_ref()) {
+            Some((state, condition)) => {
+                let why = format!("only if {}", english.condition(condition));
+                self.miss(Gap::Condition, condition.span, why, Some(state))
+            }
+            None => {
+                let why = format!("only when {}", english.trigger(trigger));
+                self.miss(Gap::Trigger, trigger.event.span, why, None)
+            }
+        }
+    }
+
+    fn of_firing(&self, course: &Course) -> NearMiss {
+        let (english, duty) = (&self.explainer.english, self.duty);
+        let is_it = |other: &Duty| std::ptr::eq(other, duty);
+        let holds_it = |response: &Response| response.duties().into_iter().any(is_it);
+        if let Some(obligation) = course.obligations.iter().find(|it| is_it(it.duty)) {
+            let ended = duty.until.filter(|_| match obligation.standing {
+                Standing::Cancelled(_) => true,
+                _ => obligation.window != self.replay.reader.window(&duty.limit, obligation.start),
+            });
+            if let Some(until) = ended {
+                let why = format!("only until {}, which comes first", english.event(until.id));
+                return self.miss(Gap::Alternative, until.span, why, None);
+            }
+            if !self.need.is_denied_by(obligation.window) {
+                let span = match duty.limit {
+                    Limit::Now => duty.head,
+                    Limit::Within { span, .. } | Limit::Eventually(span) => span,
+                };
+                return self.miss(Gap::Deadline, span, self.mistiming(obligation.window), None);
+            }
+            let why = match &duty.fallback {
+                Some(fallback) => format!("failing that only {}", english.response(fallback)),
+                None => "only as one of several options".to_owned(),
+            };
+            return self.miss(Gap::Alternative, duty.head, why, None);
+        }
+        for ruling in course.rulings.iter().filter(|ruling| holds_it(ruling.response)) {
+            let own = ruling.defeaters.iter().find(|it| it.response.as_ref().is_some_and(holds_it));
+            let (defeater, lead) = match (ruling.deciding, own) {
+                (Some(deciding), own) if own.is_none_or(|it| it.span < deciding.span) => {
+                    (deciding, "its defeater applies:")
+                }
+                (deciding, Some(own)) if deciding.is_none_or(|it| it.span < own.span) => {
+                    (own, "only if")
+                }
+                _ => continue,
+            };
+            let why = format!("{lead} {}", english.condition(&defeater.condition));
+            return self.miss(Gap::Defeater, defeater.condition.span, why, Some(ruling.at));
+        }
+        self.miss(Gap::Alternative, duty.head, "only as a fallback".to_owned(), None)
+    }
+
+    /// `would_start` is where the duty would have started, if it did not.
+    fn miss(&self, gap: Gap, span: Span, why: String, would_start: Option<&State>) -> NearMiss {
+        let english = &self.explainer.english;
+        let window = would_start.map(|state| self.replay.reader.window(&self.duty.limit, state));
+        let mistimed = window.filter(|&window| !self.need.is_denied_by(window));
+        let besides = mistimed.iter().map(|&window| format!("; and {}", self.mistiming(window)));
+        let (name, event) = (english.rule_name(self.rule), english.event(self.duty.event.id));
+        NearMiss {
+            gap,
+            place: Some((self.rule, span)),
+            event: self.need.event,
+            message: format!(
+                "{name} {} {event}, but {why}{}",
+                verb(self.duty.kind),
+                besides.format("")
+            ),
+            is_also_mistimed: mistimed.is_some(),
+        }
+    }
+
+    /// How a window misses what the concern needs.
+    fn mistiming(&self, window: Window) -> String {
+        let (need, since) = (self.need.window, i128::from(self.need.fired));
+        let early = || spoken(window.from - need.from);
+        match (self.duty.kind, window.to) {
+            (DutyKind::Demand, _) if window.from < need.from => format!(
+                "is content if it happened up to {} before the concern's time starts",
+                spoken(need.from - window.from)
+            ),
+            (DutyKind::Demand, end) => {
+                let allowed = match need.to.map(|end| end - since) {
+                    Some(time) if time > 0 => spoken(time),
+                    _ => "no delay".to_owned(),
+                };
+                let own = end.map_or("any delay".to_owned(), |end| spoken(end - since));
+                format!("allows {own} where the concern allows {allowed}")
+            }
+            (DutyKind::Prohibition, _) if need.from < window.from => {
+                format!("only from {} after it happens here", early())
+            }
+            (DutyKind::Prohibition, end) => {
+                let end = end.unwrap_or(need.from);
+                let length = match end - window.from {
+                    ..=0 => "only at that moment".to_owned(),
+                    length => format!("only for {}", spoken(length)),
+                };
+                format!("{length}, and here it happens {} after that", spoken(need.from - end))
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The sentences for a rule that cannot fire, and for a purpose or concern that cannot happen.
+
+use itertools::Itertools;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+
+use super::Explainer;
+use crate::analysis::checks::{Cause, Finding, Grounds};
+use crate::logic::fol::End;
+use crate::logic::proof::Step;
+use crate::sleec::spec::{Behaviour, DutyKind, RuleId};
+
+/// The most rules of a cause that are each given a sentence.
+const MOST_SPELT_OUT: usize = 3;
+
+impl Explainer<'_> {
+    /// The rules whose responses leave no way out: the cause, and maybe the rule itself.
+    pub(super) fn culprits(&self, finding: &Finding, cause: &Cause) -> Vec<RuleId> {
+        let itself = finding.subject.rule();
+        let itself = itself.filter(|&it| self.response_matters(it, finding.grounds.as_deref()));
+        cause.rules.iter().copied().chain(itself).sorted().collect()
+    }
+
+    pub(super) fn why_vacuous(&self, rule: RuleId, finding: &Finding, cause: &Cause) -> String {
+        let english = &self.english;
+        let (name, trigger) = (english.rule_name(rule), english.trigger(&self.spec[rule].trigger));
+        let culprits = self.culprits(finding, cause);
+        let story = if culprits.is_empty() {
+            format!("{name} applies when {trigger}, and that can never be.")
+        } else if let Some(endless) = self.endless(&culprits, finding.grounds.as_deref()) {
+            format!("Once {trigger}, {endless}")
+        } else if !culprits.contains(&rule) {
+            let others = self.spell_out(&cause.rules);
+            format!("{name} applies when {trigger}, and that always breaks a rule.{others}")
+        } else if cause.rules.is_empty() {
+            format!("{} That can never be done.", english.rule(rule))
+        } else {
+            let others = self.spell_out(&cause.rules);
+            format!("{}{others} Whenever {name} fires, one of these is broken.", english.rule(rule))
+        };
+        story + &english.given(&cause.relations)
+    }
+
+    /// For a blocked purpose or a prevented concern.
+    pub(super) fn why_impossible(
+        &self,
+        behaviour: &Behaviour,
+        grounds: Option<&Grounds>,
+        cause: &Cause,
+    ) -> String {
+        let what = self.english.behaviour(behaviour);
+        let story = match self.endless(&cause.rules, grounds) {
+            Some(endless) => format!("If {what}, {endless}"),
+            None if cause.rules.is_empty() => {
+                format!("Whatever the rules say, it can never be that {what}.")
+            }
+            None => format!(
+                "With the rules obeyed, it can never be that {what}.{}",
+                self.spell_out(&cause.rules)
+            ),
+        };
+        story + &self.english.given(&cause.relations)
+    }
+
+    /// A sentence for each rule, each with a space before it.
+    pub(super) fn spell_out(&self, rules: &[RuleId]) -> String {
+        if rules.len() > MOST_SPELT_OUT {
+            return format!(" It takes {} together.", self.english.rule_names(rules));
+        }
+        rules.iter().map(|&rule| format!(" {}", self.english.rule(rule))).join("")
+    }
+
+    /// Says which rules set one another off, if the proof rests on there being a last event.
+    fn endless(&self, rules: &[RuleId], grounds: Option<&Grounds>) -> Option<String> {
+        grounds?.proof.steps.iter().find(|step| matches!(step, Step::Finite(_, End::Last)))?;
+        let demands = |rule: RuleId| {
+            let duties = self.spec[rule].response.duties().into_iter();
+            let demanded = duties.filter(|duty| duty.kind == DutyKind::Demand);
+            let trigger = self.spec[rule].trigger.event.id;
+            demanded.flat_map(|duty| self.ties.brings(duty.event.id)).map(move |to| (trigger, to))
+        };
+        let graph: DiGraphMap<_, ()> = rules.iter().flat_map(|&rule| demands(rule)).collect();
+        let circle = kosaraju_scc(&graph).into_iter().find_map(|events| {
+            let stays = |(from, to)| events.contains(&from) && events.contains(&to);
+            let circle = rules.iter().copied().filter(|&it| demands(it).any(stays)).collect_vec();
+            (!circle.is_empty()).then_some(circle)
+        })?;
+        let verb = if circle.len() == 1 { "re-triggers itself" } else { "re-trigger one another" };
+        Some(format!(
+            "{} {verb} for ever. Every run ends at some time, and so ends with a rule broken.",
+            self.english.rule_names(&circle)
+        ))
+    }
+}

@@ -1,0 +1,211 @@
+//! Which events and measures of a trace a finding depends on.
+
+use std::collections::BTreeSet;
+
+use super::Explainer;
+use super::clauses::clauses_in;
+use crate::analysis::checks::{Conflict, Grounds, Link, Subject};
+use crate::sleec::scenario::Scenario;
+use crate::sleec::spec::{Condition, DutyKind, EventId, MeasureId, Response, RuleId, Trigger};
+use crate::sleec::trace::{Course, Ending, Obligation, Replay, Standing, State, Time, Trace};
+
+#[derive(Default)]
+pub(crate) struct Relevance {
+    pub(super) events: BTreeSet<EventId>,
+    read_at: BTreeSet<(Time, MeasureId)>,
+}
+
+impl Explainer<'_> {
+    pub fn relevance_to_subject(&self, subject: Subject, trace: &Trace) -> Relevance {
+        let replay = self.replayer.replay(trace, Ending::Closed);
+        let mut relevance = Relevance::default();
+        if let Some(rule) = subject.rule() {
+            let trigger = &self.spec[rule].trigger;
+            replay.courses(rule).for_each(|course| relevance.add(trigger, &course, None));
+        }
+        for fact in subject.behaviour(self.spec).iter().flat_map(|behaviour| &behaviour.facts) {
+            for state in replay.showings(fact).take(1) {
+                relevance.add(&fact.trigger, &replay.course(&fact.responses, state), None);
+            }
+        }
+        relevance
+    }
+
+    /// What an item reads, and what the rules on its trigger event read, which let the trace pass.
+    pub fn relevance_to_difference(&self, item: Link, trace: &Trace) -> Relevance {
+        let replay = self.replayer.replay(trace, Ending::Closed);
+        let (mut relevance, mut read) = (Relevance::default(), Vec::new());
+        match item {
+            Link::Rule(item) => {
+                let event = self.spec[item].trigger.event.id;
+                for rule in
+                    replay.rules_in_play().filter(|&it| self.spec[it].trigger.event.id == event)
+                {
+                    let trigger = &self.spec[rule].trigger;
+                    replay.courses(rule).for_each(|course| relevance.add(trigger, &course, None));
+                    for state in replay.states_with(event, 0) {
+                        trigger
+                            .condition
+                            .iter()
+                            .for_each(|it| relevance.add_condition(it, state, None));
+                    }
+                }
+            }
+            Link::Relation(id) => {
+                relevance.events.extend(self.spec[id].kind.events());
+                self.spec[id].kind.add_measures(&mut read);
+            }
+        }
+        trace.states.iter().for_each(|state| relevance.read(read.clone(), state));
+        relevance
+    }
+
+    pub fn relevance_to_conflict(&self, conflict: &Conflict, situation: &Trace) -> Relevance {
+        let replay = self.replayer.replay(situation, Ending::Open);
+        let grounds = conflict.grounds.as_deref().filter(|_| *situation == conflict.situation);
+        let mut relevance = Relevance::default();
+        for &rule in &conflict.cause.rules {
+            let trigger = &self.spec[rule].trigger;
+            let mut courses: Vec<_> = replay.courses(rule).collect();
+            while let Some(course) = courses.pop() {
+                relevance.add(trigger, &course, grounds);
+                courses.extend(
+                    course
+                        .obligations
+                        .iter()
+                        .filter_map(|it| fallback_by_now(it, course.fired, &replay)),
+                );
+            }
+            let guarded = trigger.condition.as_ref().filter(|_| self.spec[rule].is_guard);
+            if let Some((condition, last)) = guarded.zip(situation.states.last()) {
+                relevance.add_condition(condition, last, grounds);
+            }
+        }
+        for &relation in &conflict.cause.relations {
+            relevance.add_relation(&replay, &self.spec[relation].kind);
+        }
+        relevance
+    }
+}
+
+/// What would follow if a pending demand were given up, where that starts within the situation.
+fn fallback_by_now<'t>(
+    obligation: &Obligation<'t>,
+    fired: &'t State,
+    replay: &Replay<'t>,
+) -> Option<Course<'t>> {
+    let Obligation { duty, start, window, standing, .. } = *obligation;
+    let is_pending = standing == Standing::Open && duty.kind == DutyKind::Demand;
+    let fallback = duty.fallback.as_deref().filter(|_| is_pending)?;
+    let hand_over = window.to.map_or(Some(start), |due| replay.trace.state_at(due))?;
+    Some(Course { fired, ..replay.course([fallback], hand_over) })
+}
+
+impl Relevance {
+    /// Adds what keeps a rule from asking anything here: a condition that fails, or a defeater.
+    pub(super) fn add_excuses(&mut self, rule: RuleId, replay: &Replay) {
+        let trigger = &replay.spec[rule].trigger;
+        for state in replay.states_with(trigger.event.id, 0) {
+            let failing = trigger.condition.iter().filter(|it| !replay.reader.holds(it, state));
+            failing.for_each(|condition| self.add_condition(condition, state, None));
+        }
+        self.add_defeaters(rule, replay);
+    }
+
+    fn add_defeaters(&mut self, rule: RuleId, replay: &Replay) {
+        for ruling in replay.courses(rule).flat_map(|course| course.rulings) {
+            ruling
+                .deciding
+                .iter()
+                .for_each(|it| self.add_condition(&it.condition, ruling.at, None));
+        }
+    }
+
+    /// Adds what tells one example from the others of its finding.
+    pub(super) fn tell_apart(&mut self, replay: &Replay, all: &[&Trace]) {
+        let has = |trace: &Trace, event| trace.states.iter().any(|state| state.has(event));
+        if all.len() > 1 {
+            let events = replay.trace.states.iter().flat_map(|state| &state.events);
+            self.events.extend(events.filter(|&&it| !all.iter().all(|other| has(other, it))));
+            replay.rules_in_play().for_each(|rule| self.add_defeaters(rule, replay));
+        }
+    }
+
+    /// The measures that the finding reads in this state, in the order of their definitions.
+    pub(super) fn read_in(&self, state: &State) -> impl Iterator<Item = MeasureId> {
+        let from = self.read_at.range((state.time, MeasureId::new(0))..);
+        from.take_while(|(time, _)| *time == state.time).map(|&(_, measure)| measure)
+    }
+
+    /// Those, and all that differ from their default, so that the trace stays whole.
+    pub fn whole(&self, state: &State) -> BTreeSet<MeasureId> {
+        self.read_in(state).chain(state.measures.iter().map(|&(measure, _)| measure)).collect()
+    }
+
+    fn add(&mut self, trigger: &Trigger, course: &Course, grounds: Option<&Grounds>) {
+        self.events.insert(trigger.event.id);
+        trigger.condition.iter().for_each(|it| self.add_condition(it, course.fired, grounds));
+        for ruling in &course.rulings {
+            // Defeaters before the one that decides are overruled, whatever they say.
+            let deciding = ruling.deciding.map_or(0, |defeater| defeater.span.start);
+            for defeater in ruling.defeaters.iter().filter(|it| it.span.start >= deciding) {
+                self.add_condition(&defeater.condition, ruling.at, grounds);
+            }
+        }
+        for obligation in &course.obligations {
+            self.events.insert(obligation.duty.event.id);
+            self.events.extend(obligation.duty.until.map(|until| until.id));
+            let mut read = Vec::new();
+            obligation.duty.limit.durations().for_each(|it| it.seconds.add_measures(&mut read));
+            self.read(read, obligation.start);
+        }
+    }
+
+    /// With a proof, only the atoms that it uses count.
+    fn add_condition(&mut self, condition: &Condition, state: &State, grounds: Option<&Grounds>) {
+        let mut read = Vec::new();
+        for atom in condition.atoms() {
+            if grounds.is_none() || !clauses_in(grounds, atom.span).is_empty() {
+                atom.add_measures(&mut read);
+            }
+        }
+        self.read(read, state);
+    }
+
+    fn add_relation(&mut self, replay: &Replay, relation: &crate::sleec::spec::RelationKind) {
+        self.events.extend(relation.activating_events());
+        let mut read = Vec::new();
+        relation.add_measures(&mut read);
+        replay.trace.states.last().into_iter().for_each(|last| self.read(read.clone(), last));
+    }
+
+    fn read(&mut self, measures: Vec<MeasureId>, state: &State) {
+        self.read_at.extend(measures.into_iter().map(|measure| (state.time, measure)));
+    }
+}
+
+impl Explainer<'_> {
+    /// What a scenario gives, the events of an expectation, and what the rules that fire read.
+    pub fn relevance_to_scenario(
+        &self,
+        scenario: &Scenario,
+        expected: &Response,
+        trace: &Trace,
+    ) -> Relevance {
+        let replay = self.replayer.replay(trace, Ending::Closed);
+        let mut relevance = Relevance::default();
+        for rule in replay.rules_in_play() {
+            let trigger = &self.spec[rule].trigger;
+            replay.courses(rule).for_each(|course| relevance.add(trigger, &course, None));
+            for state in replay.states_with(trigger.event.id, 0) {
+                trigger.condition.iter().for_each(|it| relevance.add_condition(it, state, None));
+            }
+        }
+        relevance.events.extend(expected.duties().iter().map(|duty| duty.event.id));
+        for (&time, step) in &scenario.steps {
+            relevance.events.extend(&step.events);
+            relevance.read_at.extend(step.measures.keys().map(|&measure| (time, measure)));
+        }
+        relevance
+    }
+}

@@ -1,0 +1,252 @@
+//! The sentences for what a scenario leaves to do, and for expectations that fail.
+
+use itertools::Itertools;
+
+use super::{Diagnosis, Explainer, Kind, Mark, clock};
+use crate::analysis::checks::scenarios::{Answer, Judgement};
+use crate::analysis::checks::{Cause, Verdict};
+use crate::base::source::{Source, Span};
+use crate::base::wording::list;
+use crate::sleec::scenario::{Entry, Expectation, Interval, Proviso, Reason, Scenario, Stage};
+use crate::sleec::spec::{DutyKind, Limit, RelationKind, Response};
+use crate::sleec::trace::Ending;
+
+fn when(time: Interval) -> String {
+    let [earliest, latest] = [time.earliest, time.latest].map(clock::short);
+    match time.exact() {
+        Some(_) => format!("at {latest}"),
+        None => format!("between {earliest} and {latest}"),
+    }
+}
+
+fn titled(scenario: &Scenario) -> String {
+    scenario.name.as_ref().map_or("the scenario".to_owned(), |name| format!("scenario \"{name}\""))
+}
+
+fn pointing_at(span: Span, diagnosis: Diagnosis) -> Diagnosis {
+    Diagnosis {
+        marks: vec![Mark { span, context: span, label: None, is_primary: true }],
+        ..diagnosis
+    }
+}
+
+impl Explainer<'_> {
+    /// "Dispense by 10 min (R1, set off by DoseDue at 0 s)"
+    pub fn entry(&self, entry: &Entry, now: i128) -> String {
+        let english = &self.english;
+        let provisos = entry.provisos.iter().map(|proviso| match *proviso {
+            Proviso::Holds(it, truth, time) => {
+                format!("{} {}", english.signed(it, truth, true), when(time))
+            }
+            Proviso::Chosen(event) => format!("{} was the way taken", english.event(event)),
+            Proviso::NotYet(event, since) => {
+                format!(
+                    "{} has not happened since {}",
+                    english.event(event),
+                    clock::short(since.earliest)
+                )
+            }
+        });
+        let mut text = format!("{} {}", english.event(entry.event), self.timing(entry, now));
+        if !entry.provisos.is_empty() {
+            text += &format!(", if {}", list(provisos.unique(), "and"));
+        }
+        text += &match entry.reason {
+            Reason::Firing(rule, time) => {
+                let trigger = english.event(self.spec[rule].trigger.event.id);
+                format!(" ({}, set off by {trigger} {})", english.rule_name(rule), when(time))
+            }
+            Reason::Guard(rule) => format!(" (guard {})", english.rule_name(rule)),
+            Reason::Relation(relation) => format!(" ({})", english.relation(relation)),
+        };
+        if entry.is_out_of_time {
+            return text + "; it is not overdue, but any later would be too late";
+        }
+        if let Some(duty) = entry.duty
+            && let Some(fallback) = &duty.fallback
+        {
+            let lead = if duty.kind == DutyKind::Demand { "failing that" } else { "if it happens" };
+            text += &format!("; {lead}, the rule {}", english.response(fallback));
+            if duty.kind == DutyKind::Demand && entry.closes.is_none() && !entry.has_unknown_limit {
+                text += &format!(", counted from its start {}", when(entry.start));
+            }
+        }
+        for way in &entry.alternatives {
+            text += &format!("; or else the rule {}", english.response(way));
+        }
+        text
+    }
+
+    fn timing(&self, entry: &Entry, now: i128) -> String {
+        let english = &self.english;
+        if let Reason::Guard(rule) = entry.reason {
+            return match &self.spec[rule].trigger.condition {
+                None => "at any time".to_owned(),
+                Some(it) if entry.provisos.is_empty() => {
+                    format!("for as long as {}", english.condition(it))
+                }
+                Some(_) => "now".to_owned(),
+            };
+        }
+        if entry.is_empty() {
+            return "in a window that ends before it starts".to_owned();
+        }
+        let until = entry.duty.and_then(|duty| duty.until).map(|it| english.event(it.id));
+        let opening = match entry.opens {
+            opens if opens.latest <= now || entry.stage == Stage::TakenAsDone => String::new(),
+            opens if opens.exact().is_some() && entry.stage == Stage::Required => {
+                format!("no sooner than {}, and ", clock::short(opens.latest))
+            }
+            opens if opens.exact().is_some() => format!("from {} ", clock::short(opens.latest)),
+            opens => format!("from some time {} ", when(opens)),
+        };
+        let limit = match (entry.stage, entry.closes, entry.duty.map(|duty| &duty.limit)) {
+            (_, _, Some(Limit::Within { span, .. })) if entry.has_unknown_limit => {
+                let written = self.spec.source.slice(*span).replace(['{', '}'], "");
+                format!(
+                    "{}, counted from its start {}",
+                    written.split_whitespace().join(" "),
+                    when(entry.start)
+                )
+            }
+            (Stage::TakenAsDone, Some(due), _) => {
+                when(Interval { earliest: entry.opens.earliest.min(due.latest), ..due })
+            }
+            (Stage::Forbidden, None, _) => {
+                return until.map_or("for ever".to_owned(), |it| format!("until {it}"));
+            }
+            (_, None, _) => "sooner or later".to_owned(),
+            (_, Some(due), _) if due.exact() == Some(now) => "now".to_owned(),
+            (stage, Some(due), _) => {
+                let word = if stage == Stage::Required { "by" } else { "until" };
+                let (time, left) = (clock::short(due.latest), clock::spoken(due.latest - now));
+                match due.exact() {
+                    Some(_) if now == 0 => format!("{word} {time}"),
+                    Some(_) => format!("{word} {time}, which is {left} from now"),
+                    None => format!("{word} some time {}", when(due)),
+                }
+            }
+        };
+        let until = until.filter(|_| entry.stage != Stage::TakenAsDone);
+        opening + &limit + &until.map(|it| format!(", unless {it} comes first")).unwrap_or_default()
+    }
+
+    fn because(&self, cause: &Cause) -> String {
+        let rules =
+            cause.rules.iter().map(|&rule| format!(" {}", self.english.rule(rule))).join("");
+        rules + &self.english.given(&cause.relations)
+    }
+
+    fn add_cause_notes(&self, diagnosis: &mut Diagnosis, cause: &Cause) {
+        let rules = cause
+            .rules
+            .iter()
+            .map(|&it| format!("{} (line {})", self.spec[it].item.name, self.spec[it].item.line));
+        let relations = cause
+            .relations
+            .iter()
+            .map(|&it| format!("the relation in line {}", self.spec[it].line));
+        let members = rules.chain(relations).join(", ");
+        if !members.is_empty() {
+            diagnosis.note(format!("cause: {members}"));
+        }
+        if cause.may_be_smaller {
+            diagnosis.note("a search was cut short, so part of this cause may not be needed");
+        }
+        if cause
+            .relations
+            .iter()
+            .any(|&it| matches!(self.spec[it].kind, RelationKind::HappenBefore(..)))
+        {
+            diagnosis.help(
+                "nothing happens before time 0: start later to leave room for an earlier event",
+            );
+        }
+    }
+
+    /// Whether the rules can still be obeyed.
+    pub fn possibility(&self, answer: &Answer) -> Diagnosis {
+        let (name, Judgement { verdict, cause, .. }) = (titled(answer.scenario), &answer.possible);
+        let new = |kind, title, story| {
+            pointing_at(answer.scenario.span, Diagnosis::new(kind, "scenario", title, story))
+        };
+        if let Verdict::Unknown(doubt) = *verdict {
+            let mut diagnosis = new(
+                Kind::Unknown,
+                format!("whether the rules can be obeyed in {name}"),
+                String::new(),
+            );
+            diagnosis.advise(doubt);
+            return diagnosis;
+        }
+        let Some(cause) = cause else {
+            let events = list(answer.counts_on.iter().map(|&it| self.english.event(it)), "or");
+            let entries = answer.outlook.iter().flat_map(|it| &it.entries);
+            let done =
+                entries.filter(|it| it.is_out_of_time).map(|it| self.english.event(it.event));
+            let done = done.unique().map(|event| format!("{event} has been done already"));
+            let to_come =
+                (!events.is_empty()).then(|| format!("{events} happens, which no rule demands"));
+            let story = match list(done.chain(to_come), "and") {
+                needs if needs.is_empty() => "The rules can still be obeyed.".to_owned(),
+                needs => format!("The rules can still be obeyed, but only if {needs}."),
+            };
+            return new(Kind::Ok, format!("{name} is possible"), story);
+        };
+        let lead = if cause.rules.is_empty() {
+            "It cannot happen."
+        } else {
+            "Whatever happens next, a rule is broken."
+        };
+        let story = format!("{lead}{}", self.because(cause));
+        let mut diagnosis =
+            new(Kind::Issue, format!("the rules cannot be obeyed in {name}"), story);
+        self.add_cause_notes(&mut diagnosis, cause);
+        diagnosis
+    }
+
+    /// `source` is the scenario's file.
+    pub fn expectation(
+        &self,
+        scenario: &Scenario,
+        expectation: &Expectation,
+        judgement: &Judgement,
+        source: &Source,
+    ) -> Diagnosis {
+        let (name, written) = (titled(scenario), source.slice(expectation.span));
+        let (kind, title) = match judgement.verdict {
+            Verdict::Ok => (Kind::Ok, format!("`{written}` holds in {name}")),
+            Verdict::Issue => (Kind::Issue, format!("`{written}` fails in {name}")),
+            Verdict::Unknown(_) => (Kind::Unknown, format!("whether `{written}` holds in {name}")),
+        };
+        let mut diagnosis = pointing_at(
+            expectation.span,
+            Diagnosis::new(kind, "expectation", title, String::new()),
+        );
+        let duty = &expectation.duty;
+        let (event, now) = (self.english.event(duty.event.id), clock::short(scenario.end()));
+        let is_demand = duty.kind == DutyKind::Demand;
+        let span = if matches!(duty.limit, Limit::Now) {
+            format!("at {now}")
+        } else {
+            format!("in that time, counted from {now}")
+        };
+        if let Verdict::Unknown(doubt) = judgement.verdict {
+            diagnosis.advise(doubt);
+        }
+        if let Some(trace) = &judgement.trace {
+            let verb = if is_demand { "does not happen" } else { "happens" };
+            diagnosis.story = format!("Every rule can be obeyed while {event} {verb} {span}.");
+            let relevance =
+                self.relevance_to_scenario(scenario, &Response::Duty(duty.clone()), trace);
+            let heading = "this has the scenario and obeys every rule";
+            diagnosis.timeline = Some(self.timeline(heading, trace, Ending::Closed, &relevance));
+        }
+        if let Some(cause) = &judgement.cause {
+            let verb = if is_demand { "cannot happen" } else { "has to happen" };
+            diagnosis.story = format!("{event} {verb} {span}.{}", self.because(cause));
+            self.add_cause_notes(&mut diagnosis, cause);
+        }
+        diagnosis
+    }
+}

@@ -1,0 +1,152 @@
+//! A trace for a reader: what brought each event about, and what is only a side effect.
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Explainer, Relevance};
+use crate::sleec::spec::{EventId, RelationKind};
+use crate::sleec::trace::{Ending, Replay, Standing, State, Time, Trace};
+
+pub(crate) struct Timeline {
+    /// What the trace shows, as the start of a sentence.
+    pub heading: &'static str,
+    pub rows: Vec<Row>,
+}
+
+pub(crate) struct Row {
+    pub time: Time,
+    /// Each event, with what brought it about.
+    pub events: Vec<Entry>,
+    /// Each measure with its value, such as `risk = high`.
+    pub measures: Vec<Entry>,
+}
+
+pub(crate) struct Entry {
+    pub text: String,
+    /// Such as `required by R1`.
+    pub reason: Option<String>,
+    /// If not, it only keeps other rules obeyed, and can be folded away.
+    pub is_relevant: bool,
+}
+
+type Occurrence = (Time, EventId);
+
+/// Why an event happens.
+struct Bringer {
+    reason: String,
+    /// The occurrence that called for it.
+    source: Option<Occurrence>,
+}
+
+impl Explainer<'_> {
+    pub(super) fn timeline(
+        &self,
+        heading: &'static str,
+        trace: &Trace,
+        ending: Ending,
+        relevance: &Relevance,
+    ) -> Timeline {
+        let bringers = self.bringers(&self.replayer.replay(trace, ending), relevance);
+        let source = |occurrence: &Occurrence| bringers.get(occurrence)?.source;
+        let mut relevant = FxHashSet::default();
+        for state in &trace.states {
+            for &event in &state.events {
+                let occurrence = (state.time, event);
+                if relevance.events.contains(&event) || !bringers.contains_key(&occurrence) {
+                    let chain = std::iter::successors(Some(occurrence), source);
+                    chain.take_while(|&link| relevant.insert(link)).for_each(drop);
+                }
+            }
+        }
+        let row = |state: &State| {
+            let depth = |&event: &EventId| {
+                let chain = std::iter::successors(Some((state.time, event)), source);
+                chain.take_while(|(time, _)| *time == state.time).count()
+            };
+            let events =
+                state.events.iter().copied().sorted_by_cached_key(depth).map(|event| Entry {
+                    text: self.english.event(event).to_owned(),
+                    reason: bringers.get(&(state.time, event)).map(|it| it.reason.clone()),
+                    is_relevant: relevant.contains(&(state.time, event)),
+                });
+            let measures = relevance.whole(state).into_iter().map(|id| Entry {
+                text: format!(
+                    "{} = {}",
+                    self.spec[id].item.name,
+                    self.english.value(id, state.value(id))
+                ),
+                reason: None,
+                is_relevant: relevance.read_in(state).contains(&id),
+            });
+            Row { time: state.time, events: events.collect(), measures: measures.collect() }
+        };
+        Timeline { heading, rows: trace.states.iter().map(row).collect() }
+    }
+
+    /// At most one reason for each occurrence, and none that leads round in a circle.
+    fn bringers(&self, replay: &Replay, relevance: &Relevance) -> FxHashMap<Occurrence, Bringer> {
+        let mut offers = Vec::new();
+        for rule in replay.rules_in_play().sorted() {
+            for course in replay.courses(rule) {
+                let source = Some((course.fired.time, self.spec[rule].trigger.event.id));
+                for obligation in course.obligations {
+                    if let Standing::Done(time) = obligation.standing {
+                        let reason = format!("required by {}", self.english.rule_name(rule));
+                        offers.push(((time, obligation.duty.event.id), Bringer { reason, source }));
+                    }
+                }
+            }
+        }
+        for relation in replay.relations_in_play().sorted().dedup() {
+            self.add_offers_of(&self.spec[relation].kind, replay, &mut offers);
+        }
+        // In a circle, the finding's own event is then the one that starts it.
+        offers.sort_by_key(|((_, event), _)| relevance.events.contains(event));
+        let mut bringers: FxHashMap<Occurrence, Bringer> = FxHashMap::default();
+        for (occurrence, bringer) in offers {
+            let mut chain = std::iter::successors(bringer.source, |it| bringers.get(it)?.source);
+            if !chain.contains(&occurrence) {
+                bringers.entry(occurrence).or_insert(bringer);
+            }
+        }
+        bringers
+    }
+
+    fn add_offers_of(
+        &self,
+        relation: &RelationKind,
+        replay: &Replay,
+        offers: &mut Vec<(Occurrence, Bringer)>,
+    ) {
+        let mut comes_with = |first: EventId, second: EventId| {
+            offers.extend(replay.states_with(first, 0).map(|state| {
+                let reason = format!("comes with {}", self.english.event(first));
+                ((state.time, second), Bringer { reason, source: Some((state.time, first)) })
+            }));
+        };
+        match relation {
+            RelationKind::Witness(a, b) => comes_with(a.id, b.id),
+            RelationKind::Equal(a, b) => {
+                comes_with(a.id, b.id);
+                comes_with(b.id, a.id);
+            }
+            RelationKind::HappenBefore(a, b) => {
+                let first = |event| replay.states_with(event, 0).next().map(|it| (it.time, event));
+                if let Some((earlier, later)) = first(a.id).zip(first(b.id)) {
+                    let reason = format!("has to come before {}", self.english.event(b.id));
+                    offers.push((earlier, Bringer { reason, source: Some(later) }));
+                }
+            }
+            RelationKind::Causation(event, condition) => {
+                let states = replay.states_with(event.id, 0);
+                offers.extend(states.filter(|it| replay.reader.holds(condition, it)).map(
+                    |state| {
+                        let reason = format!("since {}", self.english.condition(condition));
+                        ((state.time, event.id), Bringer { reason, source: None })
+                    },
+                ));
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Drafts that close a concern: by a change to a rule that comes near, or by a new rule.
+
+use itertools::Itertools;
+
+use super::draft::{Draft, Extent};
+use super::edit::Edit;
+use super::sleec::{Pen, When, defeaters, duties};
+use crate::analysis::explain::{English, Gap, NearMiss};
+use crate::base::source::Span;
+use crate::sleec::spec::{Behaviour, Duty, DutyKind, Fact, Response, RuleId};
+
+pub(super) struct Closer<'c> {
+    pub pen: &'c Pen<'c>,
+    pub english: &'c English<'c>,
+    pub concern: &'c Behaviour,
+}
+
+impl Closer<'_> {
+    pub fn drafts(&self, near_misses: &[NearMiss]) -> Vec<Draft> {
+        let mut drafts = Vec::new();
+        for fact in &self.concern.facts {
+            for miss in near_misses {
+                let Some((rule, span)) = miss.place else { continue };
+                drafts.extend(self.tighten(fact, miss, rule, span));
+                drafts.extend(self.erase(miss.gap, rule, span));
+            }
+            drafts.extend(fact.responses.iter().filter_map(|it| self.new_rules(fact, it)));
+            if self.concern.facts.iter().all(|fact| fact.responses.is_empty()) {
+                drafts.push(self.new_guard(fact));
+            }
+        }
+        drafts
+    }
+
+    fn tighten(&self, fact: &Fact, miss: &NearMiss, id: RuleId, span: Span) -> Option<Draft> {
+        let (pen, rule, name) = (self.pen, &self.pen.spec[id], self.english.rule_name(id));
+        let (case, event) = (When::of(&fact.trigger), self.english.event(miss.event));
+        let in_case = || case.in_english(self.english);
+        let (extent, edit, change) = match miss.gap {
+            Gap::Deadline => {
+                let own = rule
+                    .response
+                    .duties()
+                    .into_iter()
+                    .find(|it| it.head.start <= span.start && span.end <= it.end())?;
+                let wanted = fact.responses.iter().flat_map(Response::duties);
+                let wanted = wanted
+                    .into_iter()
+                    .find(|it| it.event.id == miss.event && it.kind != own.kind)?;
+                let timing = pen.timing(wanted);
+                let change = match timing.is_empty() {
+                    true => format!("{name} is about {event} at that very moment."),
+                    false => format!("{name} has the concern's time limit for {event}:{timing}."),
+                };
+                (
+                    Extent::Deadline,
+                    Edit::replace(Span { end: own.end(), ..own.limit_span() }, timing),
+                    change,
+                )
+            }
+            Gap::Condition => {
+                let old = rule
+                    .trigger
+                    .condition
+                    .as_ref()
+                    .filter(|it| it.span == span && !case.is_always())?;
+                let wider = format!("({} or {})", pen.condition(old, true), pen.when(&case));
+                (
+                    Extent::Condition,
+                    Edit::replace(span, wider),
+                    format!("{name} also applies when {}.", in_case()),
+                )
+            }
+            Gap::Defeater if !case.is_always() => {
+                let narrower =
+                    defeaters(&rule.response).into_iter().find(|it| it.condition.span == span);
+                let old = pen.condition(&narrower?.condition, true);
+                let edit = Edit::replace(span, format!("({old} and (not {}))", pen.when(&case)));
+                let exception = self.english.condition(&narrower?.condition);
+                let change = format!(
+                    "In {name}, the exception that {exception} no longer counts when {}.",
+                    in_case()
+                );
+                (Extent::Condition, edit, change)
+            }
+            _ => return None,
+        };
+        Some(Draft::new(extent, Some(id), self.without_doubled_brackets(edit), change))
+    }
+
+    /// Takes out the whole condition or defeater that leaves the gap.
+    fn erase(&self, gap: Gap, id: RuleId, span: Span) -> Option<Draft> {
+        let (pen, rule, name) = (self.pen, &self.pen.spec[id], self.english.rule_name(id));
+        let (clause, change) = match gap {
+            Gap::Condition => {
+                let old = rule.trigger.condition.as_ref().filter(|it| it.span == span)?;
+                let rest = Span { start: rule.trigger.event.span.end, end: rule.item.span.end };
+                let end = if rule.is_guard { rest.end } else { pen.then_in(rest)?.1 };
+                let case = self.english.signed(old, false, false);
+                (Span { end, ..rest }, format!("{name} also applies when {case}."))
+            }
+            Gap::Defeater => {
+                let old =
+                    defeaters(&rule.response).into_iter().find(|it| it.condition.span == span)?;
+                let exception = self.english.condition(&old.condition);
+                (old.span, format!("{name} no longer has the exception that {exception}."))
+            }
+            _ => return None,
+        };
+        Some(Draft::new(Extent::Erasure, Some(id), pen.erase(clause), change))
+    }
+
+    /// A condition's span leaves out the brackets round it, and the new text has its own.
+    fn without_doubled_brackets(&self, edit: Edit) -> Edit {
+        let (text, span) = (self.pen.spec.source.text(), edit.span.range());
+        let is_bracketed = text[..span.start].ends_with('(') && text[span.end..].starts_with(')');
+        let inner = edit.text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+        inner.filter(|_| is_bracketed).map_or(edit.clone(), |inner| Edit::replace(edit.span, inner))
+    }
+
+    /// A name that no rule has.
+    fn name(&self, number: usize) -> String {
+        let base = format!("Prevent_{}", self.concern.item.name.replace(['.', '-'], "_"));
+        let names = (1..).map(|it| if it == 1 { base.clone() } else { format!("{base}_{it}") });
+        let mut free =
+            names.filter(|name| self.pen.spec.rules.iter().all(|it| it.item.name != *name));
+        free.nth(number).unwrap_or_default()
+    }
+
+    fn add(&self, rules: &[String]) -> Vec<Edit> {
+        match self.pen.spec.rules.last() {
+            Some(last) => {
+                rules.iter().map(|rule| self.pen.line_after(last.item.span, rule)).collect()
+            }
+            None => vec![self.pen.block_at_end(rules)],
+        }
+    }
+
+    /// A rule against each way in which the concern's response can be met.
+    fn new_rules(&self, fact: &Fact, response: &Response) -> Option<Draft> {
+        let ways = duties(response, &When::of(&fact.trigger));
+        let trigger = self.english.event(fact.trigger.event.id);
+        let (mut rules, mut sentences) = (Vec::new(), Vec::new());
+        for (number, (duty, when)) in ways.iter().enumerate() {
+            let (name, opposite) = (self.name(number), self.pen.opposite(duty));
+            let (condition, case) = match when.is_always() {
+                true => Default::default(),
+                false => (
+                    format!(" and {}", self.pen.when(when)),
+                    format!(" while {}", when.in_english(self.english)),
+                ),
+            };
+            let verb = if duty.kind == DutyKind::Demand { "forbids" } else { "requires" };
+            let what = format!("{}{}", self.english.event(duty.event.id), self.pen.timing(duty));
+            // A rule that forbade its own trigger could never fire.
+            (duty.event.id != fact.trigger.event.id || duty.limit.opens_late()).then_some(())?;
+            rules.push(format!("{name} when {trigger}{condition} then {opposite}"));
+            sentences
+                .push(format!("A new rule, {name}, {verb} {what} when {trigger} happens{case}."));
+        }
+        let has_until = |(duty, _): &(&Duty, When)| duty.until.is_some();
+        Some(Draft {
+            extent: Extent::NewRule,
+            rule: None,
+            edits: self.add(&rules),
+            summary: sentences.iter().join(" "),
+            uses_own_syntax: ways.iter().any(has_until),
+        })
+    }
+
+    fn new_guard(&self, fact: &Fact) -> Draft {
+        let (name, event) = (self.name(0), self.english.event(fact.trigger.event.id));
+        let when = When::of(&fact.trigger);
+        let (condition, case) = match when.is_always() {
+            true => (String::new(), "at all times".to_owned()),
+            false => (
+                format!(" when {}", self.pen.when(&when)),
+                format!("while {}", when.in_english(self.english)),
+            ),
+        };
+        Draft {
+            extent: Extent::NewRule,
+            rule: None,
+            edits: self.add(&[format!("{name} never {event}{condition}")]),
+            summary: format!("A new guard, {name}, forbids {event} {case}."),
+            uses_own_syntax: true,
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Changes to a text.
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use crate::base::source::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Edit {
+    /// An empty span inserts.
+    pub span: Span,
+    pub text: String,
+}
+
+impl Edit {
+    pub(super) fn replace(span: Span, text: impl Into<String>) -> Edit {
+        Edit { span, text: text.into() }
+    }
+
+    pub(super) fn insert(offset: u32, text: impl Into<String>) -> Edit {
+        Edit::replace(Span { start: offset, end: offset }, text)
+    }
+}
+
+/// The edits must not overlap. Insertions at one place keep their order.
+pub(super) fn apply(text: &str, edits: &[Edit]) -> String {
+    let mut edits = Vec::from_iter(edits);
+    edits.sort_by_key(|edit| edit.span);
+    let (mut changed, mut done) = (String::with_capacity(text.len() + 100), 0);
+    for edit in edits {
+        changed += &text[done..edit.span.start as usize];
+        changed += &edit.text;
+        done = edit.span.end as usize;
+    }
+    changed + &text[done..]
+}
+
+/// An edit for each run of changed lines, less the characters at either end of it that stay.
+pub(super) fn between(before: &str, after: &str) -> Vec<Edit> {
+    let lines = |text| Vec::from_iter(str::split_inclusive(text, ['\n', '\r']));
+    let (old, new) = (lines(before), lines(after));
+    let (mut edits, mut offset) = (Vec::new(), 0);
+    for operation in capture_diff_slices(Algorithm::Myers, &old, &new) {
+        let (gone, come) =
+            (old[operation.old_range()].concat(), new[operation.new_range()].concat());
+        if operation.tag() != DiffTag::Equal {
+            let front = shared(gone.chars(), come.chars());
+            let back = shared(gone[front..].chars().rev(), come[front..].chars().rev());
+            let span = Span::new(offset + front, offset + gone.len() - back);
+            edits.push(Edit::replace(span, &come[front..come.len() - back]));
+        }
+        offset += gone.len();
+    }
+    edits
+}
+
+/// How many bytes two texts start alike with.
+fn shared(one: impl Iterator<Item = char>, other: impl Iterator<Item = char>) -> usize {
+    one.zip(other).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
+}

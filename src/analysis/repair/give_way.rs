@@ -1,0 +1,243 @@
+//! Drafts in which a rule gives way: to the other rules of a conflict, or to a purpose.
+
+use itertools::Itertools;
+
+use super::draft::{Draft, Extent};
+use super::edit::Edit;
+use super::sleec::{Pen, When, defeaters, duties};
+use crate::analysis::checks::Grounds;
+use crate::analysis::explain::{English, clock};
+use crate::base::source::Span;
+use crate::sleec::spec::{
+    Behaviour, Defeater, Duty, DutyKind, EventId, Limit, Response, Rule, RuleId, Ties, Trigger,
+};
+
+/// The most duties of one item that are tried.
+const MOST_DUTIES: usize = 4;
+const FALLBACK_EVENT: &str = "Escalate";
+
+/// A duty that takes part, in a rule or in a purpose.
+#[derive(Clone)]
+pub(super) struct Side<'s> {
+    /// `None` in a purpose.
+    rule: Option<RuleId>,
+    trigger: &'s Trigger,
+    /// `None` for a purpose that is only a trigger.
+    duty: Option<&'s Duty>,
+    /// What the defeaters have to say.
+    chosen_when: When<'s>,
+}
+
+impl<'s> Side<'s> {
+    /// The duties of a rule that the proof uses.
+    pub fn of_rule(id: RuleId, rule: &'s Rule, grounds: Option<&Grounds>) -> Vec<Self> {
+        let is_used = |duty: &Duty| {
+            grounds.is_none_or(|it| it.involved.iter().any(|clause| clause.span == duty.head))
+        };
+        let used = duties(&rule.response, &When::default()).into_iter().filter(|it| is_used(it.0));
+        let side = |(duty, chosen_when)| Side {
+            rule: Some(id),
+            trigger: &rule.trigger,
+            duty: Some(duty),
+            chosen_when,
+        };
+        used.take(MOST_DUTIES).map(side).collect()
+    }
+
+    pub fn of_purpose(purpose: &'s Behaviour) -> Vec<Self> {
+        let sides = purpose.facts.iter().flat_map(|fact| {
+            let all = fact.responses.iter().flat_map(|it| duties(it, &When::default()));
+            let all = all.map(|(duty, when)| (Some(duty), when));
+            let side = |(duty, chosen_when)| Side {
+                rule: None,
+                trigger: &fact.trigger,
+                duty,
+                chosen_when,
+            };
+            all.chain(fact.responses.is_empty().then(|| (None, When::default()))).map(side)
+        });
+        sides.take(MOST_DUTIES).collect()
+    }
+
+    fn applies_when(&self) -> When<'s> {
+        When::of(self.trigger).and(&self.chosen_when)
+    }
+}
+
+pub(super) struct Yielder<'y> {
+    pub pen: &'y Pen<'y>,
+    pub english: &'y English<'y>,
+    pub ties: &'y Ties<'y>,
+}
+
+impl Yielder<'_> {
+    /// For each side that is a rule's, the ways in which it can yield to the others.
+    pub fn drafts(&self, sides: &[Side]) -> Vec<Draft> {
+        let mut drafts = Vec::new();
+        for (place, own) in sides.iter().enumerate() {
+            let (Some(rule), Some(duty)) = (own.rule, own.duty) else { continue };
+            let others = || sides.iter().filter(move |other| other.rule != own.rule);
+            let preconditions = self.ties.preconditions(duty.event.id).into_iter();
+            let impossible = preconditions.map(|condition| When(vec![(condition, false)]));
+            for exception in others().map(Side::applies_when).chain(impossible) {
+                drafts.extend(self.exception(rule, own, &exception));
+            }
+            if self.pen.spec[rule].is_guard {
+                continue;
+            }
+            drafts.extend(self.bare_defeater(rule, duty));
+            for other in others() {
+                drafts.extend(other.duty.and_then(|other| self.deadline(rule, duty, other)));
+                drafts.extend(self.until(rule, duty, other.trigger.event.id));
+            }
+            // Where either can fire first, each ends with the other's trigger.
+            for other in sides[place + 1..].iter().filter(|it| it.rule != own.rule) {
+                let theirs = other
+                    .rule
+                    .zip(other.duty)
+                    .and_then(|(rule, duty)| self.until(rule, duty, own.trigger.event.id));
+                let both = self.until(rule, duty, other.trigger.event.id).zip(theirs);
+                drafts.extend(both.map(|(own, theirs)| own.with(theirs)));
+            }
+            drafts.extend(self.fallbacks(rule, duty));
+        }
+        drafts.into_iter().unique_by(|draft| format!("{:?}", draft.edits)).collect()
+    }
+
+    fn does(&self, duty: &Duty) -> String {
+        let verb = if duty.kind == DutyKind::Demand { "requires" } else { "forbids" };
+        format!("{verb} {}", self.english.event(duty.event.id))
+    }
+
+    /// What a rule that no longer has this duty allows.
+    fn freedom(&self, duty: &Duty) -> String {
+        let event = self.english.event(duty.event.id);
+        match duty.kind {
+            DutyKind::Demand => format!("{event} may be left undone"),
+            DutyKind::Prohibition => format!("{event} may happen"),
+        }
+    }
+
+    fn exception(&self, id: RuleId, own: &Side, other: &When) -> Option<Draft> {
+        let (rule, duty) = (&self.pen.spec[id], own.duty.filter(|_| !other.is_always())?);
+        // A last defeater overrules the rule's other duties too, unless it leaves their cases out.
+        let has_others = rule.response.duties().len() > 1
+            && matches!(rule.response, Response::Defeasible { .. });
+        let when = if has_others { own.chosen_when.and(other) } else { other.clone() };
+        let text = self.pen.when(&when);
+        let edit = match (rule.is_guard, &rule.trigger.condition) {
+            (false, _) => Edit::insert(rule.item.span.end, format!(" unless {text}")),
+            (true, None) => Edit::insert(rule.item.span.end, format!(" when (not {text})")),
+            (true, Some(condition)) => {
+                let narrower =
+                    format!("({} and (not {text}))", self.pen.condition(condition, true));
+                Edit::replace(condition.span, narrower)
+            }
+        };
+        let summary = format!(
+            "{} no longer {} when {}, so {} then.",
+            self.english.rule_name(id),
+            self.does(duty),
+            when.in_english(self.english),
+            self.freedom(duty)
+        );
+        Some(Draft::new(Extent::Condition, Some(id), edit, summary))
+    }
+
+    /// A defeater whose response is just this duty comes to ask nothing.
+    fn bare_defeater(&self, id: RuleId, duty: &Duty) -> Option<Draft> {
+        let is_own = |it: &&Defeater| matches!(&it.response, Some(Response::Duty(own)) if std::ptr::eq(own, duty));
+        let defeater = defeaters(&self.pen.spec[id].response).into_iter().find(is_own)?;
+        let (then, _) = self.pen.then_in(defeater.span)?;
+        let summary = format!(
+            "{} no longer {} when {}, so {} then.",
+            self.english.rule_name(id),
+            self.does(duty),
+            self.english.condition(&defeater.condition),
+            self.freedom(duty)
+        );
+        let edit = self.pen.erase(Span { end: defeater.span.end, ..then });
+        Some(Draft::new(Extent::Erasure, Some(id), edit, summary))
+    }
+
+    /// Makes a demand outlast a prohibition, from either side.
+    fn deadline(&self, rule: RuleId, duty: &Duty, other: &Duty) -> Option<Draft> {
+        let end = |duty: &Duty| match &duty.limit {
+            Limit::Now => Some(0),
+            Limit::Within { to, .. } => to.seconds.as_constant(),
+            Limit::Eventually(_) => None,
+        };
+        let theirs = end(other).filter(|_| other.kind != duty.kind && !duty.limit.opens_late())?;
+        let step = if theirs % 60 == 0 && theirs > 60 { 60 } else { 1 };
+        let (name, event) = (self.english.rule_name(rule), self.english.event(duty.event.id));
+        let (seconds, summary) = if duty.kind == DutyKind::Demand {
+            let later =
+                theirs.checked_add(step).filter(|&it| end(duty).is_some_and(|own| own < it))?;
+            (
+                later,
+                format!(
+                    "{name} allows {} for {event}, so it may come later.",
+                    clock::spoken(later)
+                ),
+            )
+        } else {
+            let sooner = Some(theirs - step)
+                .filter(|&it| it >= 0 && end(duty).is_none_or(|own| own > it))?;
+            let time = clock::spoken(sooner);
+            (
+                sooner,
+                format!("{name} forbids {event} for only {time}, so it may happen after that."),
+            )
+        };
+        let edit = Edit::replace(duty.limit_span(), self.pen.within(seconds));
+        Some(Draft::new(Extent::Deadline, Some(rule), edit, summary))
+    }
+
+    fn until(&self, id: RuleId, duty: &Duty, event: EventId) -> Option<Draft> {
+        let rule = &self.pen.spec[id];
+        if duty.until.is_some() || rule.is_guard || rule.trigger.event.id == event {
+            return None;
+        }
+        let limit =
+            if matches!(duty.limit, Limit::Now) { self.pen.within(0) } else { String::new() };
+        let (name, event) = (self.english.rule_name(id), self.english.event(event));
+        let edit = Edit::insert(duty.end(), format!("{limit} until {event}"));
+        let (does, freedom) = (self.does(duty), self.freedom(duty));
+        let summary = format!("{name} no longer {does} once {event} happens, so {freedom} then.");
+        Some(Draft::new(Extent::Until, Some(id), edit, summary).in_own_syntax())
+    }
+
+    fn fallbacks(&self, id: RuleId, duty: &Duty) -> Vec<Draft> {
+        let spec = self.pen.spec;
+        let (Some(last), None) = (spec.events.last(), &duty.fallback) else { return Vec::new() };
+        let (name, event) = (self.english.rule_name(id), self.english.event(duty.event.id));
+        // Braces keep a later `else` from attaching to the fallback.
+        let otherwise = |text: String| match spec[id].response.has_alternatives() {
+            true => Edit::insert(duty.end(), format!(" otherwise {{{text}}}")),
+            false => Edit::insert(duty.end(), format!(" otherwise {text}")),
+        };
+        let mut drafts = Vec::new();
+        if duty.kind == DutyKind::Demand && !matches!(duty.limit, Limit::Eventually(_)) {
+            let summary = format!(
+                "{name} accepts a late {event}. That makes its deadline optional: any delay is allowed."
+            );
+            let edit = otherwise(format!("{event} eventually"));
+            drafts.push(Draft::new(Extent::Postponement, Some(id), edit, summary));
+        }
+        let summary = format!(
+            "{name} accepts {FALLBACK_EVENT} instead. That makes its duty optional: {} at any time, \
+             if the system does {FALLBACK_EVENT}.",
+            self.freedom(duty)
+        );
+        let mut draft =
+            Draft::new(Extent::NewFallback, Some(id), otherwise(FALLBACK_EVENT.into()), summary);
+        if spec.events.iter().all(|it| it.item.name != FALLBACK_EVENT) {
+            draft
+                .edits
+                .push(self.pen.line_after(last.item.span, &format!("event {FALLBACK_EVENT}")));
+            draft.summary += " The event is new: give it a name that says what is to be done.";
+        }
+        drafts.push(draft);
+        drafts
+    }
+}

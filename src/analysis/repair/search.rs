@@ -1,0 +1,218 @@
+//! Tries drafts, the smallest first, until enough have been verified.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use itertools::Itertools;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::FxHashMap;
+
+use super::concern::Closer;
+use super::draft::{Draft, Extent};
+use super::edit::{self, Edit};
+use super::give_way::{Side, Yielder};
+use super::sleec::Pen;
+use super::verify::{Judge, Obstacle, Trial};
+use super::{Fix, Patch, Problem};
+use crate::analysis::checks::{Check, Findings, Settings};
+use crate::analysis::explain::{English, Explainer};
+use crate::sleec::spec::{RuleId, Spec, Ties};
+
+const MOST_PATCHES: usize = 3;
+/// The most drafts that are tried for one finding, and for each conflict that a patch sets off.
+const MOST_DRAFTS: usize = 16;
+/// The most new conflicts that one patch goes on to mend.
+const MOST_KNOCK_ONS: usize = 8;
+
+pub(super) struct Mender<'m> {
+    findings: &'m Findings,
+    judge: Judge<'m>,
+    cancelled: &'m AtomicBool,
+    /// For each rule that follows from others as they do from it, the first and the last of them.
+    twins: FxHashMap<RuleId, (RuleId, RuleId)>,
+}
+
+impl<'m> Mender<'m> {
+    pub fn new(
+        spec: &'m Spec,
+        findings: &'m Findings,
+        settings: &Settings,
+        cancelled: &'m AtomicBool,
+    ) -> Self {
+        let redundant = findings.results.iter().filter(|it| it.subject.check == Check::Redundancy);
+        let edges = redundant.filter_map(|it| it.subject.rule().zip(it.cause.as_ref()));
+        let graph: DiGraphMap<_, ()> =
+            edges.flat_map(|(rule, cause)| cause.rules.iter().map(move |&by| (rule, by))).collect();
+        let twins = kosaraju_scc(&graph).into_iter().flat_map(|circle| {
+            let ends = circle.iter().copied().minmax().into_option().filter(|_| circle.len() > 1);
+            circle.into_iter().filter_map(move |rule| Some((rule, ends?)))
+        });
+        let judge = Judge::new(spec, findings, settings, cancelled);
+        Mender { findings, judge, cancelled, twins: twins.collect() }
+    }
+
+    pub fn fix(&self, problem: Problem) -> Fix {
+        let spec = self.judge.original();
+        let mut waiting = self.drafts(spec, self.findings, &problem);
+        let (mut found, mut obstacles): (Vec<(Draft, Patch)>, Vec<Obstacle>) = Default::default();
+        // Which rule gives way is the stakeholders' choice, so each gets its turn before any has two.
+        for wants_new_rule in [true, false] {
+            waiting.retain(|draft| {
+                let has_turn = !wants_new_rule || found.iter().all(|(it, _)| it.rule != draft.rule);
+                // A duty is made optional only where nothing milder works.
+                let is_needless = draft.extent >= Extent::NewFallback && !wants_new_rule;
+                let holds = |(it, _): &(Draft, Patch)| {
+                    it.edits.iter().all(|edit| draft.edits.contains(edit))
+                };
+                let is_needless = is_needless || found.iter().any(holds);
+                if !has_turn
+                    || is_needless
+                    || found.len() == MOST_PATCHES
+                    || self.cancelled.load(Ordering::Relaxed)
+                {
+                    return true;
+                }
+                match self.verify(draft, &problem) {
+                    Ok((_, patch)) if found.iter().any(|(_, it)| it.id == patch.id) => {}
+                    Ok(verified) => found.push(verified),
+                    Err(obstacle) => obstacles.push(obstacle),
+                }
+                false
+            });
+        }
+        found.sort_by_key(|(draft, _)| draft.cost());
+        if !found.is_empty() {
+            obstacles.clear();
+        } else if let Problem::Issue(subject) = problem
+            && subject.check == Check::Redundancy
+            && subject.rule().is_some_and(|it| self.twins.get(&it).is_some_and(|ends| ends.0 == it))
+        {
+            obstacles =
+                vec!["it is the one to keep of several that overlap; remove the others".into()];
+        } else if obstacles.is_empty() {
+            obstacles
+                .push("no change to a rule could mend it, and nothing else is ever patched".into());
+        }
+        let patches = found.into_iter().map(|(_, patch)| patch).collect();
+        Fix { problem, patches, obstacles: obstacles.into_iter().unique().collect() }
+    }
+
+    /// The draft as it was verified, which may have grown, and its patch.
+    fn verify(&self, draft: &Draft, problem: &Problem) -> Result<(Draft, Patch), Obstacle> {
+        let (before, mut draft) = (self.judge.original().source.text(), draft.clone());
+        let removed = draft.rule.filter(|_| draft.extent == Extent::Removal);
+        let mut trial = self.judge.try_out(edit::apply(before, &draft.edits), problem, removed)?;
+        if let Some(obstacle) = trial.obstacle() {
+            // A stricter rule may well clash with others, which then have to give way to it.
+            if problem.check() != Check::Insufficiency {
+                return Err(obstacle);
+            }
+            trial = self.settle(trial, &mut draft, problem).ok_or(obstacle)?;
+        }
+        let patch = Patch::new(
+            before,
+            trial.spec.source.text(),
+            draft.summary.clone(),
+            draft.uses_own_syntax,
+        );
+        Ok((draft, patch))
+    }
+
+    /// Mends the new problems of a trial one by one, and adds what that took to the draft's account.
+    fn settle(&self, mut trial: Trial, account: &mut Draft, problem: &Problem) -> Option<Trial> {
+        for _ in 0..MOST_KNOCK_ONS {
+            let conflicts = trial.new.iter().filter(|it| it.check() == Check::Situational);
+            let Some(next) = conflicts.chain(&trial.new).next() else { return Some(trial) };
+            let is_other_rule = |it: &Draft| {
+                it.rule != account.rule
+                    && it.rule.is_some_and(|it| it.index() < self.judge.original().rules.len())
+            };
+            let drafts = self.drafts(&trial.spec, &trial.findings, next).into_iter();
+            let mut drafts = drafts.filter(|it| it.extent != Extent::Removal && is_other_rule(it));
+            let (step, better) = drafts.find_map(|step| {
+                let text = edit::apply(trial.spec.source.text(), &step.edits);
+                let tried = self.judge.try_out(text, problem, None).ok()?;
+                let is_better =
+                    !tried.new.contains(next) && tried.new.iter().all(|it| trial.new.contains(it));
+                is_better.then_some((step, tried))
+            })?;
+            (*account, trial) = (account.clone().with(step), better);
+        }
+        trial.new.is_empty().then_some(trial)
+    }
+
+    /// The smallest first.
+    fn drafts(&self, spec: &Spec, findings: &Findings, problem: &Problem) -> Vec<Draft> {
+        let (pen, english, ties) = (&Pen::new(spec), &English::new(spec), &Ties::new(spec));
+        let (cause, grounds) = problem.cause(findings).unzip();
+        let sides = |rules: &[RuleId]| {
+            let sides =
+                rules.iter().flat_map(|&it| Side::of_rule(it, &spec[it], grounds.flatten()));
+            sides.take(MOST_DRAFTS).collect_vec()
+        };
+        let yielding = |sides: Vec<Side>| Yielder { pen, english, ties }.drafts(&sides);
+        let blamed = cause.map_or(&[][..], |cause| &cause.rules);
+        let removal = |rule: RuleId, why: &str| {
+            let summary = format!("{} is removed. {why}", english.rule_name(rule));
+            let edits = pen.remove(&spec[rule].item);
+            Draft {
+                extent: Extent::Removal,
+                rule: Some(rule),
+                edits,
+                summary,
+                uses_own_syntax: false,
+            }
+        };
+        let mut drafts = match problem {
+            Problem::Conflict(rules) => yielding(sides(rules)),
+            Problem::Issue(subject) => match (subject.check, RuleId::new(subject.index)) {
+                (Check::Redundancy, rule) => {
+                    // The first of them always stays.
+                    let spare = match self.twins.get(&rule) {
+                        Some(&(first, last)) if first == rule => last,
+                        _ => rule,
+                    };
+                    vec![removal(spare, "The rest imply it, so nothing is newly allowed.")]
+                }
+                (Check::Restrictiveness, _) => yielding(
+                    [sides(blamed), Side::of_purpose(&spec.purposes[subject.index])].concat(),
+                ),
+                (Check::Insufficiency, _) => {
+                    let trace =
+                        problem.finding(findings).and_then(|finding| finding.trace.as_ref());
+                    let misses =
+                        trace.map(|it| Explainer::new(spec).near_misses(subject.index, it));
+                    Closer { pen, english, concern: &spec.concerns[subject.index] }
+                        .drafts(&misses.unwrap_or_default())
+                }
+                (_, rule) => {
+                    match (spec[rule].as_guard(spec), sides(&[blamed, &[rule]].concat())) {
+                        (Some(guard), _) => {
+                            let summary = format!(
+                                "{} becomes a guard, which says what it was meant to.",
+                                english.rule_name(rule)
+                            );
+                            let edit = Edit::replace(spec[rule].item.span, guard);
+                            vec![
+                                Draft::new(Extent::Condition, Some(rule), edit, summary)
+                                    .in_own_syntax(),
+                            ]
+                        }
+                        (_, sides) if sides.is_empty() => {
+                            vec![removal(
+                                rule,
+                                "It could never apply, so nothing is newly allowed.",
+                            )]
+                        }
+                        (_, sides) => yielding(sides),
+                    }
+                }
+            },
+        };
+        drafts.sort_by_key(Draft::cost);
+        // The last resorts must not be crowded out by the many small drafts of a large cause.
+        let (mild, drastic): (Vec<_>, Vec<_>) =
+            drafts.into_iter().partition(|it| it.extent < Extent::Postponement);
+        mild.into_iter().take(MOST_DRAFTS).chain(drastic.into_iter().take(MOST_DRAFTS)).collect()
+    }
+}

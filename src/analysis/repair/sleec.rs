@@ -1,0 +1,290 @@
+//! Writes new SLEEC text in the manner of the file that it is for.
+
+use itertools::Itertools;
+
+use super::edit::Edit;
+use crate::analysis::explain::English;
+use crate::base::source::Span;
+use crate::base::wording::list;
+use crate::sleec::spec::{
+    Comparison, Condition, ConditionKind, Defeater, Duty, DutyKind, Item, Limit, Number, Response,
+    Spec, Trigger, allows_at,
+};
+use crate::sleec::syntax::tokens::{TokenKind, tokens};
+
+/// Conditions that all have the given truths.
+#[derive(Clone, Default)]
+pub(super) struct When<'s>(pub Vec<(&'s Condition, bool)>);
+
+impl<'s> When<'s> {
+    pub fn of(trigger: &'s Trigger) -> Self {
+        When(trigger.condition.iter().map(|condition| (condition, true)).collect())
+    }
+
+    pub fn and(&self, other: &When<'s>) -> Self {
+        When([&self.0[..], &other.0].concat())
+    }
+
+    pub fn is_always(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn in_english(&self, english: &English) -> String {
+        let is_nested = self.0.len() > 1;
+        list(self.0.iter().map(|&(it, truth)| english.signed(it, truth, is_nested)).unique(), "and")
+    }
+}
+
+/// Each duty of a response, with what the defeaters must say at its start for it to apply.
+pub(super) fn duties<'s>(response: &'s Response, when: &When<'s>) -> Vec<(&'s Duty, When<'s>)> {
+    /// A patch that had to name more defeaters than this would be of no use to anyone.
+    const MOST_DEFEATERS: usize = 8;
+    match response {
+        Response::Duty(duty) => {
+            let later = duty.fallback.iter().flat_map(|fallback| duties(fallback, when));
+            [(duty, when.clone())].into_iter().chain(later).collect()
+        }
+        Response::Choice(ways) => ways.iter().flat_map(|way| duties(way, when)).collect(),
+        Response::Defeasible { default, defeaters } => {
+            let none_from = |place: usize| {
+                let later = defeaters[place..].iter().take(MOST_DEFEATERS);
+                When(later.map(|it| (&it.condition, false)).collect())
+            };
+            let mut all = duties(default, &when.and(&none_from(0)));
+            for (place, defeater) in defeaters.iter().enumerate() {
+                let when =
+                    when.and(&When(vec![(&defeater.condition, true)])).and(&none_from(place + 1));
+                all.extend(defeater.response.iter().flat_map(|branch| duties(branch, &when)));
+            }
+            all
+        }
+    }
+}
+
+/// Every defeater of a response, however deep.
+pub(super) fn defeaters(response: &Response) -> Vec<&Defeater> {
+    let mut all = Vec::new();
+    response.walk(&mut |part| {
+        if let Response::Defeasible { defeaters, .. } = part {
+            all.extend(defeaters);
+        }
+    });
+    all
+}
+
+impl Duty {
+    /// From its head to just before its `until`.
+    pub(super) fn limit_span(&self) -> Span {
+        let written = match self.limit {
+            Limit::Within { span, .. } | Limit::Eventually(span) => Some(span),
+            Limit::Now => None,
+        };
+        let written = written.filter(|&span| self.until.is_none_or(|until| until.span != span));
+        Span { start: self.head.end, end: written.map_or(self.head.end, |span| span.end) }
+    }
+
+    /// Where its `otherwise` would go.
+    pub(super) fn end(&self) -> u32 {
+        self.until.map_or(self.limit_span().end, |until| until.span.end)
+    }
+}
+
+pub(super) struct Pen<'s> {
+    pub spec: &'s Spec,
+    /// Whether measures are written in braces, as LEGOS-SLEEC needs.
+    has_braces: bool,
+    line_end: &'static str,
+}
+
+impl<'s> Pen<'s> {
+    pub fn new(spec: &'s Spec) -> Self {
+        let mut spans = Vec::new();
+        let facts = spec.concerns.iter().chain(&spec.purposes).flat_map(|it| &it.facts);
+        let triggers = spec.rules.iter().map(|it| &it.trigger).chain(facts.map(|it| &it.trigger));
+        let mut conditions = triggers.flat_map(|it| &it.condition).collect_vec();
+        for rule in &spec.rules {
+            conditions.extend(defeaters(&rule.response).into_iter().map(|it| &it.condition));
+            let durations = rule.response.duties().into_iter().flat_map(|it| it.limit.durations());
+            spans.extend(
+                durations.filter(|it| it.seconds.as_constant().is_none()).map(|it| it.span),
+            );
+        }
+        spans.extend(conditions.into_iter().flat_map(Condition::atoms).map(|atom| atom.span));
+        let has_braces =
+            spans.is_empty() || spans.iter().any(|&it| spec.source.slice(it).contains('{'));
+        Pen { spec, has_braces, line_end: spec.source.line_end() }
+    }
+
+    /// With brackets round every operator, which both dialects read.
+    pub fn when(&self, when: &When) -> String {
+        let parts = when.0.iter().map(|&(condition, truth)| self.condition(condition, truth));
+        parts.unique().reduce(|all, next| format!("({all} and {next})")).unwrap_or("true".into())
+    }
+
+    pub fn condition(&self, condition: &Condition, truth: bool) -> String {
+        let chain = |parts: &[Condition], word: &str| {
+            let parts = parts.iter().map(|part| self.condition(part, true));
+            parts.reduce(|all, next| format!("({all} {word} {next})")).unwrap_or_default()
+        };
+        let positive = match &condition.kind {
+            ConditionKind::Not(inner) => return self.condition(inner, !truth),
+            ConditionKind::Constant(value) => value.to_string(),
+            ConditionKind::Measure(measure) => self.number(&Number::Measure(*measure), None),
+            ConditionKind::All(parts) => chain(parts, "and"),
+            ConditionKind::Any(parts) => chain(parts, "or"),
+            ConditionKind::Same(left, right) => {
+                format!("({} = {})", self.condition(left, true), self.condition(right, true))
+            }
+            ConditionKind::Compare(left, comparison, right) => {
+                let sign = match comparison {
+                    Comparison::Less => "<",
+                    Comparison::AtMost => "<=",
+                    Comparison::Equal => "=",
+                    Comparison::Unequal => "<>",
+                    Comparison::AtLeast => ">=",
+                    Comparison::Greater => ">",
+                };
+                format!(
+                    "({} {sign} {})",
+                    self.number(left, Some(right)),
+                    self.number(right, Some(left))
+                )
+            }
+        };
+        if truth { positive } else { format!("(not {positive})") }
+    }
+
+    /// A constant `beside` a scale measure is written as a level.
+    fn number(&self, number: &Number, beside: Option<&Number>) -> String {
+        let chain = |parts: &[Number], sign: &str| {
+            let parts = parts.iter().map(|part| self.number(part, None));
+            parts.reduce(|all, next| format!("({all} {sign} {next})")).unwrap_or_default()
+        };
+        match (number, beside) {
+            (Number::Constant(value), Some(&Number::Measure(id))) => {
+                self.spec[id].kind.spell(*value)
+            }
+            (Number::Constant(value), _) => value.to_string(),
+            (Number::Measure(id), _) if self.has_braces => {
+                format!("{{{}}}", self.spec[*id].item.name)
+            }
+            (Number::Measure(id), _) => self.spec[*id].item.name.clone(),
+            (Number::Sum(parts), _) => chain(parts, "+"),
+            (Number::Product(parts), _) => chain(parts, "*"),
+        }
+    }
+
+    /// ` within 5 minutes`, in the largest unit that makes a whole number.
+    pub fn within(&self, seconds: i64) -> String {
+        let units = [(86_400, "days"), (3600, "hours"), (60, "minutes")];
+        let (size, unit) = units
+            .into_iter()
+            .find(|(size, _)| seconds % size == 0 && seconds > 0)
+            .unwrap_or((1, "seconds"));
+        format!(" within {} {unit}", seconds / size)
+    }
+
+    /// The limit and the `until` of a duty as they are written, with a space before them.
+    pub fn timing(&self, duty: &Duty) -> String {
+        let span = Span { end: duty.end(), ..duty.limit_span() };
+        let tokens = tokens(self.spec.source.text(), span);
+        let comments = tokens.filter(|it| it.kind == TokenKind::Comment);
+        let blanks = comments.map(|it| {
+            Edit::replace(
+                Span { start: it.span.start - span.start, end: it.span.end - span.start },
+                " ",
+            )
+        });
+        let text = super::edit::apply(self.spec.source.slice(span), &blanks.collect_vec());
+        text.split_whitespace().map(|word| format!(" {word}")).join("")
+    }
+
+    /// The duty that rules this one out.
+    pub fn opposite(&self, duty: &Duty) -> String {
+        let not = if duty.kind == DutyKind::Demand { "not " } else { "" };
+        format!("{not}{}{}", self.spec[duty.event.id].item.name, self.timing(duty))
+    }
+
+    /// Puts a new item on a line after this one, indented alike.
+    pub fn line_after(&self, item: Span, text: &str) -> Edit {
+        let source = &self.spec.source;
+        let first = source.slice(source.line_span(source.line_of(item.start)));
+        let indent = &first[..first.len() - first.trim_start().len()];
+        let last = source.line_span(source.line_of(item.end));
+        let rest = source.slice(Span { start: item.end, end: last.end }).trim_start();
+        let end = if rest.is_empty() || rest.starts_with("//") { last.end } else { item.end };
+        Edit::insert(end, format!("{}{indent}{text}", self.line_end))
+    }
+
+    pub fn block_at_end(&self, rules: &[String]) -> Edit {
+        let lines = rules.iter().map(|rule| format!("    {rule}"));
+        let lines = ["", "rule_start"]
+            .map(String::from)
+            .into_iter()
+            .chain(lines)
+            .chain(["rule_end".into()]);
+        let text = lines.map(|line| line + self.line_end).join("");
+        Edit::insert(self.spec.source.text().len() as u32, text)
+    }
+
+    /// The comments within a span, each ending its line.
+    fn comments_in(&self, span: Span) -> String {
+        let source = &self.spec.source;
+        let comments = tokens(source.text(), span).filter(|it| it.kind == TokenKind::Comment);
+        comments.map(|it| format!("{}{}", source.slice(it.span), self.line_end)).join("")
+    }
+
+    /// Takes a clause out, with the blanks before it. Comments within it stay.
+    pub fn erase(&self, clause: Span) -> Edit {
+        let before = &self.spec.source.text()[..clause.start as usize];
+        match self.comments_in(clause) {
+            kept if kept.is_empty() => {
+                let start = before.trim_end_matches([' ', '\t']).len() as u32;
+                Edit::replace(Span { start, ..clause }, "")
+            }
+            kept => Edit::replace(clause, format!(" {kept}")),
+        }
+    }
+
+    /// The first `then` within a span, and the end of the word before it.
+    pub fn then_in(&self, span: Span) -> Option<(Span, u32)> {
+        let source = &self.spec.source;
+        let words = tokens(source.text(), span).filter(|it| it.kind != TokenKind::Comment);
+        let mut pairs = words.map(|it| it.span).tuple_windows();
+        let is_then = |(_, word): &(Span, Span)| source.slice(*word).eq_ignore_ascii_case("then");
+        pairs.find(is_then).map(|(before, then)| (then, before.end))
+    }
+
+    /// Takes a rule out. A comment that allows one of its findings would pass to the next rule, so
+    /// it becomes a plain comment.
+    pub fn remove(&self, rule: &Item) -> Vec<Edit> {
+        let allows = allows_at(&self.spec.allows, rule.span.start).map(|(_, allow)| allow.span);
+        let plain = |allow: Span| {
+            format!("for the removed {}, {}", rule.name, self.spec.source.slice(allow))
+        };
+        let mut edits = vec![self.remove_text(rule.span)];
+        for allow in allows.dedup() {
+            match rule.span.range().contains(&(allow.start as usize)) {
+                true => {
+                    edits[0].text =
+                        edits[0].text.replace(self.spec.source.slice(allow), &plain(allow))
+                }
+                false => edits.push(Edit::replace(allow, plain(allow))),
+            }
+        }
+        edits
+    }
+
+    /// Takes an item out, and its line too if that leaves it blank. Comments within it stay.
+    fn remove_text(&self, item: Span) -> Edit {
+        let (source, kept) = (&self.spec.source, self.comments_in(item));
+        let [first, last] = [item.start, item.end].map(|it| source.line_span(source.line_of(it)));
+        let around = [Span { end: item.start, ..first }, Span { start: item.end, ..last }];
+        if !kept.is_empty() || around.iter().any(|&it| !source.slice(it).trim().is_empty()) {
+            return Edit::replace(item, kept);
+        }
+        let after = &source.text()[last.end as usize..];
+        let line_end = if after.starts_with("\r\n") { 2 } else { after.len().min(1) };
+        Edit::replace(Span { start: first.start, end: last.end + line_end as u32 }, "")
+    }
+}

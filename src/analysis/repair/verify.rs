@@ -1,0 +1,180 @@
+//! Reads and checks a patched text, and holds what is found against what was found before.
+
+use std::sync::atomic::AtomicBool;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::Problem;
+use crate::analysis::checks::{
+    self, Check, Control, Finding, Findings, Settings, Subject, Verdict,
+};
+use crate::analysis::explain::English;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::sleec::spec::{self, RuleId, Spec};
+
+/// A patched file with the results of all five checks.
+pub(super) struct Trial {
+    pub spec: Spec,
+    pub findings: Findings,
+    /// Its problems that the file did not have.
+    pub new: Vec<Problem>,
+}
+
+/// Why a draft is no repair, as the end of "a patch was tried, but …".
+pub(super) type Obstacle = String;
+
+pub(super) struct Judge<'j> {
+    spec: &'j Spec,
+    settings: Settings,
+    cancelled: &'j AtomicBool,
+    before: FxHashMap<Subject, &'j Finding>,
+    /// Each with whether a comment allows it.
+    conflicts: FxHashMap<&'j [RuleId], bool>,
+    /// How many warnings the file has from reading it, and from the solver.
+    warnings: [usize; 2],
+}
+
+/// A removal may leave a definition unused, and mending a finding leaves its allow without use.
+fn count_warnings<'d>(all: impl IntoIterator<Item = &'d Diagnostic>) -> usize {
+    all.into_iter()
+        .filter(|it| !matches!(it.code, Code::UnusedDefinition | Code::UnusedAllow))
+        .count()
+}
+
+/// No trace can break the rule, whatever the others say.
+fn is_toothless(finding: &Finding) -> bool {
+    finding.subject.check == Check::Redundancy
+        && finding.cause.as_ref().is_some_and(|it| it.rules.is_empty())
+}
+
+impl<'j> Judge<'j> {
+    pub fn new(
+        spec: &'j Spec,
+        findings: &'j Findings,
+        settings: &Settings,
+        cancelled: &'j AtomicBool,
+    ) -> Self {
+        let settings = Settings { witnesses: false, examples: 1, ..*settings };
+        let read = spec::load_text(spec.source.text().to_owned()).linted();
+        Judge {
+            spec,
+            settings,
+            cancelled,
+            before: findings.results.iter().map(|finding| (finding.subject, finding)).collect(),
+            conflicts: findings
+                .conflicts
+                .iter()
+                .map(|it| (&it.cause.rules[..], it.allowed.is_some()))
+                .collect(),
+            warnings: [count_warnings(&read.diagnostics), count_warnings(&findings.warnings)],
+        }
+    }
+
+    fn run(&self, spec: &Spec, subjects: &[Subject], warnings: bool) -> Findings {
+        let control = Control { cancelled: self.cancelled, ..Control::default() };
+        checks::run(spec, subjects, &Settings { warnings, ..self.settings }, control)
+    }
+
+    /// Passes a text in which the problem is gone, whatever else may have come. `removed` is a rule
+    /// that the text no longer has; new rules must stand last.
+    pub fn try_out(
+        &self,
+        text: String,
+        problem: &Problem,
+        removed: Option<RuleId>,
+    ) -> Result<Trial, Obstacle> {
+        let loaded = spec::load_text(text).linted();
+        let is_clean = count_warnings(&loaded.diagnostics) <= self.warnings[0];
+        let spec = loaded.spec.filter(|_| is_clean).ok_or("the file would not read cleanly")?;
+        let old = |rule: RuleId| {
+            RuleId::new(rule.index() + usize::from(removed.is_some_and(|it| it <= rule)))
+        };
+        let as_before = |subject: Subject| Subject {
+            index: subject.rule().map_or(subject.index, |it| old(it).index()),
+            ..subject
+        };
+        let all = Subject::all(&spec);
+        let remains = || Err("the finding would remain".to_owned());
+        // One query rules out most drafts.
+        if let Some(&subject) = all.iter().find(|&&it| Problem::Issue(as_before(it)) == *problem) {
+            if self.run(&spec, &[subject], false).results[0].verdict != Verdict::Ok {
+                return remains();
+            }
+            if subject.check == Check::Insufficiency && self.outlaws_trigger(&spec, subject.index) {
+                return Err("it would outlaw the concern's trigger".to_owned());
+            }
+        }
+        let (findings, mut new) = (self.run(&spec, &all, self.settings.warnings), Vec::new());
+        if count_warnings(&findings.warnings) > self.warnings[1] {
+            return Err("it would bring a new warning".to_owned());
+        }
+        let hides = || Err("a comment would come to hide another finding".to_owned());
+        for conflict in &findings.conflicts {
+            let rules = conflict.cause.rules.iter().map(|&rule| old(rule)).collect_vec();
+            if matches!(problem, Problem::Conflict(own) if *own == rules) {
+                return remains();
+            }
+            match self.conflicts.get(&rules[..]) {
+                None => new.push(Problem::Conflict(conflict.cause.rules.clone())),
+                Some(false) if conflict.allowed.is_some() => return hides(),
+                Some(_) => {}
+            }
+        }
+        for finding in &findings.results {
+            let (subject, before) = (finding.subject, self.before.get(&as_before(finding.subject)));
+            let name = &subject.item(&spec).name;
+            match (finding.verdict, before.map(|before| before.verdict)) {
+                (Verdict::Unknown(_), Some(Verdict::Unknown(_)))
+                    if subject.check != problem.check() => {}
+                (Verdict::Unknown(_), _) => {
+                    return Err(format!("a verdict on {name} would be unknown"));
+                }
+                _ if is_toothless(finding) && !before.is_some_and(|it| is_toothless(it)) => {
+                    return Err(format!("{name} would ask nothing any more"));
+                }
+                _ if matches!(subject.check, Check::Situational | Check::Redundancy) => {}
+                _ if finding.allowed.is_some() && before.is_some_and(|it| it.is_open()) => {
+                    return hides();
+                }
+                (Verdict::Issue, before) if before != Some(Verdict::Issue) => {
+                    new.push(Problem::Issue(subject))
+                }
+                _ => {}
+            }
+        }
+        Ok(Trial { spec, findings, new })
+    }
+
+    /// Whether a concern with a response can now not even start, although it could before.
+    fn outlaws_trigger(&self, spec: &Spec, concern: usize) -> bool {
+        let facts = &spec.concerns[concern].facts;
+        let control = Control { cancelled: self.cancelled, ..Control::default() };
+        facts.iter().any(|fact| !fact.responses.is_empty())
+            && !facts
+                .iter()
+                .all(|fact| checks::can_fire(spec, &fact.trigger, &self.settings, control))
+    }
+
+    pub fn original(&self) -> &'j Spec {
+        self.spec
+    }
+}
+
+impl Trial {
+    /// What the first of its new problems is.
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        let english = English::new(&self.spec);
+        Some(match self.new.first()? {
+            Problem::Conflict(rules) => format!("{} would conflict", english.rule_names(rules)),
+            Problem::Issue(subject) => {
+                let name = english.name(subject.item(&self.spec));
+                match subject.check {
+                    Check::Restrictiveness => format!("it would block purpose {name}"),
+                    Check::Insufficiency => format!("it would raise concern {name}"),
+                    _ => format!("{name} could never fire"),
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,159 @@
+//! When a firing is left with no way but a duty that stands in the way of another.
+
+use super::{ClashWriter, Start};
+use crate::analysis::translate::response::Branching;
+use crate::analysis::translate::writer::Window;
+use crate::logic::fol::{Formula, Origin, Term};
+use crate::sleec::spec::{ConditionKind, Duty, DutyKind, EventId, Limit, Response, Rule, RuleId};
+
+/// The duties that would stand in the way.
+#[derive(Clone, Copy)]
+pub(super) struct Sought<'s> {
+    /// The events of which a prohibition would.
+    pub prohibitions: &'s [EventId],
+    /// The events for which a demand would.
+    pub demands: &'s [EventId],
+    /// Whether such a duty does, with this window.
+    pub such: &'s dyn Fn(&Duty, &Window) -> Formula,
+    /// The window in which a prohibition would be breached if it did not bind.
+    pub breach_within: Option<&'s Window>,
+}
+
+impl Sought<'_> {
+    pub fn matches(self, duty: &Duty) -> bool {
+        match duty.kind {
+            DutyKind::Demand => self.demands.contains(&duty.event.id),
+            DutyKind::Prohibition => self.prohibitions.contains(&duty.event.id),
+        }
+    }
+
+    fn is_in(self, response: &Response) -> bool {
+        response.duties().into_iter().any(|duty| self.matches(duty))
+    }
+}
+
+impl ClashWriter<'_> {
+    /// Each way that is left to some firing of a rule in use is a duty that is sought.
+    pub(super) fn some_binding(&self, sought: Sought) -> Formula {
+        let has_sought = |id: &&RuleId| sought.is_in(&self.spec[**id].response);
+        Formula::any(self.rules.iter().filter(has_sought).map(|&id| {
+            let rule = &self.spec[id];
+            let depth = if self.path.contains(&id) { 0 } else { self.depth };
+            let blocker = ClashWriter { depth, path: &[self.path, &[id]].concat(), ..*self };
+            let binds = |time: &Term| blocker.binding(&rule.response, time, sought);
+            let binds = match rule.is_guard {
+                true => self.guards(rule, sought),
+                false => self.writer.some_firing(&rule.trigger, binds),
+            };
+            Formula::all([self.writer.uses(id), binds])
+        }))
+    }
+
+    /// A guard forbids its event in the last state if its condition holds there. Later states may
+    /// have any measures, so only a guard with no condition reaches them.
+    fn guards(&self, guard: &Rule, sought: Sought) -> Formula {
+        let now = self.now();
+        let condition = guard.trigger.condition.as_ref();
+        let is_sure = condition.is_none_or(|it| matches!(it.kind, ConditionKind::Constant(true)));
+        let window = if is_sure { Window::onwards(&now, Origin::NONE) } else { Window::at(&now) };
+        let is_in_the_way = (sought.such)(guard.response.duties()[0], &window);
+        Formula::all([self.writer.trigger_condition(&guard.trigger, &now), is_in_the_way])
+    }
+
+    fn binding(&self, response: &Response, start: &Term, sought: Sought) -> Formula {
+        let inner = |part: &Response| self.binding(part, start, sought);
+        match response {
+            _ if !sought.is_in(response) => Formula::FALSE,
+            Response::Duty(duty) if duty.kind == DutyKind::Demand => {
+                self.demand_binding(duty, start, sought)
+            }
+            Response::Duty(duty) => self.prohibition_binding(duty, start, sought),
+            Response::Defeasible { default, defeaters } => {
+                self.writer.branches(Some(default), defeaters, start, Branching::Cases, &inner)
+            }
+            Response::Choice(ways) => Formula::all(ways.iter().map(|way| {
+                Formula::any([inner(way), self.deeper().closed(way, Start::Past(start))])
+            })),
+        }
+    }
+
+    /// The duty itself is in the way, whatever its fallback.
+    fn is_in_the_way(&self, duty: &Duty, start: &Term, sought: Sought) -> Formula {
+        if !sought.matches(duty) {
+            return Formula::FALSE;
+        }
+        let window = self.writer.window(&duty.limit, start);
+        let stays = match (duty.kind, self.ties.own_until(duty)) {
+            (DutyKind::Prohibition, _) => Formula::TRUE,
+            // Such a demand can be cancelled at its start, even after its deadline.
+            (DutyKind::Demand, Some(_)) if duty.limit.is_measured() => Formula::FALSE,
+            (DutyKind::Demand, _) => self.stays(duty, window.to.as_ref()),
+        };
+        Formula::all([(sought.such)(duty, &window), !self.writer.ends(duty, start, None), stays])
+    }
+
+    fn prohibition_binding(&self, duty: &Duty, start: &Term, sought: Sought) -> Formula {
+        let (writer, now) = (self.writer, self.now());
+        let Some(fallback) = duty.fallback.as_deref() else {
+            return self.is_in_the_way(duty, start, sought);
+        };
+        let breached = self.at_sure_breach(duty, start, |at| self.binding(fallback, at, sought));
+        let window = writer.window(&duty.limit, start);
+        let is_kept = || !writer.settled(duty, start, &window);
+        let breached_now = (self.depth > 0 && sought.is_in(fallback)).then(|| {
+            let is_forced = self.deeper().forced(duty, &Window::at(&now));
+            let is_in_force =
+                Formula::all([window.contains(&now), !writer.ends(duty, start, None)]);
+            Formula::all([is_forced, is_in_force, is_kept(), self.binding(fallback, &now, sought)])
+        });
+        let breach_within = sought.breach_within.filter(|_| self.depth > 0 && sought.matches(duty));
+        let may_not_be_breached = breach_within.map(|Window { to: latest, .. }| {
+            let closed = |start| self.deeper().closed(fallback, start);
+            let only_now = latest.iter().map(|latest| {
+                let is_now = latest.clone().at_most(now.clone(), Origin::NONE);
+                Formula::all([is_now, closed(Start::Past(&now))])
+            });
+            Formula::all([
+                self.is_in_the_way(duty, start, sought),
+                is_kept(),
+                Formula::any(only_now.chain([closed(Start::Unknown(&now, latest.as_ref()))])),
+            ])
+        });
+        Formula::any([breached].into_iter().chain(breached_now).chain(may_not_be_breached))
+    }
+
+    fn demand_binding(&self, duty: &Duty, start: &Term, sought: Sought) -> Formula {
+        let (writer, deeper) = (self.writer, self.deeper());
+        let window = writer.window(&duty.limit, start);
+        let unmet = !writer.settled(duty, start, &window);
+        let itself = self.is_in_the_way(duty, start, sought);
+        let Some(fallback) = duty.fallback.as_deref() else {
+            return Formula::all([itself, unmet]);
+        };
+        let no_time_left = deeper.covered(duty.event.id, &self.rest_of(&window));
+        let past_cancelling = self.ties.own_until(duty).map(|_| !writer.is_pending(duty, start));
+        let no_time_left = Formula::all([no_time_left].into_iter().chain(past_cancelling));
+        let falls_back_later = self.depth > 0 && matches!(duty.limit, Limit::Within { .. });
+        let closed_ahead = window.to.iter().filter(|_| falls_back_later).map(|deadline| {
+            let is_ahead = self.now().less(deadline.clone(), Origin::NONE);
+            Formula::all([
+                itself.clone(),
+                is_ahead,
+                deeper.closed(fallback, Start::Future(deadline)),
+            ])
+        });
+        let closed_ahead = Formula::any(closed_ahead);
+        let one_way_left = writer.at_deadline(duty, start, |at| {
+            let fallback_binds = self.binding(fallback, at, sought);
+            if itself == Formula::FALSE {
+                return Formula::all([no_time_left, fallback_binds]);
+            }
+            let fallback_closed = deeper.closed(fallback, Start::Past(at));
+            Formula::any([
+                Formula::all([Formula::any([no_time_left, itself.clone()]), fallback_binds]),
+                Formula::all([itself, fallback_closed]),
+            ])
+        });
+        Formula::all([Formula::any([one_way_left, closed_ahead]), unmet])
+    }
+}

@@ -1,0 +1,233 @@
+//! That a trace has a scenario, and passes a probe.
+
+use std::cell::Cell;
+
+use itertools::Itertools;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::FxHashMap;
+
+use super::Translation;
+use super::clause::Role;
+use super::response::{Branching, Status};
+use super::vocabulary::field_of;
+use super::writer::{Window, Writer};
+use crate::logic::fol::{Formula, Origin, Term};
+use crate::sleec::scenario::{Inquiry, Probe};
+use crate::sleec::spec::{
+    Duty, DutyKind, EventId, MeasureKind, RelationKind, Response, Rule, Spec,
+};
+
+const NONE: Origin = Origin::NONE;
+/// How many calls are traced back inside circles, and how far. Beyond that the formula lets more
+/// traces in, which keeps a refutation true; the replay rejects a trace that got in so.
+const MOST_UNFOLDINGS: usize = 2000;
+const LONGEST_PATH: usize = 12;
+
+fn instant(time: impl Into<i128>) -> Term {
+    Term::Constant(time.into())
+}
+
+struct ScenarioWriter<'w> {
+    writer: Writer<'w>,
+    spec: &'w Spec,
+    inquiry: &'w Inquiry<'w>,
+    callable: Vec<EventId>,
+    /// For each event, the rules that can demand it.
+    demanders: FxHashMap<EventId, Vec<&'w Rule>>,
+    /// Events with one number can call for one another.
+    circles: FxHashMap<EventId, usize>,
+    unfoldings: Cell<usize>,
+}
+
+impl Translation<'_> {
+    pub fn inquiry(&self, inquiry: &Inquiry) -> Formula {
+        let (spec, callable) = (self.spec, inquiry.callable(self.spec));
+        let graph: DiGraphMap<_, ()> = Inquiry::calls(spec).into_iter().collect();
+        let circles = kosaraju_scc(&graph).into_iter().enumerate();
+        let mut demanders: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for rule in
+            spec.rules.iter().filter(|it| callable.binary_search(&it.trigger.event.id).is_ok())
+        {
+            let demands =
+                rule.response.duties().into_iter().filter(|it| it.kind == DutyKind::Demand);
+            demands
+                .map(|it| it.event.id)
+                .unique()
+                .for_each(|it| demanders.entry(it).or_default().push(rule));
+        }
+        let writer = ScenarioWriter {
+            writer: Writer::new(&self.vocabulary),
+            spec,
+            inquiry,
+            callable,
+            demanders,
+            circles: circles
+                .flat_map(|(number, all)| all.into_iter().map(move |it| (it, number)))
+                .collect(),
+            unfoldings: Cell::new(0),
+        };
+        Formula::all([writer.steps(), writer.probe(), writer.nothing_else()])
+    }
+}
+
+impl ScenarioWriter<'_> {
+    fn end(&self) -> Term {
+        instant(self.inquiry.scenario.end())
+    }
+
+    fn is_callable(&self, event: EventId) -> bool {
+        self.callable.binary_search(&event).is_ok()
+    }
+
+    fn listed(&self, event: EventId) -> impl Iterator<Item = Term> {
+        self.inquiry.scenario.times_of(event).map(instant)
+    }
+
+    fn steps(&self) -> Formula {
+        let mut parts = Vec::new();
+        for (&time, step) in &self.inquiry.scenario.steps {
+            let time = instant(time);
+            parts.push(self.writer.has_state(&time, NONE));
+            parts.extend(step.events.iter().map(|&event| self.writer.happens(event, &time, NONE)));
+            parts.extend(step.measures.iter().map(|(&measure, &value)| {
+                let (state, field) = (self.writer.vocabulary.state_at(&time), field_of(measure));
+                match (&self.spec[measure].kind, value) {
+                    (MeasureKind::Boolean, 0) => !Formula::Flag(state, field, NONE),
+                    (MeasureKind::Boolean, _) => Formula::Flag(state, field, NONE),
+                    _ => Term::Field(state, field).equal(instant(value), NONE),
+                }
+            }));
+        }
+        Formula::all(parts)
+    }
+
+    fn probe(&self) -> Formula {
+        let writer = &self.writer;
+        let occurs = |event, window: crate::sleec::trace::Window| {
+            let onwards = Window::onwards(&instant(window.from), NONE);
+            writer.occurs(event, NONE, &Window { to: window.to.map(instant), ..onwards })
+        };
+        match self.inquiry.probe {
+            Probe::Nothing => Formula::TRUE,
+            Probe::Duty { duty, is_met } => {
+                let status = if is_met { Status::Met } else { Status::Broken };
+                writer.response(&Response::Duty(duty.clone()), &self.end(), status)
+            }
+            Probe::Occurs(event, window) => occurs(event, window),
+            Probe::Lacks(event, window) => !occurs(event, window),
+            Probe::Holds(condition, truth, time) => {
+                let holds = writer.condition(condition, &instant(time), Role::Condition);
+                if truth { holds } else { !holds }
+            }
+            Probe::Without(events) => Formula::all(events.iter().map(|&event| {
+                writer.whenever(event, NONE, |time| time.clone().at_most(self.end(), NONE))
+            })),
+        }
+    }
+
+    fn nothing_else(&self) -> Formula {
+        Formula::all((0..self.spec.events.len()).map(EventId::new).map(|event| {
+            self.writer.whenever(event, NONE, |time| {
+                let called = self.is_callable(event).then(|| self.is_called(event, time, &[]));
+                Formula::any([self.end().less(time.clone(), NONE)].into_iter().chain(called))
+            })
+        }))
+    }
+
+    /// An occurrence is listed or called for, and not by way of those on `path`, which rest on it.
+    fn is_called(&self, event: EventId, time: &Term, path: &[(EventId, Term)]) -> Formula {
+        let writer = &self.writer;
+        let path = [path, &[(event, time.clone())]].concat();
+        let founded = |caller: EventId, at: &Term| {
+            if self.circles.get(&caller) != self.circles.get(&event) {
+                return Formula::TRUE;
+            }
+            if let Some((_, before)) = path.iter().find(|(other, _)| *other == caller) {
+                return !at.clone().equal(before.clone(), NONE);
+            }
+            self.unfoldings.set(self.unfoldings.get() + 1);
+            let is_spent = self.unfoldings.get() > MOST_UNFOLDINGS || path.len() > LONGEST_PATH;
+            if is_spent { Formula::TRUE } else { self.is_called(caller, at, &path) }
+        };
+        let tried = (self.inquiry.tried() == Some(event)).then(|| self.end());
+        let given = self.listed(event).chain(tried);
+        let mut ways = given.map(|at| time.clone().equal(at, NONE)).collect_vec();
+        ways.extend(self.demanders.get(&event).into_iter().flatten().map(|rule| {
+            writer.some_firing(&rule.trigger, |fired| {
+                let demands = self.demands(&rule.response, fired, event, time);
+                Formula::all([demands, founded(rule.trigger.event.id, fired)])
+            })
+        }));
+        for relation in &self.spec.relations {
+            let comes_with = |other: EventId| {
+                let with =
+                    || Formula::all([writer.happens(other, time, NONE), founded(other, time)]);
+                self.is_callable(other).then(with)
+            };
+            ways.extend(match &relation.kind {
+                RelationKind::Witness(a, b) | RelationKind::Equal(a, b) if b.id == event => {
+                    comes_with(a.id)
+                }
+                RelationKind::Equal(a, b) if a.id == event => comes_with(b.id),
+                RelationKind::Causation(caused, condition) if caused.id == event => {
+                    Some(writer.condition(condition, time, Role::Condition))
+                }
+                RelationKind::HappenBefore(a, b) if a.id == event && self.is_callable(b.id) => {
+                    let latest = self.listed(event).next().unwrap_or_else(|| self.end());
+                    let is_first =
+                        writer.whenever(event, NONE, |it| time.clone().at_most(it.clone(), NONE));
+                    Some(writer.sometime(b.id, NONE, |later| {
+                        let order = [
+                            time.clone().less(later.clone(), NONE),
+                            later.clone().at_most(latest, NONE),
+                        ];
+                        Formula::all(order.into_iter().chain([is_first, founded(b.id, later)]))
+                    }))
+                }
+                _ => None,
+            });
+        }
+        Formula::any(ways)
+    }
+
+    /// A demand of this response is in force, and this occurrence is what meets it.
+    fn demands(&self, response: &Response, start: &Term, event: EventId, time: &Term) -> Formula {
+        let writer = &self.writer;
+        let inner = |part: &Response| self.demands(part, start, event, time);
+        let duty = match response {
+            Response::Duty(duty) => duty,
+            Response::Choice(ways) => return Formula::any(ways.iter().map(inner)),
+            Response::Defeasible { default, defeaters } => {
+                return writer.branches(Some(default), defeaters, start, Branching::Cases, &inner);
+            }
+        };
+        let is_wanted = |duty: &Duty| duty.kind == DutyKind::Demand && duty.event.id == event;
+        let itself = is_wanted(duty).then(|| {
+            let window = writer.window(&duty.limit, start);
+            let not_sooner = |other, window: &Window| {
+                writer.whenever(other, NONE, |at| {
+                    window.contains(at).implies(time.clone().at_most(at.clone(), NONE))
+                })
+            };
+            let stands =
+                duty.until.map(|until| not_sooner(until.id, &Window::onwards(start, NONE)));
+            let is_unlisted = self.listed(event).map(|at| !window.contains(&at));
+            let is_first = [window.contains(time), not_sooner(event, &window)];
+            Formula::all(is_first.into_iter().chain(stands).chain(is_unlisted))
+        });
+        let fallback = duty.fallback.as_deref().filter(|it| it.duties().into_iter().any(is_wanted));
+        let after_failure = fallback.map(|fallback| {
+            let then = |hand_over: &Term| self.demands(fallback, hand_over, event, time);
+            if duty.kind == DutyKind::Prohibition {
+                return writer.at_first_breach(duty, start, then);
+            }
+            let alone = Response::Duty(Duty { fallback: None, ..duty.clone() });
+            Formula::all([
+                writer.response(&alone, start, Status::Broken),
+                writer.at_deadline(duty, start, then),
+            ])
+        });
+        Formula::any(itself.into_iter().chain(after_failure))
+    }
+}

@@ -1,0 +1,114 @@
+//! What a search may spend, and why it stops without an answer.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+/// Why a search ended with neither a solution nor a refutation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stop {
+    Bound,
+    Timeout,
+    Cancelled,
+    /// Z3 gave up, or a number grew too large.
+    Solver,
+    /// The built-in solver leaves this problem to Z3. No caller of the search sees this.
+    HandOver,
+}
+
+/// Counts the work of searches, from any thread.
+#[derive(Debug, Default)]
+pub(crate) struct Effort {
+    guesses: AtomicU64,
+    searches: AtomicU64,
+    solver_calls: AtomicU64,
+    z3_calls: AtomicU64,
+}
+
+/// A reading of an [`Effort`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Counts {
+    /// Queries that the caller settled with no search.
+    pub guesses: u64,
+    /// A query that is handed over to Z3 counts once.
+    pub searches: u64,
+    /// To either solver.
+    pub solver_calls: u64,
+    pub z3_calls: u64,
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, other: Counts) {
+        self.guesses += other.guesses;
+        self.searches += other.searches;
+        self.solver_calls += other.solver_calls;
+        self.z3_calls += other.z3_calls;
+    }
+}
+
+impl Effort {
+    pub fn counts(&self) -> Counts {
+        let read = |count: &AtomicU64| count.load(Ordering::Relaxed);
+        Counts {
+            guesses: read(&self.guesses),
+            searches: read(&self.searches),
+            solver_calls: read(&self.solver_calls),
+            z3_calls: read(&self.z3_calls),
+        }
+    }
+
+    pub fn count_guess(&self) {
+        self.guesses.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn count_search(&self) {
+        self.searches.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn count_solver_call(&self) {
+        self.solver_calls.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn count_z3_call(&self) {
+        self.z3_calls.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+/// The limits of each search of a run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    /// The most objects in a candidate solution.
+    pub bound: usize,
+    pub timeout: Duration,
+    /// Whether the built-in solver tries before Z3.
+    pub shortcuts: bool,
+}
+
+/// The limits of one search, whose clock is running.
+pub(crate) struct Budget<'r> {
+    pub limits: Limits,
+    pub effort: &'r Effort,
+    deadline: Option<Instant>,
+    cancelled: &'r AtomicBool,
+}
+
+impl<'r> Budget<'r> {
+    pub fn start(limits: Limits, cancelled: &'r AtomicBool, effort: &'r Effort) -> Self {
+        Budget { limits, effort, deadline: Instant::now().checked_add(limits.timeout), cancelled }
+    }
+
+    /// The same limits with the clock started anew, and with this bound.
+    pub fn again(&self, bound: usize) -> Self {
+        Budget::start(Limits { bound, ..self.limits }, self.cancelled, self.effort)
+    }
+
+    /// Once this fails it fails for good.
+    pub fn check(&self) -> Result<(), Stop> {
+        if self.cancelled.load(Ordering::Relaxed) {
+            Err(Stop::Cancelled)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Stop::Timeout)
+        } else {
+            Ok(())
+        }
+    }
+}

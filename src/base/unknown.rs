@@ -1,0 +1,53 @@
+//! Why a verdict is unknown.
+
+use serde::Serialize;
+
+use super::budget::Stop;
+
+/// Why there is no verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    Bound,
+    Timeout,
+    /// The caller cancelled the run. JSON reports it as a time-out.
+    Cancelled,
+    Solver,
+    /// The search's answer failed its independent check: a fault in this program. JSON reports it
+    /// as the solver's.
+    Internal,
+}
+
+impl From<Stop> for Doubt {
+    fn from(stop: Stop) -> Doubt {
+        match stop {
+            Stop::Bound => Doubt::Bound,
+            Stop::Timeout => Doubt::Timeout,
+            Stop::Cancelled => Doubt::Cancelled,
+            Stop::Solver | Stop::HandOver => Doubt::Solver,
+        }
+    }
+}
+
+/// Why a search ended without an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Reason {
+    /// Only a trace larger than the bound could settle it.
+    Bound,
+    /// The time limit struck, or the run was cancelled.
+    Timeout,
+    /// The solver gave up, or its answer could not be confirmed.
+    Solver,
+}
+
+impl Reason {
+    pub(crate) fn of(doubt: Doubt) -> Self {
+        match doubt {
+            Doubt::Bound => Reason::Bound,
+            Doubt::Timeout | Doubt::Cancelled => Reason::Timeout,
+            Doubt::Solver | Doubt::Internal => Reason::Solver,
+        }
+    }
+}

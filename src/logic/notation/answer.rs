@@ -1,0 +1,95 @@
+//! What solving gives. These types are public, and their JSON is that of `wfcheck solve`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::base::diagnostic::quote;
+use crate::base::escape::visible;
+use crate::base::unknown::Reason;
+
+/// Whether FOL* formulas have a finite solution.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "verdict", rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum FolAnswer {
+    /// They have, and this one has been checked against each of them.
+    #[non_exhaustive]
+    Sat {
+        /// The present objects, in the order of their classes and then of their keys.
+        objects: Vec<FolObject>,
+        /// Absent objects with a field that is not false, 0 or the start of its range.
+        absent: Vec<FolObject>,
+        /// Set if a limit struck before every solution with fewer objects was ruled out.
+        may_be_smaller: bool,
+    },
+    /// They have none of any size.
+    #[non_exhaustive]
+    Unsat {
+        /// The names of formulas and goals that have none without the rest, in file order.
+        core: Vec<String>,
+        /// Set if a limit struck before each of them was shown to be needed.
+        may_be_smaller: bool,
+    },
+    /// The search ended without an answer.
+    #[non_exhaustive]
+    Unknown {
+        /// Why it did.
+        reason: Reason,
+        /// There is no solution of up to so many objects.
+        none_up_to: Option<usize>,
+    },
+}
+
+/// An object of a solution.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct FolObject {
+    /// The name of its class.
+    pub class: String,
+    /// The values of its keys, in the order of their declaration.
+    pub keys: Vec<i128>,
+    /// The value of each of its fields.
+    pub fields: BTreeMap<String, FolValue>,
+}
+
+/// The value of a field.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum FolValue {
+    /// Of a Boolean field.
+    Boolean(bool),
+    /// Of an integer or a ranged field.
+    Integer(i128),
+}
+
+impl fmt::Display for FolValue {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            FolValue::Boolean(truth) => truth.fmt(formatter),
+            FolValue::Integer(number) => number.fmt(formatter),
+        }
+    }
+}
+
+/// A goal was asked for that the text does not have.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UnknownGoal {
+    /// The name that was asked for.
+    pub name: String,
+    /// A goal with a name close to it.
+    pub suggestion: Option<String>,
+}
+
+impl fmt::Display for UnknownGoal {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "there is no goal {}", visible(&quote(&self.name)))?;
+        (self.suggestion.iter())
+            .try_for_each(|it| write!(formatter, "; did you mean {}?", visible(&quote(it))))
+    }
+}
+
+impl std::error::Error for UnknownGoal {}

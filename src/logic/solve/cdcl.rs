@@ -1,0 +1,413 @@
+//! A clause-learning solver for Booleans and difference constraints, which says why.
+//!
+//! It decides only what some clause needs, taking that clause's literals in order, and leaves
+//! every other Boolean false. That gives the small models that the search wants. Each clause that
+//! it learns names the clauses that it follows from, which is what a proof needs.
+
+use smallvec::SmallVec;
+
+use super::difference::{Differences, Edge, Mark};
+use super::fit::fit;
+use super::linear::Linear;
+use super::problem::{Answer, Atom, Clause, Literal, Problem, Solver};
+use super::reach::out_of_reach;
+use crate::base::budget::{Budget, Stop};
+
+/// After so many conflicts in one call, decisions follow the latest learnt clauses.
+const FOCUS_AFTER: usize = 64;
+const FOCUS_WIDTH: usize = 64;
+
+/// Why a clause holds.
+#[derive(Clone, Debug)]
+pub(super) enum Basis {
+    /// It is the problem's clause with this index.
+    Given(usize),
+    /// Its negation is a cycle of difference constraints that no numbers satisfy.
+    Cycle,
+    /// Its negation bounds each unknown of a sum so that the sum cannot hold.
+    Bounds,
+    /// Unit propagation through these clauses, in this order, refutes its negation.
+    Propagation(Vec<usize>),
+}
+
+pub(super) struct Known {
+    /// The first two literals are watched.
+    pub literals: Clause,
+    pub basis: Basis,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Assignment {
+    value: Option<bool>,
+    level: usize,
+    reason: Option<usize>,
+    seen: bool,
+}
+
+/// What to do with a problem that is not made for this solver.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stamina {
+    /// Hand over at a product, at a sum that can be neither fitted nor ruled out by bounds, or
+    /// after so many conflicts in all.
+    HandOverAfter(usize),
+    /// Take other arithmetic as plain Booleans, and go on until time is up.
+    Persist,
+}
+
+pub(super) struct Cdcl<'b> {
+    budget: &'b Budget<'b>,
+    stamina: Stamina,
+    conflicts: usize,
+    pub clauses: Vec<Known>,
+    /// After an answer of "unsatisfiable" under no assumptions: the clauses through which unit
+    /// propagation reaches a contradiction.
+    pub contradiction: Vec<usize>,
+    given: usize,
+    /// The clauses too short to watch.
+    short: Vec<usize>,
+    watchers: Vec<SmallVec<[u32; 4]>>,
+    edges: Vec<Option<Edge>>,
+    assignments: Vec<Assignment>,
+    trail: Vec<Literal>,
+    propagated: usize,
+    /// For each decision: its place in the trail, and the constraints before it.
+    levels: Vec<(usize, Mark)>,
+    differences: Differences,
+    /// The given clause to look at next for a decision.
+    cursor: usize,
+}
+
+impl Solver for Cdcl<'_> {
+    fn solve(&mut self, problem: &Problem, assumptions: &[Literal]) -> Result<Answer, Stop> {
+        self.rewind(0, Mark::default());
+        self.levels.clear();
+        self.read(problem)?;
+        let conflicts_before = self.conflicts;
+        let mut conflict = self.assert_short_clauses();
+        loop {
+            if let Some(clause) = conflict.take().or_else(|| self.propagate()) {
+                if self.levels.is_empty() {
+                    self.contradiction = self.trace_back(clause).0;
+                    return Ok(Answer::Unsatisfiable(Vec::new()));
+                }
+                self.count_conflict()?;
+                self.learn_from(clause);
+            } else if let Some(&assumption) = assumptions.get(self.levels.len()) {
+                if self.value(assumption) == Some(false) {
+                    let reason = self.assignments[assumption.atom()].reason;
+                    let mut core = reason.map_or_else(Vec::new, |reason| self.trace_back(reason).1);
+                    core.push(assumption);
+                    return Ok(Answer::Unsatisfiable(core));
+                }
+                self.decide(assumption);
+            } else {
+                let focused = self.conflicts - conflicts_before > FOCUS_AFTER;
+                let choice = focused.then(|| self.focused_choice(problem)).flatten();
+                match choice.or_else(|| self.next_choice(problem)) {
+                    Some(literal) => self.decide(literal),
+                    None => {
+                        let (literals, sums) = self.sums(problem);
+                        if let Some(unknowns) = fit(&mut self.differences, &sums) {
+                            let holds = |atom: usize| self.assignments[atom].value == Some(true);
+                            return problem.model(unknowns, holds).map(Answer::Satisfiable);
+                        }
+                        conflict = Some(self.rule_out(&literals, &sums).ok_or(Stop::HandOver)?);
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl<'b> Cdcl<'b> {
+    pub fn new(budget: &'b Budget<'b>, stamina: Stamina) -> Self {
+        Cdcl {
+            budget,
+            stamina,
+            conflicts: 0,
+            clauses: Vec::new(),
+            contradiction: Vec::new(),
+            given: 0,
+            short: Vec::new(),
+            watchers: Vec::new(),
+            edges: Vec::new(),
+            assignments: Vec::new(),
+            trail: Vec::new(),
+            propagated: 0,
+            levels: Vec::new(),
+            differences: Differences::default(),
+            cursor: 0,
+        }
+    }
+
+    /// The literals that the last satisfiable answer rests on.
+    pub fn assigned(&self) -> &[Literal] {
+        &self.trail
+    }
+
+    /// The assigned inequalities that are not differences, and the sums that they keep at most 0.
+    fn sums(&self, problem: &Problem) -> (Vec<Literal>, Vec<Linear>) {
+        let sum_of = |&literal: &Literal| match &problem.atoms[literal.atom()] {
+            Atom::AtMostZero(sum) if self.edges[literal.atom()].is_none() => {
+                let sum = if literal.is_positive() { Linear::clone(sum) } else { sum.complement() };
+                Some((literal, sum))
+            }
+            _ => None,
+        };
+        match self.stamina {
+            Stamina::Persist => Default::default(),
+            Stamina::HandOverAfter(_) => self.trail.iter().filter_map(sum_of).unzip(),
+        }
+    }
+
+    /// Gives a false clause against one of the sums, and goes back to where it became false.
+    fn rule_out(&mut self, literals: &[Literal], sums: &[Linear]) -> Option<usize> {
+        let mut lemma = literals.iter().zip(sums).find_map(|(&literal, sum)| {
+            let reasons = out_of_reach(&mut self.differences, sum)?;
+            Some(reasons.into_iter().chain([literal]).map(|it| !it).collect::<Clause>())
+        })?;
+        self.latest_first(&mut lemma);
+        self.back_to(self.assignments[lemma[0].atom()].level);
+        Some(self.attach(lemma, Basis::Bounds))
+    }
+
+    /// Takes in what the problem has gained.
+    fn read(&mut self, problem: &Problem) -> Result<(), Stop> {
+        for atom in &problem.atoms[self.edges.len()..] {
+            self.edges.push(match atom {
+                Atom::Boolean => None,
+                Atom::AtMostZero(sum) => Edge::of(sum),
+            });
+        }
+        if self.stamina != Stamina::Persist && problem.unknowns.iter().any(Option::is_some) {
+            return Err(Stop::HandOver);
+        }
+        self.assignments.resize(problem.atoms.len(), Assignment::default());
+        self.watchers.resize(problem.atoms.len() * 2, SmallVec::new());
+        self.differences.grow(problem.unknowns.len());
+        for index in self.given..problem.clauses.len() {
+            self.attach(problem.clauses[index].clone(), Basis::Given(index));
+        }
+        self.given = problem.clauses.len();
+        self.cursor = 0;
+        Ok(())
+    }
+
+    fn attach(&mut self, literals: Clause, basis: Basis) -> usize {
+        let index = self.clauses.len();
+        match literals[..] {
+            [first, second, ..] => {
+                self.watchers[first.index()].push(index as u32);
+                self.watchers[second.index()].push(index as u32);
+            }
+            _ => self.short.push(index),
+        }
+        self.clauses.push(Known { literals, basis });
+        index
+    }
+
+    fn count_conflict(&mut self) -> Result<(), Stop> {
+        self.conflicts += 1;
+        if matches!(self.stamina, Stamina::HandOverAfter(most) if self.conflicts > most) {
+            return Err(Stop::HandOver);
+        }
+        self.budget.check()
+    }
+
+    fn value(&self, literal: Literal) -> Option<bool> {
+        self.assignments[literal.atom()].value.map(|value| value == literal.is_positive())
+    }
+
+    fn edge(&self, literal: Literal) -> Option<Edge> {
+        self.edges[literal.atom()]
+            .map(|edge| if literal.is_positive() { edge } else { edge.negated() })
+    }
+
+    fn assign(&mut self, literal: Literal, reason: Option<usize>) {
+        let (value, level) = (Some(literal.is_positive()), self.levels.len());
+        self.assignments[literal.atom()] = Assignment { value, level, reason, seen: false };
+        self.trail.push(literal);
+    }
+
+    fn decide(&mut self, literal: Literal) {
+        self.levels.push((self.trail.len(), self.differences.mark()));
+        if self.value(literal).is_none() {
+            self.assign(literal, None);
+        }
+    }
+
+    fn rewind(&mut self, length: usize, mark: Mark) {
+        for literal in self.trail.drain(length..) {
+            self.assignments[literal.atom()].value = None;
+        }
+        self.propagated = length;
+        self.differences.undo(mark);
+    }
+
+    fn back_to(&mut self, level: usize) {
+        if let Some(&(length, mark)) = self.levels.get(level) {
+            self.rewind(length, mark);
+            self.levels.truncate(level);
+        }
+    }
+
+    /// Gives a false clause, if there is one.
+    fn assert_short_clauses(&mut self) -> Option<usize> {
+        for place in 0..self.short.len() {
+            let index = self.short[place];
+            match self.clauses[index].literals.first().map(|&only| (only, self.value(only))) {
+                Some((only, None)) => self.assign(only, Some(index)),
+                Some((_, Some(true))) => {}
+                _ => return Some(index),
+            }
+        }
+        None
+    }
+
+    /// Gives a false clause, if propagation meets one.
+    fn propagate(&mut self) -> Option<usize> {
+        while let Some(&literal) = self.trail.get(self.propagated) {
+            self.propagated += 1;
+            if let Some(edge) = self.edge(literal)
+                && let Err(cycle) = self.differences.add(edge, literal)
+            {
+                let mut lemma: Clause = cycle.into_iter().map(|reason| !reason).collect();
+                self.latest_first(&mut lemma);
+                return Some(self.attach(lemma, Basis::Cycle));
+            }
+            let mut watchers = std::mem::take(&mut self.watchers[(!literal).index()]);
+            let mut conflict = None;
+            watchers.retain(|&mut index| {
+                conflict.is_some() || self.keeps_watching(index as usize, !literal, &mut conflict)
+            });
+            self.watchers[(!literal).index()] = watchers;
+            if conflict.is_some() {
+                return conflict;
+            }
+        }
+        None
+    }
+
+    fn keeps_watching(
+        &mut self,
+        index: usize,
+        falsified: Literal,
+        conflict: &mut Option<usize>,
+    ) -> bool {
+        if self.clauses[index].literals[0] == falsified {
+            self.clauses[index].literals.swap(0, 1);
+        }
+        let literals = &self.clauses[index].literals;
+        let other = literals[0];
+        if self.value(other) == Some(true) {
+            return true;
+        }
+        if let Some(place) = (2..literals.len()).find(|&p| self.value(literals[p]) != Some(false)) {
+            self.watchers[literals[place].index()].push(index as u32);
+            self.clauses[index].literals.swap(1, place);
+            return false;
+        }
+        match self.value(other) {
+            None => self.assign(other, Some(index)),
+            _ => *conflict = Some(index),
+        }
+        true
+    }
+
+    fn latest_first(&self, literals: &mut [Literal]) {
+        literals.sort_by_key(|literal| std::cmp::Reverse(self.assignments[literal.atom()].level));
+    }
+
+    /// Learns the clause of the first unique implication point, and jumps back to where it asserts.
+    fn learn_from(&mut self, conflict: usize) {
+        let level = self.levels.len();
+        let mut learnt = Clause::new();
+        let mut used = vec![conflict];
+        let (mut open, mut place) = (0, self.trail.len());
+        let mut resolved = None;
+        let pivot = loop {
+            for &literal in &self.clauses[used[used.len() - 1]].literals {
+                let assignment = &mut self.assignments[literal.atom()];
+                if Some(literal) == resolved || std::mem::replace(&mut assignment.seen, true) {
+                    continue;
+                }
+                if assignment.level == level { open += 1 } else { learnt.push(literal) }
+            }
+            let seen = |literal: &Literal| self.assignments[literal.atom()].seen;
+            place =
+                self.trail[..place].iter().rposition(seen).expect("a conflict is at this level");
+            let literal = self.trail[place];
+            let assignment = &mut self.assignments[literal.atom()];
+            assignment.seen = false;
+            open -= 1;
+            match assignment.reason {
+                Some(reason) if open > 0 => used.push(reason),
+                _ => break literal,
+            }
+            resolved = Some(literal);
+        };
+        learnt.iter().for_each(|literal| self.assignments[literal.atom()].seen = false);
+        self.latest_first(&mut learnt);
+        let asserting = learnt.first().map_or(0, |literal| self.assignments[literal.atom()].level);
+        learnt.insert(0, !pivot);
+        used.reverse();
+        self.back_to(asserting);
+        let index = self.attach(learnt, Basis::Propagation(used));
+        self.assign(!pivot, Some(index));
+    }
+
+    /// The clauses, in order of propagation, and the decisions that settled a clause's literals.
+    fn trace_back(&mut self, clause: usize) -> (Vec<usize>, Vec<Literal>) {
+        let (mut used, mut decisions) = (vec![clause], Vec::new());
+        let mut needed = vec![false; self.assignments.len()];
+        self.clauses[clause].literals.iter().for_each(|literal| needed[literal.atom()] = true);
+        for &literal in self.trail.iter().rev() {
+            match self.assignments[literal.atom()].reason {
+                _ if !needed[literal.atom()] => {}
+                Some(reason) => {
+                    used.push(reason);
+                    self.clauses[reason]
+                        .literals
+                        .iter()
+                        .for_each(|other| needed[other.atom()] = true);
+                }
+                None => decisions.push(literal),
+            }
+        }
+        used.reverse();
+        (used, decisions)
+    }
+
+    /// A literal to make true for a clause that does not hold with all open Booleans false.
+    fn choice_for(&self, clause: &[Literal], problem: &Problem) -> Option<Literal> {
+        let (mut first, mut already_met) = (None, None);
+        for &literal in clause {
+            match self.value(literal) {
+                Some(true) => return None,
+                Some(false) => {}
+                None if !literal.is_positive() && problem.is_boolean(literal) => return None,
+                None => {
+                    first = first.or(Some(literal));
+                    let is_met = |edge| self.differences.is_met(edge);
+                    already_met =
+                        already_met.or(self.edge(literal).is_some_and(is_met).then_some(literal));
+                }
+            }
+        }
+        already_met.or(first)
+    }
+
+    /// Goes once round the given clauses, from where the last decision was made.
+    fn next_choice(&mut self, problem: &Problem) -> Option<Literal> {
+        let (index, literal) = (self.cursor..self.given)
+            .chain(0..self.cursor)
+            .find_map(|index| Some((index, self.choice_for(&problem.clauses[index], problem)?)))?;
+        self.cursor = index;
+        Some(literal)
+    }
+
+    fn focused_choice(&self, problem: &Problem) -> Option<Literal> {
+        let latest = self.clauses.iter().rev().take(FOCUS_WIDTH);
+        latest.into_iter().find_map(|clause| self.choice_for(&clause.literals, problem))
+    }
+}

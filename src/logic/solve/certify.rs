@@ -1,0 +1,240 @@
+//! Turns a refutation into a trimmed proof that the kernel has accepted.
+//!
+//! The kernel replays the search's steps and says which clauses they give. The built-in solver
+//! refutes those clauses, and what it learns on the way closes the proof. Where arithmetic goes
+//! beyond differences, Z3 supplies lemmas.
+
+use std::cell::RefCell;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use typed_arena::Arena;
+
+use super::cdcl::{Basis, Cdcl, Stamina};
+use super::difference::Edge;
+use super::linear::Linear;
+use super::problem::{Answer, Atom, Literal, Problem, Solver};
+use super::{Refutation, smt};
+use crate::base::budget::{Budget, Stop};
+use crate::logic::fol::{Formula, Origin, Signature};
+use crate::logic::proof::{self, Flaw, Kernel, Lemmas, Proof, Step};
+
+pub(crate) struct Certified<L> {
+    pub proof: Proof<L>,
+    /// The atoms and quantifiers of the inputs that the proof relies on, sorted.
+    pub origins: Vec<Origin>,
+}
+
+pub(crate) enum Uncertified {
+    Stopped(Stop),
+    /// The refutation is wrong, or this program is.
+    Rejected,
+}
+
+impl From<Stop> for Uncertified {
+    fn from(stop: Stop) -> Self {
+        Uncertified::Stopped(stop)
+    }
+}
+
+impl From<Flaw> for Uncertified {
+    fn from(flaw: Flaw) -> Self {
+        if flaw == Flaw::Overflow {
+            Uncertified::Stopped(Stop::Solver)
+        } else {
+            Uncertified::Rejected
+        }
+    }
+}
+
+impl<L: Copy + Eq + std::hash::Hash> Refutation<L> {
+    /// `formula_of` gives an input as it was before it was brought to normal form. There is no
+    /// proof if it could not be finished, and Z3 vouches for the refutation all the same.
+    pub fn certify(
+        &self,
+        signature: &Signature,
+        formula_of: impl Fn(L) -> Formula,
+        budget: &Budget,
+    ) -> Result<Option<Certified<L>>, Uncertified> {
+        match self.prove(signature, formula_of, budget) {
+            Err(Uncertified::Stopped(_)) if self.is_from_z3 => Ok(None),
+            outcome => outcome.map(Some),
+        }
+    }
+
+    fn prove(
+        &self,
+        signature: &Signature,
+        formula_of: impl Fn(L) -> Formula,
+        budget: &Budget,
+    ) -> Result<Certified<L>, Uncertified> {
+        let inputs: FxHashMap<L, Formula> =
+            self.core().map(|label| (label, formula_of(label))).collect();
+        let mut steps = self
+            .record
+            .steps(&self.core, |label| !inputs[&label].is_normal())
+            .ok_or(Flaw::Overflow)?;
+        let (inputs, formulas) = (RefCell::new(inputs), Arena::new());
+        let input = |label: &L| inputs.borrow_mut().remove(label).unwrap_or(Formula::TRUE);
+        let mut kernel = Kernel::new(signature, &formulas, Lemmas::Trust);
+        let mut ground = Ground::default();
+        for (place, step) in steps.iter().enumerate() {
+            kernel.apply(step, input)?;
+            kernel.clause(place).into_iter().for_each(|clause| ground.add(clause, place));
+        }
+        for step in ground.refute(steps.len(), budget)? {
+            kernel.apply(&step, input)?;
+            steps.push(step);
+        }
+        if !kernel.is_refuted() {
+            return Err(Uncertified::Rejected);
+        }
+        let (proof, kept) = Proof::trim(steps);
+        let origins =
+            kept.iter().positions(|&is_kept| is_kept).flat_map(|step| kernel.origins(step));
+        Ok(Certified { proof, origins: origins.copied().sorted().dedup().collect() })
+    }
+}
+
+/// The kernel's clauses, as a problem for the solvers.
+#[derive(Default)]
+struct Ground {
+    problem: Problem,
+    literals: FxHashMap<proof::Atom, Literal>,
+    unknowns: FxHashMap<proof::Unknown, Linear>,
+    /// What each atom of the problem stands for.
+    meanings: FxHashMap<usize, proof::Literal>,
+    /// The step of each of the problem's clauses.
+    steps: Vec<usize>,
+}
+
+impl Ground {
+    fn add(&mut self, clause: &[proof::Literal], step: usize) {
+        let literals = clause
+            .iter()
+            .map(|literal| self.atom(&literal.atom).signed(literal.positive))
+            .collect_vec();
+        if self.problem.add(literals) {
+            self.steps.push(step);
+        }
+    }
+
+    fn atom(&mut self, atom: &proof::Atom) -> Literal {
+        if let Some(&known) = self.literals.get(atom) {
+            return known;
+        }
+        let literal = match atom {
+            proof::Atom::True => Literal::TRUE,
+            proof::Atom::AtMostZero(sum) => {
+                let sum = self.linear(sum);
+                self.problem.at_most_zero(sum)
+            }
+            _ => self.problem.boolean(),
+        };
+        self.literals.insert(atom.clone(), literal);
+        self.meanings.insert(
+            literal.atom(),
+            proof::Literal { atom: atom.clone(), positive: literal.is_positive() },
+        );
+        literal
+    }
+
+    fn linear(&mut self, sum: &proof::Sum) -> Linear {
+        sum.terms().iter().fold(
+            Linear::constant(sum.constant()),
+            |total, (unknown, coefficient)| {
+                if !self.unknowns.contains_key(unknown) {
+                    let value = match unknown {
+                        proof::Unknown::Product(factors) => {
+                            let (left, right) = (self.linear(&factors.0), self.linear(&factors.1));
+                            self.problem.product(left, right)
+                        }
+                        _ => Linear::of(self.problem.unknown()),
+                    };
+                    self.unknowns.insert(unknown.clone(), value);
+                }
+                total.plus(*coefficient, &self.unknowns[unknown])
+            },
+        )
+    }
+
+    fn clause(&self, literals: &[Literal]) -> Vec<proof::Literal> {
+        let meaning = |literal: &Literal| {
+            let meaning = self.meanings[&literal.atom()].clone();
+            if literal.is_positive() { meaning } else { !meaning }
+        };
+        literals.iter().map(meaning).collect()
+    }
+
+    /// The steps, numbered from `first`, that lead from the clauses to a contradiction.
+    fn refute<L>(mut self, first: usize, budget: &Budget) -> Result<Vec<Step<L>>, Uncertified> {
+        let mut solver = Cdcl::new(budget, Stamina::Persist);
+        let given = self.problem.clauses.len();
+        if let Answer::Satisfiable(_) = solver.solve(&self.problem, &[])? {
+            self.add_lemmas_until_refuted(&mut solver, budget)?;
+        }
+        let lemmas = &self.problem.clauses[given..];
+        let mut steps =
+            lemmas.iter().map(|lemma| Step::Arithmetic(self.clause(lemma))).collect_vec();
+        self.steps.extend(first..first + steps.len());
+        let mut places: Vec<usize> = Vec::with_capacity(solver.clauses.len());
+        for known in &solver.clauses {
+            let step = match &known.basis {
+                Basis::Given(index) => {
+                    places.push(self.steps[*index]);
+                    continue;
+                }
+                Basis::Cycle => Step::Cycle(self.clause(&known.literals)),
+                Basis::Bounds => Step::Arithmetic(self.clause(&known.literals)),
+                Basis::Propagation(used) => Step::Propagate(
+                    self.clause(&known.literals),
+                    used.iter().map(|&c| places[c]).collect(),
+                ),
+            };
+            places.push(first + steps.len());
+            steps.push(step);
+        }
+        steps.push(Step::Propagate(
+            Vec::new(),
+            solver.contradiction.iter().map(|&c| places[c]).collect(),
+        ));
+        Ok(steps)
+    }
+
+    /// Has Z3 rule out each assignment of the inequalities that the built-in solver cannot.
+    fn add_lemmas_until_refuted(
+        &mut self,
+        solver: &mut Cdcl,
+        budget: &Budget,
+    ) -> Result<(), Uncertified> {
+        let is_difference =
+            |atom: &Atom| !matches!(atom, Atom::AtMostZero(sum) if Edge::of(sum).is_none());
+        if self.problem.atoms.iter().all(is_difference)
+            && self.problem.unknowns.iter().all(Option::is_none)
+        {
+            return Err(Uncertified::Rejected);
+        }
+        let problem = &mut self.problem;
+        let mut inequalities = Problem::default();
+        (inequalities.atoms, inequalities.unknowns) =
+            (problem.atoms.clone(), problem.unknowns.clone());
+        let is_refuted = smt::with_z3(budget, |z3| {
+            loop {
+                let assumed = solver
+                    .assigned()
+                    .iter()
+                    .copied()
+                    .filter(|&l| !problem.is_boolean(l))
+                    .collect_vec();
+                let Some(core) = z3.contradiction(&inequalities, &assumed)? else {
+                    return Ok(false);
+                };
+                problem.add(core.into_iter().map(|literal| !literal));
+                if let Answer::Unsatisfiable(_) = solver.solve(problem, &[])? {
+                    return Ok(true);
+                }
+            }
+        })?;
+        if is_refuted { Ok(()) } else { Err(Uncertified::Rejected) }
+    }
+}

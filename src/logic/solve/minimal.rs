@@ -1,0 +1,58 @@
+//! A refutation that needs each of its inputs, and that the kernel has checked.
+
+use std::hash::Hash;
+
+use itertools::Itertools;
+
+use super::{Answer, Input, Query, Refutation, Uncertified, solve};
+use crate::base::budget::Budget;
+use crate::logic::fol::Formula;
+use crate::logic::proof::Proof;
+
+/// The searches for a core are not limited by the bound on a solution.
+const ROOM_TO_SEARCH: usize = 400;
+
+pub(crate) struct Core<L> {
+    /// The optional inputs that are needed, sorted.
+    pub labels: Vec<L>,
+    /// Set if a limit struck before each was shown to be needed.
+    pub may_be_smaller: bool,
+    /// `None` if Z3 gave the verdict and the proof could not be finished.
+    pub proof: Option<Proof<L>>,
+}
+
+/// Drops each optional input that is not needed, the last first. `formula_of` gives an input as it
+/// was before it was brought to normal form.
+pub(crate) fn minimal_core<L: Copy + Ord + Hash + Send + Sync>(
+    query: &Query<L>,
+    mut refutation: Refutation<L>,
+    is_optional: impl Fn(L) -> bool + Sync,
+    formula_of: impl Fn(L) -> Formula,
+    budget: &Budget,
+) -> Result<Core<L>, Uncertified> {
+    let used = |refutation: &Refutation<L>| {
+        refutation.core().filter(|&it| is_optional(it)).sorted().collect_vec()
+    };
+    let mut may_be_smaller = false;
+    for dropped in used(&refutation).into_iter().rev() {
+        let mut rest = used(&refutation);
+        let Ok(place) = rest.binary_search(&dropped) else { continue };
+        rest.remove(place);
+        let is_dropped = |it| is_optional(it) && rest.binary_search(&it).is_err();
+        let goals = query.goals.iter().filter(|it| !is_dropped(it.label));
+        let smaller = Query {
+            goals: goals.map(|it| Input { label: it.label, formula: it.formula }).collect(),
+            is_left_out: &|it| is_dropped(it) || (query.is_left_out)(it),
+            ..*query
+        };
+        match solve(&smaller, &budget.again(ROOM_TO_SEARCH)) {
+            Ok(Answer::Refuted(smaller)) => refutation = smaller,
+            Ok(Answer::Solution(_)) => {}
+            Err(_) => may_be_smaller = true,
+        }
+    }
+    let certified =
+        refutation.certify(query.signature, formula_of, &budget.again(ROOM_TO_SEARCH))?;
+    let proof = certified.map(|it| it.proof);
+    Ok(Core { labels: used(&refutation), may_be_smaller, proof })
+}

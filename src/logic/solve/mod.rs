@@ -1,0 +1,112 @@
+//! Decides whether FOL* formulas have a finite solution. It knows nothing of SLEEC.
+
+mod candidate;
+mod cap;
+mod cdcl;
+mod certify;
+mod difference;
+mod domain;
+mod fit;
+mod grounding;
+mod linear;
+mod minimal;
+mod problem;
+mod reach;
+mod record;
+mod search;
+mod smallest;
+mod smt;
+mod theory;
+
+pub(crate) use certify::{Certified, Uncertified};
+pub(crate) use minimal::minimal_core;
+pub(crate) use smallest::{Smallest, smallest};
+pub(crate) use theory::{Input, Theory};
+
+use crate::base::budget::{Budget, Stop};
+use crate::logic::fol::{Signature, Structure};
+use cdcl::{Cdcl, Stamina};
+use problem::Solver;
+use record::Record;
+use search::{Search, Task, Verdict};
+
+/// A query that needs more conflicts than this is hard enough to be worth a Z3 context.
+const CONFLICTS_BEFORE_Z3: usize = 3000;
+
+pub(crate) struct Query<'f, L> {
+    pub signature: &'f Signature,
+    /// The search starts from these alone.
+    pub goals: Vec<Input<'f, L>>,
+    pub theory: &'f Theory<'f, L>,
+    /// Says which inputs of the theory do not count.
+    pub is_left_out: &'f (dyn Fn(L) -> bool + Sync),
+}
+
+pub(crate) enum Answer<L> {
+    Solution(Structure),
+    /// There is no solution of any size.
+    Refuted(Refutation<L>),
+}
+
+pub(crate) struct Refutation<L> {
+    core: Vec<(usize, L)>,
+    record: Record,
+    /// Whether Z3 vouches for it. If not, it is not to be believed until it is certified.
+    pub is_from_z3: bool,
+}
+
+impl<L: Copy> Refutation<L> {
+    /// Inputs that have no solution on their own. Some may be needless.
+    pub fn core(&self) -> impl Iterator<Item = L> {
+        self.core.iter().map(|&(_, label)| label)
+    }
+}
+
+pub(crate) fn solve<L: Copy + Send + Sync>(
+    query: &Query<L>,
+    budget: &Budget,
+) -> Result<Answer<L>, Stop> {
+    query.with_search(budget, |mut search, solver, is_from_z3| match search.run(solver)? {
+        Verdict::Solution(structure) => Ok(Answer::Solution(structure)),
+        Verdict::Refuted(core) => Ok(Answer::Refuted(query.refutation(core, search, is_from_z3))),
+        Verdict::TooSmall => unreachable!("this search has no cap"),
+    })
+}
+
+impl<L: Copy + Send + Sync> Query<'_, L> {
+    /// Works with a new search on the built-in solver, and again on Z3 if that hands over. The last
+    /// argument of `work` says which it is.
+    fn with_search<T: Send + Sync>(
+        &self,
+        budget: &Budget,
+        work: impl Fn(Search, &mut dyn Solver, bool) -> Result<T, Stop> + Send + Sync,
+    ) -> Result<T, Stop> {
+        let labels = &self.theory.labels;
+        let goals = (labels.len()..).zip(self.goals.iter().map(|goal| goal.formula));
+        let task = Task {
+            signature: self.signature,
+            axioms: &self.theory.axioms,
+            goals: goals.collect(),
+            is_left_out: &|input| (self.is_left_out)(labels[input]),
+        };
+        budget.effort.count_search();
+        if budget.limits.shortcuts {
+            let solver = &mut Cdcl::new(budget, Stamina::HandOverAfter(CONFLICTS_BEFORE_Z3));
+            match work(Search::new(&task, budget), solver, false) {
+                Err(Stop::HandOver) => {}
+                answer => return answer,
+            }
+        }
+        smt::with_z3(budget, |z3| work(Search::new(&task, budget), z3, true))
+    }
+
+    fn refutation(&self, core: Vec<usize>, search: Search, is_from_z3: bool) -> Refutation<L> {
+        let labels = &self.theory.labels;
+        let label = |input: usize| match labels.get(input) {
+            Some(&label) => label,
+            None => self.goals[input - labels.len()].label,
+        };
+        let core = core.into_iter().map(|input| (input, label(input))).collect();
+        Refutation { core, record: search.grounding.into(), is_from_z3 }
+    }
+}

@@ -1,0 +1,336 @@
+//! The bounded, counterexample-guided search.
+//!
+//! Each round solves the over-approximation. If that is unsatisfiable, so is the query, at any
+//! size. If not, its model is a candidate, and each universal that the candidate breaks is
+//! instantiated on the object that breaks it. A candidate that breaks nothing is a solution.
+//!
+//! Along a cycle that would go on for ever. So once a universal is instantiated on one of its own
+//! descendants, the search adds that the classes on the cycle have a first and a last object, and
+//! from time to time tries to close the candidate with the under-approximation.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::candidate::{Candidate, Disagreement};
+use super::cap::Cap;
+use super::domain::Domain;
+use super::grounding::{Grounding, ObjectId, Parent};
+use super::problem::{Answer, Literal, Model, Solver};
+use super::theory::{Axiom, Axioms};
+use crate::base::budget::{Budget, Stop};
+use crate::logic::fol::{Bindings, ClassId, End, Formula, Quantified, Signature, Structure};
+
+/// Along a cycle a search can try new objects for ever while its candidates stay small. It stops
+/// once it has tried so many for each one that the bound allows.
+const OBJECTS_TRIED_FOR_ONE: usize = 8;
+
+const MOST_OBJECTS_ROUND_A_CYCLE: usize = 48;
+
+/// A query with its inputs numbered.
+pub(super) struct Task<'f> {
+    pub signature: &'f Signature,
+    pub axioms: &'f Axioms<'f>,
+    pub goals: Vec<(usize, &'f Formula)>,
+    pub is_left_out: &'f (dyn Fn(usize) -> bool + Sync),
+}
+
+pub(super) enum Verdict {
+    Solution(Structure),
+    /// The inputs that took part.
+    Refuted(Vec<usize>),
+    /// There is no solution within the caps.
+    TooSmall,
+}
+
+#[derive(Clone, Copy)]
+enum Source<'f> {
+    Axiom(Axiom<'f>),
+    /// By its place among the grounding's universals.
+    Derived(usize),
+}
+
+/// Tells universals apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum SourceId {
+    Axiom(usize, Option<usize>),
+    Derived(usize),
+}
+
+impl Source<'_> {
+    fn id(self) -> SourceId {
+        match self {
+            Source::Axiom(axiom) => SourceId::Axiom(axiom.input, axiom.part),
+            Source::Derived(index) => SourceId::Derived(index),
+        }
+    }
+}
+
+pub(super) struct Search<'f, 'b> {
+    task: &'f Task<'f>,
+    budget: &'b Budget<'b>,
+    pub grounding: Grounding<'f>,
+    pub caps: Vec<Cap>,
+    instantiated: FxHashSet<(SourceId, ObjectId)>,
+    /// How often each quantifier, by its address, has been instantiated.
+    uses: FxHashMap<usize, usize>,
+    /// The classes that lie on a cycle.
+    cyclic: FxHashSet<ClassId>,
+    /// Those of them that have been given a first and a last object.
+    cut: FxHashSet<ClassId>,
+    domain: Domain,
+}
+
+impl<'f, 'b> Search<'f, 'b> {
+    pub fn new(task: &'f Task<'f>, budget: &'b Budget<'b>) -> Self {
+        let mut grounding = Grounding::new(task.signature);
+        let others = task.axioms.others.iter().filter(|(input, _)| !(task.is_left_out)(*input));
+        for &(input, formula) in task.goals.iter().chain(others) {
+            grounding.add_input(input, formula);
+        }
+        Search {
+            task,
+            budget,
+            grounding,
+            caps: Vec::new(),
+            instantiated: FxHashSet::default(),
+            uses: FxHashMap::default(),
+            cyclic: FxHashSet::default(),
+            cut: FxHashSet::default(),
+            domain: Domain::default(),
+        }
+    }
+
+    pub fn run(&mut self, solver: &mut dyn Solver) -> Result<Verdict, Stop> {
+        let (mut cyclic_rounds, mut next_attempt, mut attempts) = (0, 1, 0);
+        loop {
+            let model = match self.solve(solver, &[])? {
+                Answer::Satisfiable(model) => model,
+                Answer::Unsatisfiable(core) => return Ok(self.refuted(&core)),
+            };
+            let candidate = Candidate::new(&self.grounding, &model)?;
+            let bound = self.budget.limits.bound;
+            let is_astray = !self.cyclic.is_empty()
+                && self.grounding.objects.len() / OBJECTS_TRIED_FOR_ONE > bound.max(32);
+            if candidate.structure.volume() > bound || is_astray {
+                return Err(Stop::Bound);
+            }
+            if !self.refine(&candidate, &model)? {
+                return Ok(Verdict::Solution(candidate.structure));
+            }
+            cyclic_rounds += usize::from(!self.cyclic.is_empty());
+            if cyclic_rounds == next_attempt {
+                next_attempt += 1 + next_attempt / 2;
+                attempts += 1;
+                self.saturate(&candidate, &model, attempts)?;
+                let uncut = self.cyclic.difference(&self.cut).min().copied();
+                uncut.into_iter().filter(|_| attempts > 2).for_each(|class| self.cut_at(class));
+                if let Some(verdict) = self.try_to_close(solver, &candidate)? {
+                    return Ok(verdict);
+                }
+            }
+        }
+    }
+
+    fn solve(
+        &mut self,
+        solver: &mut dyn Solver,
+        fences: &[(Literal, ObjectId)],
+    ) -> Result<Answer, Stop> {
+        self.budget.check()?;
+        if self.grounding.has_overflowed {
+            return Err(Stop::Solver);
+        }
+        self.budget.effort.count_solver_call();
+        let selectors = self.grounding.selectors.iter().map(|&(_, selector)| selector);
+        let caps = self.caps.iter().filter_map(Cap::assumption);
+        let assumptions: Vec<_> =
+            selectors.chain(caps).chain(fences.iter().map(|&(fence, _)| fence)).collect();
+        solver.solve(&self.grounding.problem, &assumptions)
+    }
+
+    fn refuted(&self, core: &[Literal]) -> Verdict {
+        let core: FxHashSet<_> = core.iter().collect();
+        if self.caps.iter().filter_map(Cap::assumption).any(|cap| core.contains(&cap)) {
+            return Verdict::TooSmall;
+        }
+        let used = self.grounding.selectors.iter().filter(|(_, selector)| core.contains(selector));
+        Verdict::Refuted(used.map(|&(input, _)| input).collect())
+    }
+
+    /// Looks for a solution among the objects met so far. A failure widens the domain.
+    fn try_to_close(
+        &mut self,
+        solver: &mut dyn Solver,
+        latest: &Candidate,
+    ) -> Result<Option<Verdict>, Stop> {
+        for &class in latest.structure.inhabited() {
+            for &object in latest.representatives(class) {
+                self.domain.admit(object, &self.grounding);
+            }
+        }
+        loop {
+            let fences = self.domain.fences(&mut self.grounding);
+            match self.solve(solver, &fences)? {
+                Answer::Satisfiable(model) => {
+                    let candidate = Candidate::new(&self.grounding, &model)?;
+                    if candidate.structure.volume() > self.budget.limits.bound {
+                        return Ok(None);
+                    }
+                    if !self.refine(&candidate, &model)? {
+                        return Ok(Some(Verdict::Solution(candidate.structure)));
+                    }
+                }
+                Answer::Unsatisfiable(core) => {
+                    let blamed: FxHashSet<_> = core.iter().collect();
+                    let mut needed =
+                        fences.iter().filter(|(fence, _)| blamed.contains(fence)).peekable();
+                    if needed.peek().is_none() {
+                        return Ok(Some(self.refuted(&core)));
+                    }
+                    needed.for_each(|&(_, object)| self.domain.admit(object, &self.grounding));
+                    return Ok(None);
+                }
+            }
+        }
+    }
+
+    /// The universals that a model puts in force, on the classes that it inhabits.
+    fn in_force(&self, candidate: &Candidate, model: &Model) -> Vec<(Source<'f>, &'f Quantified)> {
+        let axioms = (candidate.structure.inhabited().iter())
+            .flat_map(|&class| self.task.axioms.on(class))
+            .filter(|axiom| !(self.task.is_left_out)(axiom.input))
+            .map(|&axiom| (Source::Axiom(axiom), axiom.quantified));
+        // What this round has added is not in the model yet.
+        let is_false =
+            |&excuse: &Literal| excuse.atom() < model.atoms.len() && !model.holds(excuse);
+        let derived = (self.grounding.universals.iter().enumerate())
+            .filter(|(_, universal)| universal.excuses.iter().all(is_false))
+            .map(|(index, universal)| (Source::Derived(index), universal.quantified));
+        derived.chain(axioms).collect()
+    }
+
+    /// Rules out whatever is wrong with a candidate. Says whether anything was.
+    fn refine(&mut self, candidate: &Candidate, model: &Model) -> Result<bool, Stop> {
+        if self.caps.iter_mut().any(|cap| cap.enforce(candidate, &mut self.grounding)) {
+            return Ok(true);
+        }
+        let mut refined = !candidate.disagreements.is_empty();
+        let mut bindings = Bindings::new();
+        for (count, (source, quantified)) in self.in_force(candidate, model).into_iter().enumerate()
+        {
+            if count % 64 == 63 {
+                self.budget.check()?;
+            }
+            bindings.clear();
+            if let Source::Derived(index) = source {
+                let bound = self.grounding.bound_in(self.grounding.universals[index].scope);
+                bindings.extend(
+                    bound.map(|(var, object)| (var, candidate.keys[object.index()].clone())),
+                );
+                bindings.reverse();
+            }
+            for &object in candidate.representatives(quantified.class) {
+                let key = &candidate.keys[object.index()];
+                if !self.instantiated.contains(&(source.id(), object))
+                    && !candidate
+                        .structure
+                        .holds_for(quantified, key, &mut bindings)
+                        .ok_or(Stop::Solver)?
+                {
+                    self.instantiate(source, object);
+                    self.watch_for_cycle(quantified, object);
+                    refined = true;
+                }
+            }
+        }
+        for &Disagreement { more, less, attribute } in &candidate.disagreements {
+            self.grounding.agree(more, less, attribute);
+        }
+        Ok(refined)
+    }
+
+    /// Instantiates everything on the objects of the first generations. Without this, an old object
+    /// could keep moving to wherever the newest ones satisfy its universals, and never be examined.
+    fn saturate(
+        &mut self,
+        candidate: &Candidate,
+        model: &Model,
+        generations: usize,
+    ) -> Result<(), Stop> {
+        let mut old: FxHashMap<ClassId, Vec<ObjectId>> = FxHashMap::default();
+        for (index, object) in self.grounding.objects[..candidate.keys.len()].iter().enumerate() {
+            let is_present = |literal: Literal| model.atoms.get(literal.atom()) == Some(&true);
+            if object.generation < generations && object.presence().is_some_and(is_present) {
+                old.entry(object.class).or_default().push(ObjectId::new(index));
+            }
+        }
+        for (source, quantified) in self.in_force(candidate, model) {
+            self.budget.check()?;
+            if self.cyclic.contains(&quantified.class) {
+                old.get(&quantified.class)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|&object| self.instantiate(source, object));
+            }
+        }
+        Ok(())
+    }
+
+    fn instantiate(&mut self, source: Source<'f>, object: ObjectId) {
+        if !self.instantiated.insert((source.id(), object)) {
+            return;
+        }
+        match source {
+            Source::Axiom(axiom) => self.grounding.instantiate_axiom(axiom, object),
+            Source::Derived(index) => {
+                self.grounding.instantiate(self.grounding.universals[index].clone(), object)
+            }
+        }
+    }
+
+    /// Notes the classes on the way from an earlier instantiation of a quantifier to this one.
+    fn watch_for_cycle(&mut self, quantified: &Quantified, object: ObjectId) {
+        let uses = self.uses.entry(std::ptr::from_ref(quantified).addr()).or_default();
+        *uses += 1;
+        // Most cycles close by themselves the second time round.
+        if *uses < 3 {
+            return;
+        }
+        let objects = &self.grounding.objects;
+        let parent_of = |object: ObjectId| objects[object.index()].parent;
+        let ancestors =
+            || std::iter::successors(parent_of(object), |parent| parent_of(parent.object));
+        let is_same = |parent: Parent| std::ptr::eq(parent.quantified, quantified);
+        let Some(distance) = ancestors().position(is_same) else { return };
+        let classes: Vec<_> =
+            ancestors().take(distance + 1).map(|parent| parent.quantified.class).collect();
+        // One class is mostly enough to cut a cycle. The others follow if the search goes on.
+        if !classes.iter().any(|class| self.cut.contains(class)) {
+            self.cut_at(quantified.class);
+        }
+        self.cyclic.extend(classes);
+    }
+
+    fn cut_at(&mut self, class: ClassId) {
+        self.cut.insert(class);
+        let last = self.grounding.objects.len();
+        self.grounding.add_finiteness(class, End::Last);
+        self.go_round_once(last, class);
+        self.grounding.add_finiteness(class, End::First);
+    }
+
+    /// Instantiates the axioms on the last object of a class and on what they call for, until that
+    /// leads back to the class. A model would sooner make the last object equal to one that has
+    /// been examined, and so put off for many rounds the contradiction that lies along this way.
+    fn go_round_once(&mut self, last: usize, class: ClassId) {
+        for index in last..last + MOST_OBJECTS_ROUND_A_CYCLE {
+            let Some(object) = self.grounding.objects.get(index) else { break };
+            if (index == last || object.class != class) && object.is_only_called_for() {
+                for &axiom in self.task.axioms.on(object.class) {
+                    if !(self.task.is_left_out)(axiom.input) {
+                        self.instantiate(Source::Axiom(axiom), ObjectId::new(index));
+                    }
+                }
+            }
+        }
+    }
+}

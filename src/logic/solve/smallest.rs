@@ -1,0 +1,122 @@
+//! A solution of the smallest volume, or the certainty that there is none within the bound.
+
+use std::sync::Mutex;
+
+use super::cap::{Cap, volume};
+use super::problem::Solver;
+use super::search::{Search, Verdict};
+use super::{Answer, Query, Refutation, solve};
+use crate::base::budget::{Budget, Stop};
+use crate::logic::fol::{ClassId, Structure};
+
+/// A candidate may be so large on the way, even if the bound on a solution is lower.
+const ROOM_TO_SEARCH: usize = 200;
+
+pub(crate) enum Smallest<L> {
+    Solution {
+        structure: Structure,
+        /// Set if a limit struck before all smaller volumes were ruled out, or the tie was broken.
+        may_be_smaller: bool,
+    },
+    /// There is no solution of any size.
+    Refuted(Refutation<L>),
+    /// With `Stop::Bound`, every volume up to the bound has been ruled out.
+    Unknown { stop: Stop, none_up_to: Option<usize> },
+}
+
+/// What the searches have shown so far. It outlives a hand-over to Z3, and a limit that strikes.
+#[derive(Default)]
+struct Progress {
+    best: Option<Structure>,
+    /// Every volume below this one has been ruled out.
+    floor: usize,
+}
+
+/// The volume is the number of present objects of the `counted` classes, and the budget's bound is
+/// on that. Among solutions of the smallest volume, it prefers fewer objects of the `tie_break`
+/// classes. The search for any solution and the one for the smallest each get the whole time limit.
+pub(crate) fn smallest<L: Copy + Send + Sync>(
+    query: &Query<L>,
+    [counted, tie_break]: [&[ClassId]; 2],
+    budget: &Budget,
+) -> Smallest<L> {
+    let bound = budget.limits.bound;
+    let room = bound.saturating_mul(2).max(ROOM_TO_SEARCH);
+    let best = match solve(query, &budget.again(room)) {
+        Ok(Answer::Refuted(refutation)) => return Smallest::Refuted(refutation),
+        Ok(Answer::Solution(structure)) => {
+            Some(structure).filter(|it| volume(it, counted) <= bound)
+        }
+        Err(_) => None,
+    };
+    let progress = Mutex::new(Progress { best, floor: 0 });
+    let outcome = query.with_search(&budget.again(usize::MAX), |mut search, solver, is_from_z3| {
+        let mut progress = progress.lock().expect("nothing panics while it holds the lock");
+        let core = progress.narrow(&mut search, solver, counted, bound)?;
+        if progress.best.is_some() {
+            progress.break_tie(&mut search, solver, tie_break)?;
+        }
+        Ok(core.map(|core| query.refutation(core, search, is_from_z3)))
+    });
+    let Progress { best, floor } = progress.into_inner().expect("nothing has panicked");
+    match (outcome, best) {
+        (Ok(Some(refutation)), None) => Smallest::Refuted(refutation),
+        (outcome, Some(structure)) => {
+            let is_cut_short = outcome.is_err() || floor < volume(&structure, counted);
+            Smallest::Solution { may_be_smaller: is_cut_short, structure }
+        }
+        (outcome, None) => Smallest::Unknown {
+            stop: outcome.err().unwrap_or(Stop::Bound),
+            none_up_to: floor.checked_sub(1),
+        },
+    }
+}
+
+impl Progress {
+    /// Raises the cap by half until there is a solution, and then lowers it until there is none.
+    /// Gives the core of a refutation that does not need the cap.
+    fn narrow(
+        &mut self,
+        search: &mut Search,
+        solver: &mut dyn Solver,
+        counted: &[ClassId],
+        bound: usize,
+    ) -> Result<Option<Vec<usize>>, Stop> {
+        search
+            .caps
+            .push(Cap::new(counted, self.best.as_ref().map_or(bound, |it| volume(it, counted))));
+        loop {
+            let most = match self.best.as_ref().map(|best| volume(best, counted)) {
+                Some(best) if best <= self.floor => {
+                    search.caps[0].most = best;
+                    return Ok(None);
+                }
+                Some(best) => best - 1,
+                None if self.floor > bound => return Ok(None),
+                None => self.floor.saturating_add(self.floor / 2).min(bound),
+            };
+            search.caps[0].most = most;
+            match search.run(solver)? {
+                Verdict::Solution(structure) => self.best = Some(structure),
+                Verdict::TooSmall => self.floor = most + 1,
+                Verdict::Refuted(core) => return Ok(Some(core)),
+            }
+        }
+    }
+
+    fn break_tie(
+        &mut self,
+        search: &mut Search,
+        solver: &mut dyn Solver,
+        classes: &[ClassId],
+    ) -> Result<(), Stop> {
+        let fewer = |best: &Option<Structure>| volume(best.as_ref()?, classes).checked_sub(1);
+        search.caps.push(Cap::new(classes, fewer(&self.best).unwrap_or(0)));
+        while let Some(most) = fewer(&self.best) {
+            search.caps[1].most = most;
+            let Verdict::Solution(structure) = search.run(solver)? else { break };
+            self.best = Some(structure);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! The formulas of a query, indexed so that a search pays only for those that it meets.
+
+use crate::logic::fol::{ClassId, Formula, Quantified};
+
+/// A formula in normal form, under the caller's name for it.
+pub(crate) struct Input<'f, L> {
+    pub label: L,
+    pub formula: &'f Formula,
+}
+
+/// An input, or one part of an input that is a conjunction, that speaks of all objects of a class.
+#[derive(Clone, Copy)]
+pub(super) struct Axiom<'f> {
+    pub input: usize,
+    pub part: Option<usize>,
+    pub quantified: &'f Quantified,
+}
+
+#[derive(Default)]
+pub(super) struct Axioms<'f> {
+    /// Sorted by class.
+    universal: Vec<Axiom<'f>>,
+    /// The inputs that say more than that, and so hold from the start.
+    pub others: Vec<(usize, &'f Formula)>,
+}
+
+impl<'f> Axioms<'f> {
+    pub fn on(&self, class: ClassId) -> &[Axiom<'f>] {
+        let from = &self.universal
+            [self.universal.partition_point(|axiom| axiom.quantified.class < class)..];
+        &from[..from.partition_point(|axiom| axiom.quantified.class == class)]
+    }
+
+    fn add(&mut self, input: usize, formula: &'f Formula) {
+        let is_universal = |part: &Formula| matches!(part, Formula::Forall(_));
+        let mut index = |part, formula: &'f Formula| {
+            if let Formula::Forall(quantified) = formula {
+                self.universal.push(Axiom { input, part, quantified });
+            }
+        };
+        match formula {
+            Formula::Constant(true) => {}
+            Formula::Forall(_) => index(None, formula),
+            Formula::And(parts) if parts.iter().all(is_universal) => {
+                parts.iter().enumerate().for_each(|(place, part)| index(Some(place), part));
+            }
+            _ => self.others.push((input, formula)),
+        }
+    }
+}
+
+/// Inputs that a search brings in only when a candidate breaks them. Many queries can share one.
+pub(crate) struct Theory<'f, L> {
+    pub(super) labels: Vec<L>,
+    pub(super) axioms: Axioms<'f>,
+}
+
+impl<'f, L> FromIterator<Input<'f, L>> for Theory<'f, L> {
+    fn from_iter<I: IntoIterator<Item = Input<'f, L>>>(inputs: I) -> Self {
+        let mut theory = Theory { labels: Vec::new(), axioms: Axioms::default() };
+        for Input { label, formula } in inputs {
+            theory.axioms.add(theory.labels.len(), formula);
+            theory.labels.push(label);
+        }
+        theory.axioms.universal.sort_by_key(|axiom| axiom.quantified.class);
+        theory
+    }
+}

@@ -1,0 +1,253 @@
+//! Definitions, rules, concerns, purposes and relations.
+
+use super::dialect::{Construct, Dialect};
+use super::printer::Printer;
+use crate::base::source::Span;
+use crate::sleec::syntax::tokens::TokenKind;
+use crate::sleec::syntax::tree::*;
+
+impl Printer<'_> {
+    pub fn item(&mut self, item: &Item) {
+        match &item.kind {
+            &ItemKind::Event { name, actor } => {
+                self.defined_name(name);
+                if let Some((_, span)) = actor {
+                    self.target.needs(Construct::Actor, span);
+                }
+            }
+            ItemKind::Measure { name, kind } => {
+                self.defined_name(*name);
+                if let MeasureType::Scale(levels) = kind {
+                    self.scale(levels, item.span);
+                }
+            }
+            &ItemKind::Constant { name, value } => self.constant(name, value),
+            ItemKind::Rule(rule) => {
+                let Rule { name, never, trigger, response } = &**rule;
+                self.item_name(*name, trigger.event);
+                self.trigger(trigger);
+                if let Some(never) = never {
+                    self.target.needs(Construct::Guard, *never);
+                } else {
+                    self.may_wrap();
+                    self.response(response, 2, self.is(Dialect::Tk));
+                }
+            }
+            ItemKind::Behaviour(behaviour) => self.behaviour(behaviour),
+            ItemKind::Relation(relation) => self.relation(relation),
+            ItemKind::Unread => self.verbatim(item.span),
+        }
+        self.copy_to(item.span.end);
+    }
+
+    fn defined_name(&mut self, name: Span) {
+        self.target.check_spelling(name);
+        self.name(name);
+    }
+
+    /// The name, and the `:` or `:=` after it, which is the first symbol before `later`.
+    fn item_name(&mut self, name: Span, later: Span) {
+        self.target.check_item_name(name);
+        self.defined_name(name);
+        if self.converts() {
+            let keyword =
+                self.code_between(name, later).find(|it| matches!(it.kind, TokenKind::Word(_)));
+            self.drop_to(keyword.map_or(later, |it| it.span).start);
+        }
+    }
+
+    fn scale(&mut self, levels: &[Span], item: Span) {
+        let open = self.code_between(Span { end: item.start, ..item }, levels[0]).last();
+        let open = open.expect("a bracket comes before the first level").span;
+        self.copy_to(open.start);
+        self.no_space();
+        self.replace(open, if self.converts() { "(" } else { self.source.slice(open) });
+        for (index, &level) in levels.iter().enumerate() {
+            self.copy_to(level.start);
+            if index > 0 {
+                self.may_wrap();
+            }
+            self.defined_name(level);
+        }
+        if self.converts() {
+            self.replace(Span { start: item.end - 1, ..item }, ")");
+        }
+    }
+
+    fn constant(&mut self, name: Span, value: ConstantValue) {
+        self.defined_name(name);
+        let (ConstantValue::Name(last) | ConstantValue::Number { digits: last, .. }) = value;
+        if self.converts() {
+            self.insert("=");
+            self.drop_to(last.start);
+        }
+        self.copy_to(last.start);
+        match value {
+            ConstantValue::Name(other) => {
+                if self.is(Dialect::Legos) {
+                    self.insert("->");
+                }
+                self.name(other);
+            }
+            ConstantValue::Number { negative, digits } => {
+                if self.source.slice(digits).bytes().all(|digit| matches!(digit, b'0' | b'.')) {
+                    self.target.needs(Construct::ZeroConstant, digits);
+                }
+                if negative && !self.converts() {
+                    self.no_space();
+                }
+                self.number(digits, negative && self.converts());
+            }
+        }
+    }
+
+    fn behaviour(&mut self, Behaviour { name, facts }: &Behaviour) {
+        self.item_name(*name, facts[0].keyword);
+        for (index, Fact { keyword, trigger, responses }) in facts.iter().enumerate() {
+            if index > 0 {
+                self.new_line(1 + index);
+            }
+            self.trigger(trigger);
+            let is_when = self.source.slice(*keyword).eq_ignore_ascii_case("when");
+            for (place, (word, response)) in responses.iter().enumerate() {
+                match place {
+                    0 => self.may_wrap(),
+                    _ => self.new_line(2 + index),
+                }
+                if self.converts() {
+                    self.replace(*word, if is_when && place == 0 { "then" } else { "while" });
+                }
+                self.response(response, 2 + index + place.min(1), false);
+            }
+        }
+    }
+
+    fn trigger(&mut self, Trigger { event, condition }: &Trigger) {
+        self.name(*event);
+        if let Some(condition) = condition {
+            self.may_wrap();
+            self.expression(condition);
+        }
+    }
+
+    /// Its defeaters and fallbacks start lines at `depth`. Braces round its first branch change
+    /// nothing, and the tools allow them in few places: `may_be_braced` says if this is one.
+    fn response(&mut self, response: &Response, depth: usize, may_be_braced: bool) {
+        let Response { default, defeaters } = response;
+        match default {
+            Branch::Braced(inner, span)
+                if self.converts() && !(may_be_braced && defeaters.is_empty()) =>
+            {
+                self.copy_to(span.start);
+                self.drop_to(span.start + 1);
+                self.response(inner, depth, false);
+                self.drop_to(span.end);
+            }
+            Branch::Braced(..) if !defeaters.is_empty() => self.branch(default, depth + 1),
+            _ => self.branch(default, depth),
+        }
+        for Defeater { condition, response, span: _ } in defeaters {
+            self.new_line(depth);
+            self.expression(condition);
+            if let Some(branch) = response {
+                self.may_wrap();
+                self.branch(branch, depth + 1);
+            }
+        }
+    }
+
+    fn branch(&mut self, branch: &Branch, depth: usize) {
+        match branch {
+            Branch::Duty(duty) => self.duty(duty, depth),
+            Branch::Braced(response, _) => self.response(response, depth, false),
+        }
+        self.copy_to(branch.span().end);
+    }
+
+    fn duty(&mut self, duty: &Duty, depth: usize) {
+        let Duty { not, event, limit, until, fallback, alternative, span: _ } = duty;
+        if not.is_none() {
+            self.target.check_demanded_event(*event);
+        }
+        self.name(*event);
+        match limit {
+            Some(limit) => self.limit(limit),
+            None if self.is(Dialect::Tk) && (not.is_some() || fallback.is_some()) => {
+                self.insert("within 0 seconds");
+            }
+            None => {}
+        }
+        if let Some((word, event)) = *until {
+            self.target.needs(Construct::Until, word.to(event));
+            self.may_wrap();
+            self.name(event);
+        }
+        if let Some(fallback) = fallback {
+            if not.is_some() {
+                self.target.needs(Construct::FallbackOfProhibition, fallback.span());
+            }
+            self.new_line(depth);
+            self.branch(fallback, depth + 1);
+        }
+        if let Some(alternative) = alternative {
+            self.target.needs(Construct::Choice, alternative.span());
+            match fallback {
+                Some(_) => self.new_line(depth),
+                None => self.may_wrap(),
+            }
+            self.branch(alternative, depth + usize::from(fallback.is_some()));
+        }
+    }
+
+    fn limit(&mut self, limit: &Limit) {
+        self.may_wrap();
+        match limit {
+            Limit::Within { from, to, span } => {
+                if let Some(from) = from {
+                    self.target.needs(Construct::Window, *span);
+                    self.duration(from);
+                }
+                self.duration(to);
+                self.copy_to(span.end);
+            }
+            Limit::Eventually(span) => {
+                self.target.needs(Construct::Eventually, *span);
+                self.copy_to(span.end);
+            }
+        }
+    }
+
+    fn relation(&mut self, relation: &Relation) {
+        match &relation.kind {
+            &RelationKind::Events(_, first, second) => {
+                self.name(first);
+                self.name(second);
+            }
+            RelationKind::Measures(_, first, second) => {
+                self.expression(first);
+                self.may_wrap();
+                self.expression(second);
+            }
+            RelationKind::Invariant(condition) => self.expression(condition),
+            RelationKind::Mixed(_, event, condition) => {
+                self.name(*event);
+                self.expression(condition);
+            }
+            RelationKind::HoldsUntil { start, condition, end } => {
+                self.trigger(start);
+                self.may_wrap();
+                self.expression(condition);
+                if let Some(end) = end {
+                    self.trigger(end);
+                }
+            }
+            RelationKind::HoldsFor { start, condition, duration } => {
+                self.target.needs(Construct::HoldsFor, duration.span());
+                self.trigger(start);
+                self.may_wrap();
+                self.expression(condition);
+                self.duration(duration);
+            }
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! The safety net: whether two texts say the same, judged apart from how either was printed.
+//!
+//! Structures are taken apart field by field, so that a new field cannot be overlooked.
+
+use itertools::Itertools;
+
+use crate::base::source::Span;
+use crate::sleec::spec::*;
+use crate::sleec::syntax::tokens::is_line_end;
+
+/// A part of a specification without its places, and without brackets that change nothing.
+#[derive(Debug, PartialEq, Eq, Hash)]
+enum Term {
+    Text(String),
+    Integer(i128),
+    Node(&'static str, Vec<Term>),
+}
+
+/// What a rule or relation says, whatever its name. It compares only under one set of ids.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Meaning(Term);
+
+impl Meaning {
+    pub fn of_rule(rule: &Rule) -> Self {
+        Meaning(node("rule", [trigger(&rule.trigger), response(&rule.response)]))
+    }
+
+    pub fn of_relation(it: &Relation) -> Self {
+        Meaning(relation(&it.kind))
+    }
+}
+
+fn node(label: &'static str, parts: impl IntoIterator<Item = Term>) -> Term {
+    Term::Node(label, parts.into_iter().collect())
+}
+
+/// For an operator that is associative.
+fn flat(label: &'static str, parts: impl IntoIterator<Item = Term>) -> Vec<Term> {
+    let open = |part| match part {
+        Term::Node(inner, parts) if inner == label => parts,
+        other => vec![other],
+    };
+    parts.into_iter().flat_map(open).collect()
+}
+
+fn atom(value: impl std::fmt::Debug) -> Term {
+    Term::Text(format!("{value:?}"))
+}
+
+pub(super) fn is_same(one: &Spec, other: &Spec) -> bool {
+    items(one).eq(items(other))
+}
+
+fn items(spec: &Spec) -> impl Iterator<Item = Term> {
+    // The allows are judged with the comments.
+    let Spec { source: _, allows: _, events, measures, rules, concerns, purposes, relations } =
+        spec;
+    let rule = |Rule { item, is_guard, trigger: when, response: then }: &Rule| {
+        node("rule", [atom((&item.name, is_guard)), trigger(when), response(then)])
+    };
+    (events.iter().map(|Event { item, actor }| atom((&item.name, actor))))
+        .chain(measures.iter().map(|Measure { item, kind }| atom((&item.name, kind))))
+        .chain(rules.iter().map(rule))
+        .chain(concerns.iter().map(|it| behaviour("concern", it)))
+        .chain(purposes.iter().map(|it| behaviour("purpose", it)))
+        .chain(relations.iter().map(|it| relation(&it.kind)))
+}
+
+fn behaviour(label: &'static str, Behaviour { item, facts }: &Behaviour) -> Term {
+    let fact = |Fact { trigger: when, responses }: &Fact| {
+        node("fact", [trigger(when)].into_iter().chain(responses.iter().map(response)))
+    };
+    node(label, facts.iter().map(fact).chain([atom(&item.name)]))
+}
+
+fn trigger(Trigger { event, condition: test }: &Trigger) -> Term {
+    node("trigger", [atom(event.id)].into_iter().chain(test.iter().map(condition)))
+}
+
+fn response(whole: &Response) -> Term {
+    match whole {
+        Response::Duty(Duty { kind, event, head: _, limit: time, until, fallback }) => {
+            let fallback = fallback.as_deref().map(response);
+            node(
+                "duty",
+                [atom((kind, event.id, until.map(|it| it.id))), limit(time)]
+                    .into_iter()
+                    .chain(fallback),
+            )
+        }
+        Response::Choice(ways) => node("else", ways.iter().map(response)),
+        Response::Defeasible { default, defeaters } => {
+            let defeater = |Defeater { condition: test, response: then, span: _ }: &Defeater| {
+                node("defeater", [condition(test)].into_iter().chain(then.iter().map(response)))
+            };
+            let parts = [response(default)].into_iter().chain(defeaters.iter().map(defeater));
+            node("unless", flat("unless", parts))
+        }
+    }
+}
+
+fn limit(limit: &Limit) -> Term {
+    match limit {
+        Limit::Now => node("within", [Term::Integer(0)]),
+        Limit::Within { from, to, span: _ } => {
+            node("within", from.iter().chain([to]).map(|it| number(&it.seconds)))
+        }
+        Limit::Eventually(_) => node("eventually", []),
+    }
+}
+
+fn condition(whole: &Condition) -> Term {
+    match &whole.kind {
+        ConditionKind::Constant(truth) => atom(truth),
+        ConditionKind::Measure(id) => atom(id),
+        ConditionKind::Not(inner) => node("not", [condition(inner)]),
+        ConditionKind::All(parts) => node("and", flat("and", parts.iter().map(condition))),
+        ConditionKind::Any(parts) => node("or", flat("or", parts.iter().map(condition))),
+        ConditionKind::Compare(left, how, right) => {
+            node("compare", [number(left), atom(how), number(right)])
+        }
+        ConditionKind::Same(left, right) => node("same", [condition(left), condition(right)]),
+    }
+}
+
+fn number(whole: &Number) -> Term {
+    let (label, parts, neutral, combine): (_, _, _, fn(i128, i128) -> i128) = match whole {
+        Number::Constant(value) => return Term::Integer((*value).into()),
+        Number::Measure(id) => return atom(id),
+        Number::Sum(parts) => ("+", parts, 0, i128::saturating_add),
+        Number::Product(parts) => ("*", parts, 1, i128::saturating_mul),
+    };
+    let mut constant = neutral;
+    let mut terms = flat(label, parts.iter().map(number));
+    terms.retain(|term| match term {
+        Term::Integer(value) => {
+            constant = combine(constant, *value);
+            false
+        }
+        _ => true,
+    });
+    terms.extend((constant != neutral).then_some(Term::Integer(constant)));
+    if terms.len() == 1 { terms.remove(0) } else { node(label, terms) }
+}
+
+fn relation(kind: &RelationKind) -> Term {
+    match kind {
+        RelationKind::Witness(a, b) => atom(("witness", a.id, b.id)),
+        RelationKind::Equal(a, b) => atom(("equal", a.id, b.id)),
+        RelationKind::MutualExclusive(a, b) => atom(("exclusive", a.id, b.id)),
+        RelationKind::HappenBefore(a, b) => atom(("before", a.id, b.id)),
+        RelationKind::Invariant(test) => node("invariant", [condition(test)]),
+        RelationKind::Includes(event, test) => node("includes", [atom(event.id), condition(test)]),
+        RelationKind::Causation(event, test) => node("causes", [atom(event.id), condition(test)]),
+        RelationKind::HoldsUntil { start, condition: test, end } => {
+            let end = end.iter().map(trigger);
+            node("until", [trigger(start), condition(test)].into_iter().chain(end))
+        }
+        RelationKind::HoldsFor { start, condition: test, duration } => {
+            node("for", [trigger(start), condition(test), number(&duration.seconds)])
+        }
+    }
+}
+
+/// Whether the comments have the same lines, and each that stood above an item still does.
+pub(super) fn has_same_comments(before: &Loaded, after: &Loaded, may_move: bool) -> bool {
+    let [mut old, mut new] = [before, after].map(|file| {
+        let comments = file.tree.comments.iter();
+        comments.flat_map(|comment| lines(file.source.slice(comment.span))).collect_vec()
+    });
+    if may_move {
+        old.sort_unstable();
+        new.sort_unstable();
+    }
+    let mut above = comments_above(before).zip(comments_above(after));
+    old == new
+        && above.all(|(old, new)| old.is_none() || new.is_some())
+        && allows(before) == allows(after)
+}
+
+/// What each allow accepts, and for which item, counted with the blocks in their usual order.
+fn allows(file: &Loaded) -> Vec<(usize, &str, &[String])> {
+    let Some(spec) = &file.spec else { return Vec::new() };
+    let items = file.tree.items().sorted_by_key(|&(block, _)| block as usize).enumerate();
+    let allows = items.flat_map(|(index, (_, item))| {
+        let own = allows_at(&spec.allows, item.span.start);
+        own.map(move |(_, allow)| (index, allow.kind, &allow.with[..]))
+    });
+    allows.collect()
+}
+
+fn lines(comment: &str) -> impl Iterator<Item = &str> {
+    let markers = if comment.starts_with("/*") { 2 } else { 0 };
+    let inside = &comment[2..comment.len() - markers];
+    inside.split(is_line_end).map(str::trim).filter(|line| !line.is_empty())
+}
+
+fn comments_above(file: &Loaded) -> impl Iterator<Item = Option<Span>> {
+    file.spec.iter().flat_map(|spec| {
+        let behaviours = spec.concerns.iter().chain(&spec.purposes).map(|it| it.item.comment);
+        spec.rules.iter().map(|rule| rule.item.comment).chain(behaviours)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RULE: &str = "// why\nR when A and p and n + 1 > 2 then B within 2 hours unless q then A";
+
+    fn file(rule: &str) -> Loaded {
+        let measures = "measure p: boolean measure q: boolean measure n: numeric";
+        load_text(format!(
+            "def_start event A event B {measures} def_end rule_start\n{rule} rule_end"
+        ))
+    }
+
+    #[test]
+    fn a_change_of_meaning_is_noticed() {
+        let is_kept = |old, new| {
+            is_same(&file(RULE).spec.unwrap(), &file(&RULE.replace(old, new)).spec.unwrap())
+        };
+        assert!(is_kept("2 hours", "120 min") && is_kept("n + 1", "({n} + 1)"));
+        let changes = [("p and", "p or"), ("+", "-"), (">", ">="), ("hours", "days")];
+        for (old, new) in changes.into_iter().chain([("then B", "then not B"), (" then A", "")]) {
+            assert!(!is_kept(old, new), "{new}");
+        }
+    }
+
+    #[test]
+    fn a_lost_or_detached_comment_is_noticed() {
+        let is_kept =
+            |new| has_same_comments(&file(RULE), &file(&RULE.replace("// why", new)), true);
+        assert!(is_kept("/* why */"));
+        assert!(!is_kept("") && !is_kept("// how") && !is_kept("// why\n"));
+    }
+}

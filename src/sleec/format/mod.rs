@@ -1,0 +1,90 @@
+//! Lays a file out anew, and converts it to the dialect of another tool. It does no I/O.
+//!
+//! [`printer`] walks the tree and the text side by side, and copies whatever the tree does not
+//! mention, so a word or a comment is lost only if it is dropped on purpose.
+
+mod blocks;
+mod dialect;
+mod expressions;
+mod items;
+mod layout;
+mod meaning;
+mod printer;
+
+pub(crate) use meaning::Meaning;
+
+pub(crate) use dialect::Dialect;
+
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::encoding::Encoding;
+use crate::base::source::Span;
+use crate::sleec::spec::{Loaded, load};
+
+#[derive(Debug)]
+pub(crate) struct Formatted {
+    /// Without a byte-order mark, as in a `Source`.
+    pub text: String,
+    /// The same, as the file is to hold it.
+    pub bytes: Vec<u8>,
+}
+
+/// The file laid out, in `dialect` or else in its own. Otherwise the errors that prevent that,
+/// with places in the file as it is.
+pub(crate) fn format(
+    loaded: &Loaded,
+    dialect: Option<Dialect>,
+) -> Result<Formatted, Vec<Diagnostic>> {
+    let Some(spec) = &loaded.spec else {
+        return Err(loaded.diagnostics.iter().filter(|it| it.is_error()).cloned().collect());
+    };
+    let mut text = blocks::print(loaded, spec, dialect)?;
+    let mut encoding = loaded.encoding;
+    if dialect.is_some() {
+        // Neither tool reads UTF-16 or a byte-order mark.
+        encoding = Encoding::default();
+        // Comments have moved with their blocks, and are indented for where they now stand.
+        let converted = read_back(text.as_bytes())?;
+        let spec = converted.spec.as_ref().expect("it was read without an error");
+        text = blocks::print(&converted, spec, None)?;
+    }
+    let bytes = encoding.encode(&text).ok_or_else(|| fault("would not fit the file's encoding"))?;
+    let result = read_back(&bytes)?;
+    if !result.spec.as_ref().is_some_and(|after| meaning::is_same(spec, after)) {
+        return Err(fault("would not mean the same"));
+    }
+    if !meaning::has_same_comments(loaded, &result, dialect.is_some()) {
+        let unsplittable = unsplittable_allow(loaded).filter(|_| dialect == Some(Dialect::Legos));
+        return Err(
+            unsplittable.map_or_else(|| fault("would not have the same comments"), |it| vec![it])
+        );
+    }
+    Ok(Formatted { text, bytes })
+}
+
+/// LEGOS-SLEEC has only `//`, and as several of those a comment may accept other findings.
+fn unsplittable_allow(loaded: &Loaded) -> Option<Diagnostic> {
+    let is_risky =
+        |text: &str| text.contains(['\n', '\r']) && text.to_lowercase().contains("wfcheck:");
+    let comment = loaded.tree.comments.iter().find(|it| is_risky(loaded.source.slice(it.span)))?;
+    let message = "as `//` lines, this comment would not accept the same findings";
+    let help = "put its `wfcheck: allow(…)` into a `//` comment of one line";
+    Some(Diagnostic::new(Code::NotFormatted, comment.span, message).with_help(help))
+}
+
+fn read_back(bytes: &[u8]) -> Result<Loaded, Vec<Diagnostic>> {
+    let loaded = load(bytes);
+    match loaded.diagnostics.iter().find(|it| it.is_error()) {
+        None => Ok(loaded),
+        Some(error) if error.code == Code::LimitExceeded => {
+            let message = format!("the formatted text would pass a limit: {}", error.message);
+            Err(vec![Diagnostic::new(Code::LimitExceeded, Span::default(), message)])
+        }
+        Some(error) => Err(fault(&format!("could not be read again ({})", error.message))),
+    }
+}
+
+fn fault(what: &str) -> Vec<Diagnostic> {
+    let message = format!("the formatted text {what}");
+    let error = Diagnostic::new(Code::NotFormatted, Span::default(), message);
+    vec![error.with_help("the fault is wfcheck's, and not the file's: please report it")]
+}

@@ -1,0 +1,227 @@
+//! The open obligations, indexed by the events and instants that can change them, so that a state
+//! touches only those that it does change.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::duty::{Way, Ways};
+use super::queue::{Queue, Waiter};
+use crate::sleec::spec::{DutyKind, EventId};
+use crate::sleec::trace::{State, Time};
+
+/// With more open obligations than this, a subject keeps only those that can decide its verdict.
+pub(super) const CROWD: usize = 1024;
+
+/// What is left of one firing, or of several with the same future.
+pub(crate) struct Obligation<'s> {
+    pub(super) subject: usize,
+    pub ways: Ways<'s>,
+    /// The time and line of its first firing.
+    pub fired: (Time, u64),
+    pub firings: u64,
+    /// Firings with other deadlines, which cannot break a rule or show a fact unless this does.
+    pub covered: u64,
+    /// Up to this instant none of their windows has ended.
+    pub(super) alike_until: i128,
+    /// Later firings that are the same but for a delay.
+    pub(super) queue: Queue,
+}
+
+impl Obligation<'_> {
+    pub(super) fn new(subject: usize, time: Time, line: u64) -> Self {
+        let (ways, fired) = (Ways::new(), (time, line));
+        Obligation {
+            subject,
+            ways,
+            fired,
+            firings: 1,
+            covered: 0,
+            alike_until: i128::MAX,
+            queue: Queue::default(),
+        }
+    }
+
+    /// Before a change: counts the covered firings as its own if they share its fate, and otherwise
+    /// says that track of them is lost.
+    pub(super) fn part_with_covered(&mut self, state: &State) -> bool {
+        let covered = std::mem::take(&mut self.covered);
+        let alike_until = std::mem::replace(&mut self.alike_until, i128::MAX);
+        let is_shared =
+            self.ways.len() == 1 && i128::from(state.time) <= alike_until && self.hears(state);
+        self.firings += if is_shared { covered } else { 0 };
+        covered > 0 && !is_shared
+    }
+
+    /// The first of its queue, with the rest of it.
+    pub(super) fn split_off_next(&mut self) -> Option<Self> {
+        let Waiter { alarm, fired } = self.queue.pop()?;
+        let delay = i128::from(alarm) - i128::from(self.alarm()?);
+        let ways = self.ways.iter().map(|way| way.delayed(delay)).collect();
+        let queue = std::mem::take(&mut self.queue);
+        Some(Obligation { ways, queue, ..Obligation::new(self.subject, fired.0, fired.1) })
+    }
+
+    pub(super) fn hears(&self, state: &State) -> bool {
+        self.events().any(|event| state.has(event))
+    }
+
+    fn events(&self) -> impl Iterator<Item = EventId> {
+        self.ways.iter().flat_map(|way| {
+            let awaited = way.opens.is_none().then_some(way.duty.event.id);
+            awaited.into_iter().chain(way.duty.until.map(|until| until.id))
+        })
+    }
+
+    fn alarm(&self) -> Option<Time> {
+        let next = self.ways.iter().flat_map(|way| [way.opens, way.due]).flatten().min()?;
+        next.try_into().ok()
+    }
+
+    fn key(&self, due: impl Fn(&Way) -> Option<i128>) -> Key {
+        self.ways.iter().map(|way| (way.part, way.duty.head.start, way.opens, due(way))).collect()
+    }
+}
+
+/// For each way its part, its duty by its place in the file, and its window.
+type Key = SmallVec<[(usize, u32, Option<i128>, Option<i128>); 1]>;
+
+type Id = u64;
+
+pub(super) struct Agenda<'s> {
+    open: FxHashMap<Id, Obligation<'s>>,
+    next_id: Id,
+    /// For each subject.
+    by_key: Vec<FxHashMap<Key, Id>>,
+    crowds: Vec<usize>,
+    /// For each event.
+    listeners: Vec<BTreeSet<Id>>,
+    alarms: BTreeSet<(Time, Id)>,
+}
+
+impl<'s> Agenda<'s> {
+    pub fn new(subjects: usize, events: usize) -> Self {
+        Agenda {
+            open: FxHashMap::default(),
+            next_id: 0,
+            by_key: vec![FxHashMap::default(); subjects],
+            crowds: vec![CROWD; subjects],
+            listeners: vec![BTreeSet::new(); events],
+            alarms: BTreeSet::new(),
+        }
+    }
+
+    pub fn add(&mut self, mut new: Obligation<'s>, is_rule: bool) {
+        let (subject, mut key) = (new.subject, new.key(|way| way.due));
+        while let Some(same) = self.by_key[subject].get(&key).and_then(|id| self.open.get_mut(id)) {
+            same.firings += new.firings;
+            same.fired = same.fired.min(new.fired);
+            let Some(next) = new.split_off_next() else { return };
+            (key, new) = (next.key(|way| way.due), next);
+        }
+        let id = self.next_id;
+        self.next_id += 1;
+        for event in new.events() {
+            self.listeners[event.index()].insert(id);
+        }
+        self.alarms.extend(new.alarm().map(|time| (time, id)));
+        self.by_key[subject].insert(key, id);
+        self.open.insert(id, new);
+        if self.by_key[subject].len() > self.crowds[subject] {
+            self.thin_out(subject, is_rule);
+            self.line_up(subject);
+            self.crowds[subject] = CROWD.max(2 * self.by_key[subject].len());
+        }
+    }
+
+    fn remove(&mut self, id: Id) -> Option<Obligation<'s>> {
+        let old = self.open.remove(&id)?;
+        for event in old.events() {
+            self.listeners[event.index()].remove(&id);
+        }
+        if let Some(time) = old.alarm() {
+            self.alarms.remove(&(time, id));
+        }
+        self.by_key[old.subject].remove(&old.key(|way| way.due));
+        Some(old)
+    }
+
+    /// Of obligations that differ only in their deadlines, a rule needs just the hardest to meet,
+    /// and a fact the easiest.
+    fn thin_out(&mut self, subject: usize, is_rule: bool) {
+        // The deadline of a demand with a fallback is also where that starts, so neither is harder.
+        let hands_over =
+            |way: &Way| way.duty.kind == DutyKind::Demand && way.duty.fallback.is_some();
+        let rank = |way: &Way| {
+            let due = way.due.unwrap_or(i128::MAX);
+            if (way.duty.kind == DutyKind::Demand) == is_rule { due } else { -due }
+        };
+        let alone = self.by_key[subject].values().filter(|id| self.open[id].queue.last().is_none());
+        let entries = alone.map(|id| {
+            let open = &self.open[id];
+            let ranks: SmallVec<[i128; 1]> = open.ways.iter().map(rank).collect();
+            (open.key(|way| way.due.filter(|_| hands_over(way))), ranks, *id)
+        });
+        let entries = entries.sorted_unstable().collect_vec();
+        for alike in entries.chunk_by(|a, b| a.0 == b.0) {
+            let mut leader = &alike[0];
+            for entry in &alike[1..] {
+                if leader.1.iter().zip(&entry.1).any(|(leading, other)| leading > other) {
+                    leader = entry;
+                } else if let Some(old) = self.remove(entry.2)
+                    && let Some(kept) = self.open.get_mut(&leader.2)
+                {
+                    kept.covered += old.firings + old.covered;
+                    let ends = old.ways.iter().filter_map(|way| way.due);
+                    kept.alike_until = ends.fold(kept.alike_until.min(old.alike_until), i128::min);
+                }
+            }
+        }
+    }
+
+    /// Of obligations that are the same but for a delay, the later ones wait behind the first.
+    fn line_up(&mut self, subject: usize) {
+        let entries = self.by_key[subject].values().filter_map(|id| {
+            let (open, alarm) = (&self.open[id], self.open[id].alarm()?);
+            let shape = open.ways.iter().map(|way| way.delayed(-i128::from(alarm)));
+            let shape: Key =
+                shape.map(|it| (it.part, it.duty.head.start, it.opens, it.due)).collect();
+            Some((shape, alarm, *id))
+        });
+        let entries = entries.sorted_unstable().collect_vec();
+        for alike in entries.chunk_by(|a, b| a.0 == b.0) {
+            let mut leader = alike[0].2;
+            for &(_, alarm, id) in &alike[1..] {
+                let (open, last) = (&self.open[&id], self.open[&leader].queue.last());
+                let is_one_firing = (open.firings, open.covered, open.queue.last()) == (1, 0, None);
+                if !is_one_firing || last.is_some_and(|last| last.alarm >= alarm) {
+                    leader = if open.queue.last() > last { id } else { leader };
+                } else if let Some(old) = self.remove(id)
+                    && let Some(leader) = self.open.get_mut(&leader)
+                {
+                    leader.queue.push(Waiter { alarm, fired: old.fired });
+                }
+            }
+        }
+    }
+
+    pub fn next_alarm_before(&self, time: Time) -> Option<Time> {
+        self.alarms.first().map(|&(alarm, _)| alarm).filter(|&alarm| alarm < time)
+    }
+
+    /// Takes out those that this state changes, in the order of their firings.
+    pub fn take_woken(&mut self, state: &State) -> Vec<Obligation<'s>> {
+        let due = self.alarms.iter().take_while(|(time, _)| *time <= state.time).map(|(_, id)| id);
+        let hearing = state.events.iter().flat_map(|event| &self.listeners[event.index()]);
+        let ids = due.chain(hearing).copied().collect_vec();
+        let mut woken = ids.into_iter().filter_map(|id| self.remove(id)).collect_vec();
+        woken.sort_by_key(|obligation| obligation.fired);
+        woken
+    }
+
+    pub fn take_open(&mut self) -> impl Iterator<Item = Obligation<'s>> + use<'s> {
+        std::mem::take(&mut self.open).into_values().sorted_by_key(|obligation| obligation.fired)
+    }
+}

@@ -1,0 +1,192 @@
+//! A question about the traces that have a scenario, and its answer on one trace by replay.
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Scenario;
+use crate::sleec::spec::{Condition, Duty, DutyKind, EventId, RelationKind, Spec};
+use crate::sleec::trace::{Obligation, Replay, Time, Window};
+
+/// Is there a trace that has the scenario and passes the probe?
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Inquiry<'i> {
+    pub scenario: &'i Scenario,
+    pub probe: Probe<'i>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Probe<'p> {
+    Nothing,
+    /// A duty that starts at the last time is met, or is broken.
+    Duty {
+        duty: &'p Duty,
+        is_met: bool,
+    },
+    Occurs(EventId, Window),
+    Lacks(EventId, Window),
+    /// A condition has this truth at one of the scenario's times.
+    Holds(&'p Condition, bool, Time),
+    /// None of these events happens after the last time.
+    Without(&'p [EventId]),
+}
+
+type Occurrence = (EventId, Time);
+
+impl Inquiry<'_> {
+    /// The event that is asked about, which may happen at the last time with nothing calling for
+    /// it. Otherwise `may` would fail, and `must not` pass, only because the scenario omits it.
+    pub fn tried(&self) -> Option<EventId> {
+        let Probe::Duty { duty, is_met } = self.probe else { return None };
+        (is_met == (duty.kind == DutyKind::Demand)).then_some(duty.event.id)
+    }
+
+    /// The events that a trace may have up to the last time, sorted.
+    pub fn callable(&self, spec: &Spec) -> Vec<EventId> {
+        let listed = self.scenario.steps.values().flat_map(|step| &step.events).copied();
+        let caused = spec.relations.iter().filter_map(|relation| match &relation.kind {
+            RelationKind::Causation(event, _) => Some(event.id),
+            _ => None,
+        });
+        let mut waiting = listed.chain(caused).chain(self.tried()).collect_vec();
+        let calls = Self::calls(spec).into_iter().into_group_map();
+        let mut seen = FxHashSet::default();
+        while let Some(event) = waiting.pop() {
+            if seen.insert(event) {
+                waiting.extend(calls.get(&event).into_iter().flatten());
+            }
+        }
+        seen.into_iter().sorted().collect()
+    }
+
+    /// Each event with one that it can call for.
+    pub fn calls(spec: &Spec) -> Vec<(EventId, EventId)> {
+        let mut calls = Vec::new();
+        for rule in &spec.rules {
+            let demands =
+                rule.response.duties().into_iter().filter(|it| it.kind == DutyKind::Demand);
+            calls.extend(demands.map(|duty| (rule.trigger.event.id, duty.event.id)));
+        }
+        for relation in &spec.relations {
+            match &relation.kind {
+                RelationKind::Witness(a, b) | RelationKind::HappenBefore(b, a) => {
+                    calls.push((a.id, b.id))
+                }
+                RelationKind::Equal(a, b) => calls.extend([(a.id, b.id), (b.id, a.id)]),
+                _ => {}
+            }
+        }
+        calls
+    }
+
+    /// Every event whose happening can help to answer it.
+    pub fn events(&self, spec: &Spec) -> Vec<EventId> {
+        let callable = self.callable(spec);
+        let rules =
+            spec.rules.iter().filter(|it| callable.binary_search(&it.trigger.event.id).is_ok());
+        let mut duties = rules.flat_map(|rule| rule.response.duties()).collect_vec();
+        let mut events = callable.clone();
+        match self.probe {
+            Probe::Duty { duty, .. } => duties.push(duty),
+            Probe::Occurs(event, _) | Probe::Lacks(event, _) => events.push(event),
+            _ => {}
+        }
+        events.extend(
+            duties.iter().flat_map(|duty| duty.until.iter().chain([&duty.event])).map(|it| it.id),
+        );
+        events
+    }
+
+    pub fn is_answered_by(&self, replay: &Replay) -> bool {
+        let end = self.scenario.end();
+        let state_at = |time: Time| replay.trace.state_at(time.into());
+        let has_steps = self.scenario.steps.iter().all(|(&time, step)| {
+            state_at(time).is_some_and(|state| {
+                step.events.iter().all(|&event| state.has(event))
+                    && step.measures.iter().all(|(&measure, &value)| state.value(measure) == value)
+            })
+        });
+        let passes = || match self.probe {
+            Probe::Nothing => true,
+            Probe::Duty { duty, is_met } => {
+                state_at(end).is_some_and(|last| replay.failure(duty, last).is_none() == is_met)
+            }
+            Probe::Occurs(event, window) => replay.first_in(event, window).is_some(),
+            Probe::Lacks(event, window) => replay.first_in(event, window).is_none(),
+            Probe::Holds(condition, truth, time) => {
+                state_at(time).is_some_and(|state| replay.reader.holds(condition, state) == truth)
+            }
+            Probe::Without(events) => events
+                .iter()
+                .all(|&it| replay.states_with(it, i128::from(end) + 1).next().is_none()),
+        };
+        has_steps && passes() && self.has_only_what_is_called_for(replay)
+    }
+
+    /// Every call has to lead back to the scenario: events cannot call for one another in a circle.
+    fn has_only_what_is_called_for(&self, replay: &Replay) -> bool {
+        let end = self.scenario.end();
+        let steps = self.scenario.steps.iter();
+        let listed = steps.flat_map(|(&time, step)| step.events.iter().map(move |&it| (it, time)));
+        let mut waiting = listed.collect_vec();
+        let mut calls: FxHashMap<Occurrence, Vec<Occurrence>> = FxHashMap::default();
+        let mut call = |from: Occurrence, to: Occurrence| {
+            if from.1 <= end {
+                calls.entry(from).or_default().push(to);
+            }
+        };
+        for rule in replay.rules_in_play() {
+            for course in replay.courses(rule) {
+                let firing = (replay.spec[rule].trigger.event.id, course.fired.time);
+                let answers = course.obligations.iter().filter_map(|it| self.answer_to(it, replay));
+                answers.for_each(|answer| call(firing, answer));
+            }
+        }
+        let times = |event| replay.states_with(event, 0).map(|state| state.time);
+        waiting.extend(self.tried().filter(|&it| times(it).contains(&end)).map(|it| (it, end)));
+        for relation in &replay.spec.relations {
+            let mut brings = |a, b| times(a).for_each(|time| call((a, time), (b, time)));
+            match &relation.kind {
+                RelationKind::Witness(a, b) => brings(a.id, b.id),
+                RelationKind::Equal(a, b) => {
+                    brings(a.id, b.id);
+                    brings(b.id, a.id);
+                }
+                RelationKind::HappenBefore(a, b) => {
+                    let listed = self.scenario.times_of(a.id).next().unwrap_or(Time::MAX);
+                    for (first, later) in
+                        times(a.id).take(1).cartesian_product(times(b.id).collect_vec())
+                    {
+                        if first < later && later <= listed {
+                            call((b.id, later), (a.id, first));
+                        }
+                    }
+                }
+                RelationKind::Causation(event, condition) => {
+                    let states = replay.states_with(event.id, 0);
+                    let caused = states.filter(|state| replay.reader.holds(condition, state));
+                    waiting.extend(caused.map(|state| (event.id, state.time)));
+                }
+                _ => {}
+            }
+        }
+        let mut called = FxHashSet::default();
+        while let Some(occurrence) = waiting.pop() {
+            if called.insert(occurrence) {
+                waiting.extend(calls.remove(&occurrence).unwrap_or_default());
+            }
+        }
+        let mut past = replay.trace.states.iter().take_while(|state| state.time <= end);
+        past.all(|state| state.events.iter().all(|&event| called.contains(&(event, state.time))))
+    }
+
+    /// The one occurrence that a demand calls for, unless a listed one meets it or it is cancelled.
+    fn answer_to(&self, obligation: &Obligation, replay: &Replay) -> Option<Occurrence> {
+        let Obligation { duty, start, .. } = *obligation;
+        let (event, window) = (duty.event.id, replay.reader.window(&duty.limit, start));
+        let time = replay.first_in(event, window)?;
+        let before = Window { from: start.time.into(), to: Some(i128::from(time) - 1) };
+        let is_cancelled = duty.until.is_some_and(|it| replay.first_in(it.id, before).is_some());
+        let is_listed = self.scenario.times_of(event).any(|time| window.contains(time.into()));
+        (duty.kind == DutyKind::Demand && !is_cancelled && !is_listed).then_some((event, time))
+    }
+}

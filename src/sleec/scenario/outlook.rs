@@ -1,0 +1,286 @@
+//! What the rules ask at the end of a scenario, found by following each firing forwards.
+
+mod duties;
+mod given;
+
+use std::collections::VecDeque;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::{Entry, Interval, Probe, Proviso, Reason, Scenario, Stage};
+use crate::sleec::spec::{
+    DutyKind, EventId, RelationId, RelationKind, Response, RuleId, Spec, Ties,
+};
+use crate::sleec::trace::Window;
+
+/// Rules that set one another off are followed this far beyond what the scenario lists.
+const MOST_ASSUMED: usize = 500;
+
+/// What is taken as done can breach a prohibition, whose fallback is then taken as done in turn.
+const MOST_WALKS: usize = 8;
+
+#[derive(Default)]
+pub(crate) struct Outlook<'s> {
+    pub entries: Vec<Entry<'s>>,
+    /// Whether a chain of responses was too long to follow to its end.
+    pub is_partial: bool,
+}
+
+#[derive(Clone)]
+struct Occurrence<'s> {
+    event: EventId,
+    time: Interval,
+    provisos: Vec<Proviso<'s>>,
+}
+
+/// How a response came into force.
+#[derive(Clone)]
+struct Context<'s> {
+    reason: Reason,
+    start: Interval,
+    provisos: Vec<Proviso<'s>>,
+    alternatives: Vec<&'s Response>,
+}
+
+struct Walk<'s, 'w> {
+    spec: &'s Spec,
+    scenario: &'w Scenario,
+    ties: Ties<'s>,
+    is_ruled_out: &'w dyn Fn(Probe) -> bool,
+    end: i128,
+    /// The first `listed` of them are the scenario's, with what comes with those.
+    seen: Vec<Occurrence<'s>>,
+    listed: usize,
+    /// The sure occurrences before the end, of events that are forbidden with a way out, as the walk
+    /// before this one found them.
+    breaches: &'w [Occurrence<'s>],
+    waiting: VecDeque<Occurrence<'s>>,
+    outlook: Outlook<'s>,
+}
+
+impl<'s> Outlook<'s> {
+    /// `is_ruled_out` says that no trace with the scenario passes a probe; in doubt, it says no.
+    pub fn of(spec: &'s Spec, scenario: &Scenario, is_ruled_out: &dyn Fn(Probe) -> bool) -> Self {
+        let with_a_way_out = spec.rules.iter().filter(|rule| rule.response.has_alternatives());
+        let duties = with_a_way_out.flat_map(|rule| rule.response.duties());
+        let forbidden = duties.filter(|duty| duty.kind == DutyKind::Prohibition);
+        let forbidden: FxHashSet<_> = forbidden.map(|duty| duty.event.id).collect();
+        let (mut breaches, mut walks) = (Vec::new(), 0);
+        loop {
+            let mut walk = Walk {
+                spec,
+                scenario,
+                ties: Ties::new(spec),
+                is_ruled_out,
+                end: scenario.end().into(),
+                seen: Vec::new(),
+                listed: usize::MAX,
+                breaches: &breaches,
+                waiting: VecDeque::new(),
+                outlook: Outlook::default(),
+            };
+            walk.run();
+            walks += 1;
+            let found =
+                walk.done().filter(|it| forbidden.contains(&it.event)).cloned().collect_vec();
+            let places =
+                |all: &[Occurrence]| all.iter().map(|it| (it.event, it.time)).collect_vec();
+            let is_settled = places(&found) == places(&breaches);
+            if is_settled || walks == MOST_WALKS {
+                walk.outlook.is_partial |= !is_settled;
+                return walk.finish();
+            }
+            breaches = found;
+        }
+    }
+}
+
+impl<'s> Walk<'s, '_> {
+    fn run(&mut self) {
+        for (&time, step) in &self.scenario.steps {
+            step.events.iter().for_each(|&event| self.occur(event, Interval::at(time), &[]));
+        }
+        self.listed = self.seen.len();
+        self.add_caused();
+        while let Some(occurrence) = self.waiting.pop_front() {
+            self.fire(&occurrence);
+        }
+        self.add_guards();
+    }
+
+    /// What is not listed, and yet is sure to have happened before the end.
+    fn done(&self) -> impl Iterator<Item = &Occurrence<'s>> {
+        let unlisted = self.seen[self.listed..].iter();
+        unlisted.filter(|it| it.provisos.is_empty() && it.time.latest < self.end)
+    }
+
+    /// Holds what is still in force against all that is taken as done.
+    fn finish(mut self) -> Outlook<'s> {
+        let all = std::mem::take(&mut self.outlook.entries);
+        let still_open = all.iter().filter(|entry| !self.is_over(entry));
+        let mut entries = still_open.map(|entry| self.hedged(entry, &all)).collect_vec();
+        entries.sort_by_key(|entry| entry.closes.map_or(i128::MAX, |it| it.latest));
+        Outlook { entries, ..self.outlook }
+    }
+
+    fn occur(&mut self, event: EventId, time: Interval, provisos: &[Proviso<'s>]) {
+        for event in [event].into_iter().chain(self.ties.brings(event)).unique() {
+            let is_known =
+                |it: &Occurrence| it.event == event && it.time == time && it.provisos.is_empty();
+            if self.seen.iter().any(is_known) {
+                continue;
+            }
+            if self.seen.len().saturating_sub(self.listed) >= MOST_ASSUMED {
+                self.outlook.is_partial = true;
+                return;
+            }
+            let occurrence = Occurrence { event, time, provisos: provisos.to_vec() };
+            self.seen.push(occurrence.clone());
+            self.waiting.push_back(occurrence);
+        }
+    }
+
+    /// The first of these occurrences that is sure to lie in a window.
+    fn first(
+        &self,
+        among: &[Occurrence],
+        event: EventId,
+        from: i128,
+        to: Option<i128>,
+    ) -> Option<Interval> {
+        let window = Window { from, to };
+        let sure =
+            among.iter().filter(|it| it.event == event && it.provisos.is_empty()).map(|it| it.time);
+        sure.filter(|it| window.contains(it.earliest) && window.contains(it.latest))
+            .min_by_key(|it| it.latest)
+    }
+
+    fn first_listed(&self, event: EventId, from: i128, to: Option<i128>) -> Option<i128> {
+        self.first(&self.seen[..self.listed], event, from, to).map(|it| it.latest)
+    }
+
+    fn entry(&self, stage: Stage, event: EventId, context: &Context<'s>) -> Entry<'s> {
+        let unknowns = context.provisos.iter().flat_map(|proviso| {
+            let &Proviso::Holds(condition, _, time) = proviso else { return Vec::new() };
+            let mut read = Vec::new();
+            condition.add_measures(&mut read);
+            self.given(read, time).1
+        });
+        Entry {
+            stage,
+            event,
+            reason: context.reason,
+            duty: None,
+            start: context.start,
+            opens: context.start,
+            closes: Some(context.start),
+            provisos: context.provisos.clone(),
+            alternatives: context.alternatives.clone(),
+            unknowns: unknowns.unique().collect(),
+            has_unknown_limit: false,
+            is_out_of_time: false,
+        }
+    }
+
+    fn add(
+        &mut self,
+        stage: Stage,
+        event: EventId,
+        reason: Reason,
+        start: Interval,
+        provisos: Vec<Proviso<'s>>,
+    ) {
+        if stage == Stage::TakenAsDone {
+            self.occur(event, start, &provisos);
+        }
+        let context = Context { reason, start, provisos, alternatives: Vec::new() };
+        self.outlook.entries.push(self.entry(stage, event, &context));
+    }
+
+    fn add_caused(&mut self) {
+        for (index, relation) in self.spec.relations.iter().enumerate() {
+            let RelationKind::Causation(event, condition) = &relation.kind else { continue };
+            for time in self.scenario.steps.keys().map(|&time| Interval::at(time)) {
+                if self.first_listed(event.id, time.earliest, Some(time.latest)).is_none()
+                    && let Some(provisos) = self.provided(&[], condition, true, time)
+                {
+                    let reason = Reason::Relation(RelationId::new(index));
+                    self.add(Stage::TakenAsDone, event.id, reason, time, provisos);
+                }
+            }
+        }
+    }
+
+    fn add_guards(&mut self) {
+        let now = Interval::at(self.end);
+        for (index, rule) in self.spec.rules.iter().enumerate().filter(|(_, rule)| rule.is_guard) {
+            let condition = rule.trigger.condition.as_ref();
+            if let Some(provisos) =
+                condition.map_or(Some(Vec::new()), |it| self.provided(&[], it, true, now))
+            {
+                let reason = Reason::Guard(RuleId::new(index));
+                self.add(Stage::Forbidden, rule.trigger.event.id, reason, now, provisos);
+            }
+        }
+    }
+
+    fn fire(&mut self, occurrence: &Occurrence<'s>) {
+        let Occurrence { event, time, ref provisos } = *occurrence;
+        let rules = self.spec.rules.iter().enumerate();
+        for (index, rule) in rules.filter(|(_, it)| !it.is_guard && it.trigger.event.id == event) {
+            let condition = rule.trigger.condition.as_ref();
+            let provisos = condition
+                .map_or(Some(provisos.clone()), |it| self.provided(provisos, it, true, time));
+            if let Some(provisos) = provisos {
+                let reason = Reason::Firing(RuleId::new(index), time);
+                self.follow(
+                    &rule.response,
+                    Context { reason, start: time, provisos, alternatives: Vec::new() },
+                );
+            }
+        }
+        for (index, relation) in self.spec.relations.iter().enumerate() {
+            if let RelationKind::HappenBefore(earlier, later) = &relation.kind
+                && later.id == event
+                && time.latest > 0
+                && self.first(&self.seen, earlier.id, 0, Some(time.latest - 1)).is_none()
+            {
+                let before = Interval { earliest: 0, latest: time.latest - 1 };
+                let reason = Reason::Relation(RelationId::new(index));
+                self.add(Stage::TakenAsDone, earlier.id, reason, before, provisos.clone());
+            }
+        }
+    }
+
+    fn follow(&mut self, response: &'s Response, mut context: Context<'s>) {
+        match response {
+            Response::Duty(duty) => self.follow_duty(duty, context),
+            Response::Choice(ways)
+                if ways.iter().any(|way| self.is_settled(way, context.start)) => {}
+            Response::Choice(ways) => {
+                let open =
+                    ways.iter().filter(|way| !self.is_closed(way, context.start)).collect_vec();
+                for &way in &open {
+                    let mut context = context.clone();
+                    context.alternatives.extend(open.iter().filter(|&&it| !std::ptr::eq(it, way)));
+                    self.follow(way, context);
+                }
+            }
+            Response::Defeasible { default, defeaters } => {
+                for defeater in defeaters.iter().rev() {
+                    let with = |truth| {
+                        self.provided(&context.provisos, &defeater.condition, truth, context.start)
+                    };
+                    let (holding, failing) = (with(true), with(false));
+                    if let Some((provisos, response)) = holding.zip(defeater.response.as_ref()) {
+                        self.follow(response, Context { provisos, ..context.clone() });
+                    }
+                    let Some(provisos) = failing else { return };
+                    context.provisos = provisos;
+                }
+                self.follow(default, context);
+            }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Written numbers. Where a reading would be a guess, there is none.
+
+use crate::base::diagnostic::{Code, Diagnostic, quote};
+use crate::base::source::Span;
+pub(crate) use crate::sleec::syntax::too_large;
+
+type Reading = Result<i64, Box<Diagnostic>>;
+
+pub(crate) fn whole_number(text: &str, span: Span) -> Reading {
+    let (numerator, denominator) = fraction(text, span)?;
+    if numerator % denominator != 0 {
+        let help = "measures and constants are whole numbers: count in a smaller unit";
+        return Err(invalid(text, span, "is not a whole number", help));
+    }
+    narrow(numerator / denominator, span)
+}
+
+/// The length of `text` units of `unit` seconds each. It may have a decimal point.
+pub(crate) fn seconds(text: &str, unit: i64, span: Span) -> Reading {
+    let (numerator, denominator) = fraction(text, span)?;
+    let total = numerator.checked_mul(unit.into()).ok_or_else(|| Box::new(too_large(span)))?;
+    if total % denominator != 0 {
+        let help = "time is counted in whole seconds: round it up or down";
+        return Err(invalid(text, span, "does not make a whole number of seconds", help));
+    }
+    narrow(total / denominator, span)
+}
+
+fn fraction(text: &str, span: Span) -> Result<(i128, i128), Box<Diagnostic>> {
+    let (whole, decimals) = text.split_once('.').unwrap_or((text, ""));
+    let may_be_thousands = decimals.len() == 3 && whole.len() <= 3 && !whole.starts_with('0');
+    if text.contains(',') || decimals.contains('.') || may_be_thousands {
+        let problem = "could mean thousands or a fraction";
+        let help = "write thousands with no mark, as `1500`, and a fraction as `1.5`";
+        return Err(invalid(text, span, problem, help));
+    }
+    let decimals = decimals.trim_end_matches('0');
+    let numerator = (whole.bytes().chain(decimals.bytes()))
+        .try_fold(0i128, |n, digit| n.checked_mul(10)?.checked_add((digit - b'0').into()));
+    let denominator = 10i128.checked_pow(decimals.len() as u32);
+    numerator.zip(denominator).ok_or_else(|| Box::new(too_large(span)))
+}
+
+fn narrow(number: i128, span: Span) -> Reading {
+    number.try_into().map_err(|_| Box::new(too_large(span)))
+}
+
+fn invalid(text: &str, span: Span, problem: &str, help: &str) -> Box<Diagnostic> {
+    let message = format!("{} {problem}", quote(text));
+    Box::new(Diagnostic::new(Code::InvalidNumber, span, message).with_help(help))
+}

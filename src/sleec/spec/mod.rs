@@ -1,0 +1,25 @@
+//! A specification with its names resolved and its types checked.
+
+mod allow;
+mod arithmetic;
+mod duty_index;
+mod expression;
+mod lint;
+mod literal;
+mod load;
+mod model;
+mod resolve;
+mod scope;
+#[cfg(test)]
+mod tests;
+mod ties;
+mod walk;
+
+pub(crate) use crate::base::suggest::nearest;
+pub(crate) use allow::{Allow, accept_warnings, allows_at, read as read_allows};
+pub(crate) use duty_index::DutyIndex;
+pub(crate) use literal::{seconds, too_large, whole_number};
+pub(crate) use load::{Loaded, load, load_text};
+pub(crate) use model::*;
+pub(crate) use resolve::comment_above;
+pub(crate) use ties::Ties;

@@ -1,0 +1,289 @@
+//! Builds the specification from the tree, item by item.
+
+use rustc_hash::FxHashMap;
+
+use super::expression::negation;
+use super::model::*;
+use super::scope::{Scope, Wanted};
+use crate::base::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::base::source::{Source, Span};
+use crate::sleec::syntax::tokens::is_space;
+use crate::sleec::syntax::tree::{
+    self, Comment, EventRelation, ItemKind, MeasureRelation, MeasureType, MixedRelation, Tree,
+};
+use crate::sleec::syntax::words::{BlockKind, modern_spelling};
+
+/// Checks every item that parsed. There is a specification if `diagnostics` ends with no error.
+pub(super) fn resolve(source: &Source, tree: &Tree, diagnostics: &mut Diagnostics) -> Option<Spec> {
+    let mut scope = Scope::new(source, tree, diagnostics);
+    let (mut events, mut measures, mut rules) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut concerns, mut purposes, mut relations) = (Vec::new(), Vec::new(), Vec::new());
+    for (block, &tree::Item { ref kind, span }) in tree.items() {
+        let item = |name_span: Span| Item {
+            name: scope.name(name_span).into_owned(),
+            name_span,
+            span,
+            line: source.line_of(name_span.start),
+            comment: comment_above(source, &tree.comments, span),
+        };
+        match kind {
+            ItemKind::Event { name, actor } => {
+                let actor = actor.map(|(actor, _)| match actor {
+                    tree::Actor::System => Actor::System,
+                    tree::Actor::Environment => Actor::Environment,
+                });
+                events.push(Event { item: item(*name), actor });
+            }
+            ItemKind::Measure { name, kind } => {
+                measures.push(Measure { item: item(*name), kind: scope.measure_kind(kind) });
+            }
+            ItemKind::Rule(rule) => {
+                let item = item(rule.name);
+                rules.extend(scope.rule(item, rule));
+            }
+            ItemKind::Behaviour(behaviour) => {
+                let item = item(behaviour.name);
+                let facts = all(behaviour.facts.iter().map(|fact| scope.fact(fact)));
+                let list = if block == BlockKind::Purposes { &mut purposes } else { &mut concerns };
+                list.extend(facts.map(|facts| Behaviour { item, facts }));
+            }
+            ItemKind::Relation(relation) => {
+                let line = source.line_of(span.start);
+                let kind = scope.relation(relation, span);
+                relations.extend(kind.map(|kind| Relation { kind, span, line }));
+            }
+            ItemKind::Constant { .. } | ItemKind::Unread => {}
+        }
+    }
+    scope.warn_of_repeated_names(tree);
+    let (allows, unreadable) = super::allow::read(tree, source);
+    unreadable.into_iter().for_each(|warning| diagnostics.push(warning));
+    (!diagnostics.has_errors()).then(|| Spec {
+        source: source.clone(),
+        events,
+        measures,
+        rules,
+        concerns,
+        purposes,
+        relations,
+        allows,
+    })
+}
+
+/// Like collecting into an `Option`, but it goes on after a `None`, to find every error.
+fn all<T>(parts: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
+    parts.collect::<Vec<_>>().into_iter().collect()
+}
+
+/// `Some(None)` for a part that was not written, and `None` for one with an error.
+fn optional<T, U>(part: &Option<T>, resolve: impl FnOnce(&T) -> Option<U>) -> Option<Option<U>> {
+    part.as_ref().map_or(Some(None), |part| resolve(part).map(Some))
+}
+
+pub(crate) fn comment_above(source: &Source, comments: &[Comment], item: Span) -> Option<Span> {
+    let earlier = &comments[..comments.partition_point(|comment| comment.span.start < item.start)];
+    let mut above: Option<Span> = None;
+    for comment in earlier.iter().rev() {
+        let below = above.unwrap_or(item).start;
+        let lines_apart = source.line_of(below) - source.line_of(comment.span.end);
+        let is_adjacent = lines_apart == 1 || lines_apart == 0 && above.is_some();
+        let gap = source.slice(Span { start: comment.span.end, end: below });
+        if !comment.starts_line || !is_adjacent || !gap.chars().rev().all(is_space) {
+            break;
+        }
+        above = Some(comment.span.to(above.unwrap_or(comment.span)));
+    }
+    above
+}
+
+impl Scope<'_> {
+    fn warn_of_repeated_names(&mut self, tree: &Tree) {
+        let mut seen = FxHashMap::default();
+        for (block, item) in tree.items() {
+            let span = match &item.kind {
+                ItemKind::Rule(rule) => rule.name,
+                ItemKind::Behaviour(behaviour) => behaviour.name,
+                _ => continue,
+            };
+            let first = *seen.entry((block, self.name(span))).or_insert(span);
+            if first != span {
+                let message =
+                    format!("another {} is called {}", block.item_noun(), self.quote(span));
+                let warning = Diagnostic::new(Code::DuplicateName, span, message)
+                    .with_related(first, "first used here")
+                    .with_help("rename one of the two; until then, their lines tell them apart");
+                self.diagnostics.push(warning);
+            }
+        }
+    }
+
+    fn measure_kind(&self, kind: &MeasureType) -> MeasureKind {
+        match kind {
+            MeasureType::Boolean => MeasureKind::Boolean,
+            MeasureType::Numeric => MeasureKind::Numeric,
+            MeasureType::Scale(levels) => {
+                MeasureKind::Scale(levels.iter().map(|&level| self.name(level).into()).collect())
+            }
+        }
+    }
+
+    fn rule(&mut self, item: Item, rule: &tree::Rule) -> Option<Rule> {
+        if rule.never.is_some() {
+            let response = self.response(&rule.response);
+            let condition = optional(&rule.trigger.condition, |it| self.condition(it));
+            let (response, condition) = (response?, condition?);
+            let trigger = Trigger { event: response.duties()[0].event, condition };
+            return Some(Rule { item, is_guard: true, trigger, response });
+        }
+        let (trigger, response) = (self.trigger(&rule.trigger), self.response(&rule.response));
+        Some(Rule { item, is_guard: false, trigger: trigger?, response: response? })
+    }
+
+    fn fact(&mut self, fact: &tree::Fact) -> Option<Fact> {
+        let trigger = self.trigger(&fact.trigger);
+        let responses = all(fact.responses.iter().map(|(_, response)| self.response(response)));
+        Some(Fact { trigger: trigger?, responses: responses? })
+    }
+
+    fn trigger(&mut self, trigger: &tree::Trigger) -> Option<Trigger> {
+        let event = self.event(trigger.event, Wanted::Trigger);
+        let condition = optional(&trigger.condition, |condition| self.condition(condition));
+        Some(Trigger { event: event?, condition: condition? })
+    }
+
+    fn response(&mut self, response: &tree::Response) -> Option<Response> {
+        let default = self.branch(&response.default);
+        if response.defeaters.is_empty() {
+            return default;
+        }
+        let defeaters = all(response.defeaters.iter().map(|defeater| self.defeater(defeater)));
+        Some(Response::Defeasible { default: Box::new(default?), defeaters: defeaters? })
+    }
+
+    fn defeater(&mut self, defeater: &tree::Defeater) -> Option<Defeater> {
+        let condition = self.condition(&defeater.condition);
+        let response = optional(&defeater.response, |branch| self.branch(branch));
+        Some(Defeater { condition: condition?, response: response?, span: defeater.span })
+    }
+
+    fn branch(&mut self, branch: &tree::Branch) -> Option<Response> {
+        let duty = match branch {
+            tree::Branch::Braced(response, _) => return self.response(response),
+            tree::Branch::Duty(duty) => duty,
+        };
+        let event = self.event(duty.event, Wanted::Event);
+        let unlimited =
+            duty.until.map_or(Limit::Now, |(word, event)| Limit::Eventually(word.to(event)));
+        let limit = duty.limit.as_ref().map_or(Some(unlimited), |limit| self.limit(limit));
+        let until = optional(&duty.until, |&(word, event)| {
+            Some(EventRef { span: word.to(event), ..self.event(event, Wanted::Event)? })
+        });
+        let fallback = optional(&duty.fallback, |branch| self.branch(branch).map(Box::new));
+        let alternative = optional(&duty.alternative, |branch| self.branch(branch));
+        let first = Response::Duty(Duty {
+            kind: if duty.not.is_some() { DutyKind::Prohibition } else { DutyKind::Demand },
+            event: event?,
+            head: duty.not.unwrap_or(duty.event).to(duty.event),
+            limit: limit?,
+            until: until?,
+            fallback: fallback?,
+        });
+        Some(match alternative? {
+            None => first,
+            Some(Response::Choice(mut others)) => {
+                others.insert(0, first);
+                Response::Choice(others)
+            }
+            Some(other) => Response::Choice(vec![first, other]),
+        })
+    }
+
+    fn limit(&mut self, limit: &tree::Limit) -> Option<Limit> {
+        let (from, to, span) = match limit {
+            tree::Limit::Eventually(span) => return Some(Limit::Eventually(*span)),
+            tree::Limit::Within { from, to, span } => (from, to, *span),
+        };
+        let (from, to) = (optional(from, |from| self.duration(from)), self.duration(to));
+        let (from, to) = (from?, to?);
+        if let Some(Duration { seconds: Number::Constant(start), .. }) = from
+            && matches!(to.seconds, Number::Constant(end) if end < start)
+        {
+            let error =
+                Diagnostic::new(Code::InvalidDuration, span, "this window ends before it starts");
+            return self.fail(error.with_help("write the earlier time first"));
+        }
+        Some(Limit::Within { from, to, span })
+    }
+
+    fn relation(&mut self, relation: &tree::Relation, span: Span) -> Option<RelationKind> {
+        let keyword = relation.keyword;
+        if let Some(modern) = modern_spelling(self.source.slice(keyword)) {
+            let message = format!("{} is an older spelling of `{modern}`", self.quote(keyword));
+            let warning = Diagnostic::new(Code::OlderKeyword, keyword, message);
+            let warning = warning.with_help(format!("write `{modern}`"));
+            self.diagnostics.push(warning.with_replacement(keyword, modern));
+        }
+        Some(match &relation.kind {
+            &tree::RelationKind::Events(relation, first, second) => {
+                let [first, second] = [first, second].map(|name| self.event(name, Wanted::Event));
+                match relation {
+                    EventRelation::Witness => RelationKind::Witness(first?, second?),
+                    EventRelation::Equal => RelationKind::Equal(first?, second?),
+                    EventRelation::MutualExclusive => {
+                        RelationKind::MutualExclusive(first?, second?)
+                    }
+                    EventRelation::HappenBefore => RelationKind::HappenBefore(first?, second?),
+                }
+            }
+            tree::RelationKind::Measures(relation, first, second) => {
+                let (p, q) = (self.condition(first), self.condition(second));
+                let both = Span { start: first.span.start, ..span };
+                RelationKind::Invariant(self.invariant(*relation, p?, q?, both)?)
+            }
+            tree::RelationKind::Invariant(condition) => {
+                RelationKind::Invariant(self.condition(condition)?)
+            }
+            tree::RelationKind::Mixed(relation, event, condition) => {
+                let (event, condition) =
+                    (self.event(*event, Wanted::Event), self.condition(condition));
+                match relation {
+                    MixedRelation::Includes => RelationKind::Includes(event?, condition?),
+                    MixedRelation::Forbid => RelationKind::Includes(event?, opposite(condition?)),
+                    MixedRelation::Causation => RelationKind::Causation(event?, condition?),
+                }
+            }
+            tree::RelationKind::HoldsUntil { start, condition, end } => {
+                let (start, condition) = (self.trigger(start), self.condition(condition));
+                let end = optional(end, |end| self.trigger(end));
+                RelationKind::HoldsUntil { start: start?, condition: condition?, end: end? }
+            }
+            tree::RelationKind::HoldsFor { start, condition, duration } => {
+                let (start, condition) = (self.trigger(start), self.condition(condition));
+                let duration = self.duration(duration);
+                RelationKind::HoldsFor { start: start?, condition: condition?, duration: duration? }
+            }
+        })
+    }
+
+    fn invariant(
+        &mut self,
+        relation: MeasureRelation,
+        p: Condition,
+        q: Condition,
+        span: Span,
+    ) -> Option<Condition> {
+        let any = |parts| Condition { kind: ConditionKind::Any(parts), span };
+        match relation {
+            MeasureRelation::Imply => Some(any(vec![opposite(p), q])),
+            MeasureRelation::MutualExclusive => Some(any(vec![opposite(p), opposite(q)])),
+            MeasureRelation::Iff => self.same(p, q, span),
+            MeasureRelation::Opposite => self.same(p, q, span).map(opposite),
+        }
+    }
+}
+
+/// A negation that nobody wrote, which takes the span of its condition.
+fn opposite(condition: Condition) -> Condition {
+    let span = condition.span;
+    negation(condition, span)
+}

@@ -1,0 +1,393 @@
+//! The names that a file defines, and what a mention of one refers to.
+
+use std::borrow::Cow;
+use std::collections::hash_map::Entry;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::literal::whole_number;
+use super::{EventId, EventRef, MeasureId};
+use crate::base::diagnostic::{Code, Diagnostic, Diagnostics, clip, quote};
+use crate::base::source::{Source, Span};
+use crate::base::suggest::Suggester;
+use crate::sleec::syntax::tokens::code_tokens;
+use crate::sleec::syntax::tree::{ConstantValue, ItemKind, MeasureType, Tree};
+use crate::sleec::syntax::words::{BlockKind, normalise};
+
+/// Names in the order of their definitions, which keeps suggestions the same from run to run.
+pub(super) struct Names<'a, T> {
+    entries: Vec<Defined<'a, T>>,
+    index: FxHashMap<Cow<'a, str>, usize>,
+}
+
+pub(super) struct Defined<'a, T> {
+    pub name: Cow<'a, str>,
+    pub span: Span,
+    pub value: T,
+}
+
+impl<T> Default for Names<'_, T> {
+    fn default() -> Self {
+        Names { entries: Vec::new(), index: FxHashMap::default() }
+    }
+}
+
+impl<'a, T> Names<'a, T> {
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.index.get(name).copied()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Defined<'a, T>> {
+        self.position(name).map(|position| &self.entries[position])
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|entry| &*entry.name)
+    }
+
+    /// Adds a name, unless it is taken: then it gives the first definition.
+    fn define(&mut self, name: Cow<'a, str>, span: Span, value: T) -> Option<&mut Defined<'a, T>> {
+        match self.index.entry(name.clone()) {
+            Entry::Occupied(first) => Some(&mut self.entries[*first.get()]),
+            Entry::Vacant(vacant) => {
+                vacant.insert(self.entries.len());
+                self.entries.push(Defined { name, span, value });
+                None
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Type {
+    Boolean,
+    Numeric,
+    /// Measures with the same levels in the same order share a scale.
+    Scale(usize),
+}
+
+/// Where a level stands in the first scale that has it.
+#[derive(Clone, Copy)]
+struct LevelPlace {
+    position: usize,
+    /// A later definition that puts it elsewhere.
+    disputed_at: Option<Span>,
+}
+
+pub(super) struct Scope<'a> {
+    pub source: &'a Source,
+    pub diagnostics: &'a mut Diagnostics,
+    events: Names<'a, ()>,
+    pub measures: Names<'a, Type>,
+    /// A constant whose definition has an error has no value.
+    pub constants: Names<'a, Option<i64>>,
+    scales: Vec<Names<'a, ()>>,
+    levels: Names<'a, LevelPlace>,
+    /// The words of definitions that did not parse. To call one undeclared would be an echo.
+    unread: FxHashSet<Cow<'a, str>>,
+    suggester: Suggester,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(source: &'a Source, tree: &Tree, diagnostics: &'a mut Diagnostics) -> Self {
+        let mut scope = Scope {
+            source,
+            diagnostics,
+            events: Names::default(),
+            measures: Names::default(),
+            constants: Names::default(),
+            scales: Vec::new(),
+            levels: Names::default(),
+            unread: FxHashSet::default(),
+            suggester: Suggester::default(),
+        };
+        let mut scales = FxHashMap::default();
+        let mut values = Vec::new();
+        for (block, item) in tree.items() {
+            match &item.kind {
+                &ItemKind::Event { name, .. } => {
+                    let first = scope.events.define(scope.name(name), name, ()).map(|d| d.span);
+                    scope.check_unique(name, first);
+                }
+                &ItemKind::Measure { name, ref kind } => {
+                    let kind = scope.measure_type(kind, &mut scales);
+                    let first = scope.measures.define(scope.name(name), name, kind).map(|d| d.span);
+                    scope.check_unique(name, first);
+                }
+                &ItemKind::Constant { name, value } => {
+                    let first =
+                        scope.constants.define(scope.name(name), name, None).map(|d| d.span);
+                    values.extend(first.is_none().then_some(value));
+                    scope.check_unique(name, first);
+                }
+                ItemKind::Unread if block == BlockKind::Definitions => {
+                    let words = code_tokens(source.text(), item.span);
+                    scope.unread.extend(words.map(|word| normalise(source.slice(word.span))));
+                }
+                _ => {}
+            }
+        }
+        scope.evaluate_constants(&values);
+        scope
+    }
+
+    pub fn name(&self, span: Span) -> Cow<'a, str> {
+        normalise(self.source.slice(span))
+    }
+
+    pub fn quote(&self, span: Span) -> String {
+        quote(self.source.slice(span))
+    }
+
+    /// Reports an error, in place of the value that could not be made.
+    pub fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
+        self.diagnostics.push(error);
+        None
+    }
+
+    /// `first` is an earlier definition of the same kind and name.
+    fn check_unique(&mut self, span: Span, first: Option<Span>) {
+        if let Some(first) = first {
+            let message = format!("{} is defined twice", self.quote(span));
+            let error = Diagnostic::new(Code::DuplicateDefinition, span, message)
+                .with_related(first, "first defined here")
+                .with_help("remove one of the two, or rename it");
+            return self.diagnostics.push(error);
+        }
+        let name = self.name(span);
+        let other = self.definitions_of(&name).find(|&(_, other)| other != span);
+        if let Some((what, other)) = other {
+            let message = format!("{} is already the name of {what}", quote(&name));
+            let warning = Diagnostic::new(Code::DuplicateName, span, message)
+                .with_related(other, "first used here")
+                .with_help("rename one of the two, so that readers can tell them apart");
+            self.diagnostics.push(warning);
+        }
+    }
+
+    fn definitions_of(&self, name: &str) -> impl Iterator<Item = (&'static str, Span)> + use<> {
+        let definitions = [
+            self.events.get(name).map(|event| ("an event", event.span)),
+            self.measures.get(name).map(|measure| ("a measure", measure.span)),
+            self.constants.get(name).map(|constant| ("a constant", constant.span)),
+        ];
+        definitions.into_iter().flatten()
+    }
+
+    fn measure_type(
+        &mut self,
+        kind: &MeasureType,
+        known: &mut FxHashMap<Vec<Cow<'a, str>>, usize>,
+    ) -> Type {
+        let levels = match kind {
+            MeasureType::Boolean => return Type::Boolean,
+            MeasureType::Numeric => return Type::Numeric,
+            MeasureType::Scale(levels) => levels,
+        };
+        let mut scale = Names::default();
+        for (position, &span) in levels.iter().enumerate() {
+            let place = LevelPlace { position, disputed_at: None };
+            if let Some(first) = scale.define(self.name(span), span, ()) {
+                self.check_unique(span, Some(first.span));
+            } else if let Some(first) = self.levels.define(self.name(span), span, place)
+                && first.value.position != position
+            {
+                first.value.disputed_at.get_or_insert(span);
+            }
+        }
+        let names = levels.iter().map(|&level| self.name(level)).collect();
+        Type::Scale(*known.entry(names).or_insert_with(|| {
+            self.scales.push(scale);
+            self.scales.len() - 1
+        }))
+    }
+
+    /// Follows each chain of constants once, and without recursion: a chain may be very long.
+    fn evaluate_constants(&mut self, values: &[ConstantValue]) {
+        let mut reached_from = vec![None; values.len()];
+        for first in 0..values.len() {
+            let mut chain = Vec::new();
+            let mut current = first;
+            let value = loop {
+                let Defined { span, value, .. } = self.constants.entries[current];
+                match reached_from[current] {
+                    Some(start) if start == first => break self.circular_constant(span),
+                    Some(_) => break value,
+                    None => reached_from[current] = Some(first),
+                }
+                chain.push(current);
+                match values[current] {
+                    ConstantValue::Number { negative, digits } => {
+                        let sign = if negative { -1 } else { 1 };
+                        break self.whole_number(digits).map(|number| sign * number);
+                    }
+                    ConstantValue::Name(name) => match self.constants.position(&self.name(name)) {
+                        Some(next) => current = next,
+                        None => break self.misused(name, Wanted::Constant),
+                    },
+                }
+            };
+            for constant in chain {
+                self.constants.entries[constant].value = value;
+            }
+        }
+    }
+
+    fn circular_constant(&mut self, span: Span) -> Option<i64> {
+        let message = format!("the constant {} is defined in terms of itself", self.quote(span));
+        let error = Diagnostic::new(Code::CircularConstant, span, message);
+        self.fail(error.with_help("give one of the constants in the circle a number"))
+    }
+
+    pub fn whole_number(&mut self, span: Span) -> Option<i64> {
+        whole_number(self.source.slice(span), span).map_or_else(|error| self.fail(*error), Some)
+    }
+
+    pub fn event(&mut self, span: Span, wanted: Wanted) -> Option<EventRef> {
+        match self.events.position(&self.name(span)) {
+            Some(index) => Some(EventRef { id: EventId::new(index), span }),
+            None => self.misused(span, wanted),
+        }
+    }
+
+    pub fn measure(&self, name: &str) -> Option<(MeasureId, Type)> {
+        let index = self.measures.position(name)?;
+        Some((MeasureId::new(index), self.measures.entries[index].value))
+    }
+
+    pub fn is_level(&self, span: Span) -> bool {
+        self.levels.get(&self.name(span)).is_some()
+    }
+
+    /// The position of a level that is compared with `measure`, whose scale is `scale`.
+    pub fn level(&mut self, span: Span, measure: MeasureId, scale: usize) -> Option<i64> {
+        let name = self.name(span);
+        if let Some(position) = self.scales[scale].position(&name) {
+            return Some(position as i64);
+        }
+        let Some(&Defined { span: defined_at, value: place, .. }) = self.levels.get(&name) else {
+            return self.misused(span, Wanted::Level(scale));
+        };
+        let measure = quote(&self.measures.entries[measure.index()].name);
+        let message = format!("{} is not a level of {measure}", quote(&name));
+        if let Some(other) = place.disputed_at {
+            let message = format!("{message}, and the scales that have it disagree on its place");
+            let error = Diagnostic::new(Code::AmbiguousLevel, span, message)
+                .with_related(defined_at, "it has one place here")
+                .with_related(other, "and another here");
+            return self.fail(error.with_help(self.list_levels(scale)));
+        }
+        let warning = Diagnostic::new(Code::ForeignLevel, span, message)
+            .with_related(defined_at, "it belongs to this scale");
+        self.diagnostics.push(match self.scales[scale].entries.get(place.position) {
+            Some(own) => {
+                let help = format!("it is read as {}, which has the same place", quote(&own.name));
+                let warning = warning.with_help(help);
+                if clip(&own.name) == own.name {
+                    warning.with_replacement(span, &*own.name)
+                } else {
+                    warning
+                }
+            }
+            None => warning.with_help(format!("it is read as above every level of {measure}")),
+        });
+        Some(place.position as i64)
+    }
+
+    pub fn list_levels(&self, scale: usize) -> String {
+        const MOST_LISTED: usize = 12;
+        let scale = &self.scales[scale];
+        let listed: Vec<_> = scale.names().take(MOST_LISTED).map(quote).collect();
+        let more = if scale.entries.len() > MOST_LISTED { ", …" } else { "" };
+        format!("its levels are {}{more}", listed.join(", "))
+    }
+
+    /// Reports a name that is not defined as what its place needs.
+    pub fn misused<T>(&mut self, span: Span, wanted: Wanted) -> Option<T> {
+        let name = self.name(span);
+        if self.unread.contains(&name) || self.diagnostics.is_full() {
+            return None;
+        }
+        let as_level = self.levels.get(&name).map(|level| ("a level of a scale", level.span));
+        let Some((what, defined_at)) = self.definitions_of(&name).next().or(as_level) else {
+            let error = self.undeclared(span, &name, wanted);
+            return self.fail(error);
+        };
+        let is_measure = self.measures.get(&name).is_some();
+        let (code, help) = match wanted {
+            Wanted::Trigger if is_measure => {
+                let help = format!("start with an event and add `and {{{}}}`", clip(&name));
+                (Code::InvalidTrigger, help)
+            }
+            Wanted::Trigger | Wanted::Event => {
+                (Code::TypeMismatch, "name something that happens, defined with `event`".to_owned())
+            }
+            Wanted::Level(scale) => (Code::TypeMismatch, self.list_levels(scale)),
+            Wanted::Constant => {
+                (Code::TypeMismatch, "a constant is a whole number or another constant".to_owned())
+            }
+            Wanted::Value if self.events.get(&name).is_some() => {
+                let help = "a condition reads measures, and a rule has one trigger event";
+                (Code::TypeMismatch, help.to_owned())
+            }
+            Wanted::Value => {
+                let help =
+                    format!("compare it with its measure, as in `{{risk}} = {}`", clip(&name));
+                (Code::TypeMismatch, help)
+            }
+        };
+        let message = format!("{} is {what}, but {} is needed here", quote(&name), wanted.noun());
+        let error = Diagnostic::new(code, span, message).with_related(defined_at, "defined here");
+        self.fail(error.with_help(help))
+    }
+
+    fn undeclared(&mut self, span: Span, name: &str, wanted: Wanted) -> Diagnostic {
+        let suggester = &mut self.suggester;
+        let (noun, nearest) = match wanted {
+            Wanted::Trigger | Wanted::Event => {
+                ("event", suggester.nearest(name, self.events.names()))
+            }
+            Wanted::Constant => ("constant", suggester.nearest(name, self.constants.names())),
+            Wanted::Level(scale) => ("level", suggester.nearest(name, self.scales[scale].names())),
+            Wanted::Value => {
+                let names = self.measures.names().chain(self.constants.names());
+                let names = names.chain(self.levels.names()).chain(["true", "false"]);
+                ("measure or constant", suggester.nearest(name, names))
+            }
+        };
+        let message = format!("no {noun} is called {}", quote(name));
+        let error = Diagnostic::new(Code::UndeclaredName, span, message);
+        let name = clip(name);
+        let definition = match (nearest, wanted) {
+            (Some(nearest), _) => return error.suggesting(nearest),
+            (None, Wanted::Level(scale)) => return error.with_help(self.list_levels(scale)),
+            (None, Wanted::Trigger | Wanted::Event) => format!("event {name}"),
+            (None, Wanted::Constant) => format!("constant {name} = 5"),
+            (None, Wanted::Value) => format!("measure {name}: …"),
+        };
+        error.with_help(format!("define it between `def_start` and `def_end`: `{definition}`"))
+    }
+}
+
+/// What the place of a name calls for.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Wanted {
+    /// The event of a trigger.
+    Trigger,
+    Event,
+    Constant,
+    /// A measure or a constant.
+    Value,
+    Level(usize),
+}
+
+impl Wanted {
+    fn noun(self) -> &'static str {
+        match self {
+            Wanted::Trigger | Wanted::Event => "an event",
+            Wanted::Constant => "a constant",
+            Wanted::Value => "a measure or a constant",
+            Wanted::Level(_) => "a level",
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Files with words dropped, added and changed.
+
+use std::num::NonZeroUsize;
+
+use itertools::Itertools;
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
+
+use super::DEFINITIONS;
+use crate::base::workers;
+use crate::sleec::spec::load_text;
+use crate::sleec::syntax::accepts_file;
+use crate::sleec::syntax::tree::ItemKind;
+
+const ITEMS: &str = "\n rule_start \n R1 when A and ( not { p } or n + 1 >= TEN ) then B \
+    within [ 1 s , n minutes ] \n otherwise { not C eventually else A } unless risk = low then C \
+    \n R2 := when B then C // why \n rule_end \n concern_start \n c exists A while B meanwhile \
+    ( when C then A ) \n concern_end \n relation_start \n witness A B \n measure imply p q \n \
+    when A then p until B \n when A then q for 2 days \n forbid A p \n relation_end";
+
+const ODDITIES: [&str; 12] =
+    ["", "\r", "/*", "*/", "é", "\u{301}", "\u{200D}", "−", "1,5", "5m", "\u{1B}", "≥"];
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 4_000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn damage_gives_sound_diagnostics(edits in prop::collection::vec(any::<(Index, Index, u8)>(), 1..4)) {
+        let mut words: Vec<String> = DEFINITIONS.split(' ').chain(ITEMS.split(' ')).map(Into::into).collect();
+        let stock: Vec<String> = words.iter().cloned().chain(ODDITIES.map(Into::into)).collect();
+        for (place, word, edit) in edits {
+            let (place, word) = (place.index(words.len()), word.get(&stock).clone());
+            match edit % 4 {
+                0 => words[place].clear(),
+                1 => words[place] += &word,
+                2 => words[place] = word,
+                _ => words.insert(place, word),
+            }
+        }
+        let text = words.join(" ");
+        let loaded = load_text(text.clone());
+
+        prop_assert_eq!(loaded.spec.is_none(), loaded.diagnostics.iter().any(|d| d.is_error()));
+        for diagnostic in &loaded.diagnostics {
+            let others = diagnostic.related.iter().chain(&diagnostic.replacement);
+            for span in others.map(|(span, _)| *span).chain([diagnostic.span]) {
+                prop_assert!(text.get(span.range()).is_some(), "{diagnostic:?}");
+            }
+        }
+        if loaded.spec.is_some() {
+            prop_assert!(accepts_file(&text), "{text}");
+            prop_assert!(!loaded.tree.items().any(|(_, item)| matches!(item.kind, ItemKind::Unread)));
+        }
+    }
+}
+
+#[test]
+fn threads_make_no_difference() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let blocks =
+        ITEMS.split('\n').chunk_by(|line| line.contains("_start") || line.contains("_end"));
+    let long: String = blocks
+        .into_iter()
+        .map(|(is_block_word, mut lines)| {
+            (lines.join("\n") + "\n").repeat(if is_block_word { 1 } else { 60 })
+        })
+        .collect();
+    for _ in 0..8 {
+        let mut words: Vec<_> = DEFINITIONS.split(' ').chain(long.split(' ')).collect();
+        for _ in 0..30 {
+            let place = random.usize(..words.len());
+            words[place] =
+                random.choice(["", "(", "\nevent", "\nrule_ned\n", "\nconcern begin\n"]).unwrap();
+        }
+        let read = |threads| {
+            let loaded = workers::run(NonZeroUsize::new(threads), || load_text(words.join(" ")));
+            format!("{:?} {:?}", loaded.tree, loaded.diagnostics)
+        };
+        assert!(read(1) == read(3), "{}", words.join(" "));
+    }
+}

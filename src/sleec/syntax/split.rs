@@ -1,0 +1,293 @@
+//! Cuts a text into block words and items, without parsing it.
+
+use std::num::IntErrorKind;
+
+use super::nesting::Nesting;
+use super::tokens::{Token, TokenKind, code_tokens, tokens};
+use super::tree::Comment;
+use super::words::{BlockKind, BlockWord, Reserved, Word, unit_seconds};
+use super::{MAX_ITEM_TOKENS, MAX_ITEMS};
+use crate::base::source::Span;
+
+/// The most pieces that one item is looked for in. Only a keyword used as a name, or a line break
+/// between two names, cuts an item.
+pub(super) const MAX_PIECES_IN_ITEM: usize = 8;
+
+/// A run of tokens that is probably one item or one block word.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Piece {
+    pub span: Span,
+    pub start: Start,
+    /// Where it nests more deeply than the limit allows.
+    pub too_deep: Option<Span>,
+}
+
+/// Why a piece starts where it does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Start {
+    /// It is a block word and nothing more.
+    Block(BlockWord),
+    /// Nothing that went before can go on here.
+    Certain,
+    /// With the first word of a definition or relation, which may yet be a name.
+    Keyword,
+    /// With a name at the start of a line. This keeps misspelt items apart from their neighbours.
+    Line,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Split {
+    pub pieces: Vec<Piece>,
+    pub comments: Vec<Comment>,
+    pub unclosed_comment: Option<Span>,
+}
+
+/// A limit that stops the reading of a whole file.
+#[derive(Debug)]
+pub(super) enum Excess {
+    /// The first token that is too many.
+    Items(Span),
+    /// The start of an item with too many tokens.
+    Length(Span),
+    /// The place at which an item first nests too deeply.
+    Depth(Span),
+    /// A number with too many digits.
+    Number(Span),
+}
+
+/// In a larger file, a limit is not worth waiting for the other errors.
+const LARGEST_READ_WHOLE: usize = 1 << 20;
+
+fn is_too_large(token: Token, text: &str) -> bool {
+    let digits = text[token.span.range()].trim_end_matches(|it: char| !it.is_ascii_digit());
+    let overflows = digits.parse::<i64>().is_err_and(|it| *it.kind() == IntErrorKind::PosOverflow);
+    overflows && !text[..token.span.start as usize].ends_with('.')
+}
+
+/// Any more comments are gathered in a second pass, so that a refused file takes little memory.
+const EAGER_COMMENTS: usize = 1 << 16;
+
+/// The pieces of `text`, or the limit that it goes over.
+pub(super) fn split(text: &str) -> Result<Split, Excess> {
+    let comment = |token: Token| Comment { span: token.span, starts_line: token.starts_line };
+    let mut splitter = Splitter { text, ..Splitter::default() };
+    let mut all = tokens(text, Span::new(0, text.len()));
+    let mut ungathered = None;
+    while let Some(token) = all.next() {
+        match token.kind {
+            TokenKind::Comment if ungathered.is_some() => {}
+            TokenKind::Comment => {
+                splitter.split.comments.push(comment(token));
+                ungathered = (splitter.split.comments.len() == EAGER_COMMENTS).then(|| all.clone());
+            }
+            TokenKind::UnclosedComment => splitter.split.unclosed_comment = Some(token.span),
+            _ => splitter.feed(token),
+        }
+        let pieces = splitter.split.pieces.len();
+        if splitter.items > MAX_ITEMS || pieces > MAX_ITEMS * MAX_PIECES_IN_ITEM {
+            return Err(Excess::Items(token.span));
+        }
+        if text.len() > LARGEST_READ_WHOLE
+            && token.kind == TokenKind::Number
+            && is_too_large(token, text)
+        {
+            return Err(Excess::Number(token.span));
+        }
+        if splitter.piece_tokens > MAX_ITEM_TOKENS {
+            let Piece { span, too_deep, .. } = splitter.split.pieces[pieces - 1];
+            let first = tokens(text, span).next().unwrap_or(token);
+            return Err(too_deep.map_or(Excess::Length(first.span), Excess::Depth));
+        }
+    }
+    let too_deep = splitter.split.pieces.iter().find_map(|piece| piece.too_deep);
+    if let Some(span) = too_deep.filter(|_| text.len() > LARGEST_READ_WHOLE) {
+        return Err(Excess::Depth(span));
+    }
+    // A file of nothing but comments is refused too.
+    if let Some(rest) = ungathered.filter(|_| !splitter.split.pieces.is_empty()) {
+        let comments = rest.filter(|token| token.kind == TokenKind::Comment);
+        splitter.split.comments.extend(comments.map(comment));
+    }
+    Ok(splitter.split)
+}
+
+#[derive(Debug, Default)]
+struct Splitter<'t> {
+    text: &'t str,
+    split: Split,
+    items: usize,
+    piece_tokens: usize,
+    block: Option<BlockKind>,
+    /// The last token of the current piece, or none straight after a block word.
+    previous: Option<Token>,
+    nesting: Nesting,
+    /// What would be the item's name, were the next word `when` or `exists`.
+    label: Option<Label>,
+    guesses: usize,
+    /// In a guard, how many of the next tokens are sure to be its own: the event, and a `when`.
+    guard_tokens: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Label {
+    first: Token,
+    /// The token before it.
+    after: Option<Token>,
+}
+
+impl Splitter<'_> {
+    fn feed(&mut self, token: Token) {
+        if let TokenKind::Word(Word::Block(word)) = token.kind {
+            return self.block_word(token.span, word, Start::Block(word));
+        }
+        if let Some(word) = self.misspelt_block_start(token) {
+            return self.block_word(token.span, word, Start::Certain);
+        }
+        self.guard_tokens = self.guard_tokens.saturating_sub(1);
+        if self.guard_tokens == 2 || self.guard_tokens == 1 && token.kind.is(Reserved::When) {
+            // It goes on with the guard.
+        } else if let Some(label) = self.label.filter(|&label| self.names_item(label, token)) {
+            self.start_at_label(label);
+            self.guard_tokens = if self.opens_guard(token) { 3 } else { 0 };
+        } else if let Some(start) = self.start_at(token) {
+            self.start_piece(token.span, start);
+        }
+        let after_operand = self.previous.is_some_and(|previous| previous.kind.ends_operand());
+        self.nesting.feed(token, after_operand);
+        self.piece_tokens += 1;
+        if let Some(piece) = self.split.pieces.last_mut() {
+            piece.span.end = token.span.end;
+            piece.too_deep = self.nesting.exceeded_at;
+        }
+        self.label = self.label_with(token);
+        self.previous = Some(token);
+    }
+
+    fn block_word(&mut self, span: Span, word: BlockWord, start: Start) {
+        self.split.pieces.push(Piece { span, start, too_deep: None });
+        self.block = match word {
+            BlockWord::Start(kind) => Some(kind),
+            BlockWord::End(_) => None,
+        };
+        (self.previous, self.label, self.guard_tokens) = (None, None, 0);
+    }
+
+    /// Items are cut differently in each kind of block, so a misspelt start must count as one.
+    fn misspelt_block_start(&mut self, token: Token) -> Option<BlockWord> {
+        const MOST_GUESSES: usize = 100;
+        if self.block.is_some() || self.previous.is_some() || self.guesses == MOST_GUESSES {
+            return None;
+        }
+        self.guesses += 1;
+        BlockWord::guess(&self.text[token.span.range()])
+    }
+
+    fn start_piece(&mut self, span: Span, start: Start) {
+        self.split.pieces.push(Piece { span, start, too_deep: None });
+        self.items += usize::from(start != Start::Line);
+        self.nesting = Nesting::default();
+        self.piece_tokens = 0;
+    }
+
+    fn start_at_label(&mut self, label: Label) {
+        let Some(piece) = self.split.pieces.last_mut() else { return };
+        match label.after {
+            Some(after) if piece.span.start < label.first.span.start => {
+                piece.span.end = after.span.end;
+                self.start_piece(label.first.span, Start::Certain);
+                self.piece_tokens = 1;
+            }
+            _ => {
+                self.items += usize::from(piece.start == Start::Line);
+                piece.start = Start::Certain;
+            }
+        }
+    }
+
+    /// Whether `label` is the name of an item that goes on with `token`.
+    fn names_item(&self, label: Label, token: Token) -> bool {
+        let opens = token.kind.is(Reserved::When)
+            || token.kind == TokenKind::Word(Word::Exists)
+            || self.opens_guard(token);
+        let is_operand = self.previous.is_some_and(|p| p.kind == TokenKind::Symbol('-'));
+        if !opens || is_operand || self.block == Some(BlockKind::Relations) {
+            return false;
+        }
+        let in_named_block = self.block.is_some_and(BlockKind::has_named_items);
+        match (label.first.kind, label.after) {
+            // `eventually` before a nameless rule must not be taken from the rule that it ends.
+            (TokenKind::Word(Word::Link | Word::While | Word::Exists), _) => {
+                let word = &self.text[label.first.span.range()];
+                label.first.starts_line
+                    && token.kind.is(Reserved::When)
+                    && !word.eq_ignore_ascii_case("eventually")
+            }
+            (TokenKind::Word(Word::Definition), _) if !in_named_block => false,
+            (_, Some(after)) if !label.first.starts_line => {
+                let is_unit = after.kind == TokenKind::Number && self.is_unit(label.first);
+                after.kind.ends_operand() && !is_unit
+            }
+            _ => true,
+        }
+    }
+
+    /// `never` is a keyword only between a rule's name and an event, and a name anywhere else.
+    fn opens_guard(&self, token: Token) -> bool {
+        let next =
+            || code_tokens(self.text, Span::new(token.span.end as usize, self.text.len())).next();
+        self.block == Some(BlockKind::Rules)
+            && self.text[token.span.range()].eq_ignore_ascii_case("never")
+            && next().is_some_and(|next| match next.kind {
+                TokenKind::Word(word) => !matches!(word, Word::Reserved(_) | Word::Block(_)),
+                _ => false,
+            })
+    }
+
+    /// Whether a piece starts with `token`, and why.
+    fn start_at(&self, token: Token) -> Option<Start> {
+        let Some(previous) = self.previous else { return Some(Start::Certain) };
+        let TokenKind::Word(word) = token.kind else { return None };
+        let follows = |word| previous.kind == TokenKind::Word(word);
+        let is_second = self.split.pieces.last().is_some_and(|piece| piece.span == previous.span);
+        let is_defined_here = is_second && follows(Word::Definition) && !token.starts_line;
+        let may_start = previous.kind.ends_operand() && !is_defined_here;
+        let wants_more = follows(Word::While) || follows(Word::Exists);
+        let in_named_block = self.block.is_some_and(BlockKind::has_named_items);
+        match word {
+            Word::Reserved(Reserved::When) => {
+                let in_meanwhile = matches!(previous.kind, TokenKind::Open(_));
+                (may_start || token.starts_line && !in_meanwhile).then_some(Start::Certain)
+            }
+            Word::Definition | Word::Relation if in_named_block => {
+                (may_start && token.starts_line && !wants_more).then_some(Start::Keyword)
+            }
+            Word::Definition | Word::Relation => may_start.then_some(Start::Keyword),
+            Word::Name if may_start && token.starts_line && !wants_more => {
+                let goes_on = self.nesting.is_inside_brackets() || self.is_unit(token);
+                (!goes_on).then_some(Start::Line)
+            }
+            _ => None,
+        }
+    }
+
+    /// A label is a name such as `R1`, `R-1` or `2.1a`, with its `:` or `:=`.
+    fn label_with(&self, token: Token) -> Option<Label> {
+        let touches = self.previous.is_some_and(|previous| previous.span.end == token.span.start);
+        let follows = |c| self.previous.is_some_and(|p| p.kind == TokenKind::Symbol(c));
+        match token.kind {
+            TokenKind::Word(Word::Reserved(_)) => None,
+            TokenKind::Word(_) | TokenKind::Number => {
+                let continued = self.label.filter(|_| touches && (follows('.') || follows('-')));
+                continued.or(Some(Label { first: token, after: self.previous }))
+            }
+            TokenKind::Symbol('.' | '-') if touches => self.label,
+            TokenKind::Symbol(':') => self.label,
+            TokenKind::Symbol('=') if follows(':') => self.label,
+            _ => None,
+        }
+    }
+
+    fn is_unit(&self, token: Token) -> bool {
+        unit_seconds(&self.text[token.span.range()]).is_some()
+    }
+}

@@ -1,0 +1,299 @@
+//! A file as it was written: every name with its span, every bracket and every comment.
+//!
+//! A span runs from the first character of a node to its last. The spelling of a name, number or
+//! keyword is the text at its span; [`super::tokens`] gives what lies between them.
+
+use super::words::BlockKind;
+use crate::base::source::Span;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tree {
+    pub blocks: Vec<Block>,
+    /// In file order.
+    pub comments: Vec<Comment>,
+}
+
+impl Tree {
+    /// Every item in file order, with the kind of its block.
+    pub fn items(&self) -> impl Iterator<Item = (BlockKind, &Item)> {
+        self.blocks.iter().flat_map(|block| block.items.iter().map(|item| (block.kind, item)))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Comment {
+    /// With its markers, and without its line end.
+    pub span: Span,
+    /// Nothing but space and other comments comes before it on its line.
+    pub starts_line: bool,
+}
+
+/// Only in a file with errors can a block lack one of its words, or hold an item of another kind.
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub kind: BlockKind,
+    pub start: Option<Span>,
+    pub end: Option<Span>,
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Item {
+    pub kind: ItemKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ItemKind {
+    Event {
+        name: Span,
+        actor: Option<(Actor, Span)>,
+    },
+    Measure {
+        name: Span,
+        kind: MeasureType,
+    },
+    Constant {
+        name: Span,
+        value: ConstantValue,
+    },
+    Rule(Box<Rule>),
+    /// A concern or a purpose, as its block says.
+    Behaviour(Box<Behaviour>),
+    Relation(Box<Relation>),
+    /// Text that did not parse. It has had its error.
+    Unread,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Actor {
+    System,
+    Environment,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum MeasureType {
+    Boolean,
+    Numeric,
+    Scale(Vec<Span>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ConstantValue {
+    Number { negative: bool, digits: Span },
+    Name(Span),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rule {
+    pub name: Span,
+    /// The word `never` of a guard. `never E when c` is held as `when E and c then not E`.
+    pub never: Option<Span>,
+    pub trigger: Trigger,
+    pub response: Response,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Behaviour {
+    pub name: Span,
+    /// The fact, and then each `meanwhile`, which is written inside the one before it.
+    pub facts: Vec<Fact>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Fact {
+    /// The word `when` or `exists`.
+    pub keyword: Span,
+    pub trigger: Trigger,
+    /// Each with its word `then` or `while`.
+    pub responses: Vec<(Span, Response)>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Trigger {
+    pub event: Span,
+    pub condition: Option<Expression>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Response {
+    pub default: Branch,
+    pub defeaters: Vec<Defeater>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Branch {
+    Duty(Box<Duty>),
+    /// The span takes in the braces.
+    Braced(Box<Response>, Span),
+}
+
+impl Branch {
+    pub fn span(&self) -> Span {
+        match self {
+            Branch::Duty(duty) => duty.span,
+            Branch::Braced(_, span) => *span,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Duty {
+    /// The word `not` of a prohibition.
+    pub not: Option<Span>,
+    pub event: Span,
+    pub limit: Option<Limit>,
+    /// The word `until`, and its event.
+    pub until: Option<(Span, Span)>,
+    /// What follows `otherwise`.
+    pub fallback: Option<Branch>,
+    /// What follows `else`.
+    pub alternative: Option<Branch>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Limit {
+    /// The span starts at the word `within`.
+    Within {
+        from: Option<Duration>,
+        to: Duration,
+        span: Span,
+    },
+    Eventually(Span),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Duration {
+    pub amount: Expression,
+    pub unit: Span,
+    pub unit_seconds: i64,
+}
+
+impl Duration {
+    pub fn span(&self) -> Span {
+        self.amount.span.to(self.unit)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Defeater {
+    pub condition: Expression,
+    pub response: Option<Branch>,
+    /// It starts at the word `unless`.
+    pub span: Span,
+}
+
+/// A condition or a number: which one depends on what its names turn out to be.
+#[derive(Clone, Debug)]
+pub(crate) struct Expression {
+    pub kind: ExpressionKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ExpressionKind {
+    Truth(bool),
+    /// Digits, perhaps with points and commas.
+    Number,
+    /// The span of the name alone. If it is written in braces, the expression's takes them in.
+    Name(Span),
+    Parenthesised(Box<Expression>),
+    Not(Box<Expression>),
+    Negative(Box<Expression>),
+    /// Two or more operands, joined by operators of one level.
+    Chain(Level, Box<Expression>, Vec<Link>),
+}
+
+impl Expression {
+    pub fn without_parentheses(&self) -> &Expression {
+        let mut expression = self;
+        while let ExpressionKind::Parenthesised(inner) = &expression.kind {
+            expression = inner;
+        }
+        expression
+    }
+}
+
+/// An operator and the operand to its right.
+#[derive(Clone, Debug)]
+pub(crate) struct Link {
+    pub operator: Operator,
+    pub operator_span: Span,
+    pub operand: Expression,
+}
+
+/// How tightly an operator binds, from the loosest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Level {
+    Logic,
+    Comparison,
+    Sum,
+    Product,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    And,
+    Or,
+    Less,
+    AtMost,
+    Equal,
+    Unequal,
+    AtLeast,
+    Greater,
+    Plus,
+    Minus,
+    Times,
+}
+
+impl Operator {
+    pub fn level(self) -> Level {
+        match self {
+            Operator::And | Operator::Or => Level::Logic,
+            Operator::Plus | Operator::Minus => Level::Sum,
+            Operator::Times => Level::Product,
+            _ => Level::Comparison,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Relation {
+    /// The word that tells the kind: `witness`, `imply`, `when` and so on.
+    pub keyword: Span,
+    pub kind: RelationKind,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum RelationKind {
+    Events(EventRelation, Span, Span),
+    Measures(MeasureRelation, Expression, Expression),
+    Invariant(Expression),
+    Mixed(MixedRelation, Span, Expression),
+    HoldsUntil { start: Trigger, condition: Expression, end: Option<Trigger> },
+    HoldsFor { start: Trigger, condition: Expression, duration: Duration },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EventRelation {
+    Witness,
+    Equal,
+    MutualExclusive,
+    HappenBefore,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MeasureRelation {
+    Imply,
+    Iff,
+    MutualExclusive,
+    Opposite,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MixedRelation {
+    Includes,
+    Forbid,
+    Causation,
+}

@@ -1,0 +1,103 @@
+//! The value of a condition, a number or a window in one state.
+
+use std::cell::Cell;
+
+use super::State;
+use crate::sleec::spec::{Comparison, Condition, ConditionKind, Defeater, Limit, Number, Trigger};
+
+/// The instants from `from` to `to`, both included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Window {
+    pub from: i128,
+    /// `None` for a window with no end. It may lie before `from`, which leaves the window empty.
+    pub to: Option<i128>,
+}
+
+impl Window {
+    pub fn contains(self, time: i128) -> bool {
+        self.from <= time && self.to.is_none_or(|to| time <= to)
+    }
+}
+
+impl Comparison {
+    pub fn accepts(self, order: std::cmp::Ordering) -> bool {
+        match self {
+            Comparison::Less => order.is_lt(),
+            Comparison::AtMost => order.is_le(),
+            Comparison::Equal => order.is_eq(),
+            Comparison::Unequal => order.is_ne(),
+            Comparison::AtLeast => order.is_ge(),
+            Comparison::Greater => order.is_gt(),
+        }
+    }
+}
+
+/// Reads states. A product of large measures can overflow; that is remembered, and whatever was
+/// read is then not to be trusted.
+#[derive(Default)]
+pub(crate) struct Reader {
+    overflowed: Cell<bool>,
+}
+
+impl Reader {
+    pub fn overflowed(&self) -> bool {
+        self.overflowed.get()
+    }
+
+    fn checked(&self, value: Option<i128>) -> i128 {
+        self.overflowed.set(self.overflowed() || value.is_none());
+        value.unwrap_or(0)
+    }
+
+    pub fn number(&self, number: &Number, state: &State) -> i128 {
+        let value = |part| self.number(part, state);
+        self.checked(match number {
+            Number::Constant(constant) => Some((*constant).into()),
+            Number::Measure(measure) => Some(state.value(*measure).into()),
+            Number::Sum(parts) => parts.iter().map(value).try_fold(0, i128::checked_add),
+            Number::Product(parts) => parts.iter().map(value).try_fold(1, i128::checked_mul),
+        })
+    }
+
+    pub fn holds(&self, condition: &Condition, state: &State) -> bool {
+        match &condition.kind {
+            ConditionKind::Constant(value) => *value,
+            ConditionKind::Measure(measure) => state.value(*measure) != 0,
+            ConditionKind::Not(inner) => !self.holds(inner, state),
+            ConditionKind::All(parts) => parts.iter().all(|part| self.holds(part, state)),
+            ConditionKind::Any(parts) => parts.iter().any(|part| self.holds(part, state)),
+            ConditionKind::Same(left, right) => self.holds(left, state) == self.holds(right, state),
+            ConditionKind::Compare(left, comparison, right) => {
+                comparison.accepts(self.number(left, state).cmp(&self.number(right, state)))
+            }
+        }
+    }
+
+    pub fn fires(&self, trigger: &Trigger, state: &State) -> bool {
+        state.has(trigger.event.id)
+            && trigger.condition.as_ref().is_none_or(|condition| self.holds(condition, state))
+    }
+
+    /// The defeater that decides in this state.
+    pub fn deciding<'d>(&self, defeaters: &'d [Defeater], state: &State) -> Option<&'d Defeater> {
+        defeaters.iter().rev().find(|defeater| self.holds(&defeater.condition, state))
+    }
+
+    /// The instant that lies a duration after this state.
+    pub fn after(&self, seconds: &Number, state: &State) -> i128 {
+        self.checked(self.number(seconds, state).checked_add(state.time.into()))
+    }
+
+    /// The window of a response that starts in this state.
+    pub fn window(&self, limit: &Limit, state: &State) -> Window {
+        let now = i128::from(state.time);
+        match limit {
+            Limit::Now => Window { from: now, to: Some(now) },
+            Limit::Eventually(_) => Window { from: now, to: None },
+            Limit::Within { from, to, .. } => Window {
+                from: from.as_ref().map_or(now, |from| self.after(&from.seconds, state).max(now)),
+                to: Some(self.after(&to.seconds, state)),
+            },
+        }
+    }
+}
