@@ -1,7 +1,8 @@
 //! Threads with room for the most deeply nested file that the reader accepts.
 
+use std::cell::Cell;
 use std::num::NonZeroUsize;
-use std::thread;
+use std::{panic, thread};
 
 /// The most levels of nesting in one item. It bounds the recursion of every later stage.
 pub(crate) const MAX_NESTING: usize = 200;
@@ -11,6 +12,11 @@ const STACK_BYTES: usize = 64 << 20;
 
 /// More threads than this only use up address space, unless there are as many cores.
 const MOST_THREADS: usize = 64;
+
+thread_local! {
+    /// Whether this module started the current thread, so that its stack is deep enough.
+    static IS_OURS: Cell<bool> = const { Cell::new(false) };
+}
 
 pub(crate) fn cores() -> NonZeroUsize {
     thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
@@ -26,7 +32,8 @@ pub(crate) fn run<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> T 
     // No result depends on the number of threads, so make do with what the system grants.
     let mut sizes = std::iter::successors(Some(wanted), |&size| (size > 1).then_some(size / 2));
     let pool = sizes.find_map(|size| {
-        rayon::ThreadPoolBuilder::new().num_threads(size).stack_size(STACK_BYTES).build().ok()
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(size).stack_size(STACK_BYTES);
+        builder.start_handler(|_| IS_OURS.set(true)).build().ok()
     });
     match pool {
         Some(pool) => pool.install(work),
@@ -34,9 +41,26 @@ pub(crate) fn run<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> T 
     }
 }
 
-/// Does `work` on one thread with a deep stack.
+/// Does `work` with a deep stack and starts no pool, so `work` must ask [`has_company`] before it
+/// uses rayon.
 pub(crate) fn run_alone<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    run(Some(NonZeroUsize::MIN), work)
+    let mut work = Some(work);
+    let mut once = || work.take().expect("the work is done only once")();
+    if IS_OURS.get() {
+        return once();
+    }
+    let joined = thread::scope(|scope| {
+        let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
+            IS_OURS.set(true);
+            once()
+        });
+        spawned.map(|thread| thread.join())
+    });
+    match joined {
+        Ok(result) => result.unwrap_or_else(|payload| panic::resume_unwind(payload)),
+        // The system grants no thread, so the caller's stack has to do.
+        Err(_) => once(),
+    }
 }
 
 /// Whether work can be shared out here. Only our own pools are sure to have the stack for it.
