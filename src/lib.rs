@@ -32,8 +32,10 @@
 mod analysis;
 mod api;
 mod base;
+#[cfg(feature = "cli")]
 mod cli;
 mod logic;
+#[cfg(feature = "cli")]
 mod lsp;
 mod mfotl;
 mod report;
@@ -42,6 +44,8 @@ mod sleec;
 pub use analysis::checks::Check;
 pub use api::FolProblem;
 pub use api::{CancelToken, Options, Progress, ReadError, Replay, Specification, TraceError};
+pub use base::clock::set_clock;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use logic::notation::{FolAnswer, FolObject, FolValue, UnknownGoal};

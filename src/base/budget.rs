@@ -1,7 +1,9 @@
 //! What a search may spend, and why it stops without an answer.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use super::clock::{self, Clock};
 
 /// Why a search ended with neither a solution nor a refutation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +15,9 @@ pub(crate) enum Stop {
     Solver,
     /// The built-in solver leaves this problem to Z3. No caller of the search sees this.
     HandOver,
+    /// The problem needs Z3, and this build lacks it.
+    #[cfg_attr(feature = "z3", expect(dead_code))]
+    NoZ3,
 }
 
 /// Counts the work of searches, from any thread.
@@ -68,6 +73,7 @@ impl Effort {
         self.solver_calls.fetch_add(1, Ordering::Relaxed);
     }
 
+    #[cfg(feature = "z3")]
     pub fn count_z3_call(&self) {
         self.z3_calls.fetch_add(1, Ordering::Relaxed);
     }
@@ -87,13 +93,15 @@ pub(crate) struct Limits {
 pub(crate) struct Budget<'r> {
     pub limits: Limits,
     pub effort: &'r Effort,
-    deadline: Option<Instant>,
+    now: Clock,
+    deadline: Option<Duration>,
     cancelled: &'r AtomicBool,
 }
 
 impl<'r> Budget<'r> {
     pub fn start(limits: Limits, cancelled: &'r AtomicBool, effort: &'r Effort) -> Self {
-        Budget { limits, effort, deadline: Instant::now().checked_add(limits.timeout), cancelled }
+        let now = clock::current();
+        Budget { limits, effort, now, deadline: now().checked_add(limits.timeout), cancelled }
     }
 
     /// The same limits with the clock started anew, and with this bound.
@@ -105,7 +113,7 @@ impl<'r> Budget<'r> {
     pub fn check(&self) -> Result<(), Stop> {
         if self.cancelled.load(Ordering::Relaxed) {
             Err(Stop::Cancelled)
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        } else if self.deadline.is_some_and(|deadline| (self.now)() >= deadline) {
             Err(Stop::Timeout)
         } else {
             Ok(())

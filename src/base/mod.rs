@@ -1,6 +1,7 @@
 //! What every layer uses: source text, diagnostics, wording, budgets and threads.
 
 pub(crate) mod budget;
+pub(crate) mod clock;
 pub(crate) mod diagnostic;
 pub(crate) mod encoding;
 pub(crate) mod escape;

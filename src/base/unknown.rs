@@ -12,6 +12,8 @@ pub(crate) enum Doubt {
     /// The caller cancelled the run. JSON reports it as a time-out.
     Cancelled,
     Solver,
+    /// The problem needs Z3, and this build lacks it. JSON reports it as the solver's.
+    NoZ3,
     /// The search's answer failed its independent check: a fault in this program. JSON reports it
     /// as the solver's.
     Internal,
@@ -24,6 +26,7 @@ impl From<Stop> for Doubt {
             Stop::Timeout => Doubt::Timeout,
             Stop::Cancelled => Doubt::Cancelled,
             Stop::Solver | Stop::HandOver => Doubt::Solver,
+            Stop::NoZ3 => Doubt::NoZ3,
         }
     }
 }
@@ -47,7 +50,7 @@ impl Reason {
         match doubt {
             Doubt::Bound => Reason::Bound,
             Doubt::Timeout | Doubt::Cancelled => Reason::Timeout,
-            Doubt::Solver | Doubt::Internal => Reason::Solver,
+            Doubt::Solver | Doubt::NoZ3 | Doubt::Internal => Reason::Solver,
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::ops::AddAssign;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Check;
 use crate::base::budget::Counts;
+use crate::base::clock;
 
 /// One for each check, and a last for the warnings.
 const SLOTS: usize = Check::ALL.len() + 1;
@@ -40,8 +41,10 @@ pub(crate) struct Stopwatches([AtomicU64; SLOTS]);
 
 impl Stopwatches {
     pub(super) fn time<T>(&self, check: Option<Check>, work: impl FnOnce() -> T) -> T {
-        let (start, result) = (Instant::now(), work());
-        self.0[slot(check)].fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+        let now = clock::current();
+        let (start, result) = (now(), work());
+        let elapsed = now().saturating_sub(start);
+        self.0[slot(check)].fetch_add(elapsed.as_nanos() as u64, Ordering::Relaxed);
         result
     }
 

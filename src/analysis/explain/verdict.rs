@@ -140,6 +140,10 @@ impl Diagnosis {
                 "the solver gave up",
                 "try smaller numbers, or one value in place of a product of two",
             ),
+            Doubt::NoZ3 => (
+                "the query needs Z3, which this build lacks",
+                "use a build of wfcheck with the `z3` feature",
+            ),
             Doubt::Internal => (
                 "the search gave an answer that failed its own check, which is a fault in wfcheck",
                 "please report it with this file; `--no-shortcuts` may give a verdict meanwhile",

@@ -1,5 +1,6 @@
 //! The client of a chat endpoint: the only code that uses the network.
 
+#[cfg_attr(not(feature = "models"), path = "no_http.rs")]
 mod http;
 mod transcript;
 

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use thiserror::Error;
 use typed_arena::Arena;
 
+#[cfg(feature = "z3")]
 use super::arithmetic::is_contradictory;
 use super::ground::{Atom, Attribute, Literal, Object, Sum, Unknown};
 use super::step::Step;
@@ -27,7 +28,8 @@ pub(crate) enum Flaw {
     IllSorted,
     #[error("the denials of its literals are not inequalities that contradict one another")]
     NoContradiction,
-    #[error("Z3 could not decide its inequalities")]
+    #[cfg_attr(feature = "z3", error("Z3 could not decide its inequalities"))]
+    #[cfg_attr(not(feature = "z3"), error("its inequalities need Z3, which this build lacks"))]
     Undecided,
     #[error("unit propagation through its premises does not refute its denial")]
     NoPropagation,
@@ -43,6 +45,11 @@ pub(crate) enum Lemmas {
     },
     /// Z3 has just given it.
     Trust,
+}
+
+#[cfg(not(feature = "z3"))]
+fn is_contradictory(_: &[Sum], _: Duration) -> Option<bool> {
+    None
 }
 
 pub(super) type Bindings = Vec<(Var, Object)>;

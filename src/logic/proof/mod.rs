@@ -2,6 +2,7 @@
 //!
 //! It knows nothing of SLEEC, and shares no code with the search. `docs/proofs.md` has the format.
 
+#[cfg(feature = "z3")]
 mod arithmetic;
 mod ground;
 mod kernel;

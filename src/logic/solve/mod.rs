@@ -15,6 +15,7 @@ mod reach;
 mod record;
 mod search;
 mod smallest;
+#[cfg_attr(not(feature = "z3"), path = "no_smt.rs")]
 mod smt;
 mod theory;
 
