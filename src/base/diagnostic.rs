@@ -1,4 +1,4 @@
-//! What the reader has to say about a file.
+//! Errors and warnings about the text of a file.
 
 use crate::base::source::Span;
 
@@ -15,7 +15,7 @@ pub(crate) struct Diagnostic {
     pub span: Span,
     /// A few words to set beside the span.
     pub label: Option<String>,
-    /// The cure. It may run over several lines.
+    /// Advice on how to mend it, which may run over several lines.
     pub help: Option<String>,
     /// Other places that bear on it, each with its label.
     pub related: Vec<(Span, String)>,
@@ -104,7 +104,7 @@ impl Code {
         self >= Code::ImpossibleRelations
     }
 
-    /// Whether other findings may only follow from this one, which is therefore told first.
+    /// Whether other findings may be mere consequences of this one, which is therefore shown first.
     pub fn is_root(self) -> bool {
         matches!(self, Code::ImpossibleRelations | Code::ImpossibleEvent)
     }

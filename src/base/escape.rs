@@ -1,4 +1,4 @@
-//! Keeps text from a file or a path from steering a terminal.
+//! Escapes text from a file or a path, so that it cannot control the terminal that shows it.
 
 /// Whether a character can move the cursor, start an escape sequence or reorder the text round it.
 pub(crate) fn is_hazard(character: char) -> bool {

@@ -1,4 +1,4 @@
-//! What the readers of all our grammars make of pest's pairs and errors.
+//! Helpers for pest's parse trees and errors, shared by the readers of all our grammars.
 
 use pest::RuleType;
 use pest::error::{Error, ErrorVariant, InputLocation};

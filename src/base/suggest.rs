@@ -30,7 +30,7 @@ impl Suggester {
         word: &str,
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> Option<&'a str> {
-        /// What a comparison costs before its first step.
+        /// The fixed cost of looking at one candidate, in steps.
         const OVERHEAD: usize = 32;
         if word.len() > LONGEST_WORD {
             return None;

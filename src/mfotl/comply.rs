@@ -15,7 +15,7 @@ use crate::logic::fol::{ClassId, Formula, Int, Structure};
 use crate::logic::proof::{self, Checked, Document, Invalid, Lemmas, Proof};
 use crate::logic::solve::{self, Answer, Input, Query, Refutation, Smallest, Theory};
 
-/// The search for the subject is not limited by the bound on a counterexample.
+/// The bound for the vacuity checks. The user's bound applies only to counterexamples.
 const ROOM_TO_SEARCH: usize = 400;
 
 pub(crate) struct Question {
@@ -27,7 +27,7 @@ pub(crate) struct Question {
 
 pub(crate) enum Compliance {
     Holds {
-        /// The places of requirements that ensure it without the rest.
+        /// The indices of some requirements that are enough to ensure the property.
         because: Vec<usize>,
         may_be_smaller: bool,
         hollow: Option<Hollow>,
@@ -46,7 +46,7 @@ pub(crate) enum Compliance {
     },
 }
 
-/// Why a property that holds says nothing, with the requirements that are to blame.
+/// Why a property holds vacuously, with the requirements that are to blame.
 pub(crate) enum Hollow {
     /// No trace with even one time point meets them.
     Contradiction(Vec<usize>),
@@ -91,15 +91,12 @@ impl Question {
             .unwrap_or_else(|doubt| Compliance::Unknown { doubt, none_up_to: None })
     }
 
-    /// It uses the translation and the kernel, and nothing of the search.
+    /// Checks a proof, with the translation and the proof kernel but nothing of the search.
     pub fn verify(&self, document: &Document, timeout: Duration) -> Result<Checked, Invalid> {
         let (prover, (line, claim)) = (self.prover(), document.claim[0]);
         if format!("claim {claim}") != prover.claim() || document.claim.len() > 1 {
-            return Err(Invalid {
-                step: None,
-                line,
-                reason: format!("it is not `{}`", prover.claim()),
-            });
+            let reason = format!("it is not `{}`", prover.claim());
+            return Err(Invalid { step: None, line, reason });
         }
         let names: FxHashMap<_, _> =
             prover.premises().chain([Premise::Goal]).map(|it| (prover.name(it), it)).collect();
@@ -113,10 +110,7 @@ impl Question {
 impl Policy {
     /// Its name as one word, for a proof and for the name of a file.
     pub fn word(&self) -> String {
-        self.name
-            .chars()
-            .map(|it| if it.is_alphanumeric() || it == '-' { it } else { '_' })
-            .collect()
+        self.name.replace(|it: char| !it.is_alphanumeric() && it != '-', "_")
     }
 }
 
@@ -189,15 +183,10 @@ impl Prover<'_> {
         let hollow = ruled_out(&mfotl::Formula::TRUE).map(Hollow::Contradiction);
         let write = |proof| {
             let formula_of = |&it: &Premise| self.formula(it, &property.violation);
-            proof::write(
-                proof,
-                &vocabulary.signature,
-                &self.claim(),
-                |&it| self.name(it),
-                formula_of,
-            )
+            let name_of = |&it: &Premise| self.name(it);
+            proof::write(proof, &vocabulary.signature, &self.claim(), name_of, formula_of)
         };
-        // What is true of every trace does not rest on the requirements that rule its subject out.
+        // A property that holds with no requirement is not vacuous on account of any requirement.
         let no_subject = || {
             let blamed = ruled_out(property.subject.as_ref()?)?;
             (blamed.is_empty() || !cause.requirements.is_empty())
@@ -237,10 +226,9 @@ impl Prover<'_> {
         let (Question { signature, strings, requirements, property }, evaluator) =
             (self.question, Evaluator(&trace));
         for requirement in requirements {
-            evaluator
-                .breach(requirement)
-                .ok_or(Doubt::Solver)?
-                .map_or(Ok(()), |_| Err(Doubt::Internal))?;
+            if evaluator.breach(requirement).ok_or(Doubt::Solver)?.is_some() {
+                return Err(Doubt::Internal);
+            }
         }
         let Breach { time, values } =
             evaluator.breach(property).ok_or(Doubt::Solver)?.ok_or(Doubt::Internal)?;

@@ -13,7 +13,7 @@ pub(crate) struct Breach<V = Value> {
     pub values: Vec<(String, V)>,
 }
 
-/// `None` stands for an overflow throughout.
+/// Evaluates formulas in a trace. Each method returns `None` if a number overflows.
 pub(super) struct Evaluator<'t>(pub &'t Trace);
 
 impl Evaluator<'_> {

@@ -38,26 +38,26 @@ impl Formula {
     }
 }
 
-/// Equations can refer to one another in very many ways.
+/// The most equations that are followed for one variable, since they can chain in very many ways.
 const MOST_DETOURS: usize = 200;
 
-/// A search for the places of which one holds a variable's value.
+/// A search for the guards of a variable: the event arguments or terms that its value comes from.
 #[derive(Clone)]
 pub(super) struct Guards<'h> {
     variable: Variable,
     /// The variables that have no value yet.
     open: Vec<Variable>,
-    /// Those that wait for this one, and so cannot give it a value.
+    /// The variables whose values depend on this one, and that therefore cannot give it a value.
     waiting: Vec<Variable>,
-    /// The conjunctions round this place, which are true with it.
+    /// The enclosing conjunctions, which are true whenever the current subformula matters.
     around: Vec<&'h Formula>,
     /// How many more open variables of an equation may be traced to places of their own.
     detours: &'h Cell<usize>,
 }
 
 impl<'h> Guards<'h> {
-    /// The first open variable that the body ties down, with its sources. It takes a detour only if
-    /// no variable does without.
+    /// The first open variable that the body guards, with its sources. It follows equations through
+    /// other open variables only if no variable is guarded directly.
     pub fn next(body: &Formula, open: &[Variable]) -> Option<(Variable, Vec<Source>)> {
         [0, MOST_DETOURS].into_iter().cartesian_product(open).find_map(|(most, &variable)| {
             let (open, detours) = (open.to_vec(), &Cell::new(most / open.len().isqrt()));
@@ -67,7 +67,7 @@ impl<'h> Guards<'h> {
         })
     }
 
-    /// Whenever the formula has this truth.
+    /// Sources of which one holds the variable's value whenever the formula has this truth value.
     fn sources(&self, formula: &'h Formula, truth: bool) -> Option<Vec<Source>> {
         let of = |part: &'h Formula| self.sources(part, truth);
         match (formula, truth) {

@@ -23,7 +23,7 @@ pub(crate) enum Type {
 #[derive(Clone, Debug)]
 pub(crate) enum Term {
     Number(i64),
-    /// By its code among the [`Strings`].
+    /// A string constant, given by its code among the [`Strings`].
     Text(i64),
     Variable(Variable),
     Sum(Vec<Term>),
@@ -43,13 +43,13 @@ pub(crate) enum Direction {
     Future,
 }
 
-/// Every other operator is written with these.
+/// A formula in a few core operators, to which all the others are reduced.
 #[derive(Clone, Debug)]
 pub(crate) enum Formula {
     Predicate(PredicateId, Vec<Term>),
     Compare(Term, Order, Term),
     Not(Box<Formula>),
-    /// With no parts, `TRUE`.
+    /// A conjunction. The empty one is `TRUE`.
     And(Vec<Formula>),
     /// The sources of each binding mention only variables that are bound before it.
     Exists(Vec<Binding>, Box<Formula>),
@@ -59,7 +59,7 @@ pub(crate) enum Formula {
     Reach(Direction, Interval, Box<[Formula; 2]>),
 }
 
-/// A variable, with places of which one holds its value whenever the quantifier's body is true.
+/// A quantified variable. Whenever the body is true, one of the sources holds its value.
 #[derive(Clone, Debug)]
 pub(crate) struct Binding {
     pub variable: Variable,
@@ -72,7 +72,7 @@ pub(crate) enum Source {
     /// That argument of some event, at any time.
     Argument(PredicateId, usize),
     Term(Term),
-    /// The last source, with a variable that it mentions taken from one of the others.
+    /// A source (the last field) that mentions another variable, with that variable's own sources.
     Through(Variable, Vec<Source>, Box<Source>),
 }
 

@@ -28,7 +28,7 @@ const MOST_OPERATORS: usize = 50_000;
 struct Scope<'t> {
     variables: Vec<(&'t str, Term)>,
     definitions: Vec<Rc<Definition<'t>>>,
-    /// In the body of a `LET`, which has no free variables.
+    /// Set in the body of a `LET`, where no free variables are allowed.
     is_closed: bool,
     depth: usize,
 }
@@ -99,13 +99,13 @@ pub(crate) fn read_policy(
 }
 
 impl<'t> Resolver<'t> {
-    /// Gives a stand-in, so that later errors are found too.
+    /// Reports an error and returns `stand_in`, so that reading goes on and finds later errors too.
     fn fail<T>(&mut self, code: Code, span: Span, message: String, stand_in: T) -> T {
         self.errors.push(Diagnostic::new(code, span, message));
         stand_in
     }
 
-    /// Monitors are often given the formula of a violation, in which the variables are guarded.
+    /// Suggests `NOT (…)` if the negation is guarded, since monitors are often given the violation.
     fn advise_negation(&mut self, formula: &Formula) {
         let mut errors = std::mem::take(&mut self.errors);
         self.exists(self.free.clone(), formula.clone());
@@ -118,7 +118,7 @@ impl<'t> Resolver<'t> {
         self.errors = errors;
     }
 
-    /// Counts some more operators.
+    /// Adds to the count of operators, and reports an error once a limit is passed.
     fn is_within_limits(&mut self, more: usize, scope: &Scope, node: &Node) -> bool {
         self.operators += more;
         let is_within = self.operators <= MOST_OPERATORS && scope.depth <= MAX_NESTING;
@@ -207,12 +207,8 @@ impl<'t> Resolver<'t> {
             earlier: scope.definitions.clone(),
         });
         if !definition.parameters.iter().all_unique() {
-            self.fail(
-                Code::DuplicateDefinition,
-                span(&names[0]),
-                "two of its parameters have one name".into(),
-                (),
-            );
+            let message = "two of its parameters have one name".to_owned();
+            self.fail(Code::DuplicateDefinition, span(&names[0]), message, ());
         }
         // Its errors count even if it is never used.
         let arguments = names[1..].iter().map(|name| Term::Variable(self.fresh(name))).collect();
@@ -241,11 +237,8 @@ impl<'t> Resolver<'t> {
         open.retain(|&variable| body.mentions(variable));
         let mut bindings = Vec::new();
         while let Some((variable, sources)) = Guards::next(&body, &open) {
-            bindings.push(Binding {
-                variable,
-                name: self.variables[variable.index()].0.to_owned(),
-                sources,
-            });
+            let name = self.variables[variable.index()].0.to_owned();
+            bindings.push(Binding { variable, name, sources });
             open.retain(|&other| other != variable);
         }
         // A formula with another error may have lost its guard to a stand-in.
@@ -273,20 +266,12 @@ impl<'t> Resolver<'t> {
         let Some(ends) =
             parts(&node, Rule::duration).map(|it| seconds(it.as_str())).collect::<Option<Vec<_>>>()
         else {
-            return self.fail(
-                Code::LimitExceeded,
-                span(&node),
-                "this time is too large".into(),
-                Interval::default(),
-            );
+            let message = "this time is too large".to_owned();
+            return self.fail(Code::LimitExceeded, span(&node), message, Interval::default());
         };
         if ends.get(1).is_some_and(|&to| to < ends[0]) {
-            self.fail(
-                Code::InvalidDuration,
-                span(&node),
-                "this interval ends before it starts".into(),
-                (),
-            );
+            let message = "this interval ends before it starts".to_owned();
+            self.fail(Code::InvalidDuration, span(&node), message, ());
         }
         let [is_open_below, is_open_above] =
             [node.as_str().starts_with('('), node.as_str().ends_with(')')].map(Int::from);
@@ -321,12 +306,8 @@ impl<'t> Resolver<'t> {
             definition.map(|it| it.parameters.len()).or(declared.map(|it| it.1.arguments.len()));
         let atom = match (definition, declared, arity) {
             (_, _, Some(arity)) if arity != arguments.len() => {
-                let message = format!(
-                    "{} takes {}, not {}",
-                    quote(name.as_str()),
-                    count(arity, "argument"),
-                    arguments.len()
-                );
+                let (name, wanted) = (quote(name.as_str()), count(arity, "argument"));
+                let message = format!("{name} takes {wanted}, not {}", arguments.len());
                 self.fail(Code::WrongArity, span(node), message, Formula::TRUE)
             }
             (Some(definition), ..) => self.expand(definition, arguments, scope.depth),
@@ -360,11 +341,7 @@ impl<'t> Resolver<'t> {
 
 /// The name or `_` that a term consists of, but for brackets.
 fn lone_word<'t>(term: &Node<'t>) -> Option<Node<'t>> {
-    let is_word = |it: &Node| {
-        !matches!(
-            it.as_rule(),
-            Rule::term | Rule::product | Rule::factor | Rule::open | Rule::close
-        )
-    };
+    let wrappers = [Rule::term, Rule::product, Rule::factor, Rule::open, Rule::close];
+    let is_word = |it: &Node| !wrappers.contains(&it.as_rule());
     term.clone().into_inner().flatten().filter(is_word).exactly_one().ok()
 }

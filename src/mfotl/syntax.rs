@@ -76,13 +76,15 @@ pub(super) fn parse(start: Rule, text: &str) -> Result<Pairs<'_, Rule>, Vec<Diag
     Grammar::parse(start, text).map_err(|error| vec![explain(&error.into(), text)])
 }
 
+/// Checks the limits, and finds the features of MonPoly that are not supported.
 fn survey(text: &str) -> Vec<Diagnostic> {
     const MOST_BYTES: usize = 1 << 20;
-    let over = |span, what: &str| {
-        vec![Diagnostic::new(Code::LimitExceeded, span, format!("this file has {what}"))]
+    let over = |span, limit: &str| {
+        let message = format!("this file has more than the limit of {limit}");
+        vec![Diagnostic::new(Code::LimitExceeded, span, message)]
     };
     if text.len() > MOST_BYTES {
-        return over(Span::default(), "more than the limit of 1 MiB");
+        return over(Span::default(), "1 MiB");
     }
     let (mut errors, mut depth) = (Vec::new(), 0_usize);
     for (count, token) in Grammar::parse(Rule::survey, text).into_iter().flatten().enumerate() {
@@ -92,25 +94,20 @@ fn survey(text: &str) -> Vec<Diagnostic> {
             _ => {}
         }
         if depth > MAX_NESTING {
-            return over(
-                span(&token),
-                &format!("more than the limit of {MAX_NESTING} levels of nesting"),
-            );
+            return over(span(&token), &format!("{MAX_NESTING} levels of nesting"));
         } else if count > MOST_TOKENS {
-            return over(
-                span(&token),
-                &format!("more than the limit of {MOST_TOKENS} words and brackets"),
-            );
+            return over(span(&token), &format!("{MOST_TOKENS} words and brackets"));
         }
         let (what, help) = match token.as_rule() {
             Rule::unclosed => {
                 let (what, length) =
                     if token.as_str().starts_with('"') { ("string", 1) } else { ("comment", 2) };
                 let start = token.as_span().start();
+                let message = format!("this {what} is never closed");
                 errors.push(Diagnostic::new(
                     Code::Syntax,
                     Span::new(start, start + length),
-                    format!("this {what} is never closed"),
+                    message,
                 ));
                 continue;
             }

@@ -13,7 +13,7 @@ const NOWHERE: Origin = Origin::NONE;
 
 pub(super) struct Vocabulary {
     pub signature: fol::Signature,
-    /// Those of the predicates, in their order.
+    /// The class of each predicate, in the order of the signature.
     pub events: Vec<ClassId>,
     pub time: ClassId,
 }
@@ -42,13 +42,13 @@ impl Vocabulary {
         })
     }
 
-    /// A closed formula is true at some time point, or with `false` at none.
+    /// Says that a closed formula is true at some time point, or, if `truth` is false, at none.
     pub fn somewhere(&self, formula: &mfotl::Formula, truth: bool) -> Formula {
         let writer = Writer { vocabulary: self, vars: &Vars::default(), is_negated: false };
         writer.signed(truth, |it| it.some(formula, true, None, &Vec::new(), &|_| Formula::TRUE))
     }
 
-    /// No formula tells a trace from the same one later, so this starts it at 0.
+    /// The trace of a solution, shifted to start at 0, which changes the truth of no formula.
     pub fn trace(&self, solution: &Structure) -> Option<Trace> {
         let times = solution.objects(self.time).iter().map(|key| key[0]);
         let start = times.clone().min()?;
@@ -84,7 +84,7 @@ impl<'f> Conjunction<'f> {
             (mfotl::Formula::And(parts), true) => {
                 parts.iter().for_each(|part| self.add(part, true, false))
             }
-            // Otherwise the other parts would be copied too.
+            // A quantifier that copies its body is kept apart, or the other parts would be too.
             (mfotl::Formula::Exists(bindings, body), true) if is_whole || copies(formula) == 1 => {
                 self.bindings.extend(bindings);
                 self.add(body, true, false);
@@ -123,7 +123,8 @@ impl Writer<'_> {
         if truth { write(self) } else { !write(&Writer { is_negated: !self.is_negated, ..*self }) }
     }
 
-    /// The formula has this truth at the given time point, or else at some, of which `also` holds.
+    /// Says that the formula has this truth value at `time` (or at some time point, if that is
+    /// `None`), and that `also` holds of that time point.
     fn some(
         &self,
         formula: &mfotl::Formula,
@@ -155,12 +156,8 @@ impl Writer<'_> {
                 }
                 let own = Term::Key(event, 0);
                 let is_then = time.map(|time| own.clone().equal(time.clone(), NOWHERE));
-                Formula::all(is_then.into_iter().chain([self.find(
-                    wanted,
-                    time.or(Some(&own)),
-                    values,
-                    also,
-                )]))
+                let rest = self.find(wanted, time.or(Some(&own)), values, also);
+                Formula::all(is_then.into_iter().chain([rest]))
             });
         }
         let Some(time) = time else {
@@ -180,12 +177,8 @@ impl Writer<'_> {
         }
         let Binding { variable, sources, .. } = wanted.bindings.remove(0);
         let with = |value| {
-            self.find(
-                wanted.clone(),
-                Some(time),
-                [&values[..], &[(*variable, value)]].concat(),
-                also,
-            )
+            let values = [&values[..], &[(*variable, value)]].concat();
+            self.find(wanted.clone(), Some(time), values, also)
         };
         self.some_value(sources, &values, &with)
     }
@@ -219,10 +212,8 @@ impl Writer<'_> {
             mfotl::Formula::Predicate(id, arguments) => {
                 let key =
                     [now.clone()].into_iter().chain(arguments.iter().map(|it| term(it, values)));
-                Formula::Present(
-                    Lookup { class: self.vocabulary.events[id.index()], key: key.collect() },
-                    NOWHERE,
-                )
+                let class = self.vocabulary.events[id.index()];
+                Formula::Present(Lookup { class, key: key.collect() }, NOWHERE)
             }
             mfotl::Formula::Compare(left, order, right) => {
                 term(left, values).compare(*order, term(right, values), NOWHERE)
@@ -244,8 +235,8 @@ impl Writer<'_> {
                     let also = |then: &Term| Formula::all([in_time(then), is_next(then)]);
                     return self.some(inner, true, None, values, &also);
                 }
-                // That a finite trace has a nearest time point takes induction to see. Put like this,
-                // the negation says so outright.
+                // The search cannot derive that a nearest time point exists, since that takes
+                // induction. So this form makes the negation state it.
                 let is_on_the_way = |then| before(direction, now, &Term::Key(then, 0));
                 let nearest_fits = self.vars.forall(time, NOWHERE, |it| {
                     let then = &Term::Key(it, 0);

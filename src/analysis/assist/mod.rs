@@ -19,7 +19,7 @@ pub(crate) struct Message {
 #[derive(Clone, Debug)]
 pub(crate) struct Prompt {
     pub messages: Vec<Message>,
-    /// Tells apart the askings of one question, as for votes.
+    /// Numbers the repeats of one question, such as the votes on it.
     pub trial: usize,
 }
 
@@ -31,13 +31,13 @@ pub(crate) struct Reply {
 }
 
 impl Reply {
-    /// Some models think aloud first, and what they try out there is no answer.
+    /// The reply without its `<think>` block, in which some models try out answers.
     pub fn conclusion(&self) -> &str {
         let after = self.text.rsplit("</think>").next().unwrap_or_default();
         after.split("<think>").next().unwrap_or_default()
     }
 
-    /// Why it cannot be taken as a whole answer.
+    /// Why the reply cannot be used, if it is empty or was cut off.
     pub fn fault(&self) -> Option<&'static str> {
         if self.is_cut_off {
             Some("was cut off; a larger --max-tokens may help")

@@ -69,10 +69,9 @@ impl Claim {
         let state = |state: &State| {
             let events =
                 state.events.iter().map(|event| format!(" {}", names.events.name(event.index())));
-            let measures = state
-                .measures
-                .iter()
-                .map(|(id, value)| format!(" {}={value}", names.measures.name(id.index())));
+            let measure = |id: &MeasureId| names.measures.name(id.index());
+            let measures =
+                state.measures.iter().map(|(id, value)| format!(" {}={value}", measure(id)));
             format!("\nat {}{}", state.time, events.chain(measures).join(""))
         };
         format!("claim {}{}", self.title(names), self.situation().states.iter().map(state).join(""))
@@ -86,11 +85,10 @@ impl Claim {
         let rule = |name: &&str| names.rules.place(name).map(RuleId::new);
         let (line, text) = lines[0];
         match &text.split_whitespace().collect_vec()[..] {
-            ["conflict", rules @ ..] => rules
-                .iter()
-                .map(rule)
-                .try_collect()
-                .map(|rules| Claim::Conflict { rules, situation }),
+            ["conflict", rules @ ..] => {
+                let rules = rules.iter().map(rule).try_collect();
+                rules.map(|rules| Claim::Conflict { rules, situation })
+            }
             _ if !situation.states.is_empty() => Err("only a conflict has a situation".to_owned()),
             ["vacuous", name] => rule(name).map(Claim::Vacuous),
             ["redundant", name] => rule(name).map(Claim::Redundant),

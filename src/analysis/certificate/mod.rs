@@ -44,11 +44,8 @@ impl<'s> Notary<'s> {
     /// `timeout` is for each lemma that needs Z3.
     pub fn verify(&self, document: &Document, timeout: Duration) -> Result<Checked, Invalid> {
         let claim = Claim::read(&document.claim, &self.names)?;
-        self.check_situation(&claim).map_err(|reason| Invalid {
-            step: None,
-            line: document.claim[0].0,
-            reason,
-        })?;
+        let line = document.claim[0].0;
+        self.check_situation(&claim).map_err(|reason| Invalid { step: None, line, reason })?;
         document.check(&self.translation.vocabulary.signature, Lemmas::AskZ3 { timeout }, |name| {
             let premise = self.names.premise(name)?;
             if !claim.allows(premise) {

@@ -16,13 +16,10 @@ pub(super) struct Table {
 impl Table {
     fn new<'i>(kind: &'static str, items: impl Iterator<Item = &'i Item>) -> Table {
         let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
-        let name = |item: &'i Item| match *counts
-            .entry(&item.name)
-            .and_modify(|count| *count += 1)
-            .or_insert(1)
-        {
-            1 => item.name.clone(),
-            count => format!("{}#{count}", item.name),
+        let name = |item: &'i Item| {
+            let count = counts.entry(&item.name).or_default();
+            *count += 1;
+            if *count == 1 { item.name.clone() } else { format!("{}#{count}", item.name) }
         };
         let names: Vec<_> = items.map(name).collect();
         Table { kind, places: names.iter().cloned().zip(0..).collect(), names }
@@ -33,10 +30,8 @@ impl Table {
     }
 
     pub fn place(&self, name: &str) -> Result<usize, String> {
-        self.places
-            .get(name)
-            .copied()
-            .ok_or_else(|| format!("the specification has no {} `{name}`", self.kind))
+        let place = self.places.get(name).copied();
+        place.ok_or_else(|| format!("the specification has no {} `{name}`", self.kind))
     }
 }
 

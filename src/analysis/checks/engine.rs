@@ -44,15 +44,6 @@ pub(crate) struct Engine<'e> {
     all_for_situations: OnceLock<Theory<'e, Premise>>,
 }
 
-impl From<solve::Uncertified> for Doubt {
-    fn from(failure: solve::Uncertified) -> Doubt {
-        match failure {
-            solve::Uncertified::Stopped(stop) => stop.into(),
-            solve::Uncertified::Rejected => Doubt::Internal,
-        }
-    }
-}
-
 /// Works with an engine, which borrows its formulas from this call.
 pub(crate) fn with_engine<T>(
     spec: &Spec,

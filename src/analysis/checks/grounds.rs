@@ -38,6 +38,6 @@ impl Engine<'_> {
         formula_of: impl Fn(Premise) -> Formula,
     ) -> Result<Option<Certified<Premise>>, Doubt> {
         let signature = &self.formulas.translation.vocabulary.signature;
-        Ok(refutation.certify(signature, formula_of, &self.budget())?)
+        refutation.certify(signature, formula_of, &self.budget())
     }
 }

@@ -129,7 +129,7 @@ impl Formula {
         Formula::any([!self, conclusion])
     }
 
-    /// A flat conjunction (whose neutral part is true) or disjunction (false).
+    /// A flat conjunction if `neutral` is true, and a flat disjunction if it is false.
     pub(super) fn join(neutral: bool, parts: impl IntoIterator<Item = Formula>) -> Formula {
         let mut kept = Vec::new();
         for part in parts {

@@ -25,13 +25,8 @@ impl Formula {
         let is_conjunction = matches!(self, Formula::And(_));
         let is_universal = matches!(self, Formula::Forall(_));
         match self {
-            Formula::Constant(_) | Formula::Present(..) | Formula::Flag(..) => {
-                if positive {
-                    self
-                } else {
-                    !self
-                }
-            }
+            Formula::Constant(_) | Formula::Present(..) | Formula::Flag(..) if positive => self,
+            Formula::Constant(_) | Formula::Present(..) | Formula::Flag(..) => !self,
             Formula::Not(inner) => inner.pushed(!positive),
             Formula::Compare(sides, Order::Equal, origin) => {
                 let (left, right) = *sides;

@@ -68,12 +68,8 @@ impl<'p> Printer<'p> {
             Term::Constant(value) => _ = write!(self.out, "{value}"),
             Term::Key(var, place) => match self.bound.iter().rfind(|(bound, _)| bound == var) {
                 Some(&(_, class)) => {
-                    _ = write!(
-                        self.out,
-                        "x{}.{}",
-                        var.index(),
-                        self.signature[class].keys[*place as usize]
-                    );
+                    let key = &self.signature[class].keys[*place as usize];
+                    _ = write!(self.out, "x{}.{key}", var.index());
                 }
                 None => (self.free)(self.out, *var, *place, is_factor),
             },

@@ -40,7 +40,7 @@ pub(crate) enum Sort {
     UpTo(Int),
 }
 
-/// An end of a finite set of objects, in the order of their first key.
+/// The first or the last object of a class, in the order of their first key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum End {
     First,

@@ -14,28 +14,28 @@ use crate::base::unknown::Reason;
 #[serde(tag = "verdict", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum FolAnswer {
-    /// They have, and this one has been checked against each of them.
+    /// There is a solution, and this one has been checked against each formula.
     #[non_exhaustive]
     Sat {
         /// The present objects, in the order of their classes and then of their keys.
         objects: Vec<FolObject>,
         /// Absent objects with a field that is not false, 0 or the start of its range.
         absent: Vec<FolObject>,
-        /// Set if a limit struck before every solution with fewer objects was ruled out.
+        /// Set if a limit was reached before every solution with fewer objects was ruled out.
         may_be_smaller: bool,
     },
-    /// They have none of any size.
+    /// There is no solution of any size.
     #[non_exhaustive]
     Unsat {
-        /// The names of formulas and goals that have none without the rest, in file order.
+        /// The names of some formulas and goals that have no solution together, in file order.
         core: Vec<String>,
-        /// Set if a limit struck before each of them was shown to be needed.
+        /// Set if a limit was reached before each of them was shown to be needed.
         may_be_smaller: bool,
     },
     /// The search ended without an answer.
     #[non_exhaustive]
     Unknown {
-        /// Why it did.
+        /// Why the search ended.
         reason: Reason,
         /// There is no solution of up to so many objects.
         none_up_to: Option<usize>,
@@ -59,9 +59,9 @@ pub struct FolObject {
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum FolValue {
-    /// Of a Boolean field.
+    /// The value of a Boolean field.
     Boolean(bool),
-    /// Of an integer or a ranged field.
+    /// The value of an integer or a ranged field.
     Integer(i128),
 }
 

@@ -1,4 +1,4 @@
-//! A smallest solution that has been evaluated, or a minimal core that the kernel has checked.
+//! Decides a FOL* file. It gives a smallest solution or a minimal core, and checks either.
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -7,13 +7,13 @@ use unicode_normalization::UnicodeNormalization;
 use super::{FolAnswer, FolObject, FolValue, Problem, UnknownGoal};
 use crate::base::budget::Budget;
 use crate::base::suggest::nearest;
-use crate::base::unknown::Doubt;
-use crate::base::unknown::Reason;
+use crate::base::unknown::{Doubt, Reason};
 use crate::logic::fol::{ClassId, FieldId, Key, Sort, Structure};
 use crate::logic::solve::{self, Input, Query, Smallest};
 
 impl Problem {
-    /// Decides the formulas together with these goals, less what the goals set aside.
+    /// Decides the formulas together with these goals, leaving out what the goals name in
+    /// `without`.
     pub fn decide(&self, goals: &[&str], budget: &Budget) -> Result<FolAnswer, UnknownGoal> {
         let goals: Vec<_> = goals.iter().map(|name| self.goal(name)).try_collect()?;
         let aside: FxHashSet<_> =

@@ -1,4 +1,4 @@
-//! Gives operators their precedence, names their meaning, and expressions their sorts.
+//! Reads expressions: applies operator precedence, resolves names and checks sorts.
 
 use std::iter::Peekable;
 
@@ -17,7 +17,7 @@ use crate::logic::fol::{
 
 const NONE: Origin = Origin::NONE;
 
-/// From loosest to tightest.
+/// How tightly an operator binds, from the loosest to the tightest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Level {
     Whole,
@@ -41,28 +41,25 @@ fn level(operator: &Node) -> Level {
     }
 }
 
-enum Sorted {
+enum Typed {
     Formula(Formula),
     Term(Term),
 }
 
-struct Placed(Sorted, Span);
+struct Spanned(Typed, Span);
 
-impl Placed {
+impl Spanned {
     fn formula(self) -> Read<Formula> {
-        let Sorted::Formula(formula) = self.0 else {
-            let error = Diagnostic::new(
-                Code::TypeMismatch,
-                self.1,
-                "expected a formula, but this is a number",
-            );
+        let Typed::Formula(formula) = self.0 else {
+            let message = "expected a formula, but this is a number";
+            let error = Diagnostic::new(Code::TypeMismatch, self.1, message);
             return Err(error.with_help("compare it with another, as in `… > 0`").into());
         };
         Ok(formula)
     }
 
     fn term(self) -> Read<Term> {
-        let Sorted::Term(term) = self.0 else {
+        let Typed::Term(term) = self.0 else {
             let message = "expected a number, but this is true or false";
             return Err(Diagnostic::new(Code::TypeMismatch, self.1, message).into());
         };
@@ -78,38 +75,33 @@ fn negated(term: Term) -> Term {
 }
 
 /// Joins operands by the operators between them, which are all of one level.
-fn chain(operators: &[Node], operands: Vec<Placed>) -> Read<Sorted> {
+fn chain(operators: &[Node], operands: Vec<Spanned>) -> Read<Typed> {
     let level = level(&operators[0]);
     if level < Level::Compare {
-        let formulas = operands.into_iter().map(Placed::formula).collect::<Read<Vec<_>>>()?;
+        let formulas = operands.into_iter().map(Spanned::formula).collect::<Read<Vec<_>>>()?;
         let is_premise = |place| level == Level::Implies && place < operators.len();
-        let parts = formulas
-            .into_iter()
-            .enumerate()
-            .map(|(place, it)| if is_premise(place) { !it } else { it });
-        return Ok(Sorted::Formula(if level == Level::And {
-            Formula::all(parts)
-        } else {
-            Formula::any(parts)
-        }));
+        let signed = |(place, it): (usize, Formula)| if is_premise(place) { !it } else { it };
+        let parts = formulas.into_iter().enumerate().map(signed);
+        let joined = if level == Level::And { Formula::all(parts) } else { Formula::any(parts) };
+        return Ok(Typed::Formula(joined));
     }
-    let mut terms = operands.into_iter().map(Placed::term).collect::<Read<Vec<_>>>()?;
+    let mut terms = operands.into_iter().map(Spanned::term).collect::<Read<Vec<_>>>()?;
     if level == Level::Product {
-        return Ok(Sorted::Term(Term::Product(terms)));
+        return Ok(Typed::Term(Term::Product(terms)));
     } else if level == Level::Sum {
         let signed = |(operator, term): (&Node, _)| {
             if operator.as_rule() == Rule::minus { negated(term) } else { term }
         };
         let rest = terms.split_off(1);
         terms.extend(operators.iter().zip(rest).map(signed));
-        return Ok(Sorted::Term(Term::Sum(terms)));
+        return Ok(Typed::Term(Term::Sum(terms)));
     }
     let Ok([left, right]) = <[Term; 2]>::try_from(terms) else {
         let error =
             Diagnostic::new(Code::Syntax, span(&operators[1]), "comparisons cannot be chained");
         return Err(error.with_help("write `a < b and b < c`").into());
     };
-    Ok(Sorted::Formula(match operators[0].as_str() {
+    Ok(Typed::Formula(match operators[0].as_str() {
         "<" => left.less(right, NONE),
         "<=" => left.at_most(right, NONE),
         ">" => right.less(left, NONE),
@@ -140,12 +132,12 @@ impl<'r> Reader<'r> {
         self.whole(expression)?.formula()
     }
 
-    fn whole(&mut self, expression: &Node) -> Read<Placed> {
+    fn whole(&mut self, expression: &Node) -> Read<Spanned> {
         self.above(Level::Whole, &mut expression.clone().into_inner().peekable())
     }
 
     /// Reads as far as the operators bind more tightly than `floor`.
-    fn above(&mut self, floor: Level, nodes: &mut Nodes) -> Read<Placed> {
+    fn above(&mut self, floor: Level, nodes: &mut Nodes) -> Read<Spanned> {
         let first = nodes.next().expect("the grammar demands an operand");
         self.depth += 1;
         if self.depth > MOST_NESTING {
@@ -161,34 +153,34 @@ impl<'r> Reader<'r> {
                 operators.push(operator);
                 operands.push(operand);
             }
-            left = Placed(chain(&operators, operands)?, place);
+            left = Spanned(chain(&operators, operands)?, place);
         }
         self.depth -= 1;
         Ok(left)
     }
 
-    fn operand(&mut self, first: &Node, nodes: &mut Nodes) -> Read<Placed> {
-        let sorted = match first.as_rule() {
+    fn operand(&mut self, first: &Node, nodes: &mut Nodes) -> Read<Spanned> {
+        let typed = match first.as_rule() {
             Rule::expression => return self.whole(first),
             Rule::not | Rule::minus | Rule::quantifier => return self.prefixed(first, nodes),
-            Rule::truth => Sorted::Formula(Formula::Constant(first.as_str() == "true")),
-            Rule::number => Sorted::Term(Term::Constant(number(first)?)),
+            Rule::truth => Typed::Formula(Formula::Constant(first.as_str() == "true")),
+            Rule::number => Typed::Term(Term::Constant(number(first)?)),
             _ => self.reference(first)?,
         };
-        Ok(Placed(sorted, span(first)))
+        Ok(Spanned(typed, span(first)))
     }
 
-    fn prefixed(&mut self, prefix: &Node, nodes: &mut Nodes) -> Read<Placed> {
+    fn prefixed(&mut self, prefix: &Node, nodes: &mut Nodes) -> Read<Spanned> {
         if prefix.as_rule() != Rule::quantifier {
             let is_not = prefix.as_rule() == Rule::not;
             let inner = self.above(if is_not { Level::And } else { Level::Product }, nodes)?;
             let place = span(prefix).to(inner.1);
-            let sorted = if is_not {
-                Sorted::Formula(!inner.formula()?)
+            let typed = if is_not {
+                Typed::Formula(!inner.formula()?)
             } else {
-                Sorted::Term(negated(inner.term()?))
+                Typed::Term(negated(inner.term()?))
             };
-            return Ok(Placed(sorted, place));
+            return Ok(Spanned(typed, place));
         }
         let names = Vec::from_iter(parts(prefix, Rule::name));
         let (var, class) = (self.vars.fresh(), self.class(&names[1])?);
@@ -199,7 +191,7 @@ impl<'r> Reader<'r> {
         let quantifier =
             if prefix.as_str().starts_with("exists") { Formula::Exists } else { Formula::Forall };
         let quantified = Quantified { var, class, body: body.formula()?, origin: NONE };
-        Ok(Placed(Sorted::Formula(quantifier(quantified.into())), place))
+        Ok(Spanned(Typed::Formula(quantifier(quantified.into())), place))
     }
 
     fn class(&mut self, node: &Node) -> Read<ClassId> {
@@ -208,7 +200,7 @@ impl<'r> Reader<'r> {
         place.ok_or_else(|| undeclared("class", node, classes.all(), self.suggester))
     }
 
-    fn reference(&mut self, node: &Node) -> Read<Sorted> {
+    fn reference(&mut self, node: &Node) -> Read<Typed> {
         let (head, member) = (part(node, Rule::name), parts(node, Rule::name).nth(1));
         let Some(keys) = parts(node, Rule::keys).next() else {
             return self.of_variable(&head, member);
@@ -226,11 +218,11 @@ impl<'r> Reader<'r> {
         }
         match member {
             Some(member) => self.field(Lookup { class, key }, &member, &[]),
-            None => Ok(Sorted::Formula(Formula::Present(Lookup { class, key }, NONE))),
+            None => Ok(Typed::Formula(Formula::Present(Lookup { class, key }, NONE))),
         }
     }
 
-    fn of_variable(&mut self, head: &Node, member: Option<Node>) -> Read<Sorted> {
+    fn of_variable(&mut self, head: &Node, member: Option<Node>) -> Read<Typed> {
         let written = name(head);
         let misused = |what: &str, help: &str| {
             let message = format!("{} is {what}", quote(&written));
@@ -248,7 +240,7 @@ impl<'r> Reader<'r> {
         let (keys, wanted) = (&self.problem.signature[class].keys, name(&member));
         let key = |place: usize| Term::Key(var, place as u32);
         match keys.iter().position(|it| *it == wanted) {
-            Some(place) => Ok(Sorted::Term(key(place))),
+            Some(place) => Ok(Typed::Term(key(place))),
             None => {
                 self.field(Lookup { class, key: (0..keys.len()).map(key).collect() }, &member, keys)
             }
@@ -256,7 +248,7 @@ impl<'r> Reader<'r> {
     }
 
     /// `keys` are the other names that could have stood here.
-    fn field(&mut self, lookup: Lookup, member: &Node, keys: &[String]) -> Read<Sorted> {
+    fn field(&mut self, lookup: Lookup, member: &Node, keys: &[String]) -> Read<Typed> {
         let (class, fields) = (lookup.class, &self.scope.fields[lookup.class.index()]);
         let Some(place) = fields.place(member) else {
             let what = if keys.is_empty() { "field" } else { "key or field" };
@@ -267,8 +259,8 @@ impl<'r> Reader<'r> {
         };
         let (field, offset) = (FieldId::new(place), self.problem.offsets[class.index()][place]);
         Ok(match self.problem.signature[class].fields[place].sort {
-            Sort::Boolean => Sorted::Formula(Formula::Flag(lookup, field, NONE)),
-            _ => Sorted::Term(Term::Field(lookup, field) + Term::Constant(offset)),
+            Sort::Boolean => Typed::Formula(Formula::Flag(lookup, field, NONE)),
+            _ => Typed::Term(Term::Field(lookup, field) + Term::Constant(offset)),
         })
     }
 }

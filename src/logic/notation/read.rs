@@ -62,7 +62,7 @@ pub(super) struct Scope {
     pub fields: Vec<Names>,
 }
 
-/// Gives the first syntax error, or else the first error of each statement.
+/// Reads a file. A failure has the first syntax error, or else the first error of each statement.
 pub(crate) fn read(text: &str) -> Result<Problem, Vec<Diagnostic>> {
     let items = syntax::parse(text).map_err(|error| vec![*error])?;
     let (mut problem, mut scope, mut errors) =
@@ -80,11 +80,8 @@ pub(crate) fn read(text: &str) -> Result<Problem, Vec<Diagnostic>> {
         }
     }
     if statements.is_empty() && problem.signature.classes.is_empty() {
-        errors.push(Diagnostic::new(
-            Code::EmptyFile,
-            Span::default(),
-            "this file has no class and no formula",
-        ));
+        let message = "this file has no class and no formula";
+        errors.push(Diagnostic::new(Code::EmptyFile, Span::default(), message));
     }
     for item in &statements {
         let mut without = Vec::new();
@@ -130,11 +127,8 @@ fn class(item: &Node, problem: &mut Problem, scope: &mut Scope, errors: &mut Dia
         fields.push(Field { name: name(&own), sort });
         offsets.push(offset);
     }
-    problem.signature.add(Class::new(
-        name(&own),
-        &Vec::from_iter(keys.all().take(MOST_KEYS)),
-        fields,
-    ));
+    let keys = Vec::from_iter(keys.all().take(MOST_KEYS));
+    problem.signature.add(Class::new(name(&own), &keys, fields));
     problem.offsets.push(offsets);
     scope.fields.push(names);
 }

@@ -76,12 +76,13 @@ pub(super) fn parse(text: &str) -> Read<Pairs<'_, Rule>> {
             return Err(error.with_help(format!("this wfcheck reads version {VERSION}")).into());
         }
     }
-    survey(text)?;
+    check_limits(text)?;
     Grammar::parse(Rule::file, text).map_err(|error| explain(&error.into(), text).into())
 }
 
-/// Bounds the parser's stack and memory before it runs.
-fn survey(text: &str) -> Read<()> {
+/// Checks the limits on nesting and length first, so that the parser's stack and memory are
+/// bounded.
+fn check_limits(text: &str) -> Read<()> {
     let (mut at, mut depth, mut tokens) = (0, 0_usize, 0);
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];

@@ -13,7 +13,7 @@ pub(crate) enum Unknown {
     Product(Arc<(Sum, Sum)>),
 }
 
-/// Operations give `None` where a number would overflow.
+/// A linear sum. Its operations return `None` where a number would overflow.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Sum {
     /// Sorted, with no zero coefficient.
@@ -27,7 +27,7 @@ pub(crate) struct Object {
     pub key: Arc<[Sum]>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Attribute {
     Presence,
     Field(FieldId),

@@ -43,7 +43,7 @@ pub(crate) enum Lemmas {
     AskZ3 {
         timeout: Duration,
     },
-    /// Z3 has just given it.
+    /// Accepts the lemma unchecked, for use when Z3 has just produced it.
     Trust,
 }
 
@@ -60,21 +60,21 @@ pub(super) struct Fact<'f> {
     pub literals: Vec<Literal>,
     pub formula: Option<&'f Formula>,
     pub bindings: Bindings,
-    /// All of it as literals, if the formula is no more than that.
+    /// The whole fact as a clause, if its formula is a literal or a disjunction of literals.
     clause: Option<Vec<Literal>>,
-    licence: Licence<'f>,
+    introduced: Introduced<'f>,
     /// The places in the inputs that the step relies on.
     origins: Vec<Origin>,
 }
 
-/// What a step allows a later one to derive, beside what its fact does.
+/// The names or the object that a step introduces, to which `unfold` and `present` steps refer.
 #[derive(Clone, Default)]
-enum Licence<'f> {
+enum Introduced<'f> {
     #[default]
     None,
     /// The formulas that names stand for, from the first name on.
-    Unfold(u32, Vec<&'f Formula>),
-    Present(Object),
+    Names(u32, Vec<&'f Formula>),
+    Object(Object),
 }
 
 pub(crate) struct Kernel<'f> {
@@ -82,7 +82,8 @@ pub(crate) struct Kernel<'f> {
     formulas: &'f Arena<Formula>,
     lemmas: Lemmas,
     pub(super) facts: Vec<Fact<'f>>,
-    /// Every name and witness that a step has mentioned, each under its sign.
+    /// Every name (`?`) and witness (`$`) that a step has mentioned, and that is therefore not
+    /// fresh.
     mentioned: FxHashSet<(char, u32)>,
 }
 
@@ -105,7 +106,7 @@ impl<'f> Kernel<'f> {
         self.facts.last().is_some_and(|fact| fact.clause.as_ref().is_some_and(Vec::is_empty))
     }
 
-    /// Checks a step and adds its fact. The caller answers for the formula of an input.
+    /// Checks a step and adds its fact. The formula of an input comes from the caller, unchecked.
     pub fn apply<L>(
         &mut self,
         step: &Step<L>,
@@ -155,7 +156,7 @@ impl<'f> Kernel<'f> {
             Step::Name(premise, first) => self.name(*premise, *first),
             Step::Unfold(premise, name) => {
                 let naming = self.facts.get(*premise).ok_or(Flaw::NoSuchPremise)?;
-                let Licence::Unfold(first, parts) = &naming.licence else {
+                let Introduced::Names(first, parts) = &naming.introduced else {
                     return Err(Flaw::WrongPremise("a `name` step"));
                 };
                 let part = name.checked_sub(*first).and_then(|place| parts.get(place as usize));
@@ -174,11 +175,11 @@ impl<'f> Kernel<'f> {
                     witnesses.iter().map(|&witness| Unknown::Witness(witness).into()).collect();
                 let object = self.mention(&Object { class: quantified.class, key })?;
                 fact.bindings.push((quantified.var, object.clone()));
-                let (licence, origins) = (Licence::Present(object), vec![quantified.origin]);
-                Ok(Fact { formula: Some(&quantified.body), licence, origins, ..fact })
+                let (introduced, origins) = (Introduced::Object(object), vec![quantified.origin]);
+                Ok(Fact { formula: Some(&quantified.body), introduced, origins, ..fact })
             }
             Step::Present(premise) => match self.facts.get(*premise).ok_or(Flaw::NoSuchPremise)? {
-                Fact { licence: Licence::Present(object), literals, .. } => Ok(of_literals(
+                Fact { introduced: Introduced::Object(object), literals, .. } => Ok(of_literals(
                     [&literals[..], &[Atom::Present(object.clone()).into()]].concat(),
                 )),
                 _ => Err(Flaw::WrongPremise("an `exists` step")),
@@ -192,11 +193,8 @@ impl<'f> Kernel<'f> {
                 }
                 fact.literals.push(!Literal::from(Atom::Present(self.mention(object)?)));
                 fact.bindings.push((quantified.var, object.clone()));
-                Ok(Fact {
-                    formula: Some(&quantified.body),
-                    origins: vec![quantified.origin],
-                    ..fact
-                })
+                let origins = vec![quantified.origin];
+                Ok(Fact { formula: Some(&quantified.body), origins, ..fact })
             }
             Step::Agree(from, to, attribute) => {
                 self.agreement(from, to, *attribute).map(of_literals)
@@ -206,10 +204,9 @@ impl<'f> Kernel<'f> {
                     return Err(Flaw::IllSorted);
                 };
                 let value = Sum::from(Unknown::Field(self.mention(object)?, *field));
-                let bound = if *end == End::First {
-                    Sum::from(0).at_most(&value)
-                } else {
-                    value.at_most(&most.into())
+                let bound = match end {
+                    End::First => Sum::from(0).at_most(&value),
+                    End::Last => value.at_most(&most.into()),
                 };
                 Ok(of_literals(vec![bound.ok_or(Flaw::Overflow)?]))
             }
@@ -241,10 +238,8 @@ impl<'f> Kernel<'f> {
         let Fact { literals, formula, bindings, .. } =
             self.facts.get(premise).ok_or(Flaw::NoSuchPremise)?;
         let formula = formula.ok_or(Flaw::WrongPremise("a formula"))?;
-        Ok((
-            Fact { literals: literals.clone(), bindings: bindings.clone(), ..Fact::default() },
-            formula,
-        ))
+        let (literals, bindings) = (literals.clone(), bindings.clone());
+        Ok((Fact { literals, bindings, ..Fact::default() }, formula))
     }
 
     fn name(&mut self, premise: usize, first: u32) -> Result<Fact<'f>, Flaw> {
@@ -263,7 +258,7 @@ impl<'f> Kernel<'f> {
                 named.push(part);
             }
         }
-        Ok(Fact { licence: Licence::Unfold(first, named), ..fact })
+        Ok(Fact { introduced: Introduced::Names(first, named), ..fact })
     }
 
     fn agreement(
@@ -286,10 +281,8 @@ impl<'f> Kernel<'f> {
                 clause.extend(implies(Atom::Flag(from, field), Atom::Flag(to, field)));
             }
             Attribute::Field(field) => {
-                clause.push(
-                    Sum::from(Unknown::Field(from, field))
-                        .at_most(&Unknown::Field(to, field).into()),
-                );
+                let [from, to] = [from, to].map(|it| Sum::from(Unknown::Field(it, field)));
+                clause.push(from.at_most(&to));
             }
         }
         clause.into_iter().collect::<Option<_>>().ok_or(Flaw::Overflow)
@@ -316,11 +309,8 @@ impl<'f> Kernel<'f> {
     }
 
     fn sort(&self, object: &Object, field: FieldId) -> Result<Sort, Flaw> {
-        self.signature[object.class]
-            .fields
-            .get(field.index())
-            .map(|field| field.sort)
-            .ok_or(Flaw::IllSorted)
+        let fields = &self.signature[object.class].fields;
+        fields.get(field.index()).map(|field| field.sort).ok_or(Flaw::IllSorted)
     }
 
     fn introduce(&mut self, sign: char, number: u32) -> Result<(), Flaw> {
@@ -382,12 +372,8 @@ fn ground_literal(
         }
         Formula::Compare(sides, order @ (Order::Less | Order::AtMost), origin) => {
             let sides = ground_sum(&sides.0, bindings).zip(ground_sum(&sides.1, bindings));
-            (
-                sides.and_then(
-                    |(a, b)| if *order == Order::Less { a.less(b) } else { a.at_most(&b) },
-                ),
-                origin,
-            )
+            let is_strict = *order == Order::Less;
+            (sides.and_then(|(a, b)| if is_strict { a.less(b) } else { a.at_most(&b) }), origin)
         }
         _ => return Ok(None),
     };

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::ground::{Atom, Literal, Object, Sum, Unknown};
 use crate::logic::fol::{ClassId, FieldId, Signature, Sort};
 
-/// Brackets within one another. It keeps the reader's recursion within any stack.
+/// The deepest nesting of brackets that is read, so that the reader cannot overflow its stack.
 const DEEPEST: usize = 1000;
 
 /// A signature's classes and fields by name.
@@ -94,12 +94,10 @@ impl<'p> Parser<'p> {
     pub fn class(&mut self) -> Parsed<ClassId> {
         match self.word() {
             "" => self.expected("a class"),
-            name => self
-                .names
-                .classes
-                .get(name)
-                .copied()
-                .ok_or_else(|| format!("there is no class `{name}`")),
+            name => {
+                let class = self.names.classes.get(name).copied();
+                class.ok_or_else(|| format!("there is no class `{name}`"))
+            }
         }
     }
 

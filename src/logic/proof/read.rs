@@ -67,7 +67,7 @@ struct Line<'t> {
     fact: &'t str,
 }
 
-/// A text with the outline of a proof.
+/// A proof that has been split into its claim and its steps, none of which has been checked yet.
 pub(crate) struct Document<'t> {
     /// What follows the word `claim`, and each later line before the first step, with its line.
     pub claim: Vec<(usize, &'t str)>,
@@ -99,13 +99,8 @@ impl<'t> Document<'t> {
             let (head, fact) = text.split_once(" : ")?;
             let (number, rest) = first_word(head);
             let (rule, arguments) = first_word(rest);
-            RULES.contains(&rule).then_some(Line {
-                line,
-                number: number.parse().ok()?,
-                rule,
-                arguments,
-                fact,
-            })
+            let number = number.parse().ok()?;
+            RULES.contains(&rule).then_some(Line { line, number, rule, arguments, fact })
         };
         let steps = lines.map(|(line, text)| step(line, text).ok_or(Unreadable::NotAStep(line)));
         Ok(Document { claim, steps: steps.collect::<Result<_, _>>()? })
@@ -142,13 +137,10 @@ impl<'t> Document<'t> {
             }
         }
         if !kernel.is_refuted() {
-            let (step, line) = self
-                .steps
-                .last()
-                .map_or((None, self.claim[0].0), |last| (Some(last.number), last.line));
+            let last = self.steps.last();
             return Err(Invalid {
-                step,
-                line,
+                step: last.map(|last| last.number),
+                line: last.map_or(self.claim[0].0, |last| last.line),
                 reason: "the proof ends without a contradiction".to_owned(),
             });
         }

@@ -22,9 +22,9 @@ pub(crate) enum Step<L> {
     Forall(usize, Object),
     /// A class is empty or has a first, or a last, object.
     Finite(ClassId, End),
-    /// If two objects have equal keys, the second has an attribute as much as the first does.
+    /// If two objects have equal keys, the second's attribute is at least as great as the first's.
     Agree(Object, Object, Attribute),
-    /// A field is within one end of its range.
+    /// A field's value is at least the start of its range, or at most its end.
     Bound(Object, FieldId, End),
     /// A clause of inequalities whose denials add up to a contradiction.
     Cycle(Vec<Literal>),
@@ -50,7 +50,7 @@ impl<L> Step<L> {
     }
 }
 
-/// Steps of which the last derives a contradiction, and needs all the others.
+/// A trimmed refutation: its last step derives a contradiction, and depends on all the others.
 #[derive(Clone, Debug)]
 pub(crate) struct Proof<L> {
     pub steps: Vec<Step<L>>,

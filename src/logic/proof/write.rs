@@ -113,12 +113,8 @@ impl Text<'_> {
             Atom::Flag(object, field) => self.field(out, object, *field),
             Atom::AtMostZero(sum) => {
                 self.terms(out, sum.terms());
-                _ = write!(
-                    out,
-                    " {} {}",
-                    if *positive { "<=" } else { ">" },
-                    sum.constant().saturating_neg()
-                );
+                let order = if *positive { "<=" } else { ">" };
+                _ = write!(out, " {order} {}", sum.constant().saturating_neg());
             }
         }
     }

@@ -5,12 +5,13 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::grounding::{Attribute, Cell, Grounding, ObjectId};
+use super::grounding::{Cell, Grounding, ObjectId};
 use super::problem::Model;
 use crate::base::budget::Stop;
 use crate::logic::fol::{ClassId, Int, Key, Structure};
+use crate::logic::proof::Attribute;
 
-/// Two objects with equal keys, of which the first has more of an attribute than the second.
+/// Two objects with equal keys, of which `more` has the greater value of an attribute.
 pub(super) struct Disagreement {
     pub more: ObjectId,
     pub less: ObjectId,
@@ -21,7 +22,7 @@ pub(super) struct Candidate {
     pub structure: Structure,
     /// The value of each object's key.
     pub keys: Vec<Key>,
-    /// Where the model treats one object as two.
+    /// The places where the model gives one object two values.
     pub disagreements: Vec<Disagreement>,
     /// For each class, the oldest of the present objects with each key.
     representatives: FxHashMap<ClassId, SmallVec<[ObjectId; 2]>>,

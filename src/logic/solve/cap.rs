@@ -7,13 +7,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidate::Candidate;
-use super::grounding::{Attribute, Grounding, ObjectId};
+use super::grounding::{Grounding, ObjectId};
 use super::problem::{Clause, Literal};
 use crate::logic::fol::{ClassId, Structure};
+use crate::logic::proof::Attribute;
 
 pub(super) struct Cap {
     classes: Vec<ClassId>,
-    /// It may be changed between searches, to anything up to its first value.
+    /// The limit. Between searches it may be changed to any value up to the one it started with.
     pub most: usize,
     widest: usize,
     counted: FxHashSet<ObjectId>,
@@ -57,7 +58,7 @@ impl Cap {
         is_over
     }
 
-    /// A literal that is true if the object is present, and equals no present one counted before.
+    /// A literal that is true if the object is present and differs from all those counted before.
     fn is_new(&mut self, object: ObjectId, class: ClassId, grounding: &mut Grounding) -> Literal {
         let mut ways = Clause::from_slice(&[grounding.boolean(object, Attribute::Presence, false)]);
         let earlier = self.members.entry(class).or_default();
@@ -69,7 +70,7 @@ impl Cap {
         is_new
     }
 
-    /// One more stage of a sequential counter.
+    /// Adds a stage to the sequential counter that counts the distinct objects.
     fn count(&mut self, is_new: Literal, grounding: &mut Grounding) {
         let (problem, before) = (&mut grounding.problem, std::mem::take(&mut self.more_than));
         for place in 0..=before.len().min(self.widest) {

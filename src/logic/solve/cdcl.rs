@@ -1,4 +1,4 @@
-//! A clause-learning solver for Booleans and difference constraints, which says why.
+//! A clause-learning (CDCL) solver for Booleans and difference constraints.
 //!
 //! It decides only what some clause needs, taking that clause's literals in order, and leaves
 //! every other Boolean false. That gives the small models that the search wants. Each clause that
@@ -24,13 +24,13 @@ pub(super) enum Basis {
     Given(usize),
     /// Its negation is a cycle of difference constraints that no numbers satisfy.
     Cycle,
-    /// Its negation bounds each unknown of a sum so that the sum cannot hold.
+    /// Its negation puts bounds on the unknowns of an inequality that make the inequality false.
     Bounds,
     /// Unit propagation through these clauses, in this order, refutes its negation.
     Propagation(Vec<usize>),
 }
 
-pub(super) struct Known {
+pub(super) struct StoredClause {
     /// The first two literals are watched.
     pub literals: Clause,
     pub basis: Basis,
@@ -44,21 +44,21 @@ struct Assignment {
     seen: bool,
 }
 
-/// What to do with a problem that is not made for this solver.
+/// What the solver does with a problem that it is not suited to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stamina {
-    /// Hand over at a product, at a sum that can be neither fitted nor ruled out by bounds, or
-    /// after so many conflicts in all.
+pub(super) enum Mode {
+    /// It hands over to Z3 at a product, at a sum that it can neither satisfy nor refute by bounds,
+    /// or after this many conflicts in all.
     HandOverAfter(usize),
-    /// Take other arithmetic as plain Booleans, and go on until time is up.
+    /// It treats other arithmetic as plain Booleans, and goes on until time is up.
     Persist,
 }
 
 pub(super) struct Cdcl<'b> {
     budget: &'b Budget<'b>,
-    stamina: Stamina,
+    mode: Mode,
     conflicts: usize,
-    pub clauses: Vec<Known>,
+    pub clauses: Vec<StoredClause>,
     /// After an answer of "unsatisfiable" under no assumptions: the clauses through which unit
     /// propagation reaches a contradiction.
     pub contradiction: Vec<usize>,
@@ -120,10 +120,10 @@ impl Solver for Cdcl<'_> {
 }
 
 impl<'b> Cdcl<'b> {
-    pub fn new(budget: &'b Budget<'b>, stamina: Stamina) -> Self {
+    pub fn new(budget: &'b Budget<'b>, mode: Mode) -> Self {
         Cdcl {
             budget,
-            stamina,
+            mode,
             conflicts: 0,
             clauses: Vec::new(),
             contradiction: Vec::new(),
@@ -154,13 +154,13 @@ impl<'b> Cdcl<'b> {
             }
             _ => None,
         };
-        match self.stamina {
-            Stamina::Persist => Default::default(),
-            Stamina::HandOverAfter(_) => self.trail.iter().filter_map(sum_of).unzip(),
+        match self.mode {
+            Mode::Persist => Default::default(),
+            Mode::HandOverAfter(_) => self.trail.iter().filter_map(sum_of).unzip(),
         }
     }
 
-    /// Gives a false clause against one of the sums, and goes back to where it became false.
+    /// Learns a clause that refutes one of the sums, and backtracks to where it became false.
     fn rule_out(&mut self, literals: &[Literal], sums: &[Linear]) -> Option<usize> {
         let mut lemma = literals.iter().zip(sums).find_map(|(&literal, sum)| {
             let reasons = out_of_reach(&mut self.differences, sum)?;
@@ -171,7 +171,7 @@ impl<'b> Cdcl<'b> {
         Some(self.attach(lemma, Basis::Bounds))
     }
 
-    /// Takes in what the problem has gained.
+    /// Reads the atoms and clauses that have been added to the problem since the last call.
     fn read(&mut self, problem: &Problem) -> Result<(), Stop> {
         for atom in &problem.atoms[self.edges.len()..] {
             self.edges.push(match atom {
@@ -179,7 +179,7 @@ impl<'b> Cdcl<'b> {
                 Atom::AtMostZero(sum) => Edge::of(sum),
             });
         }
-        if self.stamina != Stamina::Persist && problem.unknowns.iter().any(Option::is_some) {
+        if self.mode != Mode::Persist && problem.unknowns.iter().any(Option::is_some) {
             return Err(Stop::HandOver);
         }
         self.assignments.resize(problem.atoms.len(), Assignment::default());
@@ -202,13 +202,13 @@ impl<'b> Cdcl<'b> {
             }
             _ => self.short.push(index),
         }
-        self.clauses.push(Known { literals, basis });
+        self.clauses.push(StoredClause { literals, basis });
         index
     }
 
     fn count_conflict(&mut self) -> Result<(), Stop> {
         self.conflicts += 1;
-        if matches!(self.stamina, Stamina::HandOverAfter(most) if self.conflicts > most) {
+        if matches!(self.mode, Mode::HandOverAfter(most) if self.conflicts > most) {
             return Err(Stop::HandOver);
         }
         self.budget.check()
@@ -251,7 +251,7 @@ impl<'b> Cdcl<'b> {
         }
     }
 
-    /// Gives a false clause, if there is one.
+    /// Assigns the literals of the unit clauses. Returns a clause that is false, if there is one.
     fn assert_short_clauses(&mut self) -> Option<usize> {
         for place in 0..self.short.len() {
             let index = self.short[place];
@@ -264,7 +264,7 @@ impl<'b> Cdcl<'b> {
         None
     }
 
-    /// Gives a false clause, if propagation meets one.
+    /// Does unit propagation. Returns a clause that has become false, if there is one.
     fn propagate(&mut self) -> Option<usize> {
         while let Some(&literal) = self.trail.get(self.propagated) {
             self.propagated += 1;
@@ -378,7 +378,7 @@ impl<'b> Cdcl<'b> {
         (used, decisions)
     }
 
-    /// A literal to make true for a clause that does not hold with all open Booleans false.
+    /// A literal to decide on, unless the clause holds with every unassigned Boolean false.
     fn choice_for(&self, clause: &[Literal], problem: &Problem) -> Option<Literal> {
         let (mut first, mut already_met) = (None, None);
         for &literal in clause {
@@ -407,7 +407,7 @@ impl<'b> Cdcl<'b> {
     }
 
     fn focused_choice(&self, problem: &Problem) -> Option<Literal> {
-        let latest = self.clauses.iter().rev().take(FOCUS_WIDTH);
-        latest.into_iter().find_map(|clause| self.choice_for(&clause.literals, problem))
+        let mut latest = self.clauses.iter().rev().take(FOCUS_WIDTH);
+        latest.find_map(|clause| self.choice_for(&clause.literals, problem))
     }
 }

@@ -10,12 +10,13 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
-use super::cdcl::{Basis, Cdcl, Stamina};
+use super::cdcl::{Basis, Cdcl, Mode};
 use super::difference::Edge;
 use super::linear::Linear;
 use super::problem::{Answer, Atom, Literal, Problem, Solver};
 use super::{Refutation, smt};
-use crate::base::budget::{Budget, Stop};
+use crate::base::budget::Budget;
+use crate::base::unknown::Doubt;
 use crate::logic::fol::{Formula, Origin, Signature};
 use crate::logic::proof::{self, Flaw, Kernel, Lemmas, Proof, Step};
 
@@ -25,39 +26,23 @@ pub(crate) struct Certified<L> {
     pub origins: Vec<Origin>,
 }
 
-pub(crate) enum Uncertified {
-    Stopped(Stop),
-    /// The refutation is wrong, or this program is.
-    Rejected,
-}
-
-impl From<Stop> for Uncertified {
-    fn from(stop: Stop) -> Self {
-        Uncertified::Stopped(stop)
-    }
-}
-
-impl From<Flaw> for Uncertified {
+impl From<Flaw> for Doubt {
     fn from(flaw: Flaw) -> Self {
-        if flaw == Flaw::Overflow {
-            Uncertified::Stopped(Stop::Solver)
-        } else {
-            Uncertified::Rejected
-        }
+        if flaw == Flaw::Overflow { Doubt::Solver } else { Doubt::Internal }
     }
 }
 
 impl<L: Copy + Eq + std::hash::Hash> Refutation<L> {
-    /// `formula_of` gives an input as it was before it was brought to normal form. There is no
-    /// proof if it could not be finished, and Z3 vouches for the refutation all the same.
+    /// Builds the proof. `formula_of` gives an input as it was before normalisation. The result is
+    /// `None` if Z3 found the refutation and the proof could not be finished.
     pub fn certify(
         &self,
         signature: &Signature,
         formula_of: impl Fn(L) -> Formula,
         budget: &Budget,
-    ) -> Result<Option<Certified<L>>, Uncertified> {
+    ) -> Result<Option<Certified<L>>, Doubt> {
         match self.prove(signature, formula_of, budget) {
-            Err(Uncertified::Stopped(_)) if self.is_from_z3 => Ok(None),
+            Err(why) if why != Doubt::Internal && self.is_from_z3 => Ok(None),
             outcome => outcome.map(Some),
         }
     }
@@ -67,7 +52,7 @@ impl<L: Copy + Eq + std::hash::Hash> Refutation<L> {
         signature: &Signature,
         formula_of: impl Fn(L) -> Formula,
         budget: &Budget,
-    ) -> Result<Certified<L>, Uncertified> {
+    ) -> Result<Certified<L>, Doubt> {
         let inputs: FxHashMap<L, Formula> =
             self.core().map(|label| (label, formula_of(label))).collect();
         let mut steps = self
@@ -87,7 +72,7 @@ impl<L: Copy + Eq + std::hash::Hash> Refutation<L> {
             steps.push(step);
         }
         if !kernel.is_refuted() {
-            return Err(Uncertified::Rejected);
+            return Err(Doubt::Internal);
         }
         let (proof, kept) = Proof::trim(steps);
         let origins =
@@ -104,7 +89,7 @@ struct Ground {
     unknowns: FxHashMap<proof::Unknown, Linear>,
     /// What each atom of the problem stands for.
     meanings: FxHashMap<usize, proof::Literal>,
-    /// The step of each of the problem's clauses.
+    /// For each clause of the problem, the proof step that derived it.
     steps: Vec<usize>,
 }
 
@@ -167,8 +152,8 @@ impl Ground {
     }
 
     /// The steps, numbered from `first`, that lead from the clauses to a contradiction.
-    fn refute<L>(mut self, first: usize, budget: &Budget) -> Result<Vec<Step<L>>, Uncertified> {
-        let mut solver = Cdcl::new(budget, Stamina::Persist);
+    fn refute<L>(mut self, first: usize, budget: &Budget) -> Result<Vec<Step<L>>, Doubt> {
+        let mut solver = Cdcl::new(budget, Mode::Persist);
         let given = self.problem.clauses.len();
         if let Answer::Satisfiable(_) = solver.solve(&self.problem, &[])? {
             self.add_lemmas_until_refuted(&mut solver, budget)?;
@@ -206,13 +191,13 @@ impl Ground {
         &mut self,
         solver: &mut Cdcl,
         budget: &Budget,
-    ) -> Result<(), Uncertified> {
+    ) -> Result<(), Doubt> {
         let is_difference =
             |atom: &Atom| !matches!(atom, Atom::AtMostZero(sum) if Edge::of(sum).is_none());
         if self.problem.atoms.iter().all(is_difference)
             && self.problem.unknowns.iter().all(Option::is_none)
         {
-            return Err(Uncertified::Rejected);
+            return Err(Doubt::Internal);
         }
         let problem = &mut self.problem;
         let mut inequalities = Problem::default();
@@ -235,6 +220,6 @@ impl Ground {
                 }
             }
         })?;
-        if is_refuted { Ok(()) } else { Err(Uncertified::Rejected) }
+        if is_refuted { Ok(()) } else { Err(Doubt::Internal) }
     }
 }

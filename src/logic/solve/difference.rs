@@ -9,7 +9,7 @@ use crate::logic::fol::Int;
 /// Node 0 stands for the number zero, and node `u + 1` for unknown `u`.
 type Node = usize;
 
-/// `to >= from + gain`
+/// The constraint `to >= from + gain`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Edge {
     from: Node,
@@ -37,7 +37,7 @@ impl Edge {
     }
 }
 
-/// A point to come back to.
+/// A state of the constraints that [`Differences::undo`] can go back to.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mark {
     edges: usize,
@@ -51,7 +51,7 @@ pub(super) struct Differences {
     latest: Vec<Option<usize>>,
     /// Each edge, why it holds, and the edge before it that leaves the same node.
     edges: Vec<(Edge, Literal, Option<usize>)>,
-    /// Earlier heights, to undo.
+    /// Each node that was raised, with its height before, so that the raise can be undone.
     raises: Vec<(Node, Int)>,
     /// The edge that last raised each node.
     raised_by: Vec<usize>,
@@ -114,7 +114,7 @@ impl Differences {
         std::iter::successors(Some(from), before).map(|index| self.edges[index].1).collect()
     }
 
-    /// A value for each unknown, negative only where that cannot be helped.
+    /// A value for each unknown. A value is negative only where the constraints force it to be.
     pub fn solution(&mut self) -> Vec<Int> {
         let mark = self.mark();
         for node in 1..self.height.len() {

@@ -11,32 +11,32 @@ use super::problem::{Clause, Literal};
 use crate::logic::fol::ClassId;
 
 #[derive(Clone, Copy, Default)]
-enum Standing {
+enum Membership {
     #[default]
     Outside,
-    /// The literal says that the object is absent or equals one of the first so many members.
+    /// The literal says that the object is absent or equals one of the first `n` members.
     Fenced(Literal, usize),
     Member,
 }
 
 #[derive(Default)]
 pub(super) struct Domain {
-    standings: Vec<Standing>,
+    memberships: Vec<Membership>,
     members: FxHashMap<ClassId, Vec<ObjectId>>,
 }
 
 impl Domain {
     pub fn admit(&mut self, object: ObjectId, grounding: &Grounding) {
-        self.standings.resize(grounding.objects.len(), Standing::Outside);
-        if !matches!(self.standings[object.index()], Standing::Member) {
-            self.standings[object.index()] = Standing::Member;
+        self.memberships.resize(grounding.objects.len(), Membership::Outside);
+        if !matches!(self.memberships[object.index()], Membership::Member) {
+            self.memberships[object.index()] = Membership::Member;
             self.members.entry(grounding.objects[object.index()].class).or_default().push(object);
         }
     }
 
     /// For each object outside the domain, an assumption that keeps it absent or equal to a member.
     pub fn fences(&mut self, grounding: &mut Grounding) -> Vec<(Literal, ObjectId)> {
-        self.standings.resize(grounding.objects.len(), Standing::Outside);
+        self.memberships.resize(grounding.objects.len(), Membership::Outside);
         let objects = (0..grounding.objects.len()).map(ObjectId::new);
         objects.filter_map(|object| Some((self.fence(object, grounding)?, object))).collect()
     }
@@ -45,11 +45,11 @@ impl Domain {
         let present = grounding.objects[object.index()].presence()?;
         let members =
             self.members.get(&grounding.objects[object.index()].class).map_or(&[][..], |m| m);
-        let (so_far, covered) = match self.standings[object.index()] {
-            Standing::Member => return None,
-            Standing::Fenced(fence, covered) if covered == members.len() => return Some(fence),
-            Standing::Fenced(fence, covered) => (fence, covered),
-            Standing::Outside => (!present, 0),
+        let (so_far, covered) = match self.memberships[object.index()] {
+            Membership::Member => return None,
+            Membership::Fenced(fence, covered) if covered == members.len() => return Some(fence),
+            Membership::Fenced(fence, covered) => (fence, covered),
+            Membership::Outside => (!present, 0),
         };
         let fence = grounding.problem.boolean();
         let mut ways = Clause::from_slice(&[!fence, !present, so_far]);
@@ -57,7 +57,7 @@ impl Domain {
             members[covered..].iter().map(|&member| grounding.equals_present(object, member)),
         );
         grounding.problem.add(ways);
-        self.standings[object.index()] = Standing::Fenced(fence, members.len());
+        self.memberships[object.index()] = Membership::Fenced(fence, members.len());
         Some(fence)
     }
 }

@@ -10,10 +10,10 @@ use super::linear::{Linear, Unknown};
 use super::problem::Literal;
 use crate::logic::fol::Int;
 
-/// Z3 is better at keeping numbers small once they are this far out.
+/// A sum that exceeds 0 by more than this is left to Z3, which finds smaller values for it.
 pub(super) const LARGEST_EXCESS: Int = 1 << 40;
 
-/// Mending takes time in the square of this.
+/// A longer sum is left to Z3, since the time to mend one grows with the square of its length.
 pub(super) const MOST_TERMS: usize = 64;
 
 /// Values that meet the differences and make each sum at most 0. The differences stay as they are.
@@ -49,7 +49,7 @@ fn mend_all(differences: &mut Differences, sums: &[Linear]) -> Option<Vec<Int>> 
     Some(values)
 }
 
-/// The bound that keeps an unknown so many steps from its value, on the side where a term is less.
+/// The bound that moves an unknown by `steps` in the direction that makes its term smaller.
 fn improved((unknown, coefficient): (Unknown, Int), values: &[Int], steps: Int) -> Edge {
     let value = values[unknown.index()];
     match coefficient > 0 {
@@ -58,7 +58,7 @@ fn improved((unknown, coefficient): (Unknown, Int), values: &[Int], steps: Int) 
     }
 }
 
-/// How many steps a term can fall from its value, if that is at most `most`, and why no more.
+/// How many steps a term can fall, with the constraints that stop it. `None` if above `most`.
 pub(super) fn room_to_fall(
     differences: &mut Differences,
     term: (Unknown, Int),

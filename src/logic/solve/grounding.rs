@@ -13,6 +13,7 @@ use crate::base::ids::index_type;
 use crate::logic::fol::{
     ClassId, End, FieldId, Formula, Lookup, Order, Quantified, Signature, Sort, Term, Var,
 };
+use crate::logic::proof::Attribute;
 
 index_type!(ObjectId);
 index_type!(StepId);
@@ -20,8 +21,8 @@ index_type!(ScopeId);
 
 pub(super) type GroundKey = SmallVec<[Linear; 1]>;
 
-/// Literals that excuse a formula: it has to hold only where all of them are false.
-pub(super) type Excuses = SmallVec<[Literal; 4]>;
+/// The other literals of the clause that a formula is in. It must hold only if they are all false.
+pub(super) type SideLiterals = SmallVec<[Literal; 4]>;
 
 /// How a fact follows from earlier ones. `docs/proofs.md` has the rules.
 #[derive(Clone, Copy, Debug)]
@@ -29,9 +30,9 @@ pub(super) enum Derivation {
     Input(usize),
     Finite(ClassId, End),
     Split(StepId, usize),
-    /// Names the parts of a disjunction that are not literals, of which there are so many.
+    /// Names the parts of a disjunction that are not literals. The number says how many there are.
     Name(StepId, usize),
-    /// What the name with this place among those of a `Name` step stands for.
+    /// Expands one of the names of a `Name` step, given by its position.
     Unfold(StepId, usize),
     Exists(StepId, ObjectId),
     /// The object of an `Exists` step is present.
@@ -41,12 +42,6 @@ pub(super) enum Derivation {
     /// first object to the second.
     Agree(ObjectId, ObjectId, Attribute),
     Bound(ObjectId, FieldId, End),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Attribute {
-    Presence,
-    Field(FieldId),
 }
 
 #[derive(Clone, Debug)]
@@ -59,7 +54,7 @@ pub(super) enum Cell {
     Integer(super::linear::Unknown),
 }
 
-/// The instantiation that first spoke of an object.
+/// The instantiation that first mentioned an object.
 #[derive(Clone, Copy)]
 pub(super) struct Parent<'f> {
     pub quantified: &'f Quantified,
@@ -77,7 +72,7 @@ pub(super) struct Object<'f> {
 }
 
 impl Object<'_> {
-    /// Whether some clause wants it present, and none wants it absent.
+    /// Whether some clause needs the object to be present, and no clause needs it to be absent.
     pub fn is_only_called_for(&self) -> bool {
         let mut cells = self.cells.iter();
         cells.any(|it| matches!(it, (Attribute::Presence, Cell::Boolean { denied: false, .. })))
@@ -91,11 +86,11 @@ impl Object<'_> {
     }
 }
 
-/// A universal that has been derived, and waits for objects.
+/// A universal formula that has been derived, and that the search may instantiate on objects.
 #[derive(Clone)]
 pub(super) struct Universal<'f> {
     pub quantified: &'f Quantified,
-    pub excuses: Excuses,
+    pub side: SideLiterals,
     pub scope: Option<ScopeId>,
     pub step: StepId,
 }
@@ -157,20 +152,20 @@ impl<'f> Grounding<'f> {
         if let Some(part) = axiom.part {
             step = self.step(Derivation::Split(step, part));
         }
-        let excuses = Excuses::from_slice(&[!selector]);
+        let side = SideLiterals::from_slice(&[!selector]);
         self.instantiate(
-            Universal { quantified: axiom.quantified, excuses, scope: None, step },
+            Universal { quantified: axiom.quantified, side, scope: None, step },
             object,
         );
     }
 
     pub fn instantiate(&mut self, universal: Universal<'f>, object: ObjectId) {
-        let Universal { quantified, mut excuses, scope, step } = universal;
-        excuses.push(self.boolean(object, Attribute::Presence, false));
+        let Universal { quantified, mut side, scope, step } = universal;
+        side.push(self.boolean(object, Attribute::Presence, false));
         let scope = self.bind(quantified.var, object, scope);
         let step = self.step(Derivation::Forall(step, object));
         self.parent = Some(Parent { quantified, object });
-        self.assert(&quantified.body, &excuses, scope, step);
+        self.assert(&quantified.body, &side, scope, step);
         self.parent = None;
     }
 
@@ -231,11 +226,11 @@ impl<'f> Grounding<'f> {
         Some(ScopeId::new(self.scopes.len() - 1))
     }
 
-    /// Grounds the fact that `step` derives: one of the excuses holds, or the formula does.
+    /// Grounds the fact that `step` derives: one of the side literals holds, or the formula does.
     fn assert(
         &mut self,
         formula: &'f Formula,
-        excuses: &[Literal],
+        side: &[Literal],
         scope: Option<ScopeId>,
         step: StepId,
     ) {
@@ -243,17 +238,12 @@ impl<'f> Grounding<'f> {
             Formula::And(parts) => {
                 for (place, part) in parts.iter().enumerate() {
                     let step = self.step(Derivation::Split(step, place));
-                    self.assert(part, excuses, scope, step);
+                    self.assert(part, side, scope, step);
                 }
             }
-            Formula::Or(parts) => self.assert_any(parts, excuses, scope, step),
+            Formula::Or(parts) => self.assert_any(parts, side, scope, step),
             Formula::Forall(quantified) => {
-                self.universals.push(Universal {
-                    quantified,
-                    excuses: excuses.into(),
-                    scope,
-                    step,
-                });
+                self.universals.push(Universal { quantified, side: side.into(), scope, step });
             }
             Formula::Exists(quantified) => {
                 let keys = &self.signature[quantified.class].keys;
@@ -262,22 +252,22 @@ impl<'f> Grounding<'f> {
                 let step = self.step(Derivation::Exists(step, object));
                 self.step(Derivation::Present(step));
                 let present = self.boolean(object, Attribute::Presence, true);
-                self.problem.add(excuses.iter().copied().chain([present]));
+                self.problem.add(side.iter().copied().chain([present]));
                 let scope = self.bind(quantified.var, object, scope);
-                self.assert(&quantified.body, excuses, scope, step);
+                self.assert(&quantified.body, side, scope, step);
             }
-            _ => self.assert_any(std::slice::from_ref(formula), excuses, scope, step),
+            _ => self.assert_any(std::slice::from_ref(formula), side, scope, step),
         }
     }
 
     fn assert_any(
         &mut self,
         parts: &'f [Formula],
-        excuses: &[Literal],
+        side: &[Literal],
         scope: Option<ScopeId>,
         step: StepId,
     ) {
-        let mut clause = Clause::from_slice(excuses);
+        let mut clause = Clause::from_slice(side);
         let mut named: SmallVec<[(Literal, &Formula); 4]> = SmallVec::new();
         for part in parts {
             let literal = self.literal(part, true, scope).unwrap_or_else(|| {

@@ -11,7 +11,7 @@ index_type!(
     Unknown
 );
 
-/// The largest number in a term that a search goes on with. It leaves room to add up 2^30 of them.
+/// A search stops at a number larger than this. That leaves room to add up 2^30 such numbers.
 pub(super) const LARGEST: Int = 1 << 96;
 
 /// Arithmetic here cannot overflow, since grounding keeps every term within [`LARGEST`].

@@ -1,21 +1,22 @@
-//! A refutation that needs each of its inputs, and that the kernel has checked.
+//! Shrinks a refutation to a minimal unsatisfiable core, and has the proof kernel check it.
 
 use std::hash::Hash;
 
 use itertools::Itertools;
 
-use super::{Answer, Input, Query, Refutation, Uncertified, solve};
+use super::{Answer, Input, Query, Refutation, solve};
 use crate::base::budget::Budget;
+use crate::base::unknown::Doubt;
 use crate::logic::fol::Formula;
 use crate::logic::proof::Proof;
 
-/// The searches for a core are not limited by the bound on a solution.
+/// The bound for the searches that shrink a core. The user's bound applies only to solutions.
 const ROOM_TO_SEARCH: usize = 400;
 
 pub(crate) struct Core<L> {
     /// The optional inputs that are needed, sorted.
     pub labels: Vec<L>,
-    /// Set if a limit struck before each was shown to be needed.
+    /// Set if a limit was reached before each input was shown to be needed.
     pub may_be_smaller: bool,
     /// `None` if Z3 gave the verdict and the proof could not be finished.
     pub proof: Option<Proof<L>>,
@@ -29,7 +30,7 @@ pub(crate) fn minimal_core<L: Copy + Ord + Hash + Send + Sync>(
     is_optional: impl Fn(L) -> bool + Sync,
     formula_of: impl Fn(L) -> Formula,
     budget: &Budget,
-) -> Result<Core<L>, Uncertified> {
+) -> Result<Core<L>, Doubt> {
     let used = |refutation: &Refutation<L>| {
         refutation.core().filter(|&it| is_optional(it)).sorted().collect_vec()
     };

@@ -19,17 +19,17 @@ mod smallest;
 mod smt;
 mod theory;
 
-pub(crate) use certify::{Certified, Uncertified};
+pub(crate) use certify::Certified;
 pub(crate) use minimal::minimal_core;
 pub(crate) use smallest::{Smallest, smallest};
 pub(crate) use theory::{Input, Theory};
 
 use crate::base::budget::{Budget, Stop};
 use crate::logic::fol::{Signature, Structure};
-use cdcl::{Cdcl, Stamina};
+use cdcl::{Cdcl, Mode};
 use problem::Solver;
 use record::Record;
-use search::{Search, Task, Verdict};
+use search::{Outcome, Search, Task};
 
 /// A query that needs more conflicts than this is hard enough to be worth a Z3 context.
 const CONFLICTS_BEFORE_Z3: usize = 3000;
@@ -52,7 +52,7 @@ pub(crate) enum Answer<L> {
 pub(crate) struct Refutation<L> {
     core: Vec<(usize, L)>,
     record: Record,
-    /// Whether Z3 vouches for it. If not, it is not to be believed until it is certified.
+    /// Whether Z3 found it. One from the built-in solver counts only once it has been certified.
     pub is_from_z3: bool,
 }
 
@@ -68,15 +68,15 @@ pub(crate) fn solve<L: Copy + Send + Sync>(
     budget: &Budget,
 ) -> Result<Answer<L>, Stop> {
     query.with_search(budget, |mut search, solver, is_from_z3| match search.run(solver)? {
-        Verdict::Solution(structure) => Ok(Answer::Solution(structure)),
-        Verdict::Refuted(core) => Ok(Answer::Refuted(query.refutation(core, search, is_from_z3))),
-        Verdict::TooSmall => unreachable!("this search has no cap"),
+        Outcome::Solution(structure) => Ok(Answer::Solution(structure)),
+        Outcome::Refuted(core) => Ok(Answer::Refuted(query.refutation(core, search, is_from_z3))),
+        Outcome::TooSmall => unreachable!("this search has no cap"),
     })
 }
 
 impl<L: Copy + Send + Sync> Query<'_, L> {
-    /// Works with a new search on the built-in solver, and again on Z3 if that hands over. The last
-    /// argument of `work` says which it is.
+    /// Runs `work` with the built-in solver, and again with Z3 if that solver hands over. The last
+    /// argument of `work` is true for Z3.
     fn with_search<T: Send + Sync>(
         &self,
         budget: &Budget,
@@ -92,7 +92,7 @@ impl<L: Copy + Send + Sync> Query<'_, L> {
         };
         budget.effort.count_search();
         if budget.limits.shortcuts {
-            let solver = &mut Cdcl::new(budget, Stamina::HandOverAfter(CONFLICTS_BEFORE_Z3));
+            let solver = &mut Cdcl::new(budget, Mode::HandOverAfter(CONFLICTS_BEFORE_Z3));
             match work(Search::new(&task, budget), solver, false) {
                 Err(Stop::HandOver) => {}
                 answer => return answer,

@@ -48,7 +48,7 @@ impl Not for Literal {
     }
 }
 
-/// Its literals stand in the order in which a solver should try them.
+/// A disjunction, with its literals in the order in which a solver should try them.
 pub(super) type Clause = SmallVec<[Literal; 6]>;
 
 #[derive(Clone, Debug)]
@@ -68,7 +68,7 @@ pub(super) struct Problem {
     products: FxHashMap<(Linear, Linear), Unknown>,
 }
 
-/// Values for the atoms and unknowns. It is lean: a Boolean is true only if a clause needs it.
+/// Values for the atoms and unknowns, in which a Boolean is true only if a clause needs it.
 pub(super) struct Model {
     pub atoms: Vec<bool>,
     pub unknowns: Vec<Int>,
@@ -82,7 +82,7 @@ impl Model {
 
 pub(super) enum Answer {
     Satisfiable(Model),
-    /// The assumptions that took part.
+    /// Holds the unsatisfiable core: the assumptions that the contradiction uses.
     Unsatisfiable(Vec<Literal>),
 }
 
@@ -93,13 +93,8 @@ pub(super) trait Solver {
 
 impl Default for Problem {
     fn default() -> Self {
-        Problem {
-            atoms: vec![Atom::Boolean],
-            clauses: Vec::new(),
-            unknowns: Vec::new(),
-            inequalities: FxHashMap::default(),
-            products: FxHashMap::default(),
-        }
+        let (clauses, unknowns, inequalities, products) = Default::default();
+        Problem { atoms: vec![Atom::Boolean], clauses, unknowns, inequalities, products }
     }
 }
 

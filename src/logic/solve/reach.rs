@@ -7,7 +7,7 @@ use super::fit::{LARGEST_EXCESS, MOST_TERMS, room_to_fall};
 use super::linear::Linear;
 use super::problem::Literal;
 
-/// The reasons of constraints under which the sum is never at most 0. `None` proves nothing.
+/// The literals of some constraints that keep the sum above 0. `None` does not mean there are none.
 pub(super) fn out_of_reach(differences: &mut Differences, sum: &Linear) -> Option<Vec<Literal>> {
     let values = differences.solution();
     let excess = sum.value(&values).filter(|excess| (1..=LARGEST_EXCESS).contains(excess))?;
@@ -30,7 +30,7 @@ mod tests {
     use std::sync::atomic::AtomicBool;
     use std::time::Duration;
 
-    use super::super::cdcl::{Basis, Cdcl, Stamina};
+    use super::super::cdcl::{Basis, Cdcl, Mode};
     use super::super::difference::Edge;
     use super::super::problem::{Answer, Problem, Solver};
     use super::*;
@@ -118,7 +118,7 @@ mod tests {
             let are_met = |values: &[Int]| {
                 clauses.iter().all(|clause| clause.iter().any(|it| it.value(values).unwrap() <= 0))
             };
-            let mut solver = Cdcl::new(&budget, Stamina::HandOverAfter(1000));
+            let mut solver = Cdcl::new(&budget, Mode::HandOverAfter(1000));
             let Ok(answer) = solver.solve(&problem, &[]) else { continue };
             match &answer {
                 Answer::Satisfiable(model) => assert!(are_met(&model.unknowns), "seed {seed}"),

@@ -1,11 +1,11 @@
-//! What a search did on its way to a refutation, and those steps in the terms of a proof.
+//! Records the steps of a search, and turns those of a refutation into the steps of a proof.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::grounding::{Attribute, Cell, Derivation, GroundKey, Grounding, ObjectId, StepId};
+use super::grounding::{Cell, Derivation, GroundKey, Grounding, ObjectId, StepId};
 use super::linear::{Linear, Unknown};
 use crate::logic::fol::{ClassId, FieldId};
-use crate::logic::proof::{self, Step, Sum};
+use crate::logic::proof::{self, Attribute, Step, Sum};
 
 enum Definition {
     Witness,
@@ -84,10 +84,6 @@ impl Record {
                     None => None,
                 },
                 Derivation::Agree(from, to, attribute) if agreed.insert((from, to, attribute)) => {
-                    let attribute = match attribute {
-                        Attribute::Presence => proof::Attribute::Presence,
-                        Attribute::Field(field) => proof::Attribute::Field(field),
-                    };
                     Some(Step::Agree(self.object(from)?, self.object(to)?, attribute))
                 }
                 Derivation::Agree(..) => None,

@@ -19,8 +19,8 @@ use super::theory::{Axiom, Axioms};
 use crate::base::budget::{Budget, Stop};
 use crate::logic::fol::{Bindings, ClassId, End, Formula, Quantified, Signature, Structure};
 
-/// Along a cycle a search can try new objects for ever while its candidates stay small. It stops
-/// once it has tried so many for each one that the bound allows.
+/// On a cycle a search can try new objects for ever while its candidates stay small. It stops once
+/// it has tried this many objects for each one that the bound allows.
 const OBJECTS_TRIED_FOR_ONE: usize = 8;
 
 const MOST_OBJECTS_ROUND_A_CYCLE: usize = 48;
@@ -33,9 +33,9 @@ pub(super) struct Task<'f> {
     pub is_left_out: &'f (dyn Fn(usize) -> bool + Sync),
 }
 
-pub(super) enum Verdict {
+pub(super) enum Outcome {
     Solution(Structure),
-    /// The inputs that took part.
+    /// Holds the inputs that the refutation uses.
     Refuted(Vec<usize>),
     /// There is no solution within the caps.
     TooSmall,
@@ -44,11 +44,11 @@ pub(super) enum Verdict {
 #[derive(Clone, Copy)]
 enum Source<'f> {
     Axiom(Axiom<'f>),
-    /// By its place among the grounding's universals.
+    /// A derived universal, given by its index in the grounding.
     Derived(usize),
 }
 
-/// Tells universals apart.
+/// Identifies a [`Source`], for use as a key.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum SourceId {
     Axiom(usize, Option<usize>),
@@ -74,7 +74,7 @@ pub(super) struct Search<'f, 'b> {
     uses: FxHashMap<usize, usize>,
     /// The classes that lie on a cycle.
     cyclic: FxHashSet<ClassId>,
-    /// Those of them that have been given a first and a last object.
+    /// The cyclic classes for which the search has added that there is a first and a last object.
     cut: FxHashSet<ClassId>,
     domain: Domain,
 }
@@ -99,7 +99,7 @@ impl<'f, 'b> Search<'f, 'b> {
         }
     }
 
-    pub fn run(&mut self, solver: &mut dyn Solver) -> Result<Verdict, Stop> {
+    pub fn run(&mut self, solver: &mut dyn Solver) -> Result<Outcome, Stop> {
         let (mut cyclic_rounds, mut next_attempt, mut attempts) = (0, 1, 0);
         loop {
             let model = match self.solve(solver, &[])? {
@@ -108,13 +108,13 @@ impl<'f, 'b> Search<'f, 'b> {
             };
             let candidate = Candidate::new(&self.grounding, &model)?;
             let bound = self.budget.limits.bound;
-            let is_astray = !self.cyclic.is_empty()
+            let has_tried_too_many = !self.cyclic.is_empty()
                 && self.grounding.objects.len() / OBJECTS_TRIED_FOR_ONE > bound.max(32);
-            if candidate.structure.volume() > bound || is_astray {
+            if candidate.structure.volume() > bound || has_tried_too_many {
                 return Err(Stop::Bound);
             }
             if !self.refine(&candidate, &model)? {
-                return Ok(Verdict::Solution(candidate.structure));
+                return Ok(Outcome::Solution(candidate.structure));
             }
             cyclic_rounds += usize::from(!self.cyclic.is_empty());
             if cyclic_rounds == next_attempt {
@@ -123,8 +123,8 @@ impl<'f, 'b> Search<'f, 'b> {
                 self.saturate(&candidate, &model, attempts)?;
                 let uncut = self.cyclic.difference(&self.cut).min().copied();
                 uncut.into_iter().filter(|_| attempts > 2).for_each(|class| self.cut_at(class));
-                if let Some(verdict) = self.try_to_close(solver, &candidate)? {
-                    return Ok(verdict);
+                if let Some(outcome) = self.try_to_close(solver, &candidate)? {
+                    return Ok(outcome);
                 }
             }
         }
@@ -147,13 +147,13 @@ impl<'f, 'b> Search<'f, 'b> {
         solver.solve(&self.grounding.problem, &assumptions)
     }
 
-    fn refuted(&self, core: &[Literal]) -> Verdict {
+    fn refuted(&self, core: &[Literal]) -> Outcome {
         let core: FxHashSet<_> = core.iter().collect();
         if self.caps.iter().filter_map(Cap::assumption).any(|cap| core.contains(&cap)) {
-            return Verdict::TooSmall;
+            return Outcome::TooSmall;
         }
         let used = self.grounding.selectors.iter().filter(|(_, selector)| core.contains(selector));
-        Verdict::Refuted(used.map(|&(input, _)| input).collect())
+        Outcome::Refuted(used.map(|&(input, _)| input).collect())
     }
 
     /// Looks for a solution among the objects met so far. A failure widens the domain.
@@ -161,7 +161,7 @@ impl<'f, 'b> Search<'f, 'b> {
         &mut self,
         solver: &mut dyn Solver,
         latest: &Candidate,
-    ) -> Result<Option<Verdict>, Stop> {
+    ) -> Result<Option<Outcome>, Stop> {
         for &class in latest.structure.inhabited() {
             for &object in latest.representatives(class) {
                 self.domain.admit(object, &self.grounding);
@@ -176,7 +176,7 @@ impl<'f, 'b> Search<'f, 'b> {
                         return Ok(None);
                     }
                     if !self.refine(&candidate, &model)? {
-                        return Ok(Some(Verdict::Solution(candidate.structure)));
+                        return Ok(Some(Outcome::Solution(candidate.structure)));
                     }
                 }
                 Answer::Unsatisfiable(core) => {
@@ -193,7 +193,7 @@ impl<'f, 'b> Search<'f, 'b> {
         }
     }
 
-    /// The universals that a model puts in force, on the classes that it inhabits.
+    /// The universals that have to hold in a model, over the classes that have a present object.
     fn in_force(&self, candidate: &Candidate, model: &Model) -> Vec<(Source<'f>, &'f Quantified)> {
         let axioms = (candidate.structure.inhabited().iter())
             .flat_map(|&class| self.task.axioms.on(class))
@@ -201,14 +201,14 @@ impl<'f, 'b> Search<'f, 'b> {
             .map(|&axiom| (Source::Axiom(axiom), axiom.quantified));
         // What this round has added is not in the model yet.
         let is_false =
-            |&excuse: &Literal| excuse.atom() < model.atoms.len() && !model.holds(excuse);
+            |&literal: &Literal| literal.atom() < model.atoms.len() && !model.holds(literal);
         let derived = (self.grounding.universals.iter().enumerate())
-            .filter(|(_, universal)| universal.excuses.iter().all(is_false))
+            .filter(|(_, universal)| universal.side.iter().all(is_false))
             .map(|(index, universal)| (Source::Derived(index), universal.quantified));
         derived.chain(axioms).collect()
     }
 
-    /// Rules out whatever is wrong with a candidate. Says whether anything was.
+    /// Adds clauses against each fault of a candidate. Returns whether it had any.
     fn refine(&mut self, candidate: &Candidate, model: &Model) -> Result<bool, Stop> {
         if self.caps.iter_mut().any(|cap| cap.enforce(candidate, &mut self.grounding)) {
             return Ok(true);

@@ -4,18 +4,18 @@ use std::sync::Mutex;
 
 use super::cap::{Cap, volume};
 use super::problem::Solver;
-use super::search::{Search, Verdict};
+use super::search::{Outcome, Search};
 use super::{Answer, Query, Refutation, solve};
 use crate::base::budget::{Budget, Stop};
 use crate::logic::fol::{ClassId, Structure};
 
-/// A candidate may be so large on the way, even if the bound on a solution is lower.
+/// The search may pass through candidates of this size, even if the bound on a solution is lower.
 const ROOM_TO_SEARCH: usize = 200;
 
 pub(crate) enum Smallest<L> {
     Solution {
         structure: Structure,
-        /// Set if a limit struck before all smaller volumes were ruled out, or the tie was broken.
+        /// Set if a limit was reached before the solution was shown to be the best.
         may_be_smaller: bool,
     },
     /// There is no solution of any size.
@@ -24,7 +24,7 @@ pub(crate) enum Smallest<L> {
     Unknown { stop: Stop, none_up_to: Option<usize> },
 }
 
-/// What the searches have shown so far. It outlives a hand-over to Z3, and a limit that strikes.
+/// What the searches have shown so far. It is kept across a hand-over to Z3 and after a time-out.
 #[derive(Default)]
 struct Progress {
     best: Option<Structure>,
@@ -97,9 +97,9 @@ impl Progress {
             };
             search.caps[0].most = most;
             match search.run(solver)? {
-                Verdict::Solution(structure) => self.best = Some(structure),
-                Verdict::TooSmall => self.floor = most + 1,
-                Verdict::Refuted(core) => return Ok(Some(core)),
+                Outcome::Solution(structure) => self.best = Some(structure),
+                Outcome::TooSmall => self.floor = most + 1,
+                Outcome::Refuted(core) => return Ok(Some(core)),
             }
         }
     }
@@ -114,7 +114,7 @@ impl Progress {
         search.caps.push(Cap::new(classes, fewer(&self.best).unwrap_or(0)));
         while let Some(most) = fewer(&self.best) {
             search.caps[1].most = most;
-            let Verdict::Solution(structure) = search.run(solver)? else { break };
+            let Outcome::Solution(structure) = search.run(solver)? else { break };
             self.best = Some(structure);
         }
         Ok(())

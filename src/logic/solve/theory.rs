@@ -8,7 +8,7 @@ pub(crate) struct Input<'f, L> {
     pub formula: &'f Formula,
 }
 
-/// An input, or one part of an input that is a conjunction, that speaks of all objects of a class.
+/// A universal formula that is an input, or one conjunct of an input.
 #[derive(Clone, Copy)]
 pub(super) struct Axiom<'f> {
     pub input: usize,
@@ -20,7 +20,7 @@ pub(super) struct Axiom<'f> {
 pub(super) struct Axioms<'f> {
     /// Sorted by class.
     universal: Vec<Axiom<'f>>,
-    /// The inputs that say more than that, and so hold from the start.
+    /// The inputs that are not just universals. A search grounds these from the start.
     pub others: Vec<(usize, &'f Formula)>,
 }
 

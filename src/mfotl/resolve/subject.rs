@@ -50,8 +50,8 @@ pub(super) fn subjects(
     }
 }
 
-/// All the parts of a broken implication but its conclusion. Of one that is spelt without
-/// `IMPLIES`, those that are not negated.
+/// The premises of a broken implication. If it is written without `IMPLIES`, they are the conjuncts
+/// that are not negated.
 fn premises(violation: &Formula, written: usize) -> Option<Vec<Formula>> {
     let Formula::And(parts) = violation else { return None };
     let (last, before) = parts.split_last()?;

@@ -92,12 +92,8 @@ impl<'t> Resolver<'t> {
     }
 
     fn too_large(&mut self, node: &Node) -> Term {
-        self.fail(
-            Code::LimitExceeded,
-            span(node),
-            "this number is too large".to_owned(),
-            Term::Number(0),
-        )
+        let message = "this number is too large".to_owned();
+        self.fail(Code::LimitExceeded, span(node), message, Term::Number(0))
     }
 
     fn variable(&mut self, name: &Node<'t>, scope: &Scope<'t>) -> Term {
@@ -140,7 +136,7 @@ impl<'t> Resolver<'t> {
         }
     }
 
-    /// Waits for the predicates, since those say what type a variable has.
+    /// Checks the types in comparisons. It runs last, since predicates give variables their types.
     pub(super) fn check_comparisons(&mut self) {
         let mut waiting = std::mem::take(&mut self.comparisons);
         let mut before = usize::MAX;
@@ -148,12 +144,8 @@ impl<'t> Resolver<'t> {
             waiting.retain(|(left, order, right, place)| {
                 let Some(known) = self.type_of(left).or(self.type_of(right)) else { return true };
                 if known == Type::String && *order != Order::Equal {
-                    self.fail(
-                        Code::TypeMismatch,
-                        *place,
-                        "strings can only be compared with `=`".to_owned(),
-                        (),
-                    );
+                    let message = "strings can only be compared with `=`".to_owned();
+                    self.fail(Code::TypeMismatch, *place, message, ());
                 } else {
                     [left, right].into_iter().for_each(|side| self.require(side, known, *place));
                 }

@@ -9,7 +9,7 @@ use crate::sleec::spec::{Loaded, Spec};
 use crate::sleec::syntax::tree::Block;
 use crate::sleec::syntax::words::BlockKind;
 
-/// Each part has the comments above it and those at the end of its line.
+/// A printed block. Each part includes the comments above it and those at the end of its line.
 struct PrintedBlock<'a> {
     kind: BlockKind,
     start: Vec<Piece<'a>>,
@@ -98,7 +98,7 @@ impl<'a> Printer<'a> {
         PrintedBlock { kind: block.kind, start, items, end }
     }
 
-    /// What `print` writes of `span`, from a new line on, with the comments that belong to it.
+    /// Prints `span` on a new line, and returns its pieces with the comments that belong to it.
     fn line(&mut self, depth: usize, span: Span, print: impl FnOnce(&mut Self)) -> Vec<Piece<'a>> {
         self.new_line(depth);
         self.copy_to(span.start);

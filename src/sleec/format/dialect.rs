@@ -66,30 +66,30 @@ constructs! {
     NamedWeeks [Tk] "a constant number of weeks" "count in days",
 }
 
-/// Those that wfcheck allows as names.
+/// The keywords of SLEEC-TK that wfcheck allows as names.
 const TK_KEYWORDS: [&str; 10] = [
     "event", "measure", "constant", "boolean", "numeric", "scale", "seconds", "minutes", "hours",
     "days",
 ];
 
-/// LEGOS-SLEEC finds a keyword at the start of a longer word. These can carry on the item before.
+/// LEGOS-SLEEC reads a name that starts with one of these as a continuation of the item before.
 const LEGOS_LINKS: [&str; 5] = ["else", "otherwise", "eventually", "then", "while"];
 
-/// The dialect to write, if any, and what has been met that it lacks.
+/// The dialect to write, if any, and an error for each construct met so far that it lacks.
 pub(super) struct Target<'a> {
     pub dialect: Option<Dialect>,
     source: &'a Source,
     measures: FxHashMap<&'a str, &'a MeasureKind>,
     /// How many things of any kind have each name.
-    bearers: FxHashMap<Cow<'a, str>, usize>,
+    name_counts: FxHashMap<Cow<'a, str>, usize>,
     errors: Diagnostics,
 }
 
 impl<'a> Target<'a> {
     pub fn new(dialect: Option<Dialect>, source: &'a Source, tree: &Tree, spec: &'a Spec) -> Self {
         let measures = spec.measures.iter().map(|it| (&*it.item.name, &it.kind)).collect();
-        let (bearers, errors) = Default::default();
-        let mut target = Target { dialect, source, measures, bearers, errors };
+        let (name_counts, errors) = Default::default();
+        let mut target = Target { dialect, source, measures, name_counts, errors };
         if dialect.is_some() {
             target.check_blocks(tree);
             target.count_names(tree);
@@ -128,7 +128,7 @@ impl<'a> Target<'a> {
                 ItemKind::Relation(_) | ItemKind::Unread => continue,
             };
             for &name in levels.iter().chain([name]) {
-                *self.bearers.entry(self.name(name)).or_default() += 1;
+                *self.name_counts.entry(self.name(name)).or_default() += 1;
             }
         }
     }
@@ -175,11 +175,11 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// LEGOS-SLEEC looks for any name but a Boolean measure's among things of every kind.
+    /// Refuses a shared name, which LEGOS-SLEEC cannot resolve unless it is a Boolean measure's.
     pub fn check_mention(&mut self, span: Span) {
         if self.dialect == Some(Dialect::Legos)
             && !self.is_boolean(span)
-            && self.bearers.remove(&self.name(span)).is_some_and(|count| count > 1)
+            && self.name_counts.remove(&self.name(span)).is_some_and(|count| count > 1)
         {
             let problem = format!("cannot tell which {} is meant", quote(self.source.slice(span)));
             self.refuse(span, &problem, "give each level, definition and rule a name of its own");

@@ -45,7 +45,7 @@ impl Printer<'_> {
         self.name(name);
     }
 
-    /// The name, and the `:` or `:=` after it, which is the first symbol before `later`.
+    /// Prints an item's name. A conversion drops the `:` or `:=` between it and `later`.
     fn item_name(&mut self, name: Span, later: Span) {
         self.target.check_item_name(name);
         self.defined_name(name);
@@ -130,8 +130,8 @@ impl Printer<'_> {
         }
     }
 
-    /// Its defeaters and fallbacks start lines at `depth`. Braces round its first branch change
-    /// nothing, and the tools allow them in few places: `may_be_braced` says if this is one.
+    /// Prints a response, whose defeaters and fallbacks start lines at `depth`. The other tools
+    /// allow braces round its first branch only in some places, which `may_be_braced` marks.
     fn response(&mut self, response: &Response, depth: usize, may_be_braced: bool) {
         let Response { default, defeaters } = response;
         match default {

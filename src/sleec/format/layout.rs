@@ -26,7 +26,7 @@ pub(super) struct Piece<'a> {
 }
 
 impl Piece<'_> {
-    /// A comment has none, so that a long one does not break up the code before it.
+    /// A comment counts as having no width, so that a long one does not wrap the code before it.
     fn width(&self) -> usize {
         match self.is_comment {
             true => 0,
@@ -59,7 +59,7 @@ pub(super) fn lay_out(pieces: &[Piece], line_end: &str) -> String {
     text + line_end
 }
 
-/// The file's first line end, which then stands for all.
+/// The file's first line end, which the formatter uses for every line.
 pub(super) fn line_end_of(text: &str) -> &'static str {
     match text.find(['\n', '\r']).map(|at| &text.as_bytes()[at..]) {
         Some([b'\r', b'\n', ..]) => "\r\n",

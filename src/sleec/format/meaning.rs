@@ -16,7 +16,8 @@ enum Term {
     Node(&'static str, Vec<Term>),
 }
 
-/// What a rule or relation says, whatever its name. It compares only under one set of ids.
+/// What a rule or relation says, whatever its name. Two are comparable only if they use the same
+/// ids.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Meaning(Term);
 
@@ -34,7 +35,7 @@ fn node(label: &'static str, parts: impl IntoIterator<Item = Term>) -> Term {
     Term::Node(label, parts.into_iter().collect())
 }
 
-/// For an operator that is associative.
+/// Flattens nested uses of an associative operator.
 fn flat(label: &'static str, parts: impl IntoIterator<Item = Term>) -> Vec<Term> {
     let open = |part| match part {
         Term::Node(inner, parts) if inner == label => parts,

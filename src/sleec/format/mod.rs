@@ -22,14 +22,13 @@ use crate::sleec::spec::{Loaded, load};
 
 #[derive(Debug)]
 pub(crate) struct Formatted {
-    /// Without a byte-order mark, as in a `Source`.
+    /// The text without a byte-order mark, as in a `Source`.
     pub text: String,
-    /// The same, as the file is to hold it.
+    /// The same text in the file's encoding.
     pub bytes: Vec<u8>,
 }
 
-/// The file laid out, in `dialect` or else in its own. Otherwise the errors that prevent that,
-/// with places in the file as it is.
+/// Lays the file out, in `dialect` or else in its own. Errors point into the original text.
 pub(crate) fn format(
     loaded: &Loaded,
     dialect: Option<Dialect>,
@@ -61,7 +60,7 @@ pub(crate) fn format(
     Ok(Formatted { text, bytes })
 }
 
-/// LEGOS-SLEEC has only `//`, and as several of those a comment may accept other findings.
+/// The error for an allow in a `/* */` comment that would change its meaning as `//` lines.
 fn unsplittable_allow(loaded: &Loaded) -> Option<Diagnostic> {
     let is_risky =
         |text: &str| text.contains(['\n', '\r']) && text.to_lowercase().contains("wfcheck:");

@@ -17,7 +17,7 @@ pub(super) struct Printer<'a> {
     pub pieces: Vec<Piece<'a>>,
     /// All the text before this offset has been dealt with.
     cursor: u32,
-    /// What the next piece of code asks for.
+    /// The gap to put before the next piece of code.
     gap: Gap,
     depth: usize,
     /// The next piece of code starts a clause, whose further lines are indented more.
@@ -135,7 +135,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// What the author left between the cursor and `offset`.
+    /// The kind of space that the original text has between the cursor and `offset`.
     pub fn gap_before(&self, offset: u32) -> Gap {
         let space = self.source.slice(Span { start: self.cursor, end: offset });
         match space.matches(is_line_end).count() - space.matches("\r\n").count() {

@@ -49,7 +49,7 @@ struct Node {
 struct Builder<'t> {
     text: &'t str,
     offset: usize,
-    /// Those still to come, the next one last.
+    /// The nodes that are still to be read, in reverse order.
     nodes: Vec<Node>,
     last: Span,
 }

@@ -25,21 +25,21 @@ pub(super) fn explain(text: &str, span: Span, block: BlockKind, failure: &Failur
     }
     let [previous, earlier] = before;
     let (next, expected) = (after.next(), &failure.expected[..]);
-    let stop = Stop { text, item: span, block, expected, earlier, previous, found, next };
-    (stop.stray_symbol())
-        .or_else(|| stop.hidden_character())
-        .or_else(|| stop.wrong_start())
-        .or_else(|| stop.wrong_trigger())
-        .or_else(|| stop.missing_unit())
-        .or_else(|| stop.misspelt_keyword())
-        .or_else(|| stop.unbalanced_bracket())
-        .or_else(|| stop.wrong_response())
-        .or_else(|| stop.missing_then())
-        .unwrap_or_else(|| stop.unexpected())
+    let site = FailureSite { text, item: span, block, expected, earlier, previous, found, next };
+    (site.stray_symbol())
+        .or_else(|| site.hidden_character())
+        .or_else(|| site.wrong_start())
+        .or_else(|| site.wrong_trigger())
+        .or_else(|| site.missing_unit())
+        .or_else(|| site.misspelt_keyword())
+        .or_else(|| site.unbalanced_bracket())
+        .or_else(|| site.wrong_response())
+        .or_else(|| site.missing_then())
+        .unwrap_or_else(|| site.unexpected())
 }
 
 /// The place at which the grammar stopped.
-struct Stop<'a> {
+struct FailureSite<'a> {
     text: &'a str,
     item: Span,
     block: BlockKind,
@@ -51,7 +51,7 @@ struct Stop<'a> {
     next: Option<Token>,
 }
 
-impl Stop<'_> {
+impl FailureSite<'_> {
     fn expects(&self, rule: R) -> bool {
         self.expected.contains(&rule)
     }

@@ -4,22 +4,21 @@ use rayon::prelude::*;
 
 use super::explain::explain;
 use super::grammar::{self, Failure};
-use super::split::{Excess, MAX_PIECES_IN_ITEM, Piece, Start, split};
+use super::split::{MAX_PIECES_IN_ITEM, OverLimit, Piece, Start, split};
 use super::tokens::{TokenKind, code_tokens, is_space};
 use super::tree::{Block, Item, ItemKind, Tree};
 use super::words::{BlockKind, BlockWord, Reserved, Word};
 use super::{MAX_ITEM_TOKENS, MAX_ITEMS, build};
 use crate::base::diagnostic::{Code, Diagnostic, Diagnostics, quote};
 use crate::base::source::{Source, Span};
-use crate::base::workers;
-use crate::base::workers::MAX_NESTING;
+use crate::base::workers::{self, MAX_NESTING};
 
 /// The tree of all that parses in `source`. The errors of the rest go to `diagnostics`.
 pub(crate) fn parse(source: &Source, diagnostics: &mut Diagnostics) -> Tree {
     let split = match split(source.text()) {
         Ok(split) => split,
-        Err(excess) => {
-            diagnostics.push(over_the_limit(excess));
+        Err(limit) => {
+            diagnostics.push(over_the_limit(limit));
             return Tree::default();
         }
     };
@@ -40,22 +39,22 @@ pub(crate) fn parse(source: &Source, diagnostics: &mut Diagnostics) -> Tree {
     Tree { blocks: parser.blocks, comments: split.comments }
 }
 
-fn over_the_limit(excess: Excess) -> Diagnostic {
-    match excess {
-        Excess::Items(span) => {
+fn over_the_limit(limit: OverLimit) -> Diagnostic {
+    match limit {
+        OverLimit::Items(span) => {
             let message = format!("the file has more than {MAX_ITEMS} items, which is the limit");
             Diagnostic::new(Code::LimitExceeded, span, message)
                 .with_help("split it into smaller files")
         }
-        Excess::Length(span) => {
+        OverLimit::Length(span) => {
             let message = format!(
                 "this item is longer than the limit of {MAX_ITEM_TOKENS} words and symbols"
             );
             Diagnostic::new(Code::LimitExceeded, span, message)
                 .with_help("split it into shorter ones")
         }
-        Excess::Depth(span) => nests_too_deeply("item", span),
-        Excess::Number(span) => too_large(span),
+        OverLimit::Depth(span) => nests_too_deeply("item", span),
+        OverLimit::Number(span) => too_large(span),
     }
 }
 
@@ -90,7 +89,7 @@ struct Parser<'a> {
     source: &'a Source,
     diagnostics: &'a mut Diagnostics,
     blocks: Vec<Block>,
-    /// The last block takes more items.
+    /// Whether the last block is still open for more items.
     is_open: bool,
 }
 
@@ -190,7 +189,7 @@ impl Parser<'_> {
 
     /// Reports why an item does not parse, and tells how many pieces belong to it.
     fn report_failure(&mut self, kind: BlockKind, pieces: &[Piece], mut failure: Failure) -> usize {
-        // Lines that are indented further carry on the item; errors in them would be echoes.
+        // Lines that are indented further belong to the item, and get no errors of their own.
         let first = pieces[0].span;
         let indent = self.indent(first);
         let carries_on = |piece: &&Piece| {

@@ -27,11 +27,11 @@ pub(super) struct Piece {
 pub(super) enum Start {
     /// It is a block word and nothing more.
     Block(BlockWord),
-    /// Nothing that went before can go on here.
+    /// The item before cannot continue here, so a new one certainly starts.
     Certain,
-    /// With the first word of a definition or relation, which may yet be a name.
+    /// It starts with the first word of a definition or relation, though that may be a name.
     Keyword,
-    /// With a name at the start of a line. This keeps misspelt items apart from their neighbours.
+    /// It starts with a name that is first on its line. This keeps misspelt items apart.
     Line,
 }
 
@@ -44,7 +44,7 @@ pub(super) struct Split {
 
 /// A limit that stops the reading of a whole file.
 #[derive(Debug)]
-pub(super) enum Excess {
+pub(super) enum OverLimit {
     /// The first token that is too many.
     Items(Span),
     /// The start of an item with too many tokens.
@@ -55,7 +55,7 @@ pub(super) enum Excess {
     Number(Span),
 }
 
-/// In a larger file, a limit is not worth waiting for the other errors.
+/// A larger file is refused at the first limit that it passes, without a look for other errors.
 const LARGEST_READ_WHOLE: usize = 1 << 20;
 
 fn is_too_large(token: Token, text: &str) -> bool {
@@ -68,7 +68,7 @@ fn is_too_large(token: Token, text: &str) -> bool {
 const EAGER_COMMENTS: usize = 1 << 16;
 
 /// The pieces of `text`, or the limit that it goes over.
-pub(super) fn split(text: &str) -> Result<Split, Excess> {
+pub(super) fn split(text: &str) -> Result<Split, OverLimit> {
     let comment = |token: Token| Comment { span: token.span, starts_line: token.starts_line };
     let mut splitter = Splitter { text, ..Splitter::default() };
     let mut all = tokens(text, Span::new(0, text.len()));
@@ -85,23 +85,23 @@ pub(super) fn split(text: &str) -> Result<Split, Excess> {
         }
         let pieces = splitter.split.pieces.len();
         if splitter.items > MAX_ITEMS || pieces > MAX_ITEMS * MAX_PIECES_IN_ITEM {
-            return Err(Excess::Items(token.span));
+            return Err(OverLimit::Items(token.span));
         }
         if text.len() > LARGEST_READ_WHOLE
             && token.kind == TokenKind::Number
             && is_too_large(token, text)
         {
-            return Err(Excess::Number(token.span));
+            return Err(OverLimit::Number(token.span));
         }
         if splitter.piece_tokens > MAX_ITEM_TOKENS {
             let Piece { span, too_deep, .. } = splitter.split.pieces[pieces - 1];
             let first = tokens(text, span).next().unwrap_or(token);
-            return Err(too_deep.map_or(Excess::Length(first.span), Excess::Depth));
+            return Err(too_deep.map_or(OverLimit::Length(first.span), OverLimit::Depth));
         }
     }
     let too_deep = splitter.split.pieces.iter().find_map(|piece| piece.too_deep);
     if let Some(span) = too_deep.filter(|_| text.len() > LARGEST_READ_WHOLE) {
-        return Err(Excess::Depth(span));
+        return Err(OverLimit::Depth(span));
     }
     // A file of nothing but comments is refused too.
     if let Some(rest) = ungathered.filter(|_| !splitter.split.pieces.is_empty()) {

@@ -61,7 +61,7 @@ pub(crate) enum ItemKind {
     /// A concern or a purpose, as its block says.
     Behaviour(Box<Behaviour>),
     Relation(Box<Relation>),
-    /// Text that did not parse. It has had its error.
+    /// Text that did not parse, and for which an error has been reported.
     Unread,
 }
 

@@ -1,4 +1,4 @@
-//! The three ways of asking.
+//! Builds the prompts of the three strategies.
 
 use itertools::Itertools;
 
@@ -25,7 +25,7 @@ pub(crate) struct Method {
 }
 
 impl Method {
-    /// The votes as stated, then the votes inverted.
+    /// A prompt for each vote on the statement, and then one for each vote on its inverse.
     pub fn prompts(&self, requirement: &Requirement, design: &str) -> Result<Vec<Prompt>, String> {
         let mut prompts = Vec::new();
         for polarity in Polarity::BOTH {
@@ -52,7 +52,7 @@ impl Method {
         Message { role: "user", content: fill(template, &values) }
     }
 
-    /// As many of one label as of the other, in turn, so that neither is favoured.
+    /// The worked examples. True and false ones alternate, so that neither answer is favoured.
     fn worked(
         &self,
         requirement: &Requirement,

@@ -51,7 +51,7 @@ impl Requirement {
         }
     }
 
-    /// With the statement that `T` marks as the stated one, as in recorded answers.
+    /// Swaps the two statements if need be, so that the label `T` marks the stated one.
     pub fn facing_labels(mut self) -> Self {
         if std::mem::take(&mut self.labels_inverted) {
             std::mem::swap(&mut self.statement, &mut self.inverted);

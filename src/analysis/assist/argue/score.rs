@@ -116,7 +116,7 @@ impl Score {
         self.right + self.wrong + self.undecided
     }
 
-    /// What is undecided counts against it.
+    /// The share of right answers. An undecided answer counts as not right.
     pub fn accuracy(self) -> Option<f64> {
         (self.total() > 0).then(|| self.right as f64 / self.total() as f64)
     }

@@ -6,7 +6,7 @@ use crate::analysis::assist::Reply;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Vote {
-    /// Or why there is none.
+    /// The answer, or the reason why the reply has none.
     pub answer: Result<bool, &'static str>,
     /// The reply without its answer, or all of it if it has none.
     pub rationale: String,
@@ -47,7 +47,7 @@ impl Poll {
         self.0.iter().filter(|it| it.answer.ok() == answer).count()
     }
 
-    /// Of all the votes asked for, so that those with no answer could not have changed it.
+    /// The answer of more than half of all votes, counting those that gave no answer.
     pub fn majority(&self) -> Option<bool> {
         [true, false].into_iter().find(|&it| 2 * self.count(Some(it)) > self.0.len())
     }
@@ -70,7 +70,7 @@ pub(crate) enum Verdict {
 pub(crate) struct Argument(pub [Poll; 2]);
 
 impl Argument {
-    /// From the replies to [`super::Method::prompts`].
+    /// Reads the votes from the replies to [`super::Method::prompts`].
     pub fn of(replies: &[Reply]) -> Argument {
         let (stated, inverted) = replies.split_at(replies.len() / 2);
         Argument([stated, inverted].map(|it| Poll(it.iter().map(Vote::read).collect())))

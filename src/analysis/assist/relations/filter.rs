@@ -5,9 +5,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Candidate;
-use crate::analysis::checks::{
-    self, Cause, Check, Control, Findings, Implication, Link, Settings, Subject,
-};
+use crate::analysis::checks::{self, Cause, Check, Control, Implication, Link, Settings, Subject};
 use crate::analysis::compare::{self, Side};
 use crate::analysis::explain::English;
 use crate::base::source::Span;
@@ -17,9 +15,9 @@ use crate::sleec::syntax::tokens::{TokenKind, tokens};
 use crate::sleec::syntax::words::Word;
 
 pub(crate) struct Review {
-    /// The most consequential first.
+    /// The relations that are kept, starting with the one that changes the most findings.
     pub kept: Vec<Kept>,
-    /// Of all that are kept.
+    /// The effect of all the kept relations together.
     pub together: Effect,
     /// In the order in which they were proposed, each with the reason in words.
     pub dropped: Vec<(Candidate, Objection, String)>,
@@ -27,7 +25,7 @@ pub(crate) struct Review {
 
 pub(crate) struct Kept {
     pub candidate: Candidate,
-    /// Of this relation alone.
+    /// The effect of this relation alone.
     pub effect: Effect,
 }
 
@@ -70,10 +68,7 @@ pub(crate) fn review(
             Err((objection, why)) => dropped.push((candidate, objection, why)),
         }
     }
-    let check = |spec: &Spec| -> Findings {
-        let subjects = Subject::all(spec);
-        checks::run(spec, &subjects, settings, control)
-    };
+    let check = |spec: &Spec| checks::run(spec, &Subject::all(spec), settings, control);
     let before = check(spec);
     let effect_of = |larger: &Spec| {
         let changes = compare::changes([(spec, &before), (larger, &check(larger))]);
@@ -111,7 +106,7 @@ fn with(spec: &Spec, candidate: &Candidate) -> Result<Spec, Refusal> {
     let before = spec.source.text();
     let loaded =
         spec::load_text(format!("{before}\nrelation_start\n{}\nrelation_end\n", candidate.text));
-    // A warning here means a level of another scale, say, which is not to be let in anew.
+    // A warning about the candidate, such as a level of another scale, also disqualifies it.
     let is_own = |span: Span| span.start as usize > before.len();
     if let Some(fault) = loaded.diagnostics.iter().find(|it| it.is_error() || is_own(it.span)) {
         return Err(ill_typed(&fault.message));
@@ -131,15 +126,8 @@ fn judge(
     let (english, last) = (English::new(spec), spec.relations.len() - 1);
     let unknown = || (Objection::Unknown, "a search for it ended without an answer".to_owned());
     let earlier = Cause { relations: (0..last).map(RelationId::new).collect(), ..Cause::default() };
-    match checks::implications(
-        spec,
-        &earlier,
-        &[Link::Relation(RelationId::new(last))],
-        settings,
-        control,
-    )
-    .remove(0)
-    {
+    let candidate = [Link::Relation(RelationId::new(last))];
+    match checks::implications(spec, &earlier, &candidate, settings, control).remove(0) {
         Implication::Fails { .. } => {}
         Implication::Unknown(_) => return Err(unknown()),
         Implication::Holds(cause) => {
@@ -155,17 +143,11 @@ fn judge(
     }
     let Some(events) = checks::impossible_events(spec, settings, control).map_err(|_| unknown())?
     else {
-        return Err((
-            Objection::NoState,
-            "with the other relations, it allows no state at all".to_owned(),
-        ));
+        let why = "with the other relations, it allows no state at all";
+        return Err((Objection::NoState, why.to_owned()));
     };
-    match list(events.iter().filter(|it| !already.contains(it)).map(|&it| english.event(it)), "and")
-    {
-        none if none.is_empty() => Ok(()),
-        names => Err((
-            Objection::ImpossibleEvent,
-            format!("with the other relations, it makes {names} impossible"),
-        )),
-    }
+    let new = events.iter().filter(|it| !already.contains(it));
+    let names = list(new.map(|&it| english.event(it)), "and");
+    let why = format!("with the other relations, it makes {names} impossible");
+    if names.is_empty() { Ok(()) } else { Err((Objection::ImpossibleEvent, why)) }
 }

@@ -24,12 +24,8 @@ pub(crate) fn read_published(text: &str) -> Result<Vec<Candidate>, Vec<Diagnosti
     let entries = document.as_array().or(document["relations"].as_array());
     let entries = entries.ok_or_else(|| bad_file("it has no list of `relations`"))?;
     let of_entry = |entry: &Value| {
-        let found = entry
-            .get("Relationship")
-            .unwrap_or(entry)
-            .as_object()
-            .map(candidates)
-            .unwrap_or_default();
+        let fields = entry.get("Relationship").unwrap_or(entry).as_object();
+        let found = fields.map(candidates).unwrap_or_default();
         let unread = || Candidate {
             defect: Some("it is no relation of this format".into()),
             ..Candidate::new(&entry.to_string(), "")

@@ -20,7 +20,7 @@ const MOST_BYTES_OF_AN_ITEM: usize = PART_BYTES;
 /// Each part has some items in a row, the definitions that they use, and the comments of both.
 pub(crate) fn prompts(loaded: &Loaded) -> Vec<Prompt> {
     let (source, items) = (&loaded.source, loaded.tree.items().collect_vec());
-    // An item is shown with all since the end of the one before, and to the end of its line.
+    // An item's text runs from the end of the item before to the end of its own last line.
     let ends = items.iter().enumerate().map(|(place, (_, item))| {
         let line_end = source.line_span(source.line_of(item.span.end)).end;
         let is_last_on_line =
@@ -61,7 +61,7 @@ pub(crate) fn prompts(loaded: &Loaded) -> Vec<Prompt> {
     parts.iter().filter(|part| !part.is_empty()).map(prompt).collect()
 }
 
-/// Without blank lines and block words, and with its end if it is too long.
+/// An item's text without blank lines and block words. Of a long one, only the end is kept.
 fn excerpt(text: &str) -> String {
     let lines = text.split(['\n', '\r']).map(str::trim);
     let text = lines
