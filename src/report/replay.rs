@@ -7,7 +7,8 @@ use crate::analysis::explain::{Diagnosis, English, Kind, Mark};
 use crate::base::source::Span;
 use crate::base::wording::{count, list};
 use crate::sleec::monitor::log::Clock;
-use crate::sleec::monitor::{Record, Standing, Summary, Verdict, Way};
+use crate::sleec::monitor::{Record, Standing, Summary, Verdict};
+use crate::sleec::obligation::Way;
 use crate::sleec::spec::{Behaviour, DutyKind, Item, Limit, RelationId, Rule, Spec};
 use crate::sleec::trace::Time;
 
@@ -39,7 +40,7 @@ impl Replayed<'_> {
         let Some(failure) = verdict.failure else { return format!("{fired}; complete at {time}") };
         let event = &self.spec[failure.duty.event.id].item.name;
         let fallback = if failure.is_fallback { "the fallback took over, and " } else { "" };
-        match (failure.duty.kind, verdict.line) {
+        match (failure.duty.polarity(), verdict.line) {
             (DutyKind::Prohibition, Some(line)) => {
                 let place = self.place((verdict.time, line));
                 format!("{fired}; {fallback}{event} happened at {place}, while it was forbidden")
@@ -54,7 +55,7 @@ impl Replayed<'_> {
     fn waiting(&self, fired: (Time, u64), firings: u64, ways: &[Way]) -> String {
         let way = |way: &Way| {
             let event = &self.spec[way.duty.event.id].item.name;
-            match (way.duty.kind, way.due.map(|due| self.show(due))) {
+            match (way.duty.polarity(), way.due.map(|due| self.show(due))) {
                 (DutyKind::Demand, Some(due)) => format!("{event} by {due}"),
                 (DutyKind::Demand, None) => format!("{event} at any time"),
                 (DutyKind::Prohibition, Some(due)) => format!("no {event} up to {due}"),
@@ -144,7 +145,7 @@ impl Replayed<'_> {
         }
         let origin = Some((self.spec_path, &self.spec.source));
         let mut text: String = told.iter().map(|it| layout.diagnosis(it, origin)).collect();
-        let idle = self.rules().filter(|(rule, record)| record.fired == 0 && !rule.is_guard);
+        let idle = self.rules().filter(|(rule, record)| record.fired == 0 && !rule.is_guard());
         let idle: Vec<_> = idle.map(|(rule, _)| english.name(&rule.item)).collect();
         let idle = (!idle.is_empty()).then(|| format!("Never fired: {}.", idle.join(", ")));
         for note in idle.into_iter().chain(self.notes()) {
@@ -231,7 +232,7 @@ impl Replayed<'_> {
             });
             if let Some(failure) = verdict.failure {
                 entry["event"] = json!(self.spec[failure.duty.event.id].item.name);
-                entry["kind"] = json!(kind(failure.duty.kind));
+                entry["kind"] = json!(kind(failure.duty.polarity()));
             }
             entry
         }))
@@ -241,7 +242,7 @@ impl Replayed<'_> {
         let way = |way: &Way| {
             let due = way.due.and_then(|due| i64::try_from(due).ok());
             let event = &self.spec[way.duty.event.id].item.name;
-            json!({"kind": kind(way.duty.kind), "event": event, "due": due})
+            json!({"kind": kind(way.duty.polarity()), "event": event, "due": due})
         };
         Value::from_iter(record.first_open.iter().map(|open| {
             json!({

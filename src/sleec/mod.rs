@@ -2,6 +2,7 @@
 
 pub(crate) mod format;
 pub(crate) mod monitor;
+pub(crate) mod obligation;
 pub(crate) mod scenario;
 pub(crate) mod spec;
 pub(crate) mod syntax;

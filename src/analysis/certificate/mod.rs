@@ -59,7 +59,7 @@ impl<'s> Notary<'s> {
     fn check_situation(&self, claim: &Claim) -> Result<(), String> {
         let spec = self.translation.spec;
         let (rules, situation) = match claim {
-            Claim::Vacuous(rule) if spec[*rule].is_guard => {
+            Claim::Vacuous(rule) if spec[*rule].is_guard() => {
                 return Err("a guard is never vacuous".to_owned());
             }
             Claim::Conflict { rules, situation } => (rules, situation),

@@ -108,7 +108,7 @@ impl Engine<'_> {
     /// The whole definition, with its cheap parts first.
     fn shows_conflict(&self, situation: &Trace, rules: &[RuleId]) -> bool {
         let could = self.replays(situation, Ending::Open, |replay| {
-            rules.iter().all(|&rule| self.spec[rule].is_guard || replay.fires(rule))
+            rules.iter().all(|&rule| self.spec[rule].is_guard() || replay.fires(rule))
                 && Scope::ALL.is_obeyed(replay)
                 && replay.bystanders(rules, &self.formulas.translation.ties).is_empty()
         });

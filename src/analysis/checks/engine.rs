@@ -121,7 +121,7 @@ impl<'e> Engine<'e> {
             (_, false) => Some(Slice::whole(self.spec, counts)),
         };
         let is_unaided =
-            |rule: RuleId| unaided.is_some() && ties.waits_on_others(&self.spec[rule].response);
+            |rule: RuleId| unaided.is_some() && ties.waits_on_others(&self.spec[rule].norm);
         let premises = match goal {
             Goal::Continue(_) => {
                 let rules = slice.iter().flat_map(|slice| &slice.rules).copied();

@@ -15,7 +15,8 @@ use super::warnings::overruled_by_none;
 use crate::analysis::translate::{Clash, Translation};
 use crate::base::source::Span;
 use crate::logic::fol::Formula;
-use crate::sleec::spec::{Defeater, DutyKind, EventId, MeasureId, Moment, Response, RuleId, Spec};
+use crate::sleec::obligation::Node;
+use crate::sleec::spec::{Defeater, DutyKind, EventId, MeasureId, Moment, RuleId, Spec};
 use crate::sleec::trace::{Ending, Replay, Trace};
 
 /// The most queries for each example that is wanted.
@@ -134,8 +135,8 @@ impl<'e> Engine<'e> {
         let opposite =
             |moment| Twist { is_wanted: !Goal::Reach(&moment).is_reached(replay), moment };
         for rule in replay.rules_in_play().sorted().map(|rule| &spec[rule]) {
-            let Response::Defeasible { defeaters, .. } = &rule.response else { continue };
-            let firing_with = |defeater: &'e Defeater, truth| {
+            let Some(Node::Defeasible { defeaters, .. }) = rule.norm.response() else { continue };
+            let firing_with = |defeater: &'e Defeater<Node>, truth| {
                 let mut moment = Moment::firing(&rule.trigger);
                 moment.conditions.push((&defeater.condition, truth));
                 moment

@@ -5,7 +5,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashSet;
 
-use crate::sleec::spec::{DutyKind, EventId, MeasureId, RelationId, RelationKind, RuleId, Spec};
+use crate::sleec::spec::{EventId, MeasureId, RelationId, RelationKind, RuleId, Spec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Link {
@@ -50,13 +50,11 @@ impl RuleGraph {
             let (trigger, link) = (node(rule.trigger.event.id), Link::Rule(RuleId::new(index)));
             graph[trigger].push(link);
             // A forbidden event with a fallback is one more way to meet the rule.
-            for duty in rule.response.duties() {
-                if duty.kind == DutyKind::Demand || duty.fallback.is_some() {
+            for duty in rule.norm.obligations() {
+                if duty.is_demand() || duty.fallback.is_some() {
                     graph.add_edge(trigger, node(duty.event.id), link);
                 }
-                duty.until
-                    .iter()
-                    .for_each(|until| _ = graph.add_edge(trigger, node(until.id), link));
+                duty.until().map(|until| graph.add_edge(trigger, node(until.id), link));
             }
         }
         let (mut causations, mut closed_invariants) = (Vec::new(), Vec::new());

@@ -10,9 +10,9 @@ use super::engine::Engine;
 use super::graph::Link;
 use super::question::{Goal, Scope};
 use super::steer::Sketch;
+use crate::sleec::obligation::{Kind, Node, Norm, Obligation};
 use crate::sleec::spec::{
-    Behaviour, Condition, Defeater, Duty, DutyKind, EventId, RelationId, RelationKind, Response,
-    Spec, Trigger,
+    Behaviour, Condition, Defeater, DutyKind, EventId, RelationId, RelationKind, Spec, Trigger,
 };
 use crate::sleec::trace::{Reader, State, Time, Trace, Window};
 
@@ -71,7 +71,10 @@ impl<'g> Guess<'g, '_> {
             Goal::Fire(rule) => self.fire(&spec[rule].trigger, 0),
             Goal::Break(rule) => {
                 self.fire(&spec[rule].trigger, 0)?;
-                self.spoil(&spec[rule].response, 0)
+                match &spec[rule].norm {
+                    Norm::Response(response) => self.spoil(response, 0),
+                    Norm::Guard(_) => Some(()),
+                }
             }
             Goal::Scenario(_) | Goal::Disobey(_) => None,
             Goal::ShowConcern(index) => self.show(&spec.concerns[index]),
@@ -98,7 +101,7 @@ impl<'g> Guess<'g, '_> {
         for fact in &behaviour.facts {
             let time = self.states.keys().next_back().map_or(Some(0), |it| it.checked_add(1))?;
             self.fire(&fact.trigger, time)?;
-            fact.responses.iter().try_for_each(|response| self.meet(response, time))?;
+            fact.parts.iter().try_for_each(|response| self.meet(response, time))?;
         }
         Some(())
     }
@@ -177,7 +180,10 @@ impl<'g> Guess<'g, '_> {
             match link {
                 Link::Relation(relation) => self.satisfy(relation, time)?,
                 Link::Rule(rule) if self.has_to_fire(&spec[rule].trigger, time) => {
-                    self.meet(&spec[rule].response, time)?;
+                    match &spec[rule].norm {
+                        Norm::Response(response) => self.meet(response, time)?,
+                        Norm::Guard(_) => return None,
+                    }
                 }
                 Link::Rule(_) => {}
             }
@@ -219,9 +225,9 @@ impl<'g> Guess<'g, '_> {
         Some(())
     }
 
-    fn window(&mut self, duty: &Duty, time: Time) -> Option<Window> {
+    fn window(&mut self, duty: &Obligation, time: Time) -> Option<Window> {
         let (sketch, mut read) = (self.states.get_mut(&time)?, Vec::new());
-        duty.limit.durations().for_each(|duration| duration.seconds.add_measures(&mut read));
+        duty.limit.add_measures(&mut read);
         sketch.keep(read).then(|| Reader::default().window(&duty.limit, &sketch.state))
     }
 
@@ -265,17 +271,22 @@ impl<'g> Guess<'g, '_> {
     }
 
     /// Makes one of the defeaters decide, or with `None`, none.
-    fn choose(&mut self, defeaters: &'g [Defeater], place: Option<usize>, time: Time) -> bool {
+    fn choose(
+        &mut self,
+        defeaters: &'g [Defeater<Node>],
+        place: Option<usize>,
+        time: Time,
+    ) -> bool {
         let from = &defeaters[place.unwrap_or(0)..];
         let wishes =
             from.iter().enumerate().map(|(at, it)| (&it.condition, at == 0 && place.is_some()));
         self.steer(time, wishes)
     }
 
-    fn meet(&mut self, response: &'g Response, time: Time) -> Option<()> {
+    fn meet(&mut self, response: &'g Node, time: Time) -> Option<()> {
         match response {
-            Response::Choice(ways) => ways.iter().find_map(|way| self.meet(way, time)),
-            Response::Defeasible { default, defeaters } => {
+            Node::AnyOf(ways) => ways.iter().find_map(|way| self.meet(way, time)),
+            Node::Defeasible { default, defeaters } => {
                 let excuses =
                     (0..defeaters.len()).rev().filter(|&it| defeaters[it].response.is_none());
                 let mut places =
@@ -284,12 +295,17 @@ impl<'g> Guess<'g, '_> {
                 let branch = chosen.map_or(Some(&**default), |it| defeaters[it].response.as_ref());
                 branch.map_or(Some(()), |branch| self.meet(branch, time))
             }
-            Response::Duty(duty) => {
+            Node::One(duty) => {
                 let (event, window) = (duty.event.id, self.window(duty, time)?);
+                // A guess never counts on an `until` event.
                 let failed_at = match duty.kind {
-                    DutyKind::Prohibition => self.keep_out(event, window).err(),
-                    DutyKind::Demand if self.bring_about(event, window).is_some() => None,
-                    DutyKind::Demand => Some(self.hand_over(window, time)?),
+                    Kind::Prohibition | Kind::ProhibitionUntil(_) => {
+                        self.keep_out(event, window).err()
+                    }
+                    Kind::Demand | Kind::DemandUntil(_) => match self.bring_about(event, window) {
+                        Some(_) => None,
+                        None => Some(self.hand_over(window, time)?),
+                    },
                 };
                 failed_at.map_or(Some(()), |time| self.meet(duty.fallback.as_deref()?, time))
             }
@@ -297,10 +313,10 @@ impl<'g> Guess<'g, '_> {
     }
 
     /// Breaks a response.
-    fn spoil(&mut self, response: &'g Response, time: Time) -> Option<()> {
+    fn spoil(&mut self, response: &'g Node, time: Time) -> Option<()> {
         match response {
-            Response::Choice(ways) => ways.iter().try_for_each(|way| self.spoil(way, time)),
-            Response::Defeasible { default, defeaters } => {
+            Node::AnyOf(ways) => ways.iter().try_for_each(|way| self.spoil(way, time)),
+            Node::Defeasible { default, defeaters } => {
                 let asking =
                     (0..defeaters.len()).rev().filter(|&it| defeaters[it].response.is_some());
                 let mut places = [None].into_iter().chain(asking.map(Some));
@@ -310,9 +326,9 @@ impl<'g> Guess<'g, '_> {
                     time,
                 )
             }
-            Response::Duty(duty) => {
+            Node::One(duty) => {
                 let (event, window) = (duty.event.id, self.window(duty, time)?);
-                let failed_at = match (duty.kind, &duty.fallback) {
+                let failed_at = match (duty.polarity(), &duty.fallback) {
                     (DutyKind::Prohibition, _) => self.bring_about(event, window)?,
                     (DutyKind::Demand, None) => return self.keep_out(event, window).ok(),
                     (DutyKind::Demand, Some(_)) => {

@@ -44,7 +44,7 @@ impl Engine<'_> {
         // A broken rule is the clearer example, but one with a fallback can also be left unmet.
         if let Link::Rule(rule) = item
             && !matches!(reply, Ok(Reply::Trace(_)))
-            && self.spec[rule].response.duties().iter().any(|duty| duty.fallback.is_some())
+            && self.spec[rule].norm.obligations().iter().any(|duty| duty.fallback.is_some())
         {
             goal = Goal::Disobey(item);
             reply = self.ask(goal, given);

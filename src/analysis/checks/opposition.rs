@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::sleec::spec::{Duty, DutyIndex, DutyKind, EventId, RuleId, Spec, Ties};
+use crate::sleec::obligation::Obligation;
+use crate::sleec::spec::{DutyIndex, DutyKind, EventId, RuleId, Spec, Ties};
 
 /// The most firings in a row whose alternatives one clash has to close.
 const MOST_DEPTH: usize = 3;
@@ -33,13 +34,13 @@ impl<'o> Opposition<'o> {
     }
 
     pub fn root(&self, rule: RuleId) -> Option<Root> {
-        let response = &self.spec[rule].response;
-        let has_alternatives = response.has_alternatives();
+        let norm = &self.spec[rule].norm;
+        let has_alternatives = norm.has_alternatives();
         let (mut opponents, mut has_rivals, mut may_be_empty) = (Vec::new(), false, false);
         let mut has_two_ways = false;
-        for duty in response.duties() {
+        for duty in norm.obligations() {
             let event = duty.event.id;
-            if duty.kind == DutyKind::Demand {
+            if duty.is_demand() {
                 may_be_empty |= duty.limit.is_measured();
                 let until = self.ties.own_until(duty);
                 has_two_ways |= until.is_some();
@@ -55,10 +56,10 @@ impl<'o> Opposition<'o> {
         let may_clash_alone = has_rivals || may_be_empty || opponents.contains(&rule);
         let opens_late = |&other: &RuleId| {
             self.spec[other]
-                .response
-                .duties()
+                .norm
+                .obligations()
                 .into_iter()
-                .any(|duty: &Duty| duty.limit.opens_late())
+                .any(|duty: &Obligation| duty.limit.opens_late())
         };
         let may_need_several =
             has_alternatives || has_two_ways || has_rivals || opponents.iter().any(opens_late);
@@ -114,23 +115,23 @@ impl<'o> Opposition<'o> {
 
     /// Whether a firing has a choice of ways, two of which other duties could close.
     fn can_be_cornered(&self, rule: RuleId) -> bool {
-        (self.spec[rule].response.has_alternatives() || self.has_own_until(rule))
+        (self.spec[rule].norm.has_alternatives() || self.has_own_until(rule))
             && self.closers(rule).len() > 1
     }
 
     fn has_own_until(&self, rule: RuleId) -> bool {
         self.spec[rule]
-            .response
-            .duties()
+            .norm
+            .obligations()
             .into_iter()
             .any(|duty| self.ties.own_until(duty).is_some())
     }
 
     /// For each way of a rule that could be closed, the rules that could close it.
     fn closers(&self, rule: RuleId) -> Vec<Vec<RuleId>> {
-        let ways = self.spec[rule].response.duties().into_iter().flat_map(|duty| {
+        let ways = self.spec[rule].norm.obligations().into_iter().flat_map(|duty| {
             let until = self.ties.own_until(duty).map(|until| (DutyKind::Demand, until));
-            [(duty.kind, duty.event.id)].into_iter().chain(until)
+            [(duty.polarity(), duty.event.id)].into_iter().chain(until)
         });
         let closers = |(kind, event)| {
             let rules = self.against(kind, event);

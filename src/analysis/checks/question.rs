@@ -3,8 +3,9 @@
 use super::Cause;
 use super::graph::Link;
 use crate::analysis::translate::Premise;
+use crate::sleec::obligation::{Node, Obligation};
 use crate::sleec::scenario::Inquiry;
-use crate::sleec::spec::{Behaviour, EventId, MeasureId, Moment, Response, RuleId, Spec, Trigger};
+use crate::sleec::spec::{Behaviour, EventId, MeasureId, Moment, RuleId, Spec, Trigger};
 use crate::sleec::trace::{Outcome, Replay, Trace};
 
 #[derive(Clone, Copy, Debug)]
@@ -20,12 +21,8 @@ pub(crate) enum Goal<'g> {
     Scenario(&'g Inquiry<'g>),
 }
 
-fn mentioned<'r>(
-    trigger: &Trigger,
-    responses: impl IntoIterator<Item = &'r Response>,
-) -> Vec<EventId> {
-    let duties = responses.into_iter().flat_map(Response::duties);
-    let events = duties.flat_map(|duty| [duty.event].into_iter().chain(duty.until));
+fn mentioned(trigger: &Trigger, obligations: Vec<&Obligation>) -> Vec<EventId> {
+    let events = obligations.into_iter().flat_map(Obligation::events);
     [trigger.event].into_iter().chain(events).map(|event| event.id).collect()
 }
 
@@ -45,16 +42,13 @@ impl Goal<'_> {
     /// Every event that the goal names, forbidden ones too.
     pub(super) fn events(self, spec: &Spec) -> Vec<EventId> {
         let of = |behaviour: &Behaviour| {
-            behaviour
-                .facts
-                .iter()
-                .flat_map(|fact| mentioned(&fact.trigger, &fact.responses))
-                .collect()
+            let asked = |parts| <[Node]>::iter(parts).flat_map(Node::obligations).collect();
+            behaviour.facts.iter().flat_map(|it| mentioned(&it.trigger, asked(&it.parts))).collect()
         };
         match self {
             Goal::Fire(rule) => vec![spec[rule].trigger.event.id],
             Goal::Break(rule) | Goal::Disobey(Link::Rule(rule)) => {
-                mentioned(&spec[rule].trigger, [&spec[rule].response])
+                mentioned(&spec[rule].trigger, spec[rule].norm.obligations())
             }
             Goal::Disobey(Link::Relation(id)) => spec[id].kind.events(),
             Goal::ShowConcern(index) => of(&spec.concerns[index]),
@@ -73,7 +67,7 @@ impl Goal<'_> {
         let mut of = |behaviour: &Behaviour| {
             for fact in &behaviour.facts {
                 fact.trigger.add_measures(&mut read);
-                fact.responses.iter().for_each(|response| response.add_measures(&mut read));
+                fact.parts.iter().for_each(|response| response.add_measures(&mut read));
             }
         };
         match self {

@@ -158,8 +158,9 @@ impl Engine<'_> {
             .into_iter()
             .filter(|(from, _)| callable.binary_search(from).is_ok());
         let called = called.map(|(_, to)| to).collect_vec();
-        let ends =
-            rules.flat_map(|rule| rule.response.duties()).filter_map(|duty| Some(duty.until?.id));
+        let ends = rules
+            .flat_map(|rule| rule.norm.obligations())
+            .filter_map(|duty| Some(duty.until()?.id));
         let mut ends = ends.filter(|end| !called.contains(end)).sorted().dedup().collect_vec();
         let is_needed = |events: &[EventId]| {
             !events.is_empty()

@@ -56,7 +56,7 @@ impl Engine<'_> {
             let verdict = if is_issue { Verdict::Issue } else { Verdict::Ok };
             Finding::bare(subject, verdict)
         };
-        if itself.is_some_and(|rule| self.spec[rule].is_guard) {
+        if itself.is_some_and(|rule| self.spec[rule].is_guard()) {
             return finding(false);
         }
         match self.ask(goal, scope) {

@@ -8,8 +8,9 @@ use super::question::{Goal, Scope};
 use super::{Check, Control, Finding, Settings};
 use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::unknown::Doubt;
+use crate::sleec::obligation::Node;
 use crate::sleec::spec::{
-    Condition, ConditionKind, Defeater, EventId, Moment, RelationId, Response, Spec, Trigger,
+    Condition, ConditionKind, Defeater, EventId, Moment, RelationId, Spec, Trigger,
 };
 
 /// A defeater is held against so many later ones, which keeps a long chain from taking square time.
@@ -34,8 +35,11 @@ impl Engine<'_> {
             .filter_map(|it| self.stopwatches.time(None, || self.impossible(EventId::new(it))))
             .collect();
         let facts = spec.concerns.iter().chain(&spec.purposes).flat_map(|it| &it.facts);
-        let facts = facts.map(|fact| (&fact.trigger, &fact.responses[..]));
-        let rules = spec.rules.iter().map(|it| (&it.trigger, std::slice::from_ref(&it.response)));
+        let facts = facts.map(|fact| (&fact.trigger, &fact.parts[..]));
+        let rules = spec
+            .rules
+            .iter()
+            .map(|it| (&it.trigger, it.norm.response().map_or(&[][..], std::slice::from_ref)));
         let items = rules.chain(facts).sorted_by_key(|(it, _)| it.event.span).collect_vec();
         warnings.par_extend(items.par_iter().flat_map_iter(|&(trigger, responses)| {
             let mut found = Vec::new();
@@ -95,16 +99,16 @@ impl Engine<'_> {
     }
 
     /// `start` is what is known of the state from which the response starts.
-    fn dead_defeaters(&self, response: &Response, start: &Moment, found: &mut Vec<Diagnostic>) {
+    fn dead_defeaters(&self, response: &Node, start: &Moment, found: &mut Vec<Diagnostic>) {
         let (default, defeaters) = match response {
-            Response::Duty(duty) => {
+            Node::One(duty) => {
                 let later = Moment::default();
                 return duty.fallback.iter().for_each(|it| self.dead_defeaters(it, &later, found));
             }
-            Response::Choice(ways) => {
+            Node::AnyOf(ways) => {
                 return ways.iter().for_each(|way| self.dead_defeaters(way, start, found));
             }
-            Response::Defeasible { default, defeaters } => (default, defeaters),
+            Node::Defeasible { default, defeaters } => (default, defeaters),
         };
         // What never starts has had its own warning or finding.
         if self.ruled_out(start).is_some() {
@@ -160,7 +164,7 @@ impl<'s> Moment<'s> {
     }
 }
 
-pub(super) fn overruled_by_none<'s>(start: &Moment<'s>, later: &'s [Defeater]) -> Moment<'s> {
+pub(super) fn overruled_by_none<'s>(start: &Moment<'s>, later: &'s [Defeater<Node>]) -> Moment<'s> {
     let mut moment = start.clone();
     let later = later.iter().take(MOST_DEFEATERS);
     moment.conditions.extend(later.map(|defeater| (&defeater.condition, false)));

@@ -11,13 +11,15 @@ pub(super) fn adopt(host: &mut Spec, guest: &Spec) -> (Vec<Rule>, Vec<Relation>)
         events: places(&mut host.events, &guest.events, |it| &it.item),
         measures: places(&mut host.measures, &guest.measures, |it| &it.item),
     };
-    let (mut rules, mut relations) = (guest.rules.clone(), guest.relations.clone());
-    for rule in &mut rules {
-        ids.trigger(&mut rule.trigger);
-        ids.response(&mut rule.response);
-    }
+    let rules = guest.rules.iter().map(|rule| {
+        let (mut trigger, mut response) = (rule.trigger.clone(), rule.response.clone());
+        ids.trigger(&mut trigger);
+        ids.response(&mut response);
+        Rule::new(rule.item.clone(), trigger, response, rule.is_guard())
+    });
+    let mut relations = guest.relations.clone();
     relations.iter_mut().for_each(|it| ids.relation(&mut it.kind));
-    (rules, relations)
+    (rules.collect(), relations)
 }
 
 fn places<T: Clone>(host: &mut Vec<T>, guest: &[T], item: fn(&T) -> &Item) -> Vec<usize> {

@@ -4,8 +4,9 @@ use itertools::Itertools;
 
 use super::{Diagnosis, Explainer, Relevance};
 use crate::analysis::checks::{Check, Conflict, Finding};
-use crate::sleec::spec::{Condition, DutyKind, EventId, Response, RuleId, Trigger};
-use crate::sleec::trace::{Ending, Obligation, Replay, Standing, State, Time, Trace, Window};
+use crate::sleec::obligation::{Instance, Node, Standing};
+use crate::sleec::spec::{Condition, DutyKind, EventId, RuleId, Trigger};
+use crate::sleec::trace::{Ending, Replay, State, Time, Trace, Window};
 
 #[derive(Default)]
 pub(crate) struct Chart {
@@ -45,7 +46,7 @@ impl Explainer<'_> {
             let relevance = self.relevance_to_conflict(conflict, situation);
             let mut chart = self.chart(&replay, &conflict.cause.rules, &relevance);
             let now = situation.end();
-            for &rule in conflict.cause.rules.iter().filter(|&&it| self.spec[it].is_guard) {
+            for &rule in conflict.cause.rules.iter().filter(|&&it| self.spec[it].is_guard()) {
                 let holds =
                     |it| situation.states.last().is_some_and(|at| replay.reader.holds(it, at));
                 let to = match &self.spec[rule].trigger.condition {
@@ -73,11 +74,13 @@ impl Explainer<'_> {
             let Some(behaviour) = finding.subject.behaviour(self.spec) else { return chart };
             for fact in &behaviour.facts {
                 let shown = replay.showings(fact).take(1);
-                for it in shown.flat_map(|at| replay.course(&fact.responses, at).obligations) {
+                for it in shown.flat_map(|at| replay.course(&fact.parts, at).obligations) {
                     // A way that failed is not the one by which the trace shows it.
                     if !matches!(it.standing, Standing::Failed(_)) {
                         let band = self.band(self.english.name(&behaviour.item), &it);
-                        chart.bands.push(Band { force: Force::Described(it.duty.kind), ..band });
+                        chart
+                            .bands
+                            .push(Band { force: Force::Described(it.duty.polarity()), ..band });
                     }
                 }
             }
@@ -103,15 +106,16 @@ impl Explainer<'_> {
         let mut chart = Chart { events: vec![(first.event.id, vec![0])], ..Chart::default() };
         for &id in &diagnosis.rules {
             let rule = &self.spec[id];
-            if rule.is_guard && rule.trigger.condition.is_none() {
+            if rule.is_guard() && rule.trigger.condition.is_none() {
                 chart.bands.push(self.guard_band(id, Window { from: 0, to: None }));
                 continue;
             }
             let mut measures = Vec::new();
-            rule.response.add_measures(&mut measures);
-            let is_plain = measures.is_empty() && !matches!(rule.response, Response::Choice(_));
+            rule.norm.response().inspect(|it| it.add_measures(&mut measures));
+            let is_plain =
+                measures.is_empty() && !matches!(rule.norm.response(), Some(Node::AnyOf(_)));
             (is_plain && fires_too(&rule.trigger)).then_some(())?;
-            let course = replay.course([&rule.response], &trace.states[0]);
+            let course = replay.course_of(&rule.norm, &trace.states[0]);
             let bands = course.obligations.iter();
             chart.bands.extend(bands.map(|it| self.band(self.english.rule_name(id), it)));
         }
@@ -123,7 +127,7 @@ impl Explainer<'_> {
 
     fn chart(&self, replay: &Replay, rules: &[RuleId], relevance: &Relevance) -> Chart {
         let mut chart = Chart::default();
-        for &rule in rules.iter().filter(|&&it| !self.spec[it].is_guard) {
+        for &rule in rules.iter().filter(|&&it| !self.spec[it].is_guard()) {
             let obligations = replay.courses(rule).flat_map(|course| course.obligations);
             chart.bands.extend(obligations.map(|it| self.band(self.english.rule_name(rule), &it)));
         }
@@ -134,15 +138,15 @@ impl Explainer<'_> {
         chart
     }
 
-    fn band(&self, owner: String, obligation: &Obligation) -> Band {
-        let Obligation { duty, window, standing, has_siblings, .. } = *obligation;
+    fn band(&self, owner: String, obligation: &Instance) -> Band {
+        let Instance { duty, window, standing, has_siblings, .. } = *obligation;
         let until =
-            duty.until.map(|it| format!("unless {} comes first", self.english.event(it.id)));
+            duty.until().map(|it| format!("unless {} comes first", self.english.event(it.id)));
         let choice = has_siblings.then(|| "one of its options".to_owned());
         let fallback = duty.fallback.as_ref().map(|_| "has a fallback".to_owned());
         Band {
             owner,
-            force: Force::Rule(duty.kind),
+            force: Force::Rule(duty.polarity()),
             event: duty.event.id,
             window,
             standing,

@@ -7,8 +7,9 @@ use super::clock::spoken;
 use super::{Diagnosis, Explainer, Relevance};
 use crate::analysis::checks::{Check, Conflict};
 use crate::base::wording::list;
-use crate::sleec::spec::{Duty, DutyKind, EventId, RuleId};
-use crate::sleec::trace::{Ending, Obligation, Replay, Standing, Time, Trace};
+use crate::sleec::obligation::{Instance, Obligation, Standing};
+use crate::sleec::spec::{DutyKind, EventId, RuleId};
+use crate::sleec::trace::{Ending, Replay, Time, Trace};
 
 /// The most states of a situation that its sentence tells. The timeline has them all.
 const MOST_TOLD: usize = 5;
@@ -17,9 +18,9 @@ const MOST_TOLD: usize = 5;
 struct Party<'t> {
     rule: RuleId,
     fired: Time,
-    obligation: Obligation<'t>,
+    obligation: Instance<'t>,
     /// The other ways of its firing that have failed.
-    lost: Vec<&'t Duty>,
+    lost: Vec<&'t Obligation>,
 }
 
 impl Explainer<'_> {
@@ -70,7 +71,7 @@ impl Explainer<'_> {
         });
         let mut duties = duties.collect_vec();
         let (guards, rules): (Vec<RuleId>, Vec<RuleId>) =
-            cause.rules.iter().partition(|&&it| self.spec[it].is_guard);
+            cause.rules.iter().partition(|&&it| self.spec[it].is_guard());
         for guard in guards {
             let event = self.spec[guard].trigger.event.id;
             let is_same = last_named.replace(event) == Some(event);
@@ -92,9 +93,8 @@ impl Explainer<'_> {
     /// The duties that are still in force at the end of the situation, demands first.
     fn parties<'t>(&self, conflict: &Conflict, replay: &Replay<'t>) -> Vec<Party<'t>> {
         let (grounds, now) = (conflict.grounds.as_deref(), i128::from(replay.trace.end()));
-        let takes_part = |it: &Obligation| {
-            let is_over =
-                it.duty.kind == DutyKind::Prohibition && it.window.to.is_some_and(|end| end < now);
+        let takes_part = |it: &Instance| {
+            let is_over = !it.duty.is_demand() && it.window.to.is_some_and(|end| end < now);
             it.standing == Standing::Open
                 && !is_over
                 && (grounds.is_none() || !clauses_in(grounds, it.duty.head).is_empty())
@@ -106,10 +106,10 @@ impl Explainer<'_> {
                     let all = course.obligations.iter();
                     all.filter(move |it| is_open != matches!(it.standing, Standing::Failed(_)))
                 };
-                let party = |obligation: Obligation<'t>| Party {
+                let party = |obligation: Instance<'t>| Party {
                     rule,
                     fired: course.fired.time,
-                    obligation: Obligation {
+                    obligation: Instance {
                         has_siblings: obligation.has_siblings && with(true).count() > 1,
                         ..obligation
                     },
@@ -118,13 +118,13 @@ impl Explainer<'_> {
                 parties.extend(course.obligations.iter().copied().filter(takes_part).map(party));
             }
         }
-        parties.sort_by_key(|party| party.obligation.duty.kind);
+        parties.sort_by_key(|party| party.obligation.duty.polarity());
         parties
     }
 
     /// " (since Call was missed)", or nothing.
-    fn since(&self, lost: &[&Duty]) -> String {
-        let failures = lost.iter().map(|duty| match duty.kind {
+    fn since(&self, lost: &[&Obligation]) -> String {
+        let failures = lost.iter().map(|duty| match duty.polarity() {
             DutyKind::Demand => format!("{} was missed", self.english.event(duty.event.id)),
             DutyKind::Prohibition => format!("{} happened", self.english.event(duty.event.id)),
         });
@@ -132,12 +132,12 @@ impl Explainer<'_> {
     }
 
     /// What an obligation asks, as seen from `now`.
-    fn asks(&self, obligation: &Obligation, is_same_event: bool, now: Time) -> String {
-        let Obligation { duty, window, start, has_siblings, .. } = *obligation;
+    fn asks(&self, obligation: &Instance, is_same_event: bool, now: Time) -> String {
+        let Instance { duty, window, start, has_siblings, .. } = *obligation;
         let event = if is_same_event { "it" } else { self.english.event(duty.event.id) };
         let (opens, closes) =
             (window.from - i128::from(now), window.to.map(|it| it - i128::from(now)));
-        let is_demand = duty.kind == DutyKind::Demand;
+        let is_demand = duty.is_demand();
         let when = match closes {
             Some(closes) if closes < opens || closes < 0 => {
                 " in a window that ends before it starts".to_owned()
@@ -166,11 +166,9 @@ impl Explainer<'_> {
         let fallback = (duty.fallback.iter())
             .map(|fallback| format!(" (or {lead} {}{counted})", self.english.response(fallback)));
         let verb = if is_demand { "requires" } else { "forbids" };
-        let until = duty
-            .until
-            .iter()
-            .map(|it| format!(" unless {} comes first", self.english.event(it.id)));
-        format!("{verb} {event}{when}{}{choice}{}", until.format(""), fallback.format(""))
+        let until =
+            duty.until().map(|it| format!(" unless {} comes first", self.english.event(it.id)));
+        format!("{verb} {event}{when}{}{choice}{}", until.unwrap_or_default(), fallback.format(""))
     }
 
     /// "Smoke happens, and 5 minutes later Fall happens while assents is false"

@@ -5,9 +5,10 @@ use rustc_hash::FxHashSet;
 
 use super::clock;
 use crate::base::wording::{MOST_LISTED, joined, list};
+use crate::sleec::obligation::{Kind, Node, Norm, Obligation};
 use crate::sleec::spec::{
-    Behaviour, Comparison, Condition, ConditionKind, Duration, Duty, DutyKind, EventId, Item,
-    Limit, MeasureId, Number, RelationId, RelationKind, Response, RuleId, Spec, Trigger,
+    Behaviour, Comparison, Condition, ConditionKind, Duration, DutyKind, EventId, Item, Limit,
+    MeasureId, Number, RelationId, RelationKind, Rule, RuleId, Spec, Trigger,
 };
 
 /// Whose response is put into words.
@@ -55,18 +56,16 @@ impl<'s> English<'s> {
 
     /// "When Fall happens, R1 requires Call within 2 minutes."
     pub fn rule(&self, id: RuleId) -> String {
-        let rule = &self.spec[id];
-        if rule.is_guard {
-            let when =
-                rule.trigger.condition.as_ref().map(|it| format!("while {}", self.condition(it)));
-            let (name, event) = (self.rule_name(id), self.event(rule.trigger.event.id));
-            return format!(
-                "{name} forbids {event} {}.",
-                when.as_deref().unwrap_or("at all times")
-            );
+        let (Rule { trigger, norm, .. }, name) = (&self.spec[id], self.rule_name(id));
+        match (norm, self.event(trigger.event.id), &trigger.condition) {
+            (Norm::Response(response), ..) => {
+                format!("When {}, {name} {}.", self.trigger(trigger), self.response(response))
+            }
+            (Norm::Guard(_), event, None) => format!("{name} forbids {event} at all times."),
+            (Norm::Guard(_), event, Some(it)) => {
+                format!("{name} forbids {event} while {}.", self.condition(it))
+            }
         }
-        let (trigger, response) = (self.trigger(&rule.trigger), self.response(&rule.response));
-        format!("When {trigger}, {} {response}.", self.rule_name(id))
     }
 
     /// "Fall happens while risk is high"
@@ -79,20 +78,20 @@ impl<'s> English<'s> {
     }
 
     /// "requires Call within 2 minutes, unless assents is false"
-    pub fn response(&self, response: &Response) -> String {
+    pub fn response(&self, response: &Node) -> String {
         self.in_voice(response, Voice::Duty)
     }
 
     /// "Fall happens, and Call does not happen for 2 minutes"
     pub fn behaviour(&self, behaviour: &Behaviour) -> String {
         let facts = behaviour.facts.iter().take(MOST_LISTED).map(|fact| {
-            let responses = fact.responses.iter().map(|it| match (it, fact.responses.len()) {
-                (Response::Duty(Duty { fallback: None, .. }), _) | (_, 1) => {
+            let responses = fact.parts.iter().map(|it| match (it, fact.parts.len()) {
+                (Node::One(Obligation { fallback: None, .. }), _) | (_, 1) => {
                     self.in_voice(it, Voice::Fact)
                 }
                 _ => format!("({})", self.in_voice(it, Voice::Fact)),
             });
-            match fact.responses.is_empty() {
+            match fact.parts.is_empty() {
                 true => self.trigger(&fact.trigger),
                 false => format!("{}, and {}", self.trigger(&fact.trigger), list(responses, "and")),
             }
@@ -100,23 +99,23 @@ impl<'s> English<'s> {
         facts.format("; and at some time ").to_string()
     }
 
-    fn in_voice(&self, response: &Response, voice: Voice) -> String {
+    fn in_voice(&self, response: &Node, voice: Voice) -> String {
         // Brackets keep a part's own `or` and `unless` apart from those round it.
-        let part = |part: &Response| match part {
-            Response::Duty(_) => self.in_voice(part, voice),
+        let part = |part: &Node| match part {
+            Node::One(_) => self.in_voice(part, voice),
             _ => format!("({})", self.in_voice(part, voice)),
         };
         let it = if voice == Voice::Duty { "it " } else { "" };
         match response {
-            Response::Duty(duty) => {
-                let fallback = duty.fallback.iter().map(|fallback| match duty.kind {
+            Node::One(duty) => {
+                let fallback = duty.fallback.iter().map(|fallback| match duty.polarity() {
                     DutyKind::Demand => format!(", or failing that {}", part(fallback)),
                     DutyKind::Prohibition => format!(", or if it happens {}", part(fallback)),
                 });
                 self.duty(duty, voice) + &fallback.format("").to_string()
             }
-            Response::Choice(ways) => joined(ways.iter().map(part), "or else"),
-            Response::Defeasible { default, defeaters } => {
+            Node::AnyOf(ways) => joined(ways.iter().map(part), "or else"),
+            Node::Defeasible { default, defeaters } => {
                 let exceptions = defeaters.iter().map(|defeater| {
                     let condition = self.condition(&defeater.condition);
                     match &defeater.response {
@@ -129,14 +128,18 @@ impl<'s> English<'s> {
         }
     }
 
-    fn duty(&self, duty: &Duty, voice: Voice) -> String {
+    fn duty(&self, duty: &Obligation, voice: Voice) -> String {
         let (event, limit) = (self.event(duty.event.id), self.limit(duty));
-        let limit = match (duty.until.map(|until| self.event(until.id)), duty.kind, &duty.limit) {
-            (None, ..) => limit,
-            (Some(until), DutyKind::Prohibition, Limit::Eventually(_)) => format!("until {until}"),
-            (Some(until), ..) => format!("{limit}, unless {until} comes first"),
+        let limit = match (duty.kind, &duty.limit) {
+            (Kind::Demand | Kind::Prohibition, _) => limit,
+            (Kind::ProhibitionUntil(it), Limit::Eventually(_)) => {
+                format!("until {}", self.event(it.id))
+            }
+            (Kind::DemandUntil(it) | Kind::ProhibitionUntil(it), _) => {
+                format!("{limit}, unless {} comes first", self.event(it.id))
+            }
         };
-        match (voice, duty.kind) {
+        match (voice, duty.polarity()) {
             (Voice::Duty, DutyKind::Demand) => format!("requires {event} {limit}"),
             (Voice::Duty, DutyKind::Prohibition) => format!("forbids {event} {limit}"),
             (Voice::Fact, DutyKind::Demand) => format!("{event} happens {limit}"),
@@ -144,8 +147,8 @@ impl<'s> English<'s> {
         }
     }
 
-    fn limit(&self, duty: &Duty) -> String {
-        let is_demand = duty.kind == DutyKind::Demand;
+    fn limit(&self, duty: &Obligation) -> String {
+        let is_demand = duty.is_demand();
         match &duty.limit {
             Limit::Now if is_demand => "at once".to_owned(),
             Limit::Now => "at that moment".to_owned(),

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::Explainer;
+use crate::sleec::obligation::Norm;
 use crate::sleec::spec::{DutyKind, EventId, RelationId, RelationKind, RuleId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -40,17 +41,18 @@ impl Explainer<'_> {
         for &id in rules {
             let (rule, node) = (&self.spec[id], Node::Rule(id));
             let is_sure = rule.trigger.condition.is_none();
-            if !rule.is_guard {
-                let from = Node::Event(rule.trigger.event.id);
-                links.push(Link { from, to: node, tie: Tie::Triggers { is_sure } });
-            }
-            let mut parts = 0;
-            rule.response.walk(&mut |_| parts += 1);
-            let is_sure = parts == 1 && (is_sure || !rule.is_guard);
-            links.extend(rule.response.duties().into_iter().map(|duty| Link {
+            let is_sure = match &rule.norm {
+                Norm::Response(response) => {
+                    let from = Node::Event(rule.trigger.event.id);
+                    links.push(Link { from, to: node, tie: Tie::Triggers { is_sure } });
+                    response.nodes().count() == 1
+                }
+                Norm::Guard(_) => is_sure,
+            };
+            links.extend(rule.norm.obligations().into_iter().map(|duty| Link {
                 from: node,
                 to: Node::Event(duty.event.id),
-                tie: Tie::Asks { kind: duty.kind, is_sure },
+                tie: Tie::Asks { kind: duty.polarity(), is_sure },
             }));
         }
         for &relation in relations {

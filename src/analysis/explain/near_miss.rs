@@ -5,8 +5,9 @@ use itertools::Itertools;
 use super::Explainer;
 use super::clock::spoken;
 use crate::base::source::Span;
-use crate::sleec::spec::{Duty, DutyIndex, DutyKind, EventId, Limit, Response, RuleId};
-use crate::sleec::trace::{Course, Ending, Replay, Standing, State, Time, Trace, Window};
+use crate::sleec::obligation::{Course, Node, Obligation, Standing};
+use crate::sleec::spec::{DutyIndex, DutyKind, EventId, Limit, RuleId};
+use crate::sleec::trace::{Ending, Replay, State, Time, Trace, Window};
 
 const MOST_NEAR_MISSES: usize = 3;
 
@@ -91,9 +92,9 @@ impl Explainer<'_> {
             };
             let before = misses.len();
             for rule in index.rules(need.denied_by, &events).sorted().dedup() {
-                let duties = self.spec[rule].response.duties().into_iter();
-                let duties =
-                    duties.filter(|it| it.kind == need.denied_by && events.contains(&it.event.id));
+                let duties = self.spec[rule].norm.obligations().into_iter();
+                let duties = duties
+                    .filter(|it| it.polarity() == need.denied_by && events.contains(&it.event.id));
                 let rival = |duty| Rival { explainer: self, replay: &replay, need, rule, duty };
                 misses.extend(duties.map(|duty| (need.is_trigger, rival(duty).near_miss())));
             }
@@ -132,7 +133,7 @@ impl Explainer<'_> {
                 is_trigger,
             };
             needs.push(happens(fact.trigger.event.id, state.time.into(), true));
-            for obligation in replay.course(&fact.responses, state).obligations {
+            for obligation in replay.course(&fact.parts, state).obligations {
                 let event = obligation.duty.event.id;
                 needs.extend(match obligation.standing {
                     Standing::Done(time) => Some(happens(event, time.into(), false)),
@@ -175,13 +176,14 @@ struct Rival<'r, 't> {
     replay: &'r Replay<'t>,
     need: Need,
     rule: RuleId,
-    duty: &'r Duty,
+    duty: &'r Obligation,
 }
 
 impl Rival<'_, '_> {
     fn near_miss(&self) -> NearMiss {
         let (english, trigger) = (&self.explainer.english, &self.replay.spec[self.rule].trigger);
-        if let (true, Some(condition)) = (self.replay.spec[self.rule].is_guard, &trigger.condition)
+        if let (true, Some(condition)) =
+            (self.replay.spec[self.rule].is_guard(), &trigger.condition)
         {
             let why = format!("only while {}", english.condition(condition));
             return self.miss(Gap::Condition, condition.span, why, None);
@@ -205,10 +207,10 @@ impl Rival<'_, '_> {
 
     fn of_firing(&self, course: &Course) -> NearMiss {
         let (english, duty) = (&self.explainer.english, self.duty);
-        let is_it = |other: &Duty| std::ptr::eq(other, duty);
-        let holds_it = |response: &Response| response.duties().into_iter().any(is_it);
+        let is_it = |other: &Obligation| other.id == duty.id;
+        let holds_it = |response: &Node| response.obligations().into_iter().any(is_it);
         if let Some(obligation) = course.obligations.iter().find(|it| is_it(it.duty)) {
-            let ended = duty.until.filter(|_| match obligation.standing {
+            let ended = duty.until().filter(|_| match obligation.standing {
                 Standing::Cancelled(_) => true,
                 _ => obligation.window != self.replay.reader.window(&duty.limit, obligation.start),
             });
@@ -229,7 +231,7 @@ impl Rival<'_, '_> {
             };
             return self.miss(Gap::Alternative, duty.head, why, None);
         }
-        for ruling in course.rulings.iter().filter(|ruling| holds_it(ruling.response)) {
+        for ruling in course.rulings.iter().filter(|ruling| holds_it(ruling.node)) {
             let own = ruling.defeaters.iter().find(|it| it.response.as_ref().is_some_and(holds_it));
             let (defeater, lead) = match (ruling.deciding, own) {
                 (Some(deciding), own) if own.is_none_or(|it| it.span < deciding.span) => {
@@ -259,7 +261,7 @@ impl Rival<'_, '_> {
             event: self.need.event,
             message: format!(
                 "{name} {} {event}, but {why}{}",
-                verb(self.duty.kind),
+                verb(self.duty.polarity()),
                 besides.format("")
             ),
             is_also_mistimed: mistimed.is_some(),
@@ -270,7 +272,7 @@ impl Rival<'_, '_> {
     fn mistiming(&self, window: Window) -> String {
         let (need, since) = (self.need.window, i128::from(self.need.fired));
         let early = || spoken(window.from - need.from);
-        match (self.duty.kind, window.to) {
+        match (self.duty.polarity(), window.to) {
             (DutyKind::Demand, _) if window.from < need.from => format!(
                 "is content if it happened up to {} before the concern's time starts",
                 spoken(need.from - window.from)

@@ -8,7 +8,7 @@ use super::Explainer;
 use crate::analysis::checks::{Cause, Finding, Grounds};
 use crate::logic::fol::End;
 use crate::logic::proof::Step;
-use crate::sleec::spec::{Behaviour, DutyKind, RuleId};
+use crate::sleec::spec::{Behaviour, RuleId};
 
 /// The most rules of a cause that are each given a sentence.
 const MOST_SPELT_OUT: usize = 3;
@@ -74,8 +74,7 @@ impl Explainer<'_> {
     fn endless(&self, rules: &[RuleId], grounds: Option<&Grounds>) -> Option<String> {
         grounds?.proof.steps.iter().find(|step| matches!(step, Step::Finite(_, End::Last)))?;
         let demands = |rule: RuleId| {
-            let duties = self.spec[rule].response.duties().into_iter();
-            let demanded = duties.filter(|duty| duty.kind == DutyKind::Demand);
+            let demanded = self.spec[rule].norm.demands();
             let trigger = self.spec[rule].trigger.event.id;
             demanded.flat_map(|duty| self.ties.brings(duty.event.id)).map(move |to| (trigger, to))
         };

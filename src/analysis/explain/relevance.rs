@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use super::Explainer;
 use super::clauses::clauses_in;
 use crate::analysis::checks::{Conflict, Grounds, Link, Subject};
+use crate::sleec::obligation::{Course, Instance, Standing};
 use crate::sleec::scenario::Scenario;
-use crate::sleec::spec::{Condition, DutyKind, EventId, MeasureId, Response, RuleId, Trigger};
-use crate::sleec::trace::{Course, Ending, Obligation, Replay, Standing, State, Time, Trace};
+use crate::sleec::spec::{Condition, EventId, MeasureId, RuleId, Trigger};
+use crate::sleec::trace::{Ending, Replay, State, Time, Trace};
 
 #[derive(Default)]
 pub(crate) struct Relevance {
@@ -25,7 +26,7 @@ impl Explainer<'_> {
         }
         for fact in subject.behaviour(self.spec).iter().flat_map(|behaviour| &behaviour.facts) {
             for state in replay.showings(fact).take(1) {
-                relevance.add(&fact.trigger, &replay.course(&fact.responses, state), None);
+                relevance.add(&fact.trigger, &replay.course(&fact.parts, state), None);
             }
         }
         relevance
@@ -76,7 +77,7 @@ impl Explainer<'_> {
                         .filter_map(|it| fallback_by_now(it, course.fired, &replay)),
                 );
             }
-            let guarded = trigger.condition.as_ref().filter(|_| self.spec[rule].is_guard);
+            let guarded = trigger.condition.as_ref().filter(|_| self.spec[rule].is_guard());
             if let Some((condition, last)) = guarded.zip(situation.states.last()) {
                 relevance.add_condition(condition, last, grounds);
             }
@@ -90,12 +91,12 @@ impl Explainer<'_> {
 
 /// What would follow if a pending demand were given up, where that starts within the situation.
 fn fallback_by_now<'t>(
-    obligation: &Obligation<'t>,
+    obligation: &Instance<'t>,
     fired: &'t State,
     replay: &Replay<'t>,
 ) -> Option<Course<'t>> {
-    let Obligation { duty, start, window, standing, .. } = *obligation;
-    let is_pending = standing == Standing::Open && duty.kind == DutyKind::Demand;
+    let Instance { duty, start, window, standing, .. } = *obligation;
+    let is_pending = standing == Standing::Open && duty.is_demand();
     let fallback = duty.fallback.as_deref().filter(|_| is_pending)?;
     let hand_over = window.to.map_or(Some(start), |due| replay.trace.state_at(due))?;
     Some(Course { fired, ..replay.course([fallback], hand_over) })
@@ -153,10 +154,9 @@ impl Relevance {
             }
         }
         for obligation in &course.obligations {
-            self.events.insert(obligation.duty.event.id);
-            self.events.extend(obligation.duty.until.map(|until| until.id));
+            self.events.extend(obligation.duty.events().map(|it| it.id));
             let mut read = Vec::new();
-            obligation.duty.limit.durations().for_each(|it| it.seconds.add_measures(&mut read));
+            obligation.duty.limit.add_measures(&mut read);
             self.read(read, obligation.start);
         }
     }
@@ -185,11 +185,11 @@ impl Relevance {
 }
 
 impl Explainer<'_> {
-    /// What a scenario gives, the events of an expectation, and what the rules that fire read.
+    /// What a scenario gives, the event of an expectation, and what the rules that fire read.
     pub fn relevance_to_scenario(
         &self,
         scenario: &Scenario,
-        expected: &Response,
+        expected: EventId,
         trace: &Trace,
     ) -> Relevance {
         let replay = self.replayer.replay(trace, Ending::Closed);
@@ -201,7 +201,7 @@ impl Explainer<'_> {
                 trigger.condition.iter().for_each(|it| relevance.add_condition(it, state, None));
             }
         }
-        relevance.events.extend(expected.duties().iter().map(|duty| duty.event.id));
+        relevance.events.insert(expected);
         for (&time, step) in &scenario.steps {
             relevance.events.extend(&step.events);
             relevance.read_at.extend(step.measures.keys().map(|&measure| (time, measure)));

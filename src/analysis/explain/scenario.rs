@@ -7,8 +7,9 @@ use crate::analysis::checks::scenarios::{Answer, Judgement};
 use crate::analysis::checks::{Cause, Verdict};
 use crate::base::source::{Source, Span};
 use crate::base::wording::list;
+use crate::sleec::obligation::Obligation;
 use crate::sleec::scenario::{Entry, Expectation, Interval, Proviso, Reason, Scenario, Stage};
-use crate::sleec::spec::{DutyKind, Limit, RelationKind, Response};
+use crate::sleec::spec::{Limit, RelationKind};
 use crate::sleec::trace::Ending;
 
 fn when(time: Interval) -> String {
@@ -65,9 +66,9 @@ impl Explainer<'_> {
         if let Some(duty) = entry.duty
             && let Some(fallback) = &duty.fallback
         {
-            let lead = if duty.kind == DutyKind::Demand { "failing that" } else { "if it happens" };
+            let lead = if duty.is_demand() { "failing that" } else { "if it happens" };
             text += &format!("; {lead}, the rule {}", english.response(fallback));
-            if duty.kind == DutyKind::Demand && entry.closes.is_none() && !entry.has_unknown_limit {
+            if duty.is_demand() && entry.closes.is_none() && !entry.has_unknown_limit {
                 text += &format!(", counted from its start {}", when(entry.start));
             }
         }
@@ -91,7 +92,7 @@ impl Explainer<'_> {
         if entry.is_empty() {
             return "in a window that ends before it starts".to_owned();
         }
-        let until = entry.duty.and_then(|duty| duty.until).map(|it| english.event(it.id));
+        let until = entry.duty.and_then(|duty| duty.until()).map(|it| english.event(it.id));
         let opening = match entry.opens {
             opens if opens.latest <= now || entry.stage == Stage::TakenAsDone => String::new(),
             opens if opens.exact().is_some() && entry.stage == Stage::Required => {
@@ -223,9 +224,9 @@ impl Explainer<'_> {
             expectation.span,
             Diagnosis::new(kind, "expectation", title, String::new()),
         );
-        let duty = &expectation.duty;
+        let duty = Obligation::from(&expectation.duty);
         let (event, now) = (self.english.event(duty.event.id), clock::short(scenario.end()));
-        let is_demand = duty.kind == DutyKind::Demand;
+        let is_demand = duty.is_demand();
         let span = if matches!(duty.limit, Limit::Now) {
             format!("at {now}")
         } else {
@@ -237,8 +238,7 @@ impl Explainer<'_> {
         if let Some(trace) = &judgement.trace {
             let verb = if is_demand { "does not happen" } else { "happens" };
             diagnosis.story = format!("Every rule can be obeyed while {event} {verb} {span}.");
-            let relevance =
-                self.relevance_to_scenario(scenario, &Response::Duty(duty.clone()), trace);
+            let relevance = self.relevance_to_scenario(scenario, duty.event.id, trace);
             let heading = "this has the scenario and obeys every rule";
             diagnosis.timeline = Some(self.timeline(heading, trace, Ending::Closed, &relevance));
         }

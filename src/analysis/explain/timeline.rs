@@ -4,8 +4,9 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Explainer, Relevance};
+use crate::sleec::obligation::Standing;
 use crate::sleec::spec::{EventId, RelationKind};
-use crate::sleec::trace::{Ending, Replay, Standing, State, Time, Trace};
+use crate::sleec::trace::{Ending, Replay, State, Time, Trace};
 
 pub(crate) struct Timeline {
     /// What the trace shows, as the start of a sentence.

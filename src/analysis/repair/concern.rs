@@ -7,7 +7,8 @@ use super::edit::Edit;
 use super::sleec::{Pen, When, defeaters, duties};
 use crate::analysis::explain::{English, Gap, NearMiss};
 use crate::base::source::Span;
-use crate::sleec::spec::{Behaviour, Duty, DutyKind, Fact, Response, RuleId};
+use crate::sleec::obligation::{Node, Obligation};
+use crate::sleec::spec::{Behaviour, Fact, RuleId};
 
 pub(super) struct Closer<'c> {
     pub pen: &'c Pen<'c>,
@@ -24,8 +25,8 @@ impl Closer<'_> {
                 drafts.extend(self.tighten(fact, miss, rule, span));
                 drafts.extend(self.erase(miss.gap, rule, span));
             }
-            drafts.extend(fact.responses.iter().filter_map(|it| self.new_rules(fact, it)));
-            if self.concern.facts.iter().all(|fact| fact.responses.is_empty()) {
+            drafts.extend(fact.parts.iter().filter_map(|it| self.new_rules(fact, it)));
+            if self.concern.facts.iter().all(|fact| fact.parts.is_empty()) {
                 drafts.push(self.new_guard(fact));
             }
         }
@@ -39,14 +40,14 @@ impl Closer<'_> {
         let (extent, edit, change) = match miss.gap {
             Gap::Deadline => {
                 let own = rule
-                    .response
-                    .duties()
+                    .norm
+                    .obligations()
                     .into_iter()
                     .find(|it| it.head.start <= span.start && span.end <= it.end())?;
-                let wanted = fact.responses.iter().flat_map(Response::duties);
+                let wanted = fact.parts.iter().flat_map(Node::obligations);
                 let wanted = wanted
                     .into_iter()
-                    .find(|it| it.event.id == miss.event && it.kind != own.kind)?;
+                    .find(|it| it.event.id == miss.event && it.polarity() != own.polarity())?;
                 let timing = pen.timing(wanted);
                 let change = match timing.is_empty() {
                     true => format!("{name} is about {event} at that very moment."),
@@ -72,8 +73,7 @@ impl Closer<'_> {
                 )
             }
             Gap::Defeater if !case.is_always() => {
-                let narrower =
-                    defeaters(&rule.response).into_iter().find(|it| it.condition.span == span);
+                let narrower = defeaters(rule).find(|it| it.condition.span == span);
                 let old = pen.condition(&narrower?.condition, true);
                 let edit = Edit::replace(span, format!("({old} and (not {}))", pen.when(&case)));
                 let exception = self.english.condition(&narrower?.condition);
@@ -95,13 +95,12 @@ impl Closer<'_> {
             Gap::Condition => {
                 let old = rule.trigger.condition.as_ref().filter(|it| it.span == span)?;
                 let rest = Span { start: rule.trigger.event.span.end, end: rule.item.span.end };
-                let end = if rule.is_guard { rest.end } else { pen.then_in(rest)?.1 };
+                let end = if rule.is_guard() { rest.end } else { pen.then_in(rest)?.1 };
                 let case = self.english.signed(old, false, false);
                 (Span { end, ..rest }, format!("{name} also applies when {case}."))
             }
             Gap::Defeater => {
-                let old =
-                    defeaters(&rule.response).into_iter().find(|it| it.condition.span == span)?;
+                let old = defeaters(rule).find(|it| it.condition.span == span)?;
                 let exception = self.english.condition(&old.condition);
                 (old.span, format!("{name} no longer has the exception that {exception}."))
             }
@@ -137,7 +136,7 @@ impl Closer<'_> {
     }
 
     /// A rule against each way in which the concern's response can be met.
-    fn new_rules(&self, fact: &Fact, response: &Response) -> Option<Draft> {
+    fn new_rules(&self, fact: &Fact, response: &Node) -> Option<Draft> {
         let ways = duties(response, &When::of(&fact.trigger));
         let trigger = self.english.event(fact.trigger.event.id);
         let (mut rules, mut sentences) = (Vec::new(), Vec::new());
@@ -150,7 +149,7 @@ impl Closer<'_> {
                     format!(" while {}", when.in_english(self.english)),
                 ),
             };
-            let verb = if duty.kind == DutyKind::Demand { "forbids" } else { "requires" };
+            let verb = if duty.is_demand() { "forbids" } else { "requires" };
             let what = format!("{}{}", self.english.event(duty.event.id), self.pen.timing(duty));
             // A rule that forbade its own trigger could never fire.
             (duty.event.id != fact.trigger.event.id || duty.limit.opens_late()).then_some(())?;
@@ -158,7 +157,7 @@ impl Closer<'_> {
             sentences
                 .push(format!("A new rule, {name}, {verb} {what} when {trigger} happens{case}."));
         }
-        let has_until = |(duty, _): &(&Duty, When)| duty.until.is_some();
+        let has_until = |(duty, _): &(&Obligation, When)| duty.until().is_some();
         Some(Draft {
             extent: Extent::NewRule,
             rule: None,

@@ -8,8 +8,9 @@ use super::sleec::{Pen, When, defeaters, duties};
 use crate::analysis::checks::Grounds;
 use crate::analysis::explain::{English, clock};
 use crate::base::source::Span;
+use crate::sleec::obligation::{Node, Norm, Obligation};
 use crate::sleec::spec::{
-    Behaviour, Defeater, Duty, DutyKind, EventId, Limit, Response, Rule, RuleId, Ties, Trigger,
+    Behaviour, Defeater, DutyKind, EventId, Limit, Rule, RuleId, Ties, Trigger,
 };
 
 /// The most duties of one item that are tried.
@@ -23,7 +24,7 @@ pub(super) struct Side<'s> {
     rule: Option<RuleId>,
     trigger: &'s Trigger,
     /// `None` for a purpose that is only a trigger.
-    duty: Option<&'s Duty>,
+    duty: Option<&'s Obligation>,
     /// What the defeaters have to say.
     chosen_when: When<'s>,
 }
@@ -31,10 +32,14 @@ pub(super) struct Side<'s> {
 impl<'s> Side<'s> {
     /// The duties of a rule that the proof uses.
     pub fn of_rule(id: RuleId, rule: &'s Rule, grounds: Option<&Grounds>) -> Vec<Self> {
-        let is_used = |duty: &Duty| {
+        let is_used = |duty: &Obligation| {
             grounds.is_none_or(|it| it.involved.iter().any(|clause| clause.span == duty.head))
         };
-        let used = duties(&rule.response, &When::default()).into_iter().filter(|it| is_used(it.0));
+        let all = match &rule.norm {
+            Norm::Response(response) => duties(response, &When::default()),
+            Norm::Guard(prohibition) => vec![(prohibition, When::default())],
+        };
+        let used = all.into_iter().filter(|it| is_used(it.0));
         let side = |(duty, chosen_when)| Side {
             rule: Some(id),
             trigger: &rule.trigger,
@@ -46,7 +51,7 @@ impl<'s> Side<'s> {
 
     pub fn of_purpose(purpose: &'s Behaviour) -> Vec<Self> {
         let sides = purpose.facts.iter().flat_map(|fact| {
-            let all = fact.responses.iter().flat_map(|it| duties(it, &When::default()));
+            let all = fact.parts.iter().flat_map(|it| duties(it, &When::default()));
             let all = all.map(|(duty, when)| (Some(duty), when));
             let side = |(duty, chosen_when)| Side {
                 rule: None,
@@ -54,7 +59,7 @@ impl<'s> Side<'s> {
                 duty,
                 chosen_when,
             };
-            all.chain(fact.responses.is_empty().then(|| (None, When::default()))).map(side)
+            all.chain(fact.parts.is_empty().then(|| (None, When::default()))).map(side)
         });
         sides.take(MOST_DUTIES).collect()
     }
@@ -82,7 +87,7 @@ impl Yielder<'_> {
             for exception in others().map(Side::applies_when).chain(impossible) {
                 drafts.extend(self.exception(rule, own, &exception));
             }
-            if self.pen.spec[rule].is_guard {
+            if self.pen.spec[rule].is_guard() {
                 continue;
             }
             drafts.extend(self.bare_defeater(rule, duty));
@@ -104,15 +109,15 @@ impl Yielder<'_> {
         drafts.into_iter().unique_by(|draft| format!("{:?}", draft.edits)).collect()
     }
 
-    fn does(&self, duty: &Duty) -> String {
-        let verb = if duty.kind == DutyKind::Demand { "requires" } else { "forbids" };
+    fn does(&self, duty: &Obligation) -> String {
+        let verb = if duty.is_demand() { "requires" } else { "forbids" };
         format!("{verb} {}", self.english.event(duty.event.id))
     }
 
     /// What a rule that no longer has this duty allows.
-    fn freedom(&self, duty: &Duty) -> String {
+    fn freedom(&self, duty: &Obligation) -> String {
         let event = self.english.event(duty.event.id);
-        match duty.kind {
+        match duty.polarity() {
             DutyKind::Demand => format!("{event} may be left undone"),
             DutyKind::Prohibition => format!("{event} may happen"),
         }
@@ -121,14 +126,16 @@ impl Yielder<'_> {
     fn exception(&self, id: RuleId, own: &Side, other: &When) -> Option<Draft> {
         let (rule, duty) = (&self.pen.spec[id], own.duty.filter(|_| !other.is_always())?);
         // A last defeater overrules the rule's other duties too, unless it leaves their cases out.
-        let has_others = rule.response.duties().len() > 1
-            && matches!(rule.response, Response::Defeasible { .. });
+        let has_others = rule.norm.obligations().len() > 1
+            && matches!(rule.norm.response(), Some(Node::Defeasible { .. }));
         let when = if has_others { own.chosen_when.and(other) } else { other.clone() };
         let text = self.pen.when(&when);
-        let edit = match (rule.is_guard, &rule.trigger.condition) {
-            (false, _) => Edit::insert(rule.item.span.end, format!(" unless {text}")),
-            (true, None) => Edit::insert(rule.item.span.end, format!(" when (not {text})")),
-            (true, Some(condition)) => {
+        let edit = match (&rule.norm, &rule.trigger.condition) {
+            (Norm::Response(_), _) => Edit::insert(rule.item.span.end, format!(" unless {text}")),
+            (Norm::Guard(_), None) => {
+                Edit::insert(rule.item.span.end, format!(" when (not {text})"))
+            }
+            (Norm::Guard(_), Some(condition)) => {
                 let narrower =
                     format!("({} and (not {text}))", self.pen.condition(condition, true));
                 Edit::replace(condition.span, narrower)
@@ -145,9 +152,9 @@ impl Yielder<'_> {
     }
 
     /// A defeater whose response is just this duty comes to ask nothing.
-    fn bare_defeater(&self, id: RuleId, duty: &Duty) -> Option<Draft> {
-        let is_own = |it: &&Defeater| matches!(&it.response, Some(Response::Duty(own)) if std::ptr::eq(own, duty));
-        let defeater = defeaters(&self.pen.spec[id].response).into_iter().find(is_own)?;
+    fn bare_defeater(&self, id: RuleId, duty: &Obligation) -> Option<Draft> {
+        let is_own = |it: &&Defeater<Node>| matches!(&it.response, Some(Node::One(own)) if own.id == duty.id);
+        let defeater = defeaters(&self.pen.spec[id]).find(is_own)?;
         let (then, _) = self.pen.then_in(defeater.span)?;
         let summary = format!(
             "{} no longer {} when {}, so {} then.",
@@ -161,16 +168,17 @@ impl Yielder<'_> {
     }
 
     /// Makes a demand outlast a prohibition, from either side.
-    fn deadline(&self, rule: RuleId, duty: &Duty, other: &Duty) -> Option<Draft> {
-        let end = |duty: &Duty| match &duty.limit {
+    fn deadline(&self, rule: RuleId, duty: &Obligation, other: &Obligation) -> Option<Draft> {
+        let end = |duty: &Obligation| match &duty.limit {
             Limit::Now => Some(0),
             Limit::Within { to, .. } => to.seconds.as_constant(),
             Limit::Eventually(_) => None,
         };
-        let theirs = end(other).filter(|_| other.kind != duty.kind && !duty.limit.opens_late())?;
+        let theirs = end(other)
+            .filter(|_| other.polarity() != duty.polarity() && !duty.limit.opens_late())?;
         let step = if theirs % 60 == 0 && theirs > 60 { 60 } else { 1 };
         let (name, event) = (self.english.rule_name(rule), self.english.event(duty.event.id));
-        let (seconds, summary) = if duty.kind == DutyKind::Demand {
+        let (seconds, summary) = if duty.is_demand() {
             let later =
                 theirs.checked_add(step).filter(|&it| end(duty).is_some_and(|own| own < it))?;
             (
@@ -193,9 +201,9 @@ impl Yielder<'_> {
         Some(Draft::new(Extent::Deadline, Some(rule), edit, summary))
     }
 
-    fn until(&self, id: RuleId, duty: &Duty, event: EventId) -> Option<Draft> {
+    fn until(&self, id: RuleId, duty: &Obligation, event: EventId) -> Option<Draft> {
         let rule = &self.pen.spec[id];
-        if duty.until.is_some() || rule.is_guard || rule.trigger.event.id == event {
+        if duty.until().is_some() || rule.is_guard() || rule.trigger.event.id == event {
             return None;
         }
         let limit =
@@ -207,17 +215,17 @@ impl Yielder<'_> {
         Some(Draft::new(Extent::Until, Some(id), edit, summary).in_own_syntax())
     }
 
-    fn fallbacks(&self, id: RuleId, duty: &Duty) -> Vec<Draft> {
+    fn fallbacks(&self, id: RuleId, duty: &Obligation) -> Vec<Draft> {
         let spec = self.pen.spec;
         let (Some(last), None) = (spec.events.last(), &duty.fallback) else { return Vec::new() };
         let (name, event) = (self.english.rule_name(id), self.english.event(duty.event.id));
         // Braces keep a later `else` from attaching to the fallback.
-        let otherwise = |text: String| match spec[id].response.has_alternatives() {
+        let otherwise = |text: String| match spec[id].norm.has_alternatives() {
             true => Edit::insert(duty.end(), format!(" otherwise {{{text}}}")),
             false => Edit::insert(duty.end(), format!(" otherwise {text}")),
         };
         let mut drafts = Vec::new();
-        if duty.kind == DutyKind::Demand && !matches!(duty.limit, Limit::Eventually(_)) {
+        if duty.is_demand() && !matches!(duty.limit, Limit::Eventually(_)) {
             let summary = format!(
                 "{name} accepts a late {event}. That makes its deadline optional: any delay is allowed."
             );

@@ -6,9 +6,10 @@ use super::edit::Edit;
 use crate::analysis::explain::English;
 use crate::base::source::Span;
 use crate::base::wording::list;
+use crate::sleec::obligation::{Node, Obligation};
 use crate::sleec::spec::{
-    Comparison, Condition, ConditionKind, Defeater, Duty, DutyKind, Item, Limit, Number, Response,
-    Spec, Trigger, allows_at,
+    Comparison, Condition, ConditionKind, Defeater, Item, Limit, Number, Rule, Spec, Trigger,
+    allows_at,
 };
 use crate::sleec::syntax::tokens::{TokenKind, tokens};
 
@@ -36,16 +37,16 @@ impl<'s> When<'s> {
 }
 
 /// Each duty of a response, with what the defeaters must say at its start for it to apply.
-pub(super) fn duties<'s>(response: &'s Response, when: &When<'s>) -> Vec<(&'s Duty, When<'s>)> {
+pub(super) fn duties<'s>(response: &'s Node, when: &When<'s>) -> Vec<(&'s Obligation, When<'s>)> {
     /// A patch that had to name more defeaters than this would be of no use to anyone.
     const MOST_DEFEATERS: usize = 8;
     match response {
-        Response::Duty(duty) => {
+        Node::One(duty) => {
             let later = duty.fallback.iter().flat_map(|fallback| duties(fallback, when));
             [(duty, when.clone())].into_iter().chain(later).collect()
         }
-        Response::Choice(ways) => ways.iter().flat_map(|way| duties(way, when)).collect(),
-        Response::Defeasible { default, defeaters } => {
+        Node::AnyOf(ways) => ways.iter().flat_map(|way| duties(way, when)).collect(),
+        Node::Defeasible { default, defeaters } => {
             let none_from = |place: usize| {
                 let later = defeaters[place..].iter().take(MOST_DEFEATERS);
                 When(later.map(|it| (&it.condition, false)).collect())
@@ -61,31 +62,25 @@ pub(super) fn duties<'s>(response: &'s Response, when: &When<'s>) -> Vec<(&'s Du
     }
 }
 
-/// Every defeater of a response, however deep.
-pub(super) fn defeaters(response: &Response) -> Vec<&Defeater> {
-    let mut all = Vec::new();
-    response.walk(&mut |part| {
-        if let Response::Defeasible { defeaters, .. } = part {
-            all.extend(defeaters);
-        }
-    });
-    all
+/// Every defeater of a rule, however deep.
+pub(super) fn defeaters(rule: &Rule) -> impl Iterator<Item = &Defeater<Node>> {
+    rule.norm.response().into_iter().flat_map(Node::defeaters)
 }
 
-impl Duty {
+impl Obligation {
     /// From its head to just before its `until`.
     pub(super) fn limit_span(&self) -> Span {
         let written = match self.limit {
             Limit::Within { span, .. } | Limit::Eventually(span) => Some(span),
             Limit::Now => None,
         };
-        let written = written.filter(|&span| self.until.is_none_or(|until| until.span != span));
+        let written = written.filter(|&span| self.until().is_none_or(|until| until.span != span));
         Span { start: self.head.end, end: written.map_or(self.head.end, |span| span.end) }
     }
 
     /// Where its `otherwise` would go.
     pub(super) fn end(&self) -> u32 {
-        self.until.map_or(self.limit_span().end, |until| until.span.end)
+        self.until().map_or(self.limit_span().end, |until| until.span.end)
     }
 }
 
@@ -103,8 +98,8 @@ impl<'s> Pen<'s> {
         let triggers = spec.rules.iter().map(|it| &it.trigger).chain(facts.map(|it| &it.trigger));
         let mut conditions = triggers.flat_map(|it| &it.condition).collect_vec();
         for rule in &spec.rules {
-            conditions.extend(defeaters(&rule.response).into_iter().map(|it| &it.condition));
-            let durations = rule.response.duties().into_iter().flat_map(|it| it.limit.durations());
+            conditions.extend(defeaters(rule).map(|it| &it.condition));
+            let durations = rule.norm.obligations().into_iter().flat_map(|it| it.limit.durations());
             spans.extend(
                 durations.filter(|it| it.seconds.as_constant().is_none()).map(|it| it.span),
             );
@@ -185,7 +180,7 @@ impl<'s> Pen<'s> {
     }
 
     /// The limit and the `until` of a duty as they are written, with a space before them.
-    pub fn timing(&self, duty: &Duty) -> String {
+    pub fn timing(&self, duty: &Obligation) -> String {
         let span = Span { end: duty.end(), ..duty.limit_span() };
         let tokens = tokens(self.spec.source.text(), span);
         let comments = tokens.filter(|it| it.kind == TokenKind::Comment);
@@ -200,8 +195,8 @@ impl<'s> Pen<'s> {
     }
 
     /// The duty that rules this one out.
-    pub fn opposite(&self, duty: &Duty) -> String {
-        let not = if duty.kind == DutyKind::Demand { "not " } else { "" };
+    pub fn opposite(&self, duty: &Obligation) -> String {
+        let not = if duty.is_demand() { "not " } else { "" };
         format!("{not}{}{}", self.spec[duty.event.id].item.name, self.timing(duty))
     }
 

@@ -150,7 +150,7 @@ impl<'j> Judge<'j> {
     fn outlaws_trigger(&self, spec: &Spec, concern: usize) -> bool {
         let facts = &spec.concerns[concern].facts;
         let control = Control { cancelled: self.cancelled, ..Control::default() };
-        facts.iter().any(|fact| !fact.responses.is_empty())
+        facts.iter().any(|fact| !fact.parts.is_empty())
             && !facts
                 .iter()
                 .all(|fact| checks::can_fire(spec, &fact.trigger, &self.settings, control))

@@ -13,13 +13,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::clause::Role;
-use super::response::Branching;
+use super::fold::{Fold, Ways};
 use super::writer::{Window, Writer};
 use crate::logic::fol::{Formula, Origin, Term};
-use crate::sleec::spec::{
-    ConditionKind, Defeater, Duty, DutyKind, EventId, Limit, Number, RelationKind, Response,
-    RuleId, Spec, Ties,
-};
+use crate::sleec::obligation::{Node, Norm, Obligation};
+use crate::sleec::spec::{DutyKind, EventId, Limit, Number, RelationKind, RuleId, Spec, Ties};
 use binding::Sought;
 
 /// When a response starts.
@@ -53,8 +51,10 @@ pub(super) struct ClashWriter<'c> {
 impl ClashWriter<'_> {
     pub fn doomed(&self, rule: RuleId) -> Formula {
         let (root, rule) = (ClashWriter { path: &[rule], ..*self }, &self.spec[rule]);
-        self.writer
-            .some_firing(&rule.trigger, |time| root.closed(&rule.response, Start::Past(time)))
+        self.writer.some_firing(&rule.trigger, |time| match &rule.norm {
+            Norm::Response(response) => root.closed(response, Start::Past(time)),
+            Norm::Guard(prohibition) => root.prohibition_closed(prohibition, Start::Past(time)),
+        })
     }
 
     fn now(&self) -> Term {
@@ -70,25 +70,16 @@ impl ClashWriter<'_> {
     }
 
     /// No continuation meets the response.
-    fn closed(&self, response: &Response, start: Start) -> Formula {
-        let inner = |part: &Response| self.closed(part, start);
-        match (response, start) {
-            (Response::Duty(duty), _) if duty.kind == DutyKind::Demand => {
-                self.demand_closed(duty, start)
-            }
-            (Response::Duty(duty), _) => self.prohibition_closed(duty, start),
-            (Response::Choice(ways), _) => Formula::all(ways.iter().map(inner)),
-            (Response::Defeasible { default, defeaters }, Start::Past(time)) => {
-                self.writer.branches(Some(default), defeaters, time, Branching::Cases, &inner)
-            }
-            (Response::Defeasible { default, defeaters }, _) => {
-                let branches = possible_branches(default, defeaters);
-                Formula::all(branches.map(|branch| branch.map_or(Formula::FALSE, inner)))
-            }
-        }
+    fn closed(&self, response: &Node, start: Start) -> Formula {
+        let claim = &|duty: &Obligation| match duty.polarity() {
+            DutyKind::Demand => self.demand_closed(duty, start),
+            DutyKind::Prohibition => self.prohibition_closed(duty, start),
+        };
+        let known = if let Start::Past(time) = start { Some(time) } else { None };
+        Fold { writer: self.writer, start: known, ways: Ways::All, claim }.over(response)
     }
 
-    fn demand_closed(&self, duty: &Duty, start: Start) -> Formula {
+    fn demand_closed(&self, duty: &Obligation, start: Start) -> Formula {
         let writer = self.writer;
         let (time, window, is_exact) = match start {
             Start::Past(time) => (time, writer.window(&duty.limit, time), true),
@@ -140,7 +131,7 @@ impl ClashWriter<'_> {
         Formula::all([unmet, blocked].into_iter().chain(fallback_closed))
     }
 
-    fn prohibition_closed(&self, duty: &Duty, start: Start) -> Formula {
+    fn prohibition_closed(&self, duty: &Obligation, start: Start) -> Formula {
         let writer = self.writer;
         let time = match start {
             Start::Past(time) => time,
@@ -172,7 +163,7 @@ impl ClashWriter<'_> {
     }
 
     /// No continuation can end the duty from now up to an instant, or with `None` ever.
-    fn stays(&self, duty: &Duty, up_to: Option<&Term>) -> Formula {
+    fn stays(&self, duty: &Obligation, up_to: Option<&Term>) -> Formula {
         match self.ties.own_until(duty) {
             None => Formula::TRUE,
             Some(_) if self.depth == 0 => Formula::FALSE,
@@ -186,7 +177,7 @@ impl ClashWriter<'_> {
     /// A formula holds from the first breach of a prohibition, which no `until` event can still join.
     fn at_sure_breach(
         &self,
-        duty: &Duty,
+        duty: &Obligation,
         start: &Term,
         then: impl FnOnce(&Term) -> Formula,
     ) -> Formula {
@@ -204,9 +195,9 @@ impl ClashWriter<'_> {
     }
 
     /// A binding demand brings a prohibition's event about within the window.
-    fn forced(&self, prohibition: &Duty, window: &Window) -> Formula {
+    fn forced(&self, prohibition: &Obligation, window: &Window) -> Formula {
         let demands = self.ties.brought_by(prohibition.event.id);
-        let such = &|_: &Duty, due: &Window| {
+        let such = &|_: &Obligation, due: &Window| {
             let is_within = encloses(window, &self.rest_of(due));
             Formula::all([is_within, self.stays(prohibition, due.to.as_ref())])
         };
@@ -226,9 +217,9 @@ impl ClashWriter<'_> {
             return Formula::any(is_empty);
         }
         let (prohibitions, demands) = (&self.ties.brings(event), &self.ties.rivals(event));
-        let such = &|duty: &Duty, its: &Window| self.blocks(duty, its, window);
+        let such = &|duty: &Obligation, its: &Window| self.blocks(duty, its, window);
         let sought = Sought { prohibitions, demands, such, breach_within: Some(window) };
-        let duties = self.rules.iter().flat_map(|&rule| self.spec[rule].response.duties());
+        let duties = self.rules.iter().flat_map(|&rule| self.spec[rule].norm.obligations());
         let blockers = duties.filter(|duty| sought.matches(duty)).collect_vec();
         // If every prohibition has begun by now, the longest covers all that any does.
         if self.may_tile && (!demands.is_empty() || blockers.iter().any(|it| it.limit.opens_late()))
@@ -248,8 +239,8 @@ impl ClashWriter<'_> {
 
     /// A binding duty, with the window `its`, leaves no instant of another window to an event that
     /// it forbids or excludes.
-    fn blocks(&self, duty: &Duty, its: &Window, window: &Window) -> Formula {
-        match (duty.kind, &window.to) {
+    fn blocks(&self, duty: &Obligation, its: &Window, window: &Window) -> Formula {
+        match (duty.polarity(), &window.to) {
             (DutyKind::Prohibition, to) => {
                 Formula::all([encloses(its, window), self.stays(duty, to.as_ref())])
             }
@@ -262,7 +253,7 @@ impl ClashWriter<'_> {
     }
 
     /// Each instant of the window is blocked, by one of these duties or by a rival in the last state.
-    fn tiled(&self, window: &Window, sought: Sought, blockers: &[&Duty]) -> Formula {
+    fn tiled(&self, window: &Window, sought: Sought, blockers: &[&Obligation]) -> Formula {
         // The first instant that is not blocked is the window's first, or follows a blocker's last.
         let blocked = |time: &Term| window.contains(time).implies(self.blocked_at(time, sought));
         let mut lengths = vec![&Number::Constant(0)];
@@ -281,7 +272,7 @@ impl ClashWriter<'_> {
         };
         // The last instant, and those after the latest blockers, are implied but end searches sooner.
         let never_again = || {
-            let such = &|duty: &Duty, its: &Window| {
+            let such = &|duty: &Obligation, its: &Window| {
                 Formula::all([Formula::Constant(its.to.is_none()), self.stays(duty, None)])
             };
             self.some_binding(Sought { demands: &[], such, ..sought })
@@ -297,7 +288,7 @@ impl ClashWriter<'_> {
 
     fn blocked_at(&self, time: &Term, sought: Sought) -> Formula {
         let instant = Window::at(time);
-        let such = &|duty: &Duty, its: &Window| self.blocks(duty, its, &instant);
+        let such = &|duty: &Obligation, its: &Window| self.blocks(duty, its, &instant);
         Formula::any([
             self.some_binding(Sought { such, ..sought }),
             self.some_happens(sought.demands, time),
@@ -330,8 +321,7 @@ impl ClashWriter<'_> {
     /// No relation keeps an event that the rules demand out of the last state.
     pub fn demands_are_possible(&self) -> Formula {
         let (writer, now) = (self.writer, self.now());
-        let duties = self.rules.iter().flat_map(|&rule| self.spec[rule].response.duties());
-        let demanded = duties.filter(|duty| duty.kind == DutyKind::Demand);
+        let demanded = self.rules.iter().flat_map(|&rule| self.spec[rule].norm.demands());
         let events: FxHashSet<_> = demanded.flat_map(|it| self.ties.brings(it.event.id)).collect();
         let holds = |condition| writer.condition(condition, &now, Role::Condition);
         Formula::all(self.spec.relations.iter().filter_map(|relation| match &relation.kind {
@@ -373,18 +363,4 @@ fn encloses(outer: &Window, inner: &Window) -> Formula {
         (Some(inner), Some(outer)) => inner.clone().at_most(outer.clone(), Origin::NONE),
     };
     Formula::all(outer.from.iter().map(|from| inner.opens_from(from)).chain([ends_in_time]))
-}
-
-/// The responses that defeaters can choose, with `None` for one that asks nothing.
-fn possible_branches<'r>(
-    default: &'r Response,
-    defeaters: &'r [Defeater],
-) -> impl Iterator<Item = Option<&'r Response>> {
-    let is = |defeater: &Defeater, value| matches!(defeater.condition.kind, ConditionKind::Constant(v) if v == value);
-    let last_sure = defeaters.iter().rposition(|defeater| is(defeater, true));
-    let possible =
-        defeaters[last_sure.unwrap_or(0)..].iter().filter(move |defeater| !is(defeater, false));
-    possible
-        .map(|defeater| defeater.response.as_ref())
-        .chain(last_sure.is_none().then_some(Some(default)))
 }

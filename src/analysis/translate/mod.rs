@@ -5,6 +5,7 @@
 
 mod clash;
 mod clause;
+mod fold;
 mod relation;
 mod response;
 mod scenario;
@@ -71,26 +72,11 @@ impl<'s> Translation<'s> {
             .then_some(Unaided { situation, ties: &self.ties });
         let (spec, writer) = (self.spec, Writer { unaided, ..Writer::new(&self.vocabulary) });
         let none = Origin::NONE;
-        let response = |rule: RuleId, status| {
-            let writer = &writer;
-            move |time: &Term| writer.response(&spec[rule].response, time, status)
-        };
         match premise {
-            Premise::Rule(rule) | Premise::RuleSoFar(rule) | Premise::Breaks(rule)
-                if spec[rule].is_guard =>
-            {
-                writer.guard(&spec[rule], premise != Premise::Breaks(rule))
-            }
-            Premise::Rule(rule) | Premise::Unaided(rule) => {
-                writer.every_firing(&spec[rule].trigger, response(rule, Status::Met))
-            }
-            Premise::RuleSoFar(rule) => {
-                writer.every_firing(&spec[rule].trigger, response(rule, Status::MetSoFar))
-            }
+            Premise::Rule(rule) | Premise::Unaided(rule) => writer.rule(&spec[rule], Status::Met),
+            Premise::RuleSoFar(rule) => writer.rule(&spec[rule], Status::MetSoFar),
+            Premise::Breaks(rule) => writer.rule(&spec[rule], Status::Broken),
             Premise::Fires(rule) => writer.some_firing(&spec[rule].trigger, |_| Formula::TRUE),
-            Premise::Breaks(rule) => {
-                writer.some_firing(&spec[rule].trigger, response(rule, Status::Broken))
-            }
             Premise::Concern(index) => writer.shown(&spec.concerns[index]),
             Premise::Purpose(index) => writer.shown(&spec.purposes[index]),
             Premise::Relation(relation) => writer.relation(&spec[relation].kind),

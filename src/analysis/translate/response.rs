@@ -3,9 +3,11 @@
 //! Broken is not the negation of met: where a fallback finds no state, a response is neither.
 
 use super::clause::Role;
+use super::fold::{Fold, Ways};
 use super::writer::{Window, Writer};
 use crate::logic::fol::{Formula, Origin, Term};
-use crate::sleec::spec::{Behaviour, Defeater, Duty, DutyKind, Limit, Response, Rule};
+use crate::sleec::obligation::{Kind, Node, Norm, Obligation};
+use crate::sleec::spec::{Behaviour, DutyKind, Limit, Rule};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Status {
@@ -15,18 +17,8 @@ pub(super) enum Status {
     Broken,
 }
 
-/// How a formula is to read a choice between branches. Both say the same; the search does best
-/// with the first for what always holds, and with the second for what is to be found.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Branching {
-    /// If a branch is taken, its formula holds; a defeater that asks nothing is satisfied.
-    Implications,
-    /// Some branch is taken and its formula holds; a defeater that asks nothing gives false.
-    Cases,
-}
-
-pub(super) fn origin_of(duty: &Duty) -> Origin {
-    match duty.kind {
+pub(super) fn origin_of(duty: &Obligation) -> Origin {
+    match duty.polarity() {
         DutyKind::Demand => Role::Demand.at(duty.head),
         DutyKind::Prohibition => Role::Prohibition.at(duty.head),
     }
@@ -36,74 +28,40 @@ impl Writer<'_> {
     pub fn shown(&self, behaviour: &Behaviour) -> Formula {
         Formula::all(behaviour.facts.iter().map(|fact| {
             self.some_firing(&fact.trigger, |time| {
-                Formula::all(fact.responses.iter().map(|r| self.response(r, time, Status::Met)))
+                Formula::all(fact.parts.iter().map(|r| self.response(r, time, Status::Met)))
             })
         }))
     }
 
-    pub fn response(&self, response: &Response, start: &Term, status: Status) -> Formula {
-        let inner = |part: &Response| self.response(part, start, status);
-        match (response, status) {
-            (Response::Duty(duty), _) => self.duty(duty, start, status),
-            (Response::Choice(ways), Status::Broken) => Formula::all(ways.iter().map(inner)),
-            (Response::Choice(ways), _) => Formula::any(ways.iter().map(inner)),
-            (Response::Defeasible { default, defeaters }, _) => {
-                let branching = if status == Status::Broken {
-                    Branching::Cases
-                } else {
-                    Branching::Implications
-                };
-                self.branches(Some(default), defeaters, start, branching, &inner)
+    /// Every firing of the rule has this status, or for `Broken`, some firing.
+    pub fn rule(&self, Rule { trigger, norm, .. }: &Rule, status: Status) -> Formula {
+        let applies = |time: &Term| self.trigger_condition(trigger, time);
+        match (norm, status) {
+            (Norm::Response(node), Status::Broken) => {
+                self.some_firing(trigger, |time| self.response(node, time, status))
             }
+            (Norm::Response(node), _) => {
+                self.every_firing(trigger, |time| self.response(node, time, status))
+            }
+            (Norm::Guard(it), Status::Broken) => self.sometime(it.event.id, origin_of(it), applies),
+            (Norm::Guard(it), _) => self.whenever(it.event.id, origin_of(it), |at| !applies(at)),
         }
     }
 
-    /// The formula of the branch that the defeaters choose: that of the last one that holds.
-    ///
-    /// Without a default, one of them is known to hold. Halving keeps the formula shallow and
-    /// nearly linear in size, however many defeaters there are.
-    pub fn branches(
-        &self,
-        default: Option<&Response>,
-        defeaters: &[Defeater],
-        start: &Term,
-        branching: Branching,
-        formula_of: &dyn Fn(&Response) -> Formula,
-    ) -> Formula {
-        match (default, defeaters) {
-            (Some(default), []) => return formula_of(default),
-            (None, [only]) => {
-                let nothing_asked = Formula::Constant(branching == Branching::Implications);
-                return only.response.as_ref().map_or(nothing_asked, formula_of);
-            }
-            _ => {}
-        }
-        let (earlier, later) = defeaters.split_at(defeaters.len() / 2);
-        let later_holds =
-            Formula::any(later.iter().map(|d| self.condition(&d.condition, start, Role::Defeater)));
-        let earlier = self.branches(default, earlier, start, branching, formula_of);
-        let later = self.branches(None, later, start, branching, formula_of);
-        let none_holds = !later_holds.clone();
-        match branching {
-            Branching::Implications => Formula::all([
-                Formula::any([later_holds, earlier]),
-                Formula::any([none_holds, later]),
-            ]),
-            Branching::Cases => Formula::any([
-                Formula::all([none_holds, earlier]),
-                Formula::all([later_holds, later]),
-            ]),
-        }
+    fn response(&self, node: &Node, start: &Term, status: Status) -> Formula {
+        let ways = if status == Status::Broken { Ways::All } else { Ways::OneIfAsked };
+        let claim = &|duty: &Obligation| self.duty(duty, start, status);
+        Fold { writer: self, start: Some(start), ways, claim }.over(node)
     }
 
-    fn duty(&self, duty: &Duty, start: &Term, status: Status) -> Formula {
+    pub fn duty(&self, duty: &Obligation, start: &Term, status: Status) -> Formula {
         let window = self.window(&duty.limit, start);
         let occurs = || self.settled(duty, start, &window);
         let fallback = duty
             .fallback
             .as_deref()
             .map(|fallback| move |hand_over: &Term| self.response(fallback, hand_over, status));
-        match (duty.kind, status) {
+        match (duty.polarity(), status) {
             (DutyKind::Demand, Status::Broken) => Formula::all(
                 [!occurs()].into_iter().chain(fallback.map(|f| self.at_deadline(duty, start, f))),
             ),
@@ -124,25 +82,27 @@ impl Writer<'_> {
     }
 
     /// A demand is met or cancelled within its window; a prohibition is breached there.
-    pub fn settled(&self, duty: &Duty, start: &Term, window: &Window) -> Formula {
+    pub fn settled(&self, duty: &Obligation, start: &Term, window: &Window) -> Formula {
         let (event, origin) = (duty.event.id, origin_of(duty));
-        if duty.until.is_none() {
-            return self.occurs(event, origin, window);
-        }
-        if duty.kind == DutyKind::Prohibition {
-            return self.sometime(event, origin, |time| {
+        match duty.kind {
+            Kind::Demand | Kind::Prohibition => self.occurs(event, origin, window),
+            Kind::ProhibitionUntil(_) => self.sometime(event, origin, |time| {
                 Formula::all([window.contains(time), !self.ends(duty, start, Some(time))])
-            });
+            }),
+            Kind::DemandUntil(_) => {
+                // A measured deadline may lie before the start, which is then when the demand fails.
+                let at_start =
+                    duty.limit.is_measured().then(|| self.ends(duty, start, Some(start)));
+                let done = self.occurs(event, origin, window);
+                let ways = [done, self.ends(duty, start, window.to.as_ref())];
+                Formula::any(ways.into_iter().chain(at_start))
+            }
         }
-        // A measured deadline may lie before the start, which is then when the demand fails.
-        let at_start = duty.limit.is_measured().then(|| self.ends(duty, start, Some(start)));
-        let ways = [self.occurs(event, origin, window), self.ends(duty, start, window.to.as_ref())];
-        Formula::any(ways.into_iter().chain(at_start))
     }
 
     /// The duty's `until` event happens from its start up to an instant, and counts.
-    pub fn ends(&self, duty: &Duty, start: &Term, by: Option<&Term>) -> Formula {
-        let Some(until) = duty.until else { return Formula::FALSE };
+    pub fn ends(&self, duty: &Obligation, start: &Term, by: Option<&Term>) -> Formula {
+        let Some(until) = duty.until() else { return Formula::FALSE };
         let origin = Role::Until.at(until.span);
         let last = self.unaided.and_then(|unaided| unaided.last_that_counts(until.id));
         let last = last.map(|last| Term::Constant(last.into()));
@@ -153,18 +113,8 @@ impl Writer<'_> {
         })
     }
 
-    /// A guard is obeyed, or else broken.
-    pub fn guard(&self, guard: &Rule, is_obeyed: bool) -> Formula {
-        let (event, origin) = (guard.trigger.event.id, origin_of(guard.response.duties()[0]));
-        let applies = |time: &Term| self.trigger_condition(&guard.trigger, time);
-        match is_obeyed {
-            true => self.whenever(event, origin, |time| !applies(time)),
-            false => self.sometime(event, origin, applies),
-        }
-    }
-
     /// A demand is due now or later.
-    pub fn is_pending(&self, duty: &Duty, start: &Term) -> Formula {
+    pub fn is_pending(&self, duty: &Obligation, start: &Term) -> Formula {
         let window = self.window(&duty.limit, start);
         let Some(deadline) = window.to else { return Formula::TRUE };
         let candidates =
@@ -175,7 +125,7 @@ impl Writer<'_> {
     /// There is a state at the instant at which a demand fails, and a formula holds from there.
     pub fn at_deadline(
         &self,
-        duty: &Duty,
+        duty: &Obligation,
         start: &Term,
         then: impl FnOnce(&Term) -> Formula,
     ) -> Formula {
@@ -195,7 +145,7 @@ impl Writer<'_> {
     /// A prohibition is broken, and a formula holds from its first forbidden occurrence.
     pub fn at_first_breach(
         &self,
-        duty: &Duty,
+        duty: &Obligation,
         start: &Term,
         then: impl FnOnce(&Term) -> Formula,
     ) -> Formula {

@@ -9,14 +9,14 @@ use rustc_hash::FxHashMap;
 
 use super::Translation;
 use super::clause::Role;
-use super::response::{Branching, Status};
+use super::fold::{Fold, Ways};
+use super::response::Status;
 use super::vocabulary::field_of;
 use super::writer::{Window, Writer};
 use crate::logic::fol::{Formula, Origin, Term};
+use crate::sleec::obligation::{Node, Obligation};
 use crate::sleec::scenario::{Inquiry, Probe};
-use crate::sleec::spec::{
-    Duty, DutyKind, EventId, MeasureKind, RelationKind, Response, Rule, Spec,
-};
+use crate::sleec::spec::{EventId, MeasureKind, RelationKind, Spec, Trigger};
 
 const NONE: Origin = Origin::NONE;
 /// How many calls are traced back inside circles, and how far. Beyond that the formula lets more
@@ -34,7 +34,7 @@ struct ScenarioWriter<'w> {
     inquiry: &'w Inquiry<'w>,
     callable: Vec<EventId>,
     /// For each event, the rules that can demand it.
-    demanders: FxHashMap<EventId, Vec<&'w Rule>>,
+    demanders: FxHashMap<EventId, Vec<(&'w Trigger, &'w Node)>>,
     /// Events with one number can call for one another.
     circles: FxHashMap<EventId, usize>,
     unfoldings: Cell<usize>,
@@ -49,12 +49,10 @@ impl Translation<'_> {
         for rule in
             spec.rules.iter().filter(|it| callable.binary_search(&it.trigger.event.id).is_ok())
         {
-            let demands =
-                rule.response.duties().into_iter().filter(|it| it.kind == DutyKind::Demand);
-            demands
-                .map(|it| it.event.id)
-                .unique()
-                .for_each(|it| demanders.entry(it).or_default().push(rule));
+            for event in rule.norm.demands().map(|it| it.event.id).unique() {
+                let asked = rule.norm.response().map(|response| (&rule.trigger, response));
+                demanders.entry(event).or_default().extend(asked);
+            }
         }
         let writer = ScenarioWriter {
             writer: Writer::new(&self.vocabulary),
@@ -112,7 +110,7 @@ impl ScenarioWriter<'_> {
             Probe::Nothing => Formula::TRUE,
             Probe::Duty { duty, is_met } => {
                 let status = if is_met { Status::Met } else { Status::Broken };
-                writer.response(&Response::Duty(duty.clone()), &self.end(), status)
+                writer.duty(&duty.into(), &self.end(), status)
             }
             Probe::Occurs(event, window) => occurs(event, window),
             Probe::Lacks(event, window) => !occurs(event, window),
@@ -153,10 +151,10 @@ impl ScenarioWriter<'_> {
         let tried = (self.inquiry.tried() == Some(event)).then(|| self.end());
         let given = self.listed(event).chain(tried);
         let mut ways = given.map(|at| time.clone().equal(at, NONE)).collect_vec();
-        ways.extend(self.demanders.get(&event).into_iter().flatten().map(|rule| {
-            writer.some_firing(&rule.trigger, |fired| {
-                let demands = self.demands(&rule.response, fired, event, time);
-                Formula::all([demands, founded(rule.trigger.event.id, fired)])
+        ways.extend(self.demanders.get(&event).into_iter().flatten().map(|(trigger, response)| {
+            writer.some_firing(trigger, |fired| {
+                let demands = self.demands(response, fired, event, time);
+                Formula::all([demands, founded(trigger.event.id, fired)])
             })
         }));
         for relation in &self.spec.relations {
@@ -192,17 +190,14 @@ impl ScenarioWriter<'_> {
     }
 
     /// A demand of this response is in force, and this occurrence is what meets it.
-    fn demands(&self, response: &Response, start: &Term, event: EventId, time: &Term) -> Formula {
+    fn demands(&self, response: &Node, start: &Term, event: EventId, time: &Term) -> Formula {
+        let claim = &|duty: &Obligation| self.calls_for(duty, start, event, time);
+        Fold { writer: &self.writer, start: Some(start), ways: Ways::One, claim }.over(response)
+    }
+
+    fn calls_for(&self, duty: &Obligation, start: &Term, event: EventId, time: &Term) -> Formula {
         let writer = &self.writer;
-        let inner = |part: &Response| self.demands(part, start, event, time);
-        let duty = match response {
-            Response::Duty(duty) => duty,
-            Response::Choice(ways) => return Formula::any(ways.iter().map(inner)),
-            Response::Defeasible { default, defeaters } => {
-                return writer.branches(Some(default), defeaters, start, Branching::Cases, &inner);
-            }
-        };
-        let is_wanted = |duty: &Duty| duty.kind == DutyKind::Demand && duty.event.id == event;
+        let is_wanted = |duty: &Obligation| duty.is_demand() && duty.event.id == event;
         let itself = is_wanted(duty).then(|| {
             let window = writer.window(&duty.limit, start);
             let not_sooner = |other, window: &Window| {
@@ -211,22 +206,20 @@ impl ScenarioWriter<'_> {
                 })
             };
             let stands =
-                duty.until.map(|until| not_sooner(until.id, &Window::onwards(start, NONE)));
+                duty.until().map(|until| not_sooner(until.id, &Window::onwards(start, NONE)));
             let is_unlisted = self.listed(event).map(|at| !window.contains(&at));
             let is_first = [window.contains(time), not_sooner(event, &window)];
             Formula::all(is_first.into_iter().chain(stands).chain(is_unlisted))
         });
-        let fallback = duty.fallback.as_deref().filter(|it| it.duties().into_iter().any(is_wanted));
+        let fallback =
+            duty.fallback.as_deref().filter(|it| it.obligations().into_iter().any(is_wanted));
         let after_failure = fallback.map(|fallback| {
             let then = |hand_over: &Term| self.demands(fallback, hand_over, event, time);
-            if duty.kind == DutyKind::Prohibition {
+            if !duty.is_demand() {
                 return writer.at_first_breach(duty, start, then);
             }
-            let alone = Response::Duty(Duty { fallback: None, ..duty.clone() });
-            Formula::all([
-                writer.response(&alone, start, Status::Broken),
-                writer.at_deadline(duty, start, then),
-            ])
+            let missed = !writer.settled(duty, start, &writer.window(&duty.limit, start));
+            Formula::all([missed, writer.at_deadline(duty, start, then)])
         });
         Formula::any(itself.into_iter().chain(after_failure))
     }

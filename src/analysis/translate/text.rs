@@ -35,7 +35,7 @@ pub(crate) fn to_text(spec: &Spec) -> String {
         let id = RuleId::new(index);
         file.source(rule.item.span);
         file.statement(&format!("formula {}", spelled(name)), Premise::Rule(id));
-        if !rule.is_guard {
+        if !rule.is_guard() {
             file.named("goal", &format!("fires_{name}"), Premise::Fires(id));
         }
         let breaks = spelled(&file.fresh(&format!("breaks_{name}")));

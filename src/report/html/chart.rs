@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use crate::analysis::explain::{Band, Chart, English, Force, clock};
+use crate::sleec::obligation::Standing;
 use crate::sleec::spec::DutyKind::{Demand, Prohibition};
-use crate::sleec::trace::{Standing, Window};
+use crate::sleec::trace::Window;
 
 /// Beyond either, a drawing cannot be read. The steps in words still tell the whole trace.
 const MOST_LANES: usize = 40;

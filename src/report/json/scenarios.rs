@@ -12,7 +12,7 @@ use crate::analysis::explain::{Diagnosis, Explainer};
 use crate::base::source::Source;
 use crate::report::ScriptReport;
 use crate::sleec::scenario::{self, Entry, Interval, Stage};
-use crate::sleec::spec::{EventId, Response, Spec};
+use crate::sleec::spec::{EventId, Spec};
 
 #[derive(Serialize)]
 struct Document<'r> {
@@ -137,9 +137,9 @@ impl Converter<'_> {
         let Converter { spec, explainer } = self;
         let scenario = answer.scenario;
         let expectations = answer.expectations.iter().map(|(expectation, judgement)| {
-            let expected = Response::Duty(expectation.duty.clone());
+            let expected = expectation.duty.event.id;
             let trace = judgement.trace.as_ref().map(|trace| {
-                states(spec, trace, &explainer.relevance_to_scenario(scenario, &expected, trace))
+                states(spec, trace, &explainer.relevance_to_scenario(scenario, expected, trace))
             });
             let told = explainer.expectation(scenario, expectation, judgement, source);
             Expectation {
@@ -215,7 +215,7 @@ impl Converter<'_> {
             set_off_by,
             from: entry.opens.into(),
             to: entry.closes.map(Instant::from),
-            until: entry.duty.and_then(|duty| duty.until).map(|it| self.name(it.id)),
+            until: entry.duty.and_then(|duty| duty.until()).map(|it| self.name(it.id)),
             conditional: !entry.provisos.is_empty() || !entry.alternatives.is_empty(),
             depends_on: entry.unknowns.iter().map(|&it| spec[it].item.name.clone()).collect(),
             message: self.explainer.entry(entry, now.into()),

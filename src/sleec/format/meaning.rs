@@ -56,8 +56,8 @@ fn items(spec: &Spec) -> impl Iterator<Item = Term> {
     // The allows are judged with the comments.
     let Spec { source: _, allows: _, events, measures, rules, concerns, purposes, relations } =
         spec;
-    let rule = |Rule { item, is_guard, trigger: when, response: then }: &Rule| {
-        node("rule", [atom((&item.name, is_guard)), trigger(when), response(then)])
+    let rule = |rule @ Rule { item, trigger: when, response: then, norm: _ }: &Rule| {
+        node("rule", [atom((&item.name, rule.is_guard())), trigger(when), response(then)])
     };
     (events.iter().map(|Event { item, actor }| atom((&item.name, actor))))
         .chain(measures.iter().map(|Measure { item, kind }| atom((&item.name, kind))))
@@ -68,7 +68,7 @@ fn items(spec: &Spec) -> impl Iterator<Item = Term> {
 }
 
 fn behaviour(label: &'static str, Behaviour { item, facts }: &Behaviour) -> Term {
-    let fact = |Fact { trigger: when, responses }: &Fact| {
+    let fact = |Fact { trigger: when, responses, parts: _ }: &Fact| {
         node("fact", [trigger(when)].into_iter().chain(responses.iter().map(response)))
     };
     node(label, facts.iter().map(fact).chain([atom(&item.name)]))

@@ -1,4 +1,4 @@
-//! The open obligations, indexed by the events and instants that can change them, so that a state
+//! The open firings, indexed by the events and instants that can change them, so that a state
 //! touches only those that it does change.
 
 use std::collections::BTreeSet;
@@ -7,18 +7,18 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::duty::{Way, Ways};
 use super::queue::{Queue, Waiter};
-use crate::sleec::spec::{DutyKind, EventId};
+use crate::sleec::obligation::{ObligationId, Way};
+use crate::sleec::spec::EventId;
 use crate::sleec::trace::{State, Time};
 
-/// With more open obligations than this, a subject keeps only those that can decide its verdict.
+/// With more open firings than this, a subject keeps only those that can decide its verdict.
 pub(super) const CROWD: usize = 1024;
 
 /// What is left of one firing, or of several with the same future.
-pub(crate) struct Obligation<'s> {
+pub(crate) struct OpenFiring<'s> {
     pub(super) subject: usize,
-    pub ways: Ways<'s>,
+    pub ways: Vec<Way<'s>>,
     /// The time and line of its first firing.
     pub fired: (Time, u64),
     pub firings: u64,
@@ -30,10 +30,10 @@ pub(crate) struct Obligation<'s> {
     pub(super) queue: Queue,
 }
 
-impl Obligation<'_> {
+impl OpenFiring<'_> {
     pub(super) fn new(subject: usize, time: Time, line: u64) -> Self {
-        let (ways, fired) = (Ways::new(), (time, line));
-        Obligation {
+        let (ways, fired) = (Vec::new(), (time, line));
+        OpenFiring {
             subject,
             ways,
             fired,
@@ -61,7 +61,7 @@ impl Obligation<'_> {
         let delay = i128::from(alarm) - i128::from(self.alarm()?);
         let ways = self.ways.iter().map(|way| way.delayed(delay)).collect();
         let queue = std::mem::take(&mut self.queue);
-        Some(Obligation { ways, queue, ..Obligation::new(self.subject, fired.0, fired.1) })
+        Some(OpenFiring { ways, queue, ..OpenFiring::new(self.subject, fired.0, fired.1) })
     }
 
     pub(super) fn hears(&self, state: &State) -> bool {
@@ -71,7 +71,7 @@ impl Obligation<'_> {
     fn events(&self) -> impl Iterator<Item = EventId> {
         self.ways.iter().flat_map(|way| {
             let awaited = way.opens.is_none().then_some(way.duty.event.id);
-            awaited.into_iter().chain(way.duty.until.map(|until| until.id))
+            awaited.into_iter().chain(way.duty.until().map(|until| until.id))
         })
     }
 
@@ -81,17 +81,17 @@ impl Obligation<'_> {
     }
 
     fn key(&self, due: impl Fn(&Way) -> Option<i128>) -> Key {
-        self.ways.iter().map(|way| (way.part, way.duty.head.start, way.opens, due(way))).collect()
+        self.ways.iter().map(|way| (way.part, way.duty.id, way.opens, due(way))).collect()
     }
 }
 
-/// For each way its part, its duty by its place in the file, and its window.
-type Key = SmallVec<[(usize, u32, Option<i128>, Option<i128>); 1]>;
+/// For each way its part, its obligation, and its window.
+type Key = SmallVec<[(usize, ObligationId, Option<i128>, Option<i128>); 1]>;
 
 type Id = u64;
 
 pub(super) struct Agenda<'s> {
-    open: FxHashMap<Id, Obligation<'s>>,
+    open: FxHashMap<Id, OpenFiring<'s>>,
     next_id: Id,
     /// For each subject.
     by_key: Vec<FxHashMap<Key, Id>>,
@@ -113,7 +113,7 @@ impl<'s> Agenda<'s> {
         }
     }
 
-    pub fn add(&mut self, mut new: Obligation<'s>, is_rule: bool) {
+    pub fn add(&mut self, mut new: OpenFiring<'s>, is_rule: bool) {
         let (subject, mut key) = (new.subject, new.key(|way| way.due));
         while let Some(same) = self.by_key[subject].get(&key).and_then(|id| self.open.get_mut(id)) {
             same.firings += new.firings;
@@ -136,7 +136,7 @@ impl<'s> Agenda<'s> {
         }
     }
 
-    fn remove(&mut self, id: Id) -> Option<Obligation<'s>> {
+    fn remove(&mut self, id: Id) -> Option<OpenFiring<'s>> {
         let old = self.open.remove(&id)?;
         for event in old.events() {
             self.listeners[event.index()].remove(&id);
@@ -148,15 +148,14 @@ impl<'s> Agenda<'s> {
         Some(old)
     }
 
-    /// Of obligations that differ only in their deadlines, a rule needs just the hardest to meet,
+    /// Of firings that differ only in their deadlines, a rule needs just the hardest to meet,
     /// and a fact the easiest.
     fn thin_out(&mut self, subject: usize, is_rule: bool) {
         // The deadline of a demand with a fallback is also where that starts, so neither is harder.
-        let hands_over =
-            |way: &Way| way.duty.kind == DutyKind::Demand && way.duty.fallback.is_some();
+        let hands_over = |way: &Way| way.duty.is_demand() && way.duty.fallback.is_some();
         let rank = |way: &Way| {
             let due = way.due.unwrap_or(i128::MAX);
-            if (way.duty.kind == DutyKind::Demand) == is_rule { due } else { -due }
+            if way.duty.is_demand() == is_rule { due } else { -due }
         };
         let alone = self.by_key[subject].values().filter(|id| self.open[id].queue.last().is_none());
         let entries = alone.map(|id| {
@@ -181,13 +180,12 @@ impl<'s> Agenda<'s> {
         }
     }
 
-    /// Of obligations that are the same but for a delay, the later ones wait behind the first.
+    /// Of firings that are the same but for a delay, the later ones wait behind the first.
     fn line_up(&mut self, subject: usize) {
         let entries = self.by_key[subject].values().filter_map(|id| {
             let (open, alarm) = (&self.open[id], self.open[id].alarm()?);
             let shape = open.ways.iter().map(|way| way.delayed(-i128::from(alarm)));
-            let shape: Key =
-                shape.map(|it| (it.part, it.duty.head.start, it.opens, it.due)).collect();
+            let shape: Key = shape.map(|it| (it.part, it.duty.id, it.opens, it.due)).collect();
             Some((shape, alarm, *id))
         });
         let entries = entries.sorted_unstable().collect_vec();
@@ -212,16 +210,16 @@ impl<'s> Agenda<'s> {
     }
 
     /// Takes out those that this state changes, in the order of their firings.
-    pub fn take_woken(&mut self, state: &State) -> Vec<Obligation<'s>> {
+    pub fn take_woken(&mut self, state: &State) -> Vec<OpenFiring<'s>> {
         let due = self.alarms.iter().take_while(|(time, _)| *time <= state.time).map(|(_, id)| id);
         let hearing = state.events.iter().flat_map(|event| &self.listeners[event.index()]);
         let ids = due.chain(hearing).copied().collect_vec();
         let mut woken = ids.into_iter().filter_map(|id| self.remove(id)).collect_vec();
-        woken.sort_by_key(|obligation| obligation.fired);
+        woken.sort_by_key(|open| open.fired);
         woken
     }
 
-    pub fn take_open(&mut self) -> impl Iterator<Item = Obligation<'s>> + use<'s> {
-        std::mem::take(&mut self.open).into_values().sorted_by_key(|obligation| obligation.fired)
+    pub fn take_open(&mut self) -> impl Iterator<Item = OpenFiring<'s>> + use<'s> {
+        std::mem::take(&mut self.open).into_values().sorted_by_key(|open| open.fired)
     }
 }

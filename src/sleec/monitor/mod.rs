@@ -1,7 +1,6 @@
 //! Follows a recorded run state by state, with no solver, and keeps only what is still open.
 
 mod agenda;
-mod duty;
 pub(crate) mod log;
 mod queue;
 mod relations;
@@ -10,14 +9,13 @@ mod summary;
 use std::collections::VecDeque;
 use std::io::Read;
 
-use agenda::{Agenda, Obligation};
-pub(crate) use duty::Way;
-use duty::{Instant, Progress};
+use agenda::{Agenda, OpenFiring};
 use log::{Entry, LogError};
 use relations::Relations;
 pub(crate) use summary::{Record, Standing, Summary, Verdict};
 
-use crate::sleec::spec::{DutyKind, MeasureId, Response, Spec, Trigger};
+use crate::sleec::obligation::{Instant, Node, Norm, Progress, at_the_end};
+use crate::sleec::spec::{MeasureId, Spec, Trigger};
 use crate::sleec::trace::{Reader, State, Time};
 
 /// Replays a log in any of its formats. `ignored` names columns and events to pass over, and
@@ -40,10 +38,20 @@ pub(crate) fn replay<'s>(
 struct Subject<'s> {
     name: &'s str,
     trigger: &'s Trigger,
-    responses: &'s [Response],
-    /// What is worth telling: that a rule is broken, or that a fact is met.
-    is_rule: bool,
+    body: Body<'s>,
     record: Record<'s>,
+}
+
+/// What is worth telling is that a rule is broken, and that a fact is met.
+enum Body<'s> {
+    Rule(&'s Norm),
+    Fact(&'s [Node]),
+}
+
+impl Subject<'_> {
+    fn is_rule(&self) -> bool {
+        matches!(self.body, Body::Rule(_))
+    }
 }
 
 struct Monitor<'s> {
@@ -60,19 +68,13 @@ struct Monitor<'s> {
 
 impl<'s> Monitor<'s> {
     fn new(spec: &'s Spec) -> Self {
-        let subject = |name, trigger, responses, is_rule| Subject {
-            name,
-            trigger,
-            responses,
-            is_rule,
-            record: Record::default(),
-        };
-        let rules = spec.rules.iter().map(|rule| {
-            subject(&rule.item.name, &rule.trigger, std::slice::from_ref(&rule.response), true)
-        });
+        let subject =
+            |name, trigger, body| Subject { name, trigger, body, record: Record::default() };
+        let rules =
+            spec.rules.iter().map(|it| subject(&it.item.name, &it.trigger, Body::Rule(&it.norm)));
         let facts = spec.concerns.iter().flat_map(|concern| {
             let name = &concern.item.name;
-            concern.facts.iter().map(move |it| subject(name, &it.trigger, &it.responses, false))
+            concern.facts.iter().map(move |it| subject(name, &it.trigger, Body::Fact(&it.parts)))
         });
         let subjects: Vec<_> = rules.chain(facts).collect();
         let mut subjects_on = vec![Vec::new(); spec.events.len()];
@@ -124,11 +126,11 @@ impl<'s> Monitor<'s> {
     fn run_out(&mut self, line: u64) -> Result<(), LogError> {
         let (reader, last) = (Reader::default(), self.between.clone());
         self.let_time_pass(Time::MAX, &reader, line)?;
-        for mut obligation in self.agenda.take_open() {
-            self.subjects[obligation.subject].record.is_lower_bound |= obligation.covered > 0;
-            obligation.firings += obligation.queue.len();
-            let progress = duty::at_the_end(&obligation.ways);
-            self.settle(obligation, progress, &Instant::new(&last, None, &[], false, &reader));
+        for mut open in self.agenda.take_open() {
+            self.subjects[open.subject].record.is_lower_bound |= open.covered > 0;
+            open.firings += open.queue.len();
+            let progress = at_the_end(&open.ways);
+            self.settle(open, progress, &Instant::new(&last, None, &[], false, &reader));
         }
         check_size(&reader, line)
     }
@@ -146,47 +148,49 @@ impl<'s> Monitor<'s> {
         let subject = &mut self.subjects[place];
         if now.fires(subject.trigger) {
             subject.record.fired += 1;
-            let progress = now.start(subject.responses);
-            self.settle(Obligation::new(place, now.state.time, line), progress, now);
+            let progress = match subject.body {
+                Body::Rule(norm) => now.start_rule(norm),
+                Body::Fact(parts) => now.start(parts),
+            };
+            self.settle(OpenFiring::new(place, now.state.time, line), progress, now);
         }
     }
 
     fn wake(&mut self, now: &Instant, line: u64) -> Result<(), LogError> {
         let mut woken = VecDeque::from(self.agenda.take_woken(now.state));
-        while let Some(mut obligation) = woken.pop_front() {
-            match obligation.split_off_next() {
+        while let Some(mut open) = woken.pop_front() {
+            match open.split_off_next() {
                 Some(next) if next.hears(now.state) => woken.push_front(next),
-                Some(next) => self.agenda.add(next, self.subjects[obligation.subject].is_rule),
+                Some(next) => self.agenda.add(next, self.subjects[open.subject].is_rule()),
                 None => {}
             }
-            let place = obligation.subject;
-            let progress = now.advance(&obligation.ways);
+            let place = open.subject;
+            let progress = now.advance(&open.ways);
             let subject = &mut self.subjects[place];
             let is_harmless = match progress {
-                Progress::Met => subject.is_rule,
-                Progress::Failed(_) => !subject.is_rule,
+                Progress::Met => subject.is_rule(),
+                Progress::Failed(_) => !subject.is_rule(),
                 Progress::Open(_) => false,
             };
-            subject.record.is_lower_bound |=
-                obligation.part_with_covered(now.state) && !is_harmless;
-            self.settle(obligation, progress, now);
+            subject.record.is_lower_bound |= open.part_with_covered(now.state) && !is_harmless;
+            self.settle(open, progress, now);
             self.check_reading(place, now, line)?;
         }
         Ok(())
     }
 
-    fn settle(&mut self, mut obligation: Obligation<'s>, progress: Progress<'s>, now: &Instant) {
-        let subject = &mut self.subjects[obligation.subject];
-        let failure = match (progress, subject.is_rule) {
+    fn settle(&mut self, mut open: OpenFiring<'s>, progress: Progress<'s>, now: &Instant) {
+        let subject = &mut self.subjects[open.subject];
+        let failure = match (progress, subject.is_rule()) {
             (Progress::Open(ways), is_rule) => {
-                obligation.ways = ways;
-                return self.agenda.add(obligation, is_rule);
+                open.ways = ways;
+                return self.agenda.add(open, is_rule);
             }
             (Progress::Failed(failure), true) => Some(failure),
             (Progress::Met, false) => None,
             _ => return,
         };
-        let Obligation { fired, firings, .. } = obligation;
+        let OpenFiring { fired, firings, .. } = open;
         subject.record.add(Verdict {
             fired,
             firings,
@@ -197,12 +201,12 @@ impl<'s> Monitor<'s> {
     }
 
     fn finish(mut self, outline: log::Outline) -> Summary<'s> {
-        for obligation in self.agenda.take_open() {
-            let subject = &mut self.subjects[obligation.subject];
+        for open in self.agenda.take_open() {
+            let subject = &mut self.subjects[open.subject];
             // A prohibition that has been kept leaves nothing to do.
-            let is_kept = obligation.ways.iter().any(|way| way.duty.kind == DutyKind::Prohibition);
-            if !(subject.is_rule && is_kept) {
-                subject.record.add_open(obligation, outline.end);
+            let is_kept = open.ways.iter().any(|way| !way.duty.is_demand());
+            if !(subject.is_rule() && is_kept) {
+                subject.record.add_open(open, outline.end);
             }
         }
         let mut records = self.subjects.into_iter().map(|subject| subject.record);

@@ -1,8 +1,8 @@
 //! What a replay found: counts, and the first few of each kind.
 
-use super::agenda::Obligation;
-use super::duty::Failure;
+use super::agenda::OpenFiring;
 use super::log::Outline;
+use crate::sleec::obligation::Failure;
 use crate::sleec::trace::Time;
 
 pub(super) const MOST_KEPT: usize = 5;
@@ -24,7 +24,7 @@ pub(crate) struct Record<'s> {
     pub first_decided: Vec<Verdict<'s>>,
     /// How many were pending, or undecided, when the log ended.
     pub open: u64,
-    pub first_open: Vec<Obligation<'s>>,
+    pub first_open: Vec<OpenFiring<'s>>,
     /// Whether `decided` and `open` may miss firings that were merged with others.
     pub is_lower_bound: bool,
 }
@@ -76,7 +76,7 @@ impl<'s> Record<'s> {
         }
     }
 
-    pub(super) fn add_open(&mut self, obligation: Obligation<'s>, end: Time) {
+    pub(super) fn add_open(&mut self, obligation: OpenFiring<'s>, end: Time) {
         self.open += obligation.firings + obligation.queue.len();
         if i128::from(end) <= obligation.alike_until {
             self.open += obligation.covered;

@@ -1,6 +1,7 @@
 //! One thing that the rules ask after a scenario.
 
-use crate::sleec::spec::{Condition, Duty, EventId, MeasureId, RelationId, Response, RuleId};
+use crate::sleec::obligation::{Node, Obligation};
+use crate::sleec::spec::{Condition, EventId, MeasureId, RelationId, RuleId};
 
 /// An instant that is known to lie between two others, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,14 +53,14 @@ pub(crate) struct Entry<'s> {
     pub event: EventId,
     pub reason: Reason,
     /// `None` for a guard or a relation.
-    pub duty: Option<&'s Duty>,
+    pub duty: Option<&'s Obligation>,
     pub start: Interval,
     /// When its window opens and closes. `None` for no end, or for a limit that is not known.
     pub opens: Interval,
     pub closes: Option<Interval>,
     pub provisos: Vec<Proviso<'s>>,
     /// The other ways of an `else`.
-    pub alternatives: Vec<&'s Response>,
+    pub alternatives: Vec<&'s Node>,
     /// The measures that are not given, and that its provisos or its limit read.
     pub unknowns: Vec<MeasureId>,
     pub has_unknown_limit: bool,

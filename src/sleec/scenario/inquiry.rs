@@ -4,8 +4,9 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Scenario;
+use crate::sleec::obligation::{Instance, Obligation};
 use crate::sleec::spec::{Condition, Duty, DutyKind, EventId, RelationKind, Spec};
-use crate::sleec::trace::{Obligation, Replay, Time, Window};
+use crate::sleec::trace::{Replay, Time, Window};
 
 /// Is there a trace that has the scenario and passes the probe?
 #[derive(Clone, Copy, Debug)]
@@ -62,9 +63,7 @@ impl Inquiry<'_> {
     pub fn calls(spec: &Spec) -> Vec<(EventId, EventId)> {
         let mut calls = Vec::new();
         for rule in &spec.rules {
-            let demands =
-                rule.response.duties().into_iter().filter(|it| it.kind == DutyKind::Demand);
-            calls.extend(demands.map(|duty| (rule.trigger.event.id, duty.event.id)));
+            calls.extend(rule.norm.demands().map(|duty| (rule.trigger.event.id, duty.event.id)));
         }
         for relation in &spec.relations {
             match &relation.kind {
@@ -83,16 +82,15 @@ impl Inquiry<'_> {
         let callable = self.callable(spec);
         let rules =
             spec.rules.iter().filter(|it| callable.binary_search(&it.trigger.event.id).is_ok());
-        let mut duties = rules.flat_map(|rule| rule.response.duties()).collect_vec();
+        let duties = rules.flat_map(|rule| rule.norm.obligations());
+        let mut named = duties.flat_map(Obligation::events).collect_vec();
         let mut events = callable.clone();
         match self.probe {
-            Probe::Duty { duty, .. } => duties.push(duty),
+            Probe::Duty { duty, .. } => named.extend(Obligation::from(duty).events()),
             Probe::Occurs(event, _) | Probe::Lacks(event, _) => events.push(event),
             _ => {}
         }
-        events.extend(
-            duties.iter().flat_map(|duty| duty.until.iter().chain([&duty.event])).map(|it| it.id),
-        );
+        events.extend(named.iter().map(|it| it.id));
         events
     }
 
@@ -180,13 +178,13 @@ impl Inquiry<'_> {
     }
 
     /// The one occurrence that a demand calls for, unless a listed one meets it or it is cancelled.
-    fn answer_to(&self, obligation: &Obligation, replay: &Replay) -> Option<Occurrence> {
-        let Obligation { duty, start, .. } = *obligation;
+    fn answer_to(&self, obligation: &Instance, replay: &Replay) -> Option<Occurrence> {
+        let Instance { duty, start, .. } = *obligation;
         let (event, window) = (duty.event.id, replay.reader.window(&duty.limit, start));
         let time = replay.first_in(event, window)?;
         let before = Window { from: start.time.into(), to: Some(i128::from(time) - 1) };
-        let is_cancelled = duty.until.is_some_and(|it| replay.first_in(it.id, before).is_some());
+        let is_cancelled = duty.until().is_some_and(|it| replay.first_in(it.id, before).is_some());
         let is_listed = self.scenario.times_of(event).any(|time| window.contains(time.into()));
-        (duty.kind == DutyKind::Demand && !is_cancelled && !is_listed).then_some((event, time))
+        (duty.is_demand() && !is_cancelled && !is_listed).then_some((event, time))
     }
 }

@@ -9,9 +9,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Entry, Interval, Probe, Proviso, Reason, Scenario, Stage};
-use crate::sleec::spec::{
-    DutyKind, EventId, RelationId, RelationKind, Response, RuleId, Spec, Ties,
-};
+use crate::sleec::obligation::{Node, Norm};
+use crate::sleec::spec::{EventId, RelationId, RelationKind, RuleId, Spec, Ties};
 use crate::sleec::trace::Window;
 
 /// Rules that set one another off are followed this far beyond what the scenario lists.
@@ -40,7 +39,7 @@ struct Context<'s> {
     reason: Reason,
     start: Interval,
     provisos: Vec<Proviso<'s>>,
-    alternatives: Vec<&'s Response>,
+    alternatives: Vec<&'s Node>,
 }
 
 struct Walk<'s, 'w> {
@@ -62,9 +61,9 @@ struct Walk<'s, 'w> {
 impl<'s> Outlook<'s> {
     /// `is_ruled_out` says that no trace with the scenario passes a probe; in doubt, it says no.
     pub fn of(spec: &'s Spec, scenario: &Scenario, is_ruled_out: &dyn Fn(Probe) -> bool) -> Self {
-        let with_a_way_out = spec.rules.iter().filter(|rule| rule.response.has_alternatives());
-        let duties = with_a_way_out.flat_map(|rule| rule.response.duties());
-        let forbidden = duties.filter(|duty| duty.kind == DutyKind::Prohibition);
+        let with_a_way_out = spec.rules.iter().filter(|rule| rule.norm.has_alternatives());
+        let duties = with_a_way_out.flat_map(|rule| rule.norm.obligations());
+        let forbidden = duties.filter(|duty| !duty.is_demand());
         let forbidden: FxHashSet<_> = forbidden.map(|duty| duty.event.id).collect();
         let (mut breaches, mut walks) = (Vec::new(), 0);
         loop {
@@ -214,7 +213,8 @@ impl<'s> Walk<'s, '_> {
 
     fn add_guards(&mut self) {
         let now = Interval::at(self.end);
-        for (index, rule) in self.spec.rules.iter().enumerate().filter(|(_, rule)| rule.is_guard) {
+        for (index, rule) in self.spec.rules.iter().enumerate().filter(|(_, rule)| rule.is_guard())
+        {
             let condition = rule.trigger.condition.as_ref();
             if let Some(provisos) =
                 condition.map_or(Some(Vec::new()), |it| self.provided(&[], it, true, now))
@@ -228,14 +228,19 @@ impl<'s> Walk<'s, '_> {
     fn fire(&mut self, occurrence: &Occurrence<'s>) {
         let Occurrence { event, time, ref provisos } = *occurrence;
         let rules = self.spec.rules.iter().enumerate();
-        for (index, rule) in rules.filter(|(_, it)| !it.is_guard && it.trigger.event.id == event) {
+        for (index, rule) in rules.filter(|(_, it)| it.trigger.event.id == event) {
+            let response = match &rule.norm {
+                Norm::Response(response) => response,
+                // These are listed by `add_guards`, whether their events happen or not.
+                Norm::Guard(_) => continue,
+            };
             let condition = rule.trigger.condition.as_ref();
             let provisos = condition
                 .map_or(Some(provisos.clone()), |it| self.provided(provisos, it, true, time));
             if let Some(provisos) = provisos {
                 let reason = Reason::Firing(RuleId::new(index), time);
                 self.follow(
-                    &rule.response,
+                    response,
                     Context { reason, start: time, provisos, alternatives: Vec::new() },
                 );
             }
@@ -253,12 +258,11 @@ impl<'s> Walk<'s, '_> {
         }
     }
 
-    fn follow(&mut self, response: &'s Response, mut context: Context<'s>) {
+    fn follow(&mut self, response: &'s Node, mut context: Context<'s>) {
         match response {
-            Response::Duty(duty) => self.follow_duty(duty, context),
-            Response::Choice(ways)
-                if ways.iter().any(|way| self.is_settled(way, context.start)) => {}
-            Response::Choice(ways) => {
+            Node::One(duty) => self.follow_duty(duty, context),
+            Node::AnyOf(ways) if ways.iter().any(|way| self.is_settled(way, context.start)) => {}
+            Node::AnyOf(ways) => {
                 let open =
                     ways.iter().filter(|way| !self.is_closed(way, context.start)).collect_vec();
                 for &way in &open {
@@ -267,7 +271,7 @@ impl<'s> Walk<'s, '_> {
                     self.follow(way, context);
                 }
             }
-            Response::Defeasible { default, defeaters } => {
+            Node::Defeasible { default, defeaters } => {
                 for defeater in defeaters.iter().rev() {
                     let with = |truth| {
                         self.provided(&context.provisos, &defeater.condition, truth, context.start)

@@ -10,8 +10,8 @@ impl DutyIndex {
     pub fn new(spec: &Spec) -> Self {
         let mut index: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (place, rule) in spec.rules.iter().enumerate() {
-            for duty in rule.response.duties() {
-                index.entry((duty.kind, duty.event.id)).or_default().push(RuleId::new(place));
+            for duty in rule.norm.obligations() {
+                index.entry((duty.polarity(), duty.event.id)).or_default().push(RuleId::new(place));
             }
         }
         DutyIndex(index)

@@ -2,10 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Actor, Duty, DutyKind, Response, Spec};
+use super::{Actor, Spec};
 use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::source::{Source, Span};
 use crate::base::workers;
+use crate::sleec::obligation::{Node, Obligation};
 use crate::sleec::syntax::mentions::Place;
 use crate::sleec::syntax::tree::{ItemKind, MeasureType, Tree};
 use crate::sleec::syntax::words::{BlockKind, normalise};
@@ -21,7 +22,8 @@ pub(super) fn lint(tree: &Tree, spec: &Spec) -> Vec<Diagnostic> {
 fn environment_demands(spec: &Spec) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for rule in &spec.rules {
-        warnings.extend(out_of_reach(&rule.response, spec).into_iter().map(|duty| {
+        let demands = rule.norm.response().into_iter().flat_map(|it| out_of_reach(it, spec));
+        warnings.extend(demands.map(|duty| {
             let event = &spec[duty.event.id].item;
             let message = format!(
                 "{} demands {}, which only the environment can bring about",
@@ -90,18 +92,18 @@ fn similar_names(tree: &Tree, source: &Source) -> Vec<Diagnostic> {
 }
 
 /// The demands for an event of the environment that leave the system no other way to obey.
-fn out_of_reach<'r>(response: &'r Response, spec: &Spec) -> Vec<&'r Duty> {
+fn out_of_reach<'r>(response: &'r Node, spec: &Spec) -> Vec<&'r Obligation> {
     match response {
-        Response::Duty(Duty { fallback: Some(fallback), .. }) => out_of_reach(fallback, spec),
-        Response::Duty(duty) => {
+        Node::One(Obligation { fallback: Some(fallback), .. }) => out_of_reach(fallback, spec),
+        Node::One(duty) => {
             let is_foreign = spec[duty.event.id].actor == Some(Actor::Environment);
-            Vec::from_iter((is_foreign && duty.kind == DutyKind::Demand).then_some(duty))
+            Vec::from_iter((is_foreign && duty.is_demand()).then_some(duty))
         }
-        Response::Choice(ways) => {
+        Node::AnyOf(ways) => {
             let each: Vec<_> = ways.iter().map(|way| out_of_reach(way, spec)).collect();
             if each.iter().any(Vec::is_empty) { Vec::new() } else { each.concat() }
         }
-        Response::Defeasible { default, defeaters } => {
+        Node::Defeasible { default, defeaters } => {
             let others = defeaters.iter().flat_map(|defeater| &defeater.response);
             [&**default].into_iter().chain(others).flat_map(|it| out_of_reach(it, spec)).collect()
         }

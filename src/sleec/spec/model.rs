@@ -5,6 +5,7 @@ use std::ops::Index;
 use super::Allow;
 use crate::base::ids::index_type;
 use crate::base::source::{Source, Span};
+use crate::sleec::obligation::{Node, Norm};
 
 index_type!(EventId);
 index_type!(MeasureId);
@@ -75,11 +76,12 @@ pub(crate) struct EventRef {
 #[derive(Clone, Debug)]
 pub(crate) struct Rule {
     pub item: Item,
-    /// `never E when c` is held as `when E and c then not E`, which the same traces obey. Unlike
-    /// that, it is not meant to fire.
-    pub is_guard: bool,
     pub trigger: Trigger,
+    /// As it is written. `never E when c` is held as `when E and c then not E`, which the same
+    /// traces obey.
     pub response: Response,
+    /// What that means.
+    pub norm: Norm,
 }
 
 #[derive(Clone, Debug)]
@@ -141,9 +143,9 @@ pub(crate) struct Duration {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Defeater {
+pub(crate) struct Defeater<R = Response> {
     pub condition: Condition,
-    pub response: Option<Response>,
+    pub response: Option<R>,
     /// From the word `unless` to the end of the response.
     pub span: Span,
 }
@@ -205,6 +207,8 @@ pub(crate) struct Behaviour {
 pub(crate) struct Fact {
     pub trigger: Trigger,
     pub responses: Vec<Response>,
+    /// What each of those means.
+    pub parts: Vec<Node>,
 }
 
 /// One state, described by an event that it has and by conditions, each with its truth there.

@@ -132,17 +132,17 @@ impl Scope<'_> {
             let response = self.response(&rule.response);
             let condition = optional(&rule.trigger.condition, |it| self.condition(it));
             let (response, condition) = (response?, condition?);
-            let trigger = Trigger { event: response.duties()[0].event, condition };
-            return Some(Rule { item, is_guard: true, trigger, response });
+            let Response::Duty(Duty { event, .. }) = response else { return None };
+            return Some(Rule::new(item, Trigger { event, condition }, response, true));
         }
         let (trigger, response) = (self.trigger(&rule.trigger), self.response(&rule.response));
-        Some(Rule { item, is_guard: false, trigger: trigger?, response: response? })
+        Some(Rule::new(item, trigger?, response?, false))
     }
 
     fn fact(&mut self, fact: &tree::Fact) -> Option<Fact> {
         let trigger = self.trigger(&fact.trigger);
         let responses = all(fact.responses.iter().map(|(_, response)| self.response(response)));
-        Some(Fact { trigger: trigger?, responses: responses? })
+        Some(Fact::new(trigger?, responses?))
     }
 
     fn trigger(&mut self, trigger: &tree::Trigger) -> Option<Trigger> {

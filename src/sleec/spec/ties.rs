@@ -7,7 +7,8 @@ use petgraph::Direction;
 use petgraph::graphmap::{DiGraphMap, UnGraphMap};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Condition, Duty, DutyKind, EventId, RelationKind, Response, Spec};
+use super::{Condition, EventId, RelationKind, Spec};
+use crate::sleec::obligation::{Norm, Obligation};
 
 pub(crate) struct Ties<'s> {
     witnesses: DiGraphMap<EventId, (), FxBuildHasher>,
@@ -68,21 +69,20 @@ impl<'s> Ties<'s> {
     /// on it.
     pub fn is_demanded(&self, event: EventId) -> bool {
         let all = || {
-            let duties = self.spec.rules.iter().flat_map(|rule| rule.response.duties());
-            let demands = duties.filter(|duty| duty.kind == DutyKind::Demand);
+            let demands = self.spec.rules.iter().flat_map(|rule| rule.norm.demands());
             self.reach(demands.map(|duty| duty.event.id), Direction::Outgoing).into_iter().collect()
         };
         self.demanded.get_or_init(all).contains(&event)
     }
 
     /// The duty's `until` event, if a continuation may count on it.
-    pub fn own_until(&self, duty: &Duty) -> Option<EventId> {
-        duty.until.map(|until| until.id).filter(|&until| self.is_demanded(until))
+    pub fn own_until(&self, duty: &Obligation) -> Option<EventId> {
+        duty.until().map(|until| until.id).filter(|&until| self.is_demanded(until))
     }
 
-    /// Whether a response has an `until` on which the system cannot count.
-    pub fn waits_on_others(&self, response: &Response) -> bool {
-        response.duties().into_iter().flat_map(|it| it.until).any(|it| !self.is_demanded(it.id))
+    /// Whether a rule has an `until` on which the system cannot count.
+    pub fn waits_on_others(&self, norm: &Norm) -> bool {
+        norm.obligations().iter().flat_map(|it| it.until()).any(|it| !self.is_demanded(it.id))
     }
 
     /// The conditions each of which makes the event happen, by `causation` and what that brings.

@@ -3,64 +3,15 @@
 use itertools::Itertools;
 
 use super::{
-    Condition, ConditionKind, Duration, Duty, DutyKind, EventId, Limit, MeasureId, MeasureKind,
-    Number, RelationKind, Response, Rule, Spec, Trigger,
+    Condition, ConditionKind, Duration, DutyKind, EventId, Limit, MeasureId, MeasureKind, Number,
+    RelationKind, Response, Rule, Spec, Trigger,
 };
 
-impl Response {
-    /// Visits this response and every one within it, in the order in which they are written.
-    pub fn walk<'r>(&'r self, visit: &mut impl FnMut(&'r Response)) {
-        visit(self);
-        match self {
-            Response::Duty(duty) => duty.fallback.iter().for_each(|fallback| fallback.walk(visit)),
-            Response::Choice(ways) => ways.iter().for_each(|way| way.walk(visit)),
-            Response::Defeasible { default, defeaters } => {
-                default.walk(visit);
-                defeaters
-                    .iter()
-                    .flat_map(|defeater| &defeater.response)
-                    .for_each(|r| r.walk(visit));
-            }
-        }
-    }
-
-    /// Every demand and prohibition.
-    pub fn duties(&self) -> Vec<&Duty> {
-        let mut duties = Vec::new();
-        self.walk(&mut |part| {
-            if let Response::Duty(duty) = part {
-                duties.push(duty);
-            }
-        });
-        duties
-    }
-
-    /// Whether it has an `else` or an `otherwise`.
-    pub fn has_alternatives(&self) -> bool {
-        let mut found = false;
-        self.walk(&mut |part| {
-            found |= matches!(
-                part,
-                Response::Choice(_) | Response::Duty(Duty { fallback: Some(_), .. })
-            );
-        });
-        found
-    }
-
-    pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
-        self.walk(&mut |part| match part {
-            Response::Duty(duty) => {
-                duty.limit.durations().for_each(|d| d.seconds.add_measures(measures))
-            }
-            Response::Choice(_) => {}
-            Response::Defeasible { defeaters, .. } => {
-                defeaters.iter().for_each(|defeater| defeater.condition.add_measures(measures));
-            }
-        });
-    }
-}
-
 impl Limit {
+    pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
+        self.durations().for_each(|duration| duration.seconds.add_measures(measures));
+    }
+
     pub fn durations(&self) -> impl Iterator<Item = &Duration> {
         let ends = match self {
             Limit::Within { from, to, .. } => [from.as_ref(), Some(to)],
@@ -151,6 +102,10 @@ impl Trigger {
 }
 
 impl Rule {
+    pub fn is_guard(&self) -> bool {
+        self.norm.response().is_none()
+    }
+
     /// For `when E and c then not E`, the text of the guard that was meant.
     pub fn as_guard(&self, spec: &Spec) -> Option<String> {
         let Response::Duty(duty) = &self.response else { return None };
@@ -167,7 +122,7 @@ impl Rule {
 
     pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
         self.trigger.add_measures(measures);
-        self.response.add_measures(measures);
+        self.norm.response().into_iter().for_each(|it| it.add_measures(measures));
     }
 }
 

@@ -1,11 +1,9 @@
 //! Traces, and replaying a specification on them directly, with no logic and no solver.
 
-mod course;
 mod relations;
 mod replay;
 mod values;
 
-pub(crate) use course::{Course, Obligation, Standing};
 pub(crate) use replay::{Ending, Outcome, Replay, Replayer};
 pub(crate) use values::{Reader, Window};
 

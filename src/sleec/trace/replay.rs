@@ -1,4 +1,6 @@
 //! Whether a trace obeys a rule, breaks it or shows a behaviour.
+//!
+//! This reads responses as they are written and never their obligations, so that it checks those.
 
 use super::values::{Reader, Window};
 use super::{State, Time, Trace, Unaided};
@@ -75,8 +77,8 @@ pub(crate) struct Replay<'t> {
     pub spec: &'t Spec,
     pub trace: &'t Trace,
     pub reader: Reader,
+    pub ending: Ending,
     index: &'t Replayer<'t>,
-    ending: Ending,
     /// Each event with the place of a state that has it, sorted.
     occurrences: Vec<(EventId, usize)>,
     unaided: Option<Unaided<'t>>,
@@ -89,7 +91,7 @@ impl<'t> Replay<'t> {
     }
 
     /// When the `until` event of a duty first comes, if it does and counts.
-    pub fn ended(&self, duty: &Duty, start: &State) -> Option<i128> {
+    fn ended(&self, duty: &Duty, start: &State) -> Option<i128> {
         let until = duty.until?.id;
         let time = self.states_with(until, start.time.into()).next()?.time;
         let last = self.unaided.and_then(|unaided| unaided.last_that_counts(until));

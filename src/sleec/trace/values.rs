@@ -79,8 +79,8 @@ impl Reader {
     }
 
     /// The defeater that decides in this state.
-    pub fn deciding<'d>(&self, defeaters: &'d [Defeater], state: &State) -> Option<&'d Defeater> {
-        defeaters.iter().rev().find(|defeater| self.holds(&defeater.condition, state))
+    pub fn deciding<'d, R>(&self, all: &'d [Defeater<R>], at: &State) -> Option<&'d Defeater<R>> {
+        all.iter().rev().find(|defeater| self.holds(&defeater.condition, at))
     }
 
     /// The instant that lies a duration after this state.

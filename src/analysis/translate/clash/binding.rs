@@ -1,10 +1,11 @@
 //! When a firing is left with no way but a duty that stands in the way of another.
 
 use super::{ClashWriter, Start};
-use crate::analysis::translate::response::Branching;
+use crate::analysis::translate::fold::{Fold, Ways};
 use crate::analysis::translate::writer::Window;
 use crate::logic::fol::{Formula, Origin, Term};
-use crate::sleec::spec::{ConditionKind, Duty, DutyKind, EventId, Limit, Response, Rule, RuleId};
+use crate::sleec::obligation::{Node, Norm, Obligation};
+use crate::sleec::spec::{ConditionKind, DutyKind, EventId, Limit, RuleId, Trigger};
 
 /// The duties that would stand in the way.
 #[derive(Clone, Copy)]
@@ -14,36 +15,36 @@ pub(super) struct Sought<'s> {
     /// The events for which a demand would.
     pub demands: &'s [EventId],
     /// Whether such a duty does, with this window.
-    pub such: &'s dyn Fn(&Duty, &Window) -> Formula,
+    pub such: &'s dyn Fn(&Obligation, &Window) -> Formula,
     /// The window in which a prohibition would be breached if it did not bind.
     pub breach_within: Option<&'s Window>,
 }
 
 impl Sought<'_> {
-    pub fn matches(self, duty: &Duty) -> bool {
-        match duty.kind {
+    pub fn matches(self, duty: &Obligation) -> bool {
+        match duty.polarity() {
             DutyKind::Demand => self.demands.contains(&duty.event.id),
             DutyKind::Prohibition => self.prohibitions.contains(&duty.event.id),
         }
     }
 
-    fn is_in(self, response: &Response) -> bool {
-        response.duties().into_iter().any(|duty| self.matches(duty))
+    fn is_in(self, obligations: Vec<&Obligation>) -> bool {
+        obligations.into_iter().any(|duty| self.matches(duty))
     }
 }
 
 impl ClashWriter<'_> {
     /// Each way that is left to some firing of a rule in use is a duty that is sought.
     pub(super) fn some_binding(&self, sought: Sought) -> Formula {
-        let has_sought = |id: &&RuleId| sought.is_in(&self.spec[**id].response);
+        let has_sought = |id: &&RuleId| sought.is_in(self.spec[**id].norm.obligations());
         Formula::any(self.rules.iter().filter(has_sought).map(|&id| {
             let rule = &self.spec[id];
             let depth = if self.path.contains(&id) { 0 } else { self.depth };
             let blocker = ClashWriter { depth, path: &[self.path, &[id]].concat(), ..*self };
-            let binds = |time: &Term| blocker.binding(&rule.response, time, sought);
-            let binds = match rule.is_guard {
-                true => self.guards(rule, sought),
-                false => self.writer.some_firing(&rule.trigger, binds),
+            let binds = match &rule.norm {
+                Norm::Guard(prohibition) => self.guards(&rule.trigger, prohibition, sought),
+                Norm::Response(response) => (self.writer)
+                    .some_firing(&rule.trigger, |time| blocker.binding(response, time, sought)),
             };
             Formula::all([self.writer.uses(id), binds])
         }))
@@ -51,39 +52,34 @@ impl ClashWriter<'_> {
 
     /// A guard forbids its event in the last state if its condition holds there. Later states may
     /// have any measures, so only a guard with no condition reaches them.
-    fn guards(&self, guard: &Rule, sought: Sought) -> Formula {
+    fn guards(&self, trigger: &Trigger, prohibition: &Obligation, sought: Sought) -> Formula {
         let now = self.now();
-        let condition = guard.trigger.condition.as_ref();
+        let condition = trigger.condition.as_ref();
         let is_sure = condition.is_none_or(|it| matches!(it.kind, ConditionKind::Constant(true)));
         let window = if is_sure { Window::onwards(&now, Origin::NONE) } else { Window::at(&now) };
-        let is_in_the_way = (sought.such)(guard.response.duties()[0], &window);
-        Formula::all([self.writer.trigger_condition(&guard.trigger, &now), is_in_the_way])
+        let is_in_the_way = (sought.such)(prohibition, &window);
+        Formula::all([self.writer.trigger_condition(trigger, &now), is_in_the_way])
     }
 
-    fn binding(&self, response: &Response, start: &Term, sought: Sought) -> Formula {
-        let inner = |part: &Response| self.binding(part, start, sought);
-        match response {
-            _ if !sought.is_in(response) => Formula::FALSE,
-            Response::Duty(duty) if duty.kind == DutyKind::Demand => {
-                self.demand_binding(duty, start, sought)
-            }
-            Response::Duty(duty) => self.prohibition_binding(duty, start, sought),
-            Response::Defeasible { default, defeaters } => {
-                self.writer.branches(Some(default), defeaters, start, Branching::Cases, &inner)
-            }
-            Response::Choice(ways) => Formula::all(ways.iter().map(|way| {
-                Formula::any([inner(way), self.deeper().closed(way, Start::Past(start))])
-            })),
-        }
+    fn binding(&self, response: &Node, start: &Term, sought: Sought) -> Formula {
+        let claim = &|duty: &Obligation| match duty.polarity() {
+            DutyKind::Demand => self.demand_binding(duty, start, sought),
+            DutyKind::Prohibition => self.prohibition_binding(duty, start, sought),
+        };
+        let ways = Ways::AllOpen {
+            is_relevant: &|node| sought.is_in(node.obligations()),
+            is_closed: &|way| self.deeper().closed(way, Start::Past(start)),
+        };
+        Fold { writer: self.writer, start: Some(start), ways, claim }.over(response)
     }
 
     /// The duty itself is in the way, whatever its fallback.
-    fn is_in_the_way(&self, duty: &Duty, start: &Term, sought: Sought) -> Formula {
+    fn is_in_the_way(&self, duty: &Obligation, start: &Term, sought: Sought) -> Formula {
         if !sought.matches(duty) {
             return Formula::FALSE;
         }
         let window = self.writer.window(&duty.limit, start);
-        let stays = match (duty.kind, self.ties.own_until(duty)) {
+        let stays = match (duty.polarity(), self.ties.own_until(duty)) {
             (DutyKind::Prohibition, _) => Formula::TRUE,
             // Such a demand can be cancelled at its start, even after its deadline.
             (DutyKind::Demand, Some(_)) if duty.limit.is_measured() => Formula::FALSE,
@@ -92,7 +88,7 @@ impl ClashWriter<'_> {
         Formula::all([(sought.such)(duty, &window), !self.writer.ends(duty, start, None), stays])
     }
 
-    fn prohibition_binding(&self, duty: &Duty, start: &Term, sought: Sought) -> Formula {
+    fn prohibition_binding(&self, duty: &Obligation, start: &Term, sought: Sought) -> Formula {
         let (writer, now) = (self.writer, self.now());
         let Some(fallback) = duty.fallback.as_deref() else {
             return self.is_in_the_way(duty, start, sought);
@@ -100,7 +96,7 @@ impl ClashWriter<'_> {
         let breached = self.at_sure_breach(duty, start, |at| self.binding(fallback, at, sought));
         let window = writer.window(&duty.limit, start);
         let is_kept = || !writer.settled(duty, start, &window);
-        let breached_now = (self.depth > 0 && sought.is_in(fallback)).then(|| {
+        let breached_now = (self.depth > 0 && sought.is_in(fallback.obligations())).then(|| {
             let is_forced = self.deeper().forced(duty, &Window::at(&now));
             let is_in_force =
                 Formula::all([window.contains(&now), !writer.ends(duty, start, None)]);
@@ -122,7 +118,7 @@ impl ClashWriter<'_> {
         Formula::any([breached].into_iter().chain(breached_now).chain(may_not_be_breached))
     }
 
-    fn demand_binding(&self, duty: &Duty, start: &Term, sought: Sought) -> Formula {
+    fn demand_binding(&self, duty: &Obligation, start: &Term, sought: Sought) -> Formula {
         let (writer, deeper) = (self.writer, self.deeper());
         let window = writer.window(&duty.limit, start);
         let unmet = !writer.settled(duty, start, &window);

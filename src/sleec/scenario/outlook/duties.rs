@@ -3,19 +3,20 @@
 use itertools::Itertools;
 
 use super::{Context, Occurrence, Walk};
+use crate::sleec::obligation::{Node, Obligation};
 use crate::sleec::scenario::{Entry, Interval, Probe, Proviso, Stage};
-use crate::sleec::spec::{Duty, DutyKind, EventId, EventRef, MeasureId, Response};
+use crate::sleec::spec::{DutyKind, EventId, EventRef, MeasureId};
 use crate::sleec::trace::{Reader, Window};
 
 impl<'s> Walk<'s, '_> {
     /// When a window opens and closes, or the measures that it would take to tell.
     fn window(
         &self,
-        duty: &Duty,
+        duty: &Obligation,
         start: Interval,
     ) -> Result<(Interval, Option<Interval>), Vec<MeasureId>> {
         let (mut read, reader) = (Vec::new(), Reader::default());
-        duty.limit.durations().for_each(|it| it.seconds.add_measures(&mut read));
+        duty.limit.add_measures(&mut read);
         let (state, unknowns) = self.given(read, start);
         let Window { from, to } = reader.window(&duty.limit, &state);
         let later = |by: i128| Interval {
@@ -30,15 +31,15 @@ impl<'s> Walk<'s, '_> {
     }
 
     /// Whether what is listed is enough to meet a way of an `else`.
-    pub(super) fn is_settled(&self, way: &Response, start: Interval) -> bool {
-        let Response::Duty(duty) = way else { return false };
+    pub(super) fn is_settled(&self, way: &Node, start: Interval) -> bool {
+        let Node::One(duty) = way else { return false };
         let Ok((opens, closes)) = self.window(duty, start) else { return false };
         let is_listed =
             |event, from| self.first_listed(event, from, closes.map(|it| it.earliest)).is_some();
-        match duty.kind {
+        match duty.polarity() {
             DutyKind::Demand => {
                 is_listed(duty.event.id, opens.latest)
-                    || duty.until.is_some_and(|it| is_listed(it.id, start.latest))
+                    || duty.until().is_some_and(|it| is_listed(it.id, start.latest))
             }
             DutyKind::Prohibition => {
                 closes.is_some_and(|it| it.latest < self.end)
@@ -49,19 +50,19 @@ impl<'s> Walk<'s, '_> {
     }
 
     /// Whether a way of an `else` has failed for good.
-    pub(super) fn is_closed(&self, way: &Response, start: Interval) -> bool {
-        matches!(way, Response::Duty(duty) if duty.fallback.is_none() && self.failure(duty, start).is_some())
+    pub(super) fn is_closed(&self, way: &Node, start: Interval) -> bool {
+        matches!(way, Node::One(duty) if duty.fallback.is_none() && self.failure(duty, start).is_some())
     }
 
     /// When a duty is sure to have failed: by an event that is listed or taken as done, or as a
     /// demand that is past and cannot have been met.
-    fn failure(&self, duty: &Duty, start: Interval) -> Option<Interval> {
+    fn failure(&self, duty: &Obligation, start: Interval) -> Option<Interval> {
         let (opens, closes) = self.window(duty, start).ok()?;
         let is_ended_by = |time| {
-            duty.until
+            duty.until()
                 .is_some_and(|it| self.first_listed(it.id, start.earliest, Some(time)).is_some())
         };
-        if duty.kind == DutyKind::Prohibition {
+        if !duty.is_demand() {
             let first =
                 |all| self.first(all, duty.event.id, opens.latest, closes.map(|it| it.earliest));
             let sure =
@@ -81,9 +82,9 @@ impl<'s> Walk<'s, '_> {
         })
     }
 
-    pub(super) fn follow_duty(&mut self, duty: &'s Duty, context: Context<'s>) {
+    pub(super) fn follow_duty(&mut self, duty: &'s Obligation, context: Context<'s>) {
         let (event, start) = (duty.event.id, context.start);
-        let stage = if duty.kind == DutyKind::Demand { Stage::Required } else { Stage::Forbidden };
+        let stage = if duty.is_demand() { Stage::Required } else { Stage::Forbidden };
         let mut entry =
             Entry { duty: Some(duty), closes: None, ..self.entry(stage, event, &context) };
         match self.window(duty, start) {
@@ -106,7 +107,7 @@ impl<'s> Walk<'s, '_> {
         }
     }
 
-    fn follow_demand(&mut self, duty: &Duty, mut entry: Entry<'s>) {
+    fn follow_demand(&mut self, duty: &Obligation, mut entry: Entry<'s>) {
         let (event, opens) = (duty.event.id, entry.opens);
         let last = entry.closes.map(|it| it.latest);
         let mut is_past = last.is_some_and(|it| it < self.end) && !entry.is_empty();
@@ -114,7 +115,7 @@ impl<'s> Walk<'s, '_> {
         if self
             .first_listed(event, opens.earliest, last)
             .is_some_and(|it| it >= opens.latest || is_past)
-            || duty.until.is_some_and(|it| {
+            || duty.until().is_some_and(|it| {
                 self.first_listed(it.id, entry.start.latest, cancelled_by).is_some()
             })
         {
@@ -163,7 +164,7 @@ impl<'s> Walk<'s, '_> {
             // Its own occurrence reaches up to the end.
             return self.done().any(|it| meets(it) && it.time.latest < self.end - 1);
         }
-        duty.until.is_some_and(is_ended) || (may_be_met && self.done().any(meets))
+        duty.until().is_some_and(is_ended) || (may_be_met && self.done().any(meets))
     }
 
     /// Adds what an entry depends on if an event that is left out may have ended it: its `until`, or
@@ -176,7 +177,8 @@ impl<'s> Walk<'s, '_> {
         let has_way_out = duty.fallback.is_some() || !entry.alternatives.is_empty();
         let breach =
             (entry.stage == Stage::Forbidden && has_way_out).then_some((entry.event, entry.opens));
-        for (event, since) in duty.until.map(|it| (it.id, entry.start)).into_iter().chain(breach) {
+        for (event, since) in duty.until().map(|it| (it.id, entry.start)).into_iter().chain(breach)
+        {
             if self.may_have_happened(event, since, all) {
                 entry.provisos.push(Proviso::NotYet(event, since));
             }

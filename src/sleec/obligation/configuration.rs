@@ -1,57 +1,34 @@
-//! What one state does to what is left of a response.
+//! What is left of one firing, which is a list of [`Way`]s, and what the next state makes of it.
 
 use std::cell::Cell;
 
-use crate::sleec::spec::{Condition, Duty, DutyKind, Limit, MeasureId, Number, Response, Trigger};
+use super::step::{Status, Way};
+use super::{Node, Norm, Obligation};
+use crate::sleec::spec::{Condition, MeasureId, Number, Trigger};
 use crate::sleec::trace::{Reader, State};
-
-/// A demand or prohibition in force. What is left of a response is a choice among such ways.
-#[derive(Clone, Copy)]
-pub(crate) struct Way<'s> {
-    /// Which response of a fact it serves. Each needs one of its ways met; a rule has just one.
-    pub part: usize,
-    pub duty: &'s Duty,
-    /// `None` once the window is open.
-    pub opens: Option<i128>,
-    /// `None` for a window with no end.
-    pub due: Option<i128>,
-    pub is_fallback: bool,
-}
-
-impl Way<'_> {
-    pub(super) fn delayed(self, seconds: i128) -> Self {
-        let later = |time: i128| if time == NEVER { time } else { time.saturating_add(seconds) };
-        Way { opens: self.opens.map(later), due: self.due.map(later), ..self }
-    }
-}
-
-/// When an empty window opens.
-const NEVER: i128 = i128::MAX;
-
-pub(super) type Ways<'s> = Vec<Way<'s>>;
 
 /// The way that was the last to fail.
 #[derive(Clone, Copy)]
 pub(crate) struct Failure<'s> {
-    pub duty: &'s Duty,
+    pub duty: &'s Obligation,
     pub is_fallback: bool,
 }
 
-pub(super) enum Progress<'s> {
+pub(crate) enum Progress<'s> {
     Met,
     Failed(Failure<'s>),
     /// In the order of their parts.
-    Open(Ways<'s>),
+    Open(Vec<Way<'s>>),
 }
 
 #[derive(Default)]
 struct Remainder<'s> {
-    ways: Ways<'s>,
+    ways: Vec<Way<'s>>,
     failure: Option<Failure<'s>>,
 }
 
 /// A state that was recorded, or inserted between two that were.
-pub(super) struct Instant<'i> {
+pub(crate) struct Instant<'i> {
     pub state: &'i State,
     /// `None` for an inserted state.
     pub line: Option<u64>,
@@ -101,10 +78,17 @@ impl<'i> Instant<'i> {
         self.reader.after(seconds, self.state)
     }
 
-    pub fn start<'s>(&self, responses: &'s [Response]) -> Progress<'s> {
-        all_met(responses.iter().enumerate(), |(part, response), left| {
-            self.begin(response, part, false, left)
-        })
+    /// What is left of a rule that fires here.
+    pub fn start_rule<'s>(&self, norm: &'s Norm) -> Progress<'s> {
+        match norm {
+            Norm::Response(node) => self.start(std::slice::from_ref(node)),
+            Norm::Guard(duty) => Progress::Failed(Failure { duty, is_fallback: false }),
+        }
+    }
+
+    /// What is left of responses that start here, and that all have to be met.
+    pub fn start<'s>(&self, parts: &'s [Node]) -> Progress<'s> {
+        all_met(parts.iter().enumerate(), |(part, node), left| self.begin(node, part, false, left))
     }
 
     pub fn advance<'s>(&self, ways: &[Way<'s>]) -> Progress<'s> {
@@ -116,36 +100,22 @@ impl<'i> Instant<'i> {
     /// Whether a response that starts here is met already.
     fn begin<'s>(
         &self,
-        response: &'s Response,
+        response: &'s Node,
         part: usize,
         is_fallback: bool,
         left: &mut Remainder<'s>,
     ) -> bool {
         match response {
-            Response::Duty(duty) => {
-                let now = i128::from(self.state.time);
-                let (from, to) = match &duty.limit {
-                    Limit::Now => (now, Some(now)),
-                    Limit::Eventually(_) => (now, None),
-                    Limit::Within { from, to, .. } => (
-                        from.as_ref().map_or(now, |from| self.after(&from.seconds).max(now)),
-                        Some(self.after(&to.seconds)),
-                    ),
-                };
-                let is_empty = to.is_some_and(|to| to < from);
-                let opens = Some(if is_empty { NEVER } else { from });
-                let due = to.map(|to| to.max(now));
+            Node::One(duty) => {
+                self.need(|read| duty.limit.add_measures(read));
+                let window = self.reader.window(&duty.limit, self.state);
+                let way = Way { part, is_fallback, ..Way::new(duty, window, self.state.time) };
                 // The fallback of a demand with no deadline starts along with it.
-                let at_once = duty
-                    .fallback
-                    .as_deref()
-                    .filter(|_| due.is_none() && duty.kind == DutyKind::Demand);
-                (is_empty && duty.kind == DutyKind::Prohibition)
-                    || self.follow(Way { part, duty, opens, due, is_fallback }, left)
-                    || at_once.is_some_and(|fallback| self.begin(fallback, part, true, left))
+                let at_once = duty.fallback.as_deref().filter(|_| way.is_endless_demand());
+                self.follow(way, left) || at_once.is_some_and(|it| self.begin(it, part, true, left))
             }
-            Response::Choice(ways) => ways.iter().any(|it| self.begin(it, part, is_fallback, left)),
-            Response::Defeasible { default, defeaters } => {
+            Node::AnyOf(ways) => ways.iter().any(|it| self.begin(it, part, is_fallback, left)),
+            Node::Defeasible { default, defeaters } => {
                 let deciding = defeaters.iter().rev().find(|it| self.holds(&it.condition));
                 let chosen = deciding.map_or(Some(&**default), |it| it.response.as_ref());
                 chosen.is_none_or(|chosen| self.begin(chosen, part, is_fallback, left))
@@ -155,30 +125,24 @@ impl<'i> Instant<'i> {
 
     /// Whether this state meets a way. If not, what remains of it goes to `left`.
     fn follow<'s>(&self, mut way: Way<'s>, left: &mut Remainder<'s>) -> bool {
-        let (duty, now) = (way.duty, i128::from(self.state.time));
-        way.opens = way.opens.filter(|&opens| opens > now);
-        let happens = way.opens.is_none() && self.state.has(duty.event.id);
-        let is_over = way.due.is_some_and(|due| due <= now);
-        let (is_met, has_failed) = match duty.kind {
-            _ if duty.until.is_some_and(|until| self.state.has(until.id)) => (true, false),
-            DutyKind::Demand => (happens, is_over && !self.is_last),
-            DutyKind::Prohibition => (is_over && !happens, happens),
-        };
-        match &duty.fallback {
-            _ if is_met => return true,
-            _ if !has_failed => left.ways.push(way),
-            Some(fallback) => return self.begin(fallback, way.part, true, left),
-            None => left.failure = Some(Failure { duty, is_fallback: way.is_fallback }),
+        let (duty, now) = (way.duty, self.state.time.into());
+        match (way.step(now, |event| self.state.has(event), self.is_last), &duty.fallback) {
+            (Status::Met | Status::Cancelled, _) => return true,
+            (Status::Open, _) => left.ways.push(way),
+            (Status::Failed, Some(fallback)) => return self.begin(fallback, way.part, true, left),
+            (Status::Failed, None) => {
+                left.failure = Some(Failure { duty, is_fallback: way.is_fallback });
+            }
         }
         false
     }
 }
 
 /// What becomes of ways with no end, once nothing more can happen.
-pub(super) fn at_the_end<'s>(ways: &[Way<'s>]) -> Progress<'s> {
+pub(crate) fn at_the_end<'s>(ways: &[Way<'s>]) -> Progress<'s> {
     all_met(ways.chunk_by(|a, b| a.part == b.part), |ways, left| {
         left.failure = Some(Failure { duty: ways[0].duty, is_fallback: ways[0].is_fallback });
-        ways.iter().any(|way| way.duty.kind == DutyKind::Prohibition)
+        ways.iter().any(|way| !way.duty.is_demand())
     })
 }
 
@@ -186,7 +150,7 @@ fn all_met<'s, P>(
     parts: impl Iterator<Item = P>,
     is_met: impl Fn(P, &mut Remainder<'s>) -> bool,
 ) -> Progress<'s> {
-    let mut open = Ways::new();
+    let mut open = Vec::new();
     for part in parts {
         let mut left = Remainder::default();
         if !is_met(part, &mut left) {

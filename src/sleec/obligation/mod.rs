@@ -1,0 +1,162 @@
+//! What a response means. Each is lowered once, to a graph of obligations.
+//!
+//! [`Way::step`] says what one state does to an obligation. A [`Course`] runs it over a whole trace,
+//! and an [`Instant`] over all that is left of one firing. The encoders fold the same graph into
+//! FOL*. Only `trace::replay` reads responses as they are written, which makes it a check on all this.
+
+mod configuration;
+mod course;
+mod lower;
+mod step;
+
+pub(crate) use configuration::{Failure, Instant, Progress, at_the_end};
+pub(crate) use course::{Course, Instance, Standing};
+pub(crate) use step::Way;
+
+use crate::base::source::Span;
+use crate::sleec::spec::{Defeater, DutyKind, EventRef, Limit, MeasureId};
+
+/// What a rule asks each time that it fires.
+#[derive(Clone, Debug)]
+pub(crate) enum Norm {
+    /// `when trigger then response`.
+    Response(Node),
+    /// `never E when c`, which prohibits its own trigger: each firing breaks it.
+    Guard(Obligation),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Node {
+    One(Obligation),
+    /// `X else Y else …`: two or more ways that start together, any of which will do.
+    AnyOf(Vec<Node>),
+    /// `X unless …`: the last defeater that holds at the start chooses what starts, else the default.
+    Defeasible {
+        default: Box<Node>,
+        defeaters: Vec<Defeater<Node>>,
+    },
+}
+
+/// One demand or prohibition.
+#[derive(Clone, Debug)]
+pub(crate) struct Obligation {
+    pub id: ObligationId,
+    pub kind: Kind,
+    pub event: EventRef,
+    /// Its window, counted from the state in which it starts.
+    pub limit: Limit,
+    /// What starts at the instant at which it fails.
+    pub fallback: Option<Box<Node>>,
+    /// The clause that it came from: its event, with the `not` of a prohibition.
+    pub head: Span,
+}
+
+/// Numbers the obligations of one response, in the order of the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ObligationId(u32);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Kind {
+    Demand,
+    /// A demand that this event cancels, from the start of the response on.
+    DemandUntil(EventRef),
+    Prohibition,
+    /// A prohibition that this event ends, from the start of the response on.
+    ProhibitionUntil(EventRef),
+}
+
+impl Obligation {
+    /// Whether it is for its event or against it.
+    pub fn polarity(&self) -> DutyKind {
+        match self.kind {
+            Kind::Demand | Kind::DemandUntil(_) => DutyKind::Demand,
+            Kind::Prohibition | Kind::ProhibitionUntil(_) => DutyKind::Prohibition,
+        }
+    }
+
+    pub fn is_demand(&self) -> bool {
+        self.polarity() == DutyKind::Demand
+    }
+
+    pub fn until(&self) -> Option<EventRef> {
+        match self.kind {
+            Kind::Demand | Kind::Prohibition => None,
+            Kind::DemandUntil(until) | Kind::ProhibitionUntil(until) => Some(until),
+        }
+    }
+
+    /// The events that can settle it: its own, and then its `until` event.
+    pub fn events(&self) -> impl Iterator<Item = EventRef> + use<> {
+        [self.event].into_iter().chain(self.until())
+    }
+}
+
+impl Norm {
+    /// `None` for a guard, which has no choices, defeaters or limits.
+    pub fn response(&self) -> Option<&Node> {
+        match self {
+            Norm::Response(node) => Some(node),
+            Norm::Guard(_) => None,
+        }
+    }
+
+    pub fn obligations(&self) -> Vec<&Obligation> {
+        match self {
+            Norm::Response(node) => node.obligations(),
+            Norm::Guard(prohibition) => vec![prohibition],
+        }
+    }
+
+    pub fn demands(&self) -> impl Iterator<Item = &Obligation> {
+        self.obligations().into_iter().filter(|it| it.is_demand())
+    }
+
+    /// Whether it has an `else` or an `otherwise`.
+    pub fn has_alternatives(&self) -> bool {
+        self.response().into_iter().flat_map(Node::nodes).any(|node| match node {
+            Node::One(obligation) => obligation.fallback.is_some(),
+            Node::AnyOf(_) => true,
+            Node::Defeasible { .. } => false,
+        })
+    }
+}
+
+impl Node {
+    /// This node and every one below it, in the order of the text.
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        let mut waiting = smallvec::SmallVec::<[&Node; 8]>::from_elem(self, 1);
+        std::iter::from_fn(move || {
+            let node = waiting.pop()?;
+            match node {
+                Node::One(obligation) => waiting.extend(obligation.fallback.as_deref()),
+                Node::AnyOf(ways) => waiting.extend(ways.iter().rev()),
+                Node::Defeasible { default, defeaters } => {
+                    waiting.extend(defeaters.iter().rev().flat_map(|it| &it.response));
+                    waiting.push(default);
+                }
+            }
+            Some(node)
+        })
+    }
+
+    pub fn obligations(&self) -> Vec<&Obligation> {
+        self.nodes().filter_map(|it| if let Node::One(it) = it { Some(it) } else { None }).collect()
+    }
+
+    pub fn defeaters(&self) -> impl Iterator<Item = &Defeater<Node>> {
+        self.nodes().flat_map(|node| match node {
+            Node::Defeasible { defeaters, .. } => &defeaters[..],
+            Node::One(_) | Node::AnyOf(_) => &[],
+        })
+    }
+
+    pub fn add_measures(&self, read: &mut Vec<MeasureId>) {
+        self.nodes().for_each(|node| match node {
+            Node::One(obligation) => obligation.limit.add_measures(read),
+            Node::AnyOf(_) => {}
+            Node::Defeasible { defeaters, .. } => {
+                defeaters.iter().for_each(|defeater| defeater.condition.add_measures(read));
+            }
+        });
+    }
+}
