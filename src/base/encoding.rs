@@ -1,6 +1,13 @@
-//! Bytes to text, and back to the same bytes.
+//! The one decoder: it turns bytes into text, and text back into the same bytes.
+//!
+//! A byte-order mark names the encoding. Without one, text is UTF-16 if its first two characters
+//! have a zero byte each, or else UTF-8 if it is valid as that, or else Windows-1252.
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use std::borrow::Cow;
+use std::io::{Cursor, Read};
+
+use encoding_rs::{Encoding as Codec, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
@@ -8,49 +15,39 @@ use crate::base::source::Span;
 /// The size of the largest file that is read.
 pub(crate) const MAX_FILE_BYTES: usize = 32 << 20;
 
-/// How a file's text is stored. `mark` tells whether it starts with a byte-order mark.
+/// How a file's text is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Encoding {
-    Utf8 { mark: bool },
-    Utf16 { big_endian: bool, mark: bool },
-    Windows1252,
+pub(crate) struct Encoding {
+    codec: &'static Codec,
+    has_mark: bool,
 }
 
 impl Default for Encoding {
     fn default() -> Self {
-        Encoding::Utf8 { mark: false }
+        Encoding { codec: UTF_8, has_mark: false }
     }
 }
 
 impl Encoding {
-    /// How many bytes of a file hold this start of its text, with the byte-order mark.
-    pub fn length(self, start: &str) -> usize {
-        match self {
-            Encoding::Utf8 { mark } => 3 * usize::from(mark) + start.len(),
-            Encoding::Utf16 { mark, .. } => 2 * (usize::from(mark) + start.encode_utf16().count()),
-            Encoding::Windows1252 => start.chars().count(),
-        }
+    /// The number of bytes that a prefix of a file's text takes, with the byte-order mark.
+    pub fn length(self, prefix: &str) -> usize {
+        self.encode(prefix).map_or(0, |bytes| bytes.len())
     }
 
-    /// The bytes of `text`, or nothing if this encoding lacks one of its characters.
+    /// The bytes of `text`, or `None` if this encoding lacks one of its characters.
     pub fn encode(self, text: &str) -> Option<Vec<u8>> {
-        let prefix = |mark| if mark { "\u{FEFF}" } else { "" };
-        match self {
-            Encoding::Utf8 { mark } => Some([prefix(mark), text].concat().into_bytes()),
-            Encoding::Utf16 { big_endian, mark } => {
-                let units = prefix(mark).encode_utf16().chain(text.encode_utf16());
-                let order = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
-                Some(units.flat_map(order).collect())
-            }
-            Encoding::Windows1252 => {
-                let (bytes, _, lossy) = WINDOWS_1252.encode(text);
-                (!lossy).then(|| bytes.into_owned())
-            }
+        let text = [if self.has_mark { "\u{FEFF}" } else { "" }, text].concat();
+        // encoding_rs does not write UTF-16.
+        if [UTF_16LE, UTF_16BE].contains(&self.codec) {
+            let order = if self.codec == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
+            return Some(text.encode_utf16().flat_map(order).collect());
         }
+        let (bytes, _, is_lossy) = self.codec.encode(&text);
+        (!is_lossy).then(|| bytes.into_owned())
     }
 }
 
-/// The text of a file without its byte-order mark, or why it has none.
+/// The text of a file without its byte-order mark, or the reason why it is not text.
 pub(crate) fn decode(bytes: &[u8]) -> Result<(String, Encoding), Box<Diagnostic>> {
     if bytes.len() > MAX_FILE_BYTES {
         let message = format!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
@@ -58,13 +55,9 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(String, Encoding), Box<Diagnostic>
         return Err(Box::new(diagnostic.with_help("split it into smaller files")));
     }
     refuse_documents(bytes)?;
-    let (encoding, body) = detect(bytes);
-    let codec = match encoding {
-        Encoding::Utf8 { .. } => encoding_rs::UTF_8,
-        Encoding::Utf16 { big_endian: true, .. } => UTF_16BE,
-        Encoding::Utf16 { big_endian: false, .. } => UTF_16LE,
-        Encoding::Windows1252 => WINDOWS_1252,
-    };
+    let unmarked = || (unmarked_utf16(bytes).unwrap_or_else(|| utf8_or_windows_1252(bytes)), 0);
+    let (codec, mark_length) = Codec::for_bom(bytes).unwrap_or_else(unmarked);
+    let body = &bytes[mark_length..];
     let Some(text) = codec.decode_without_bom_handling_and_without_replacement(body) else {
         let what = format!("damaged text: it starts as {} but does not go on so", codec.name());
         return Err(not_plain_text(&what, SAVE_AS_TEXT));
@@ -73,32 +66,44 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(String, Encoding), Box<Diagnostic>
     if text.contains('\0') {
         return Err(not_plain_text("a binary file, not text", SAVE_AS_TEXT));
     }
-    Ok((text.into_owned(), encoding))
+    Ok((text.into_owned(), Encoding { codec, has_mark: mark_length > 0 }))
 }
 
-/// For a file that was read as Windows-1252 into `text`, the place of the first byte that made it
-/// so, if other characters of it look like UTF-8.
-pub(crate) fn mixed_encodings(bytes: &[u8], text: &str) -> Option<Diagnostic> {
+/// Turns a stream in UTF-16 into UTF-8, and drops a byte-order mark. `start` is its first four
+/// bytes. Other streams pass through, since only their end could tell UTF-8 from Windows-1252.
+pub(crate) fn decode_stream(start: Vec<u8>, rest: impl Read) -> impl Read {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    builder.encoding(unmarked_utf16(&start)).utf8_passthru(true).strip_bom(true);
+    builder.build(Cursor::new(start).chain(rest))
+}
+
+/// The text of one piece of what [`decode_stream`] gives, such as a cell of a table.
+pub(crate) fn decode_piece(bytes: &[u8]) -> Cow<'_, str> {
+    utf8_or_windows_1252(bytes).decode_without_bom_handling(bytes).0
+}
+
+fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Codec> {
+    match bytes {
+        [b'\t'..=0xFF, 0, b'\t'..=0xFF, 0, ..] => Some(UTF_16LE),
+        [0, b'\t'..=0xFF, 0, b'\t'..=0xFF, ..] => Some(UTF_16BE),
+        _ => None,
+    }
+}
+
+fn utf8_or_windows_1252(bytes: &[u8]) -> &'static Codec {
+    if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }
+}
+
+/// An error at the first invalid byte of a file that is partly in UTF-8, and so was decoded into
+/// `text` as Windows-1252.
+pub(crate) fn mixed_encodings(bytes: &[u8], text: &str, encoding: Encoding) -> Option<Diagnostic> {
+    (encoding.codec == WINDOWS_1252).then_some(())?;
     bytes.utf8_chunks().find(|chunk| !chunk.valid().is_ascii())?;
     let (start, stray) = text.char_indices().nth(bytes.utf8_chunks().next()?.valid().len())?;
     let message = "the file is in UTF-8 but for this character, so its other symbols are misread";
     let error =
         Diagnostic::new(Code::NotPlainText, Span::new(start, start + stray.len_utf8()), message);
     Some(error.with_help("type it again, and save the file as UTF-8"))
-}
-
-fn detect(bytes: &[u8]) -> (Encoding, &[u8]) {
-    let utf16 = |big_endian, mark| Encoding::Utf16 { big_endian, mark };
-    match bytes {
-        [0xEF, 0xBB, 0xBF, body @ ..] => (Encoding::Utf8 { mark: true }, body),
-        [0xFF, 0xFE, body @ ..] => (utf16(false, true), body),
-        [0xFE, 0xFF, body @ ..] => (utf16(true, true), body),
-        // A file starts with a keyword, a comment or a space, whose high bytes are zero.
-        [b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..] => (utf16(false, false), bytes),
-        [0, b'\t'..=b'~', 0, b'\t'..=b'~', ..] => (utf16(true, false), bytes),
-        _ if std::str::from_utf8(bytes).is_ok() => (Encoding::Utf8 { mark: false }, bytes),
-        _ => (Encoding::Windows1252, bytes),
-    }
 }
 
 const SAVE_AS_TEXT: &str = "save the rules as plain text, in UTF-8";
@@ -132,14 +137,14 @@ mod tests {
     #[test]
     fn every_encoding_comes_back_as_it_was() {
         let text = "// café – the user’s wish\r\ndef_start";
-        let mut encodings = vec![Encoding::Windows1252];
-        for mark in [false, true] {
-            encodings.push(Encoding::Utf8 { mark });
-            encodings.extend([false, true].map(|big_endian| Encoding::Utf16 { big_endian, mark }));
-        }
-        for encoding in encodings {
+        let unicode = itertools::iproduct!([UTF_8, UTF_16LE, UTF_16BE], [false, true]);
+        for (codec, has_mark) in unicode.chain([(WINDOWS_1252, false)]) {
+            let encoding = Encoding { codec, has_mark };
             let bytes = encoding.encode(text).unwrap();
             assert_eq!(decode(&bytes), Ok((text.to_owned(), encoding)));
+            let mut streamed = Vec::new();
+            decode_stream(bytes[..4].to_vec(), &bytes[4..]).read_to_end(&mut streamed).unwrap();
+            assert_eq!(decode_piece(&streamed), text);
         }
     }
 

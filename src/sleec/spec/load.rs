@@ -33,8 +33,8 @@ pub(crate) fn load(bytes: &[u8]) -> Loaded {
     let is_text = !diagnostics.has_errors();
     let tree = if is_text { syntax::parse(&source, &mut diagnostics) } else { Tree::default() };
     let spec = resolve(&source, &tree, &mut diagnostics);
-    if spec.is_none() && encoding == Encoding::Windows1252 {
-        encoding::mixed_encodings(bytes, source.text())
+    if spec.is_none() {
+        encoding::mixed_encodings(bytes, source.text(), encoding)
             .into_iter()
             .for_each(|it| diagnostics.push(it));
     }

@@ -80,9 +80,9 @@ pub(super) fn read(
     sink: Sink,
 ) -> Result<Outline, LogError> {
     let unreadable = |error: io::Error| LogError::unreadable(1, error);
-    let budget = text::Budget::default();
-    let mut text = text::open(log, &budget).map_err(unreadable)?;
-    let mut states = States::new(spec, ignored, &budget, sink);
+    let row_length = text::RowLength::default();
+    let mut text = text::open(log, &row_length).map_err(unreadable)?;
+    let mut states = States::new(spec, ignored, &row_length, sink);
     if is_complete {
         states.complete();
     }

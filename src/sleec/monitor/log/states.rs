@@ -1,6 +1,6 @@
 //! Gathers the rows of one time into a state, whatever their format.
 
-use super::text::{Budget, trim};
+use super::text::{RowLength, trim};
 use super::values::{self, Names, folded};
 use super::{Clock, Complaint, Entry, LogError, Outline, Sink, clock, quote};
 use crate::sleec::spec::{EventId, MeasureId, MeasureKind, Spec};
@@ -21,7 +21,7 @@ pub(super) struct States<'a, 'k> {
     measures: Names<'a>,
     levels: Vec<Names<'a>>,
     ignored: Vec<String>,
-    budget: &'a Budget,
+    row_length: &'a RowLength,
     sink: Sink<'k>,
     state: State,
     first_line: u64,
@@ -35,7 +35,12 @@ pub(super) struct States<'a, 'k> {
 }
 
 impl<'a, 'k> States<'a, 'k> {
-    pub fn new(spec: &'a Spec, ignored: &[String], budget: &'a Budget, sink: Sink<'k>) -> Self {
+    pub fn new(
+        spec: &'a Spec,
+        ignored: &[String],
+        row_length: &'a RowLength,
+        sink: Sink<'k>,
+    ) -> Self {
         let levels = spec.measures.iter().map(|measure| match &measure.kind {
             MeasureKind::Scale(levels) => Names::new(levels.iter().map(String::as_str)),
             _ => Names::new(std::iter::empty()),
@@ -46,7 +51,7 @@ impl<'a, 'k> States<'a, 'k> {
             measures: Names::new(spec.measures.iter().map(|it| it.item.name.as_str())),
             levels: levels.collect(),
             ignored: ignored.iter().map(|name| folded(name)).collect(),
-            budget,
+            row_length,
             sink,
             state: State::default(),
             first_line: 0,
@@ -103,7 +108,7 @@ impl<'a, 'k> States<'a, 'k> {
 
     /// Starts a row, which ends the state before it if the time has moved on.
     pub fn row(&mut self, time: &str, line: u64) -> Result<(), LogError> {
-        self.budget.renew();
+        self.row_length.reset();
         self.line = line;
         if time.is_empty() {
             return Err(LogError::new(line, "this row has no time", "give every row its `time`"));

@@ -6,8 +6,9 @@ use csv::{ByteRecord, Reader, ReaderBuilder};
 use rustc_hash::FxHashSet;
 
 use super::states::{Field, States};
-use super::text::{decode, trim};
+use super::text::trim;
 use super::{LogError, quote};
+use crate::base::encoding::decode_piece;
 
 /// How many lines of titles may stand above the header.
 const MOST_TITLES: u64 = 20;
@@ -40,18 +41,18 @@ pub(super) fn read(mut text: impl BufRead, line: u64, states: &mut States) -> Re
         // The reader's own position for a row lies before any blank lines above it.
         let breaks = row.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
         line = (header.line + rows.position().line() - 1 - breaks).max(line + 1);
-        if breaks > 0 && row.iter().any(|cell| header.finds_rows_in(&decode(cell), states)) {
+        if breaks > 0 && row.iter().any(|cell| header.finds_rows_in(&decode_piece(cell), states)) {
             let message = "a quote on this line is not closed, and swallows the rows below";
             let help = r#"close it; a quote within a cell is written twice, as in "5"" nail""#;
             return Err(LogError::new(line, message, help));
         }
-        let time = decode(row.get(header.time).unwrap_or_default());
-        if trim(&time).is_empty() && row.iter().all(|cell| trim(&decode(cell)).is_empty()) {
+        let time = decode_piece(row.get(header.time).unwrap_or_default());
+        if trim(&time).is_empty() && row.iter().all(|cell| trim(&decode_piece(cell)).is_empty()) {
             continue;
         }
         states.row(trim(&time), line)?;
         for (place, cell) in row.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
-            match (header.fields.get(place).copied().flatten(), trim(&decode(cell))) {
+            match (header.fields.get(place).copied().flatten(), trim(&decode_piece(cell))) {
                 (Some(field), cell) => states.put(field, cell)?,
                 (None, "") => {}
                 (None, cell) => {
@@ -84,7 +85,7 @@ fn header(text: &mut impl BufRead, first: u64, states: &States) -> Result<Header
         for &separator in &separators {
             let row = reader(&bytes[..], separator).into_byte_records().flatten().next();
             let names: Vec<_> =
-                row.iter().flatten().map(|it| trim(&decode(it)).to_owned()).collect();
+                row.iter().flatten().map(|it| trim(&decode_piece(it)).to_owned()).collect();
             let place = |wanted| {
                 names.iter().position(|name| states.field(name, line).is_ok_and(|it| it == wanted))
             };

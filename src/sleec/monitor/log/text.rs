@@ -1,48 +1,36 @@
-//! A stream of bytes as text: UTF-16 becomes UTF-8, and every line ends in LF.
+//! Opens a log as a stream in which every line ends in LF, and no row is too long.
 
-use std::borrow::Cow;
 use std::cell::Cell;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use crate::base::encoding::decode_stream;
 
 const LONGEST_ROW: usize = 16 << 20;
 
 /// Counts the bytes since the last row, so that an unclosed quote cannot fill the memory.
 #[derive(Default)]
-pub(super) struct Budget(Cell<usize>);
+pub(super) struct RowLength(Cell<usize>);
 
-impl Budget {
-    pub fn renew(&self) {
+impl RowLength {
+    pub fn reset(&self) {
         self.0.set(0);
     }
 }
 
-pub(super) fn open(mut log: impl Read, budget: &Budget) -> io::Result<impl BufRead> {
+pub(super) fn open(mut log: impl Read, row_length: &RowLength) -> io::Result<impl BufRead> {
     let mut start = Vec::new();
     log.by_ref().take(4).read_to_end(&mut start)?;
-    let encoding = match start[..] {
+    let fault = match start[..] {
         [b'P', b'K', 3, 4] | [0xD0, 0xCF, 0x11, 0xE0] => {
-            return Err(io::Error::other("it is a workbook or an archive; save the sheet as CSV"));
+            "it is a workbook or an archive; save the sheet as CSV"
         }
-        [0x1F, 0x8B, ..] => return Err(io::Error::other("it is compressed; unpack it first")),
-        [1..=255, 0, 1..=255, 0] => Some(UTF_16LE),
-        [0, 1..=255, 0, 1..=255] => Some(UTF_16BE),
-        _ => None,
+        [0x1F, 0x8B, ..] => "it is compressed; unpack it first",
+        _ => {
+            let lines = Lines { inner: decode_stream(start, log), last: b'\n', row_length };
+            return Ok(BufReader::with_capacity(1 << 16, lines));
+        }
     };
-    let decoded = DecodeReaderBytesBuilder::new()
-        .encoding(encoding)
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(Cursor::new(start).chain(log));
-    Ok(BufReader::with_capacity(1 << 16, Lines { inner: decoded, last: b'\n', budget }))
-}
-
-/// A stream cannot be read twice to learn its encoding, so each cell is judged alone.
-pub(super) fn decode(cell: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(cell)
-        .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(cell).0, Cow::from)
+    Err(io::Error::other(fault))
 }
 
 pub(super) fn trim(text: &str) -> &str {
@@ -54,7 +42,7 @@ pub(super) fn trim(text: &str) -> &str {
 struct Lines<'b, R> {
     inner: R,
     last: u8,
-    budget: &'b Budget,
+    row_length: &'b RowLength,
 }
 
 impl<R: Read> Read for Lines<'_, R> {
@@ -76,8 +64,8 @@ impl<R: Read> Read for Lines<'_, R> {
                 self.last = byte;
             }
         }
-        self.budget.0.set(self.budget.0.get() + kept);
-        if self.budget.0.get() > LONGEST_ROW {
+        self.row_length.0.set(self.row_length.0.get() + kept);
+        if self.row_length.0.get() > LONGEST_ROW {
             return Err(io::Error::other("a row is longer than 16 MiB; is a quote left open?"));
         }
         Ok(kept)
