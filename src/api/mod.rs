@@ -1,5 +1,6 @@
 //! The library's public surface. Whatever is here must keep working.
 
+pub(crate) mod editor;
 mod fol;
 mod options;
 mod replay;

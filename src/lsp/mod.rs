@@ -1,20 +1,12 @@
-//! The language server.
+//! The language server: the protocol around [`api::editor`](crate::api::editor).
 //!
-//! One thread reads messages, one answers them in order and alone writes, and each run of the
-//! checks has a pool of its own. So an answer never waits for a solver.
+//! One thread reads messages. Another answers them in order, and is the only one that writes.
+//! The checks run on threads of their own, so an answer never waits for them.
 
-mod actions;
-mod completion;
-mod diagnostics;
-mod document;
-mod hover;
-mod navigation;
-mod outline;
-mod place;
-mod repairs;
+mod convert;
 mod requests;
 mod server;
-mod symbols;
+mod snapshot;
 mod transport;
 
 pub(crate) use server::{Ending, serve};

@@ -1,8 +1,7 @@
-//! The life of a session: its open files, and the checks that run behind them.
+//! A session with one editor: its open files, and the checks that run in the background.
 
 use std::io::{self, BufRead, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
 
@@ -15,14 +14,13 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::diagnostics;
-use super::document::{self, Document};
-use super::requests::{self, Abilities, Answer, Refusal, parameters};
+use super::requests::{self, Answer, ClientCapabilities, RequestError, parameters};
+use super::snapshot::{self, OpenFile, Snapshot};
 use super::transport::{self, Malformed};
-use crate::analysis::checks::{self, Control, Settings, Subject};
+use crate::api::Options;
+use crate::api::editor::Analysis;
 use crate::base::source::Source;
 use crate::base::workers;
-use crate::report::FileReport;
 
 pub(crate) enum Ending {
     AfterShutdown,
@@ -33,7 +31,7 @@ pub(crate) enum Ending {
 pub(crate) fn serve(
     mut input: impl BufRead + Send + 'static,
     output: impl Write + Send,
-    settings: Settings,
+    options: Options,
 ) -> io::Result<Ending> {
     let (sender, events) = mpsc::channel();
     let reader = sender.clone();
@@ -43,62 +41,29 @@ pub(crate) fn serve(
         }
         let _ = reader.send(Event::InputEnded);
     })?;
-    let settings = Settings { warnings: true, ..settings };
     let files = FxHashMap::default();
-    let mut server = Server { output, sender, settings, stage: Stage::New, files };
+    let mut server = Server { output, sender, options, stage: Stage::New, files };
     workers::run_alone(move || server.run(&events))
 }
 
 enum Event {
     Received(Result<Message, Malformed>),
-    /// Nothing if the checks failed.
-    Checked(Arc<Document>, Option<Box<(FileReport, Vec<Diagnostic>)>>),
+    /// The analysis is missing if the checks failed or were cancelled.
+    Checked(Arc<Snapshot>, Option<Box<Analysis>>),
     InputEnded,
 }
 
 #[derive(Clone, Copy)]
 enum Stage {
     New,
-    Serving(Abilities),
+    Serving(ClientCapabilities),
     ShutDown,
-}
-
-/// One version of a file. An edit replaces all of it, so nothing here can be stale.
-pub(super) struct OpenFile {
-    uri: Url,
-    version: i32,
-    text: String,
-    /// Read when first needed, so that a burst of edits is read once.
-    document: std::cell::OnceCell<Arc<Document>>,
-    /// The findings on this version, once the checks have ended.
-    pub report: Option<FileReport>,
-    /// What the editor has been told of this version.
-    pub published: Option<Vec<Diagnostic>>,
-    cancelled: Arc<AtomicBool>,
-}
-
-impl OpenFile {
-    fn new(uri: Url, version: i32, text: String) -> Self {
-        let (document, cancelled) = Default::default();
-        OpenFile { uri, version, text, document, report: None, published: None, cancelled }
-    }
-
-    pub fn document(&self) -> &Arc<Document> {
-        let read = || Arc::new(Document::new(self.uri.clone(), self.version, &self.text));
-        self.document.get_or_init(read)
-    }
-}
-
-impl Drop for OpenFile {
-    fn drop(&mut self) {
-        self.cancelled.store(true, Ordering::Relaxed);
-    }
 }
 
 struct Server<W> {
     output: W,
     sender: mpsc::Sender<Event>,
-    settings: Settings,
+    options: Options,
     stage: Stage,
     files: FxHashMap<Url, OpenFile>,
 }
@@ -115,12 +80,12 @@ impl<W: Write> Server<W> {
             };
             match event {
                 Event::InputEnded => break,
-                Event::Checked(document, outcome) => self.finish_check(&document, outcome)?,
+                Event::Checked(snapshot, analysis) => self.finish_check(&snapshot, analysis)?,
                 Event::Received(Err(malformed)) => malformed.answer(&mut self.output)?,
                 Event::Received(Ok(Message::Response(_))) => {}
                 Event::Received(Ok(Message::Request(request))) => self.respond(request)?,
                 Event::Received(Ok(Message::Notification(it))) if it.method == "exit" => break,
-                Event::Received(Ok(Message::Notification(it))) => self.take_note(it)?,
+                Event::Received(Ok(Message::Notification(it))) => self.handle_notification(it)?,
             }
         }
         Ok(match self.stage {
@@ -131,20 +96,21 @@ impl<W: Write> Server<W> {
 
     fn respond(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
         let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&method, params)));
-        let fault = || Refusal(ErrorCode::InternalError, format!("wfcheck failed on {method}"));
+        let fault =
+            || RequestError(ErrorCode::InternalError, format!("wfcheck failed on {method}"));
         let response = match answer.unwrap_or_else(|_| Err(fault())) {
             Ok(result) => Response::new_ok(id, result),
-            Err(Refusal(code, message)) => Response::new_err(id, code as i32, message),
+            Err(RequestError(code, message)) => Response::new_err(id, code as i32, message),
         };
         Message::from(response).write(&mut self.output)
     }
 
     fn answer(&mut self, method: &str, params: Value) -> Answer {
-        let refuse = |code, message: &str| Err(Refusal(code, message.to_owned()));
+        let refuse = |code, message: &str| Err(RequestError(code, message.to_owned()));
         match (self.stage, method) {
             (Stage::New, "initialize") => {
-                self.stage = Stage::Serving(Abilities::of(&params["capabilities"]));
-                Ok(requests::introduction())
+                self.stage = Stage::Serving(ClientCapabilities::of(&params["capabilities"]));
+                Ok(requests::initialize_result())
             }
             (Stage::New, _) => refuse(ErrorCode::ServerNotInitialized, "send `initialize` first"),
             (Stage::ShutDown, _) => refuse(ErrorCode::InvalidRequest, "the server has shut down"),
@@ -154,13 +120,14 @@ impl<W: Write> Server<W> {
                 self.files.clear();
                 Ok(Value::Null)
             }
-            (Stage::Serving(abilities), _) => {
-                requests::answer(&self.files, abilities, method, params)
-            }
+            (Stage::Serving(client), _) => requests::answer(&self.files, client, method, params),
         }
     }
 
-    fn take_note(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
+    fn handle_notification(
+        &mut self,
+        Notification { method, params }: Notification,
+    ) -> io::Result<()> {
         let outcome = match method.as_str() {
             _ if !matches!(self.stage, Stage::Serving(_)) => Ok(()),
             "textDocument/didOpen" => parameters(params).map(|it: DidOpenTextDocumentParams| {
@@ -172,27 +139,30 @@ impl<W: Write> Server<W> {
                     self.files.remove(&text_document.uri);
                     return self.publish(text_document.uri, None, Vec::new());
                 }
-                Err(refusal) => Err(refusal),
+                Err(error) => Err(error),
             },
             _ => Ok(()),
         };
-        outcome.or_else(|Refusal(_, why)| self.complain(&format!("{method} was ignored: {why}")))
+        outcome.or_else(|RequestError(_, why)| {
+            self.show_error(&format!("{method} was ignored: {why}"))
+        })
     }
 
     fn open(&mut self, uri: Url, version: i32, text: String) {
         self.files.insert(uri.clone(), OpenFile::new(uri, version, text));
     }
 
-    fn change(&mut self, params: DidChangeTextDocumentParams) -> Result<(), Refusal> {
+    fn change(&mut self, params: DidChangeTextDocumentParams) -> Result<(), RequestError> {
         let uri = params.text_document.uri;
-        let mut text = self.files.get(&uri).ok_or_else(|| Refusal::not_open(&uri))?.text.clone();
+        let mut text =
+            self.files.get(&uri).ok_or_else(|| RequestError::not_open(&uri))?.text.clone();
         for change in params.content_changes {
             match change.range {
                 None => text = change.text,
                 Some(range) => {
                     let source = Source::new(text.clone());
                     let [start, end] =
-                        [range.start, range.end].map(|at| document::offset(&source, at) as usize);
+                        [range.start, range.end].map(|at| snapshot::offset(&source, at) as usize);
                     text.replace_range(start.min(end)..start.max(end), &change.text);
                 }
             }
@@ -201,32 +171,23 @@ impl<W: Write> Server<W> {
         Ok(())
     }
 
-    /// Publishes the reader's diagnostics of each new version, which wipes those of the last.
+    /// Publishes the errors and warnings of each new version, and starts to check it.
     fn start_checks(&mut self) -> io::Result<()> {
         let fresh = self.files.values().filter(|file| file.published.is_none());
-        for document in fresh.map(|file| file.document().clone()).collect::<Vec<_>>() {
-            let mut report = FileReport::of(document.uri.to_string(), Ok(document.loaded.clone()));
-            let told = diagnostics::of(&document, &report);
-            if report.spec().is_none() {
-                self.finish_check(&document, Some(Box::new((report, told))))?;
+        for snapshot in fresh.map(|file| file.snapshot().clone()).collect::<Vec<_>>() {
+            let analysis = Box::new(Analysis::lint(&snapshot.document));
+            if !analysis.can_check() {
+                self.finish_check(&snapshot, Some(analysis))?;
                 continue;
             }
-            self.publish(document.uri.clone(), Some(document.version), told)?;
-            let cancelled = self.files[&document.uri].cancelled.clone();
-            let (sender, settings) = (self.sender.clone(), self.settings);
+            self.publish_analysis(&snapshot, *analysis)?;
+            let cancel = self.files[&snapshot.uri].cancel.clone();
+            let (sender, options) =
+                (self.sender.clone(), self.options.clone().cancel_token(cancel));
             thread::Builder::new().spawn(move || {
-                let check = || {
-                    let spec = report.spec()?;
-                    let subjects = Subject::all(spec);
-                    let control = Control { cancelled: &cancelled, ..Control::default() };
-                    report.findings = checks::run(spec, &subjects, &settings, control);
-                    (!cancelled.load(Ordering::Relaxed)).then(|| {
-                        let told = diagnostics::of(&document, &report);
-                        Box::new((report, told))
-                    })
-                };
-                let outcome = catch_unwind(AssertUnwindSafe(|| workers::run(None, check)));
-                let _ = sender.send(Event::Checked(document, outcome.ok().flatten()));
+                let check = || Analysis::check(&snapshot.document, &options).map(Box::new);
+                let analysis = catch_unwind(AssertUnwindSafe(check)).ok().flatten();
+                let _ = sender.send(Event::Checked(snapshot, analysis));
             })?;
         }
         Ok(())
@@ -234,32 +195,36 @@ impl<W: Write> Server<W> {
 
     fn finish_check(
         &mut self,
-        document: &Arc<Document>,
-        outcome: Option<Box<(FileReport, Vec<Diagnostic>)>>,
+        snapshot: &Arc<Snapshot>,
+        analysis: Option<Box<Analysis>>,
     ) -> io::Result<()> {
-        // Version numbers would not do: they start again when a file is reopened.
-        let is_current =
-            |file: &&mut OpenFile| file.document.get().is_some_and(|it| Arc::ptr_eq(it, document));
-        let Some(file) = self.files.get_mut(&document.uri).filter(is_current) else {
+        // Version numbers cannot tell what is current, since they restart when a file is reopened.
+        let current = self.files.get(&snapshot.uri).and_then(|file| file.parsed.get());
+        if !current.is_some_and(|it| Arc::ptr_eq(it, snapshot)) {
             return Ok(());
+        }
+        let Some(analysis) = analysis else {
+            return self
+                .show_error("the checks failed; the fault is wfcheck's, so please report it");
         };
-        let Some((report, told)) = outcome.map(|outcome| *outcome) else {
-            return self.complain("the checks failed; the fault is wfcheck's, so please report it");
-        };
-        file.report = Some(report);
-        self.publish(document.uri.clone(), Some(document.version), told)?;
-        self.notify("$/wfcheck/checked", json!({"uri": document.uri, "version": document.version}))
+        self.publish_analysis(snapshot, *analysis)?;
+        self.notify("$/wfcheck/checked", json!({"uri": snapshot.uri, "version": snapshot.version}))
     }
 
-    fn publish(&mut self, uri: Url, version: Option<i32>, told: Vec<Diagnostic>) -> io::Result<()> {
-        if let Some(file) = self.files.get_mut(&uri) {
-            file.published = Some(told.clone());
+    fn publish_analysis(&mut self, snapshot: &Snapshot, analysis: Analysis) -> io::Result<()> {
+        let diagnostics = analysis.diagnostics.iter().map(|it| snapshot.diagnostic(it)).collect();
+        if let Some(file) = self.files.get_mut(&snapshot.uri) {
+            file.published = Some(analysis);
         }
-        let params = PublishDiagnosticsParams::new(uri, told, version);
+        self.publish(snapshot.uri.clone(), Some(snapshot.version), diagnostics)
+    }
+
+    fn publish(&mut self, uri: Url, version: Option<i32>, all: Vec<Diagnostic>) -> io::Result<()> {
+        let params = PublishDiagnosticsParams::new(uri, all, version);
         self.notify("textDocument/publishDiagnostics", params)
     }
 
-    fn complain(&mut self, message: &str) -> io::Result<()> {
+    fn show_error(&mut self, message: &str) -> io::Result<()> {
         let params = json!({"type": lsp_types::MessageType::ERROR, "message": message});
         self.notify("window/showMessage", params)
     }

@@ -1,4 +1,4 @@
-//! Messages on a stream of bytes. Unlike `lsp_server`'s reader, this one outlives a faulty message.
+//! Reads messages from a stream. Unlike `lsp_server`'s reader, it goes on after a malformed one.
 
 use std::io::{self, BufRead, Read, Write};
 
@@ -54,7 +54,7 @@ fn read_length(input: &mut impl BufRead) -> Option<Option<u64>> {
         } else if has_header {
             return Some(length.filter(|&length| length <= MAX_BODY_BYTES));
         }
-        // The remains of a message with a wrong length may come before the header on its line.
+        // After a message with a wrong length, the rest of its body may precede the header.
         if let Some((_, value)) = line.rsplit_once("content-length:") {
             length = value.trim().parse().ok();
         }

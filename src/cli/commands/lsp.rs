@@ -2,6 +2,7 @@
 
 use std::io::{self, BufReader};
 
+use crate::api::Options;
 use crate::cli::checking::LimitArgs;
 use crate::cli::output::fail;
 use crate::cli::status::Status;
@@ -20,7 +21,10 @@ pub(in crate::cli) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self) -> Status {
-        match serve(BufReader::new(io::stdin()), io::stdout(), self.limits.settings()) {
+        let limits = self.limits.settings();
+        let options = Options::default().bound(limits.bound).timeout(limits.timeout);
+        match serve(BufReader::new(io::stdin()), io::stdout(), options.shortcuts(limits.shortcuts))
+        {
             Ok(Ending::AfterShutdown) => Status::Clean,
             // The protocol asks for status 1.
             Ok(Ending::Abrupt) => Status::Issue,

@@ -1,14 +1,14 @@
-//! What can come next, judged from the tokens before the cursor: the item there seldom parses.
+//! What can come next at the cursor. An unfinished item seldom parses, so this reads its tokens.
 
 use super::document::Document;
-use super::symbols::{Sort, across_comparison};
+use super::symbols::{Kind, across_comparison};
 use crate::sleec::syntax::tokens::{Bracket, Token, TokenKind};
 use crate::sleec::syntax::words::{BlockKind, BlockWord, Reserved, Word, unit_seconds};
 
 #[derive(Clone, Copy)]
 pub(super) enum Next {
     Words(&'static [&'static str]),
-    Names(Sort),
+    Names(Kind),
     /// Numeric measures and constants.
     Numbers,
     /// The levels of this measure.
@@ -21,8 +21,8 @@ pub(super) enum Next {
 use Next::{Names, Words};
 
 const OPERAND: [Next; 3] =
-    [Names(Sort::Measure), Names(Sort::Constant), Words(&["not", "true", "false"])];
-const EVENT: Next = Names(Sort::Event);
+    [Names(Kind::Measure), Names(Kind::Constant), Words(&["not", "true", "false"])];
+const EVENT: Next = Names(Kind::Event);
 
 pub(super) fn next(document: &Document, before: &[Token]) -> Vec<Next> {
     let edge = before.iter().rposition(|it| matches!(it.kind, TokenKind::Word(Word::Block(_))));
@@ -31,28 +31,28 @@ pub(super) fn next(document: &Document, before: &[Token]) -> Vec<Next> {
     else {
         return vec![Next::Block];
     };
-    let place = Place { document, block };
+    let context = Context { document, block };
     match block {
-        BlockKind::Definitions => place.in_definitions(tokens),
-        _ => place.in_statements(tokens),
+        BlockKind::Definitions => context.in_definitions(tokens),
+        _ => context.in_statements(tokens),
     }
 }
 
-struct Place<'d> {
+struct Context<'d> {
     document: &'d Document,
     block: BlockKind,
 }
 
-impl Place<'_> {
+impl Context<'_> {
     fn text(&self, token: &Token) -> &str {
         self.document.source().slice(token.span)
     }
 
-    /// The token in lower case, unless it is a name of the file's.
+    /// The token in lower case, or an empty string if the file defines it as a name.
     fn keyword(&self, token: &Token) -> String {
-        let sorts = [Sort::Event, Sort::Measure, Sort::Constant, Sort::Level];
+        let kinds = [Kind::Event, Kind::Measure, Kind::Constant, Kind::Level];
         let is_name =
-            sorts.iter().any(|&it| self.document.symbols.find(it, self.text(token)).is_some());
+            kinds.iter().any(|&it| self.document.symbols.find(it, self.text(token)).is_some());
         if is_name { String::new() } else { self.text(token).to_ascii_lowercase() }
     }
 
@@ -63,7 +63,7 @@ impl Place<'_> {
             [.., "event" | "measure" | "constant" | "scale" | "(" | "{" | ","] => Vec::new(),
             [.., ":"] => vec![Words(&["boolean", "numeric", "scale"])],
             [.., "as"] => vec![Words(&["system", "environment"])],
-            [.., "=" | ">"] => vec![Names(Sort::Constant)],
+            [.., "=" | ">"] => vec![Names(Kind::Constant)],
             ["event", _] => vec![Next::Item(self.block), Words(&["as"])],
             _ => vec![Next::Item(self.block)],
         }
@@ -91,12 +91,12 @@ impl Place<'_> {
             [_] => [&[Words(&["and"])], then].concat(),
             _ => condition(rest, then),
         };
-        let sequels = match self.block {
+        let continuations = match self.block {
             BlockKind::Rules => Words(&["unless", "otherwise", "else", "until"]),
             BlockKind::Relations => Words(&[]),
             _ => Words(&["unless", "otherwise", "else", "until", "while", "meanwhile"]),
         };
-        let is_bare = |token: &Token| matches!(token.kind, TokenKind::Open(_));
+        let is_bracket = |token: &Token| matches!(token.kind, TokenKind::Open(_));
         match word.as_str() {
             "when" if back(2).as_deref() == Some("never") => condition(rest, &[item]),
             "when" | "exists" if is_rule || is_relation => trigger(&[Words(&["then"])]),
@@ -107,14 +107,14 @@ impl Place<'_> {
             "until" if is_relation => trigger(&[item]),
             "then" if is_relation => condition(rest, &[Words(&["until", "for"]), item]),
             "then" | "while" | "otherwise" | "else" => match rest.last() {
-                _ if rest.iter().all(is_bare) => vec![EVENT, Words(&["not"])],
+                _ if rest.iter().all(is_bracket) => vec![EVENT, Words(&["not"])],
                 Some(last) if last.kind.is(Reserved::Not) => vec![EVENT],
-                _ => vec![Words(&["within", "eventually"]), sequels, item],
+                _ => vec![Words(&["within", "eventually"]), continuations, item],
             },
-            "until" | "eventually" => vec![sequels, item],
+            "until" | "eventually" => vec![continuations, item],
             "unless" => condition(rest, &[Words(&["then", "unless"]), item]),
             "within" | "for" => match rest.last() {
-                Some(last) if self.ends_duration(last) => vec![sequels, item],
+                Some(last) if self.ends_duration(last) => vec![continuations, item],
                 Some(last) if last.kind.ends_operand() => vec![Next::Units],
                 _ => vec![Next::Numbers],
             },
@@ -157,7 +157,7 @@ impl Place<'_> {
             && name.clone().zip(name.skip(1)).all(|(a, b)| a.span.end == b.span.start)
     }
 
-    /// What can stand here, if a condition needs an operand.
+    /// The operands that can come next, or `None` if the condition already ends in one.
     fn operand(&self, condition: &[Token]) -> Option<Vec<Next>> {
         let last = condition.last().map(|token| token.kind);
         if last.is_some_and(TokenKind::ends_operand) {
@@ -166,9 +166,9 @@ impl Place<'_> {
         let symbols = &self.document.symbols;
         let other = across_comparison(condition.iter().rev());
         let measure =
-            other.and_then(|it| symbols.find(Sort::Measure, self.document.source().slice(it)));
+            other.and_then(|it| symbols.find(Kind::Measure, self.document.source().slice(it)));
         Some(match (measure, last) {
-            (_, Some(TokenKind::Open(Bracket::Curly))) => vec![Names(Sort::Measure)],
+            (_, Some(TokenKind::Open(Bracket::Curly))) => vec![Names(Kind::Measure)],
             (Some(it), _) if symbols.levels(it).next().is_some() => vec![Next::Levels(it)],
             (Some(it), _) if symbols.all[it].is_qualitative => vec![Words(&["true", "false"])],
             (_, Some(TokenKind::Symbol(_))) => vec![Next::Numbers],

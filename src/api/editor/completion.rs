@@ -1,17 +1,30 @@
-//! The completions for a place: names, keywords and skeletons.
+//! The completions at the cursor: names, keywords and snippets.
 
 use itertools::Itertools;
-use lsp_types::{CompletionItem, CompletionItemKind, InsertTextFormat};
+use serde::Serialize;
 
+use super::context::{self, Next};
 use super::document::Document;
-use super::place::{self, Next};
-use super::symbols::{Sort, Symbol};
+use super::symbols::{Kind, Symbol};
 use crate::base::diagnostic::clip;
 use crate::base::escape::visible;
 use crate::sleec::syntax::tokens::{TokenKind, tokens};
 use crate::sleec::syntax::words::{BlockKind, UNITS};
 
-pub(super) fn at(document: &Document, offset: u32, has_snippets: bool) -> Vec<CompletionItem> {
+#[derive(Serialize)]
+pub(crate) struct Completion {
+    pub label: String,
+    pub kind: Kind,
+    /// The definition of a name.
+    pub detail: Option<String>,
+    /// The text to insert, if it is not the label.
+    pub text: Option<String>,
+    /// The same text with fields to fill in, such as `${1:Name}`.
+    pub snippet: Option<String>,
+}
+
+/// The completions in the order in which to show them.
+pub(crate) fn completions(document: &Document, offset: u32) -> Vec<Completion> {
     let (source, symbols) = (document.source(), &document.symbols);
     let started = tokens(source.text(), document.whole()).take_while(|it| it.span.start < offset);
     let mut before = &symbols.tokens[..symbols.tokens.partition_point(|it| it.span.start < offset)];
@@ -31,30 +44,27 @@ pub(super) fn at(document: &Document, offset: u32, has_snippets: bool) -> Vec<Co
     let names = |is_wanted: &dyn Fn(&Symbol) -> bool| {
         symbols.all.iter().filter(|it| is_wanted(it)).map(name).collect_vec()
     };
-    let skeleton = |label: &str, body: &str| skeleton(label, body, has_snippets);
-    let items = place::next(document, before).into_iter().flat_map(|next| match next {
+    let items = context::next(document, before).into_iter().flat_map(|next| match next {
         Next::Words(words) => words.iter().map(|word| keyword(word)).collect(),
-        Next::Names(sort) => names(&|it| it.sort == sort),
+        Next::Names(kind) => names(&|it| it.kind == kind),
         Next::Numbers => {
-            names(&|it| matches!(it.sort, Sort::Measure | Sort::Constant) && !it.is_qualitative)
+            names(&|it| matches!(it.kind, Kind::Measure | Kind::Constant) && !it.is_qualitative)
         }
         Next::Levels(measure) => symbols.levels(measure).map(|it| name(&symbols.all[it])).collect(),
         Next::Units => UNITS.iter().map(|(spellings, _)| keyword(spellings[0])).collect(),
         Next::Item(block) => {
-            let items = skeletons(block).iter().map(|(label, body)| skeleton(label, body));
+            let items = snippets(block).iter().map(|(label, body)| snippet(label, body));
             items.chain([keyword(block.end_word())]).collect()
         }
         Next::Block => Vec::from(BlockKind::ALL.map(|block| {
             let (start, end) = (block.start_word(), block.end_word());
-            skeleton(start, &format!("{start}\n\t${{0:}}\n{end}"))
+            snippet(start, &format!("{start}\n\t${{0:}}\n{end}"))
         })),
     });
-    // Editors would otherwise sort by label, and a scale's levels have an order.
-    let items = items.unique_by(|item| item.label.clone()).enumerate();
-    items.map(|(rank, it)| CompletionItem { sort_text: Some(format!("{rank:06}")), ..it }).collect()
+    items.unique_by(|item| item.label.clone()).collect()
 }
 
-fn skeletons(block: BlockKind) -> &'static [(&'static str, &'static str)] {
+fn snippets(block: BlockKind) -> &'static [(&'static str, &'static str)] {
     match block {
         BlockKind::Definitions => &[
             ("event", "event ${1:Name}"),
@@ -86,33 +96,20 @@ fn skeletons(block: BlockKind) -> &'static [(&'static str, &'static str)] {
     }
 }
 
-fn item(label: &str, kind: CompletionItemKind) -> CompletionItem {
-    CompletionItem { label: label.to_owned(), kind: Some(kind), ..CompletionItem::default() }
+fn keyword(word: &str) -> Completion {
+    let label = word.to_owned();
+    Completion { label, kind: Kind::Keyword, detail: None, text: None, snippet: None }
 }
 
-fn keyword(word: &str) -> CompletionItem {
-    item(word, CompletionItemKind::KEYWORD)
-}
-
-fn name(document: &Document, symbol: &Symbol) -> CompletionItem {
-    let kind = match symbol.sort {
-        Sort::Event => CompletionItemKind::EVENT,
-        Sort::Constant => CompletionItemKind::CONSTANT,
-        Sort::Level => CompletionItemKind::ENUM_MEMBER,
-        Sort::Measure | Sort::Statement => CompletionItemKind::VARIABLE,
-    };
+fn name(document: &Document, symbol: &Symbol) -> Completion {
     let detail = Some(visible(&clip(document.source().slice(symbol.item))));
-    CompletionItem { detail, ..item(&symbol.name, kind) }
+    Completion { kind: symbol.kind, detail, ..keyword(&symbol.name) }
 }
 
-fn skeleton(label: &str, body: &str, has_snippets: bool) -> CompletionItem {
+fn snippet(label: &str, body: &str) -> Completion {
     let parts = body.split(['$', '}']);
     let filled =
         parts.map(|part| part.strip_prefix('{').map_or(part, |field| &field["1:".len()..]));
-    let (text, format) = match has_snippets {
-        true => (body.replace("${0:}", "$0"), InsertTextFormat::SNIPPET),
-        false => (filled.collect(), InsertTextFormat::PLAIN_TEXT),
-    };
-    let item = item(label, CompletionItemKind::SNIPPET);
-    CompletionItem { insert_text: Some(text), insert_text_format: Some(format), ..item }
+    let (text, snippet) = (Some(filled.collect()), Some(body.replace("${0:}", "$0")));
+    Completion { kind: Kind::Snippet, text, snippet, ..keyword(label) }
 }

@@ -1,35 +1,31 @@
 //! Going to a name's definition and mentions, and renaming it.
 
-use lsp_types::{Location, Range, WorkspaceEdit};
-
-use super::document::Document;
-use super::symbols::Sort;
+use super::document::{Document, Edit};
+use super::symbols::Kind;
 use crate::base::diagnostic::quote;
 use crate::base::source::Span;
 use crate::sleec::syntax::tokens::code_tokens;
 use crate::sleec::syntax::tree::ItemKind;
 use crate::sleec::syntax::words::normalise;
 
-pub(super) fn definition(document: &Document, offset: u32) -> Option<Location> {
+pub(crate) fn definition(document: &Document, offset: u32) -> Option<Span> {
     let symbols = &document.symbols;
-    Some(document.location(symbols.all[symbols.at(offset)?.symbol?].span))
+    Some(symbols.all[symbols.at(offset)?.symbol?].span)
 }
 
-pub(super) fn references(document: &Document, offset: u32, with_definition: bool) -> Vec<Location> {
+pub(crate) fn references(document: &Document, offset: u32, with_definition: bool) -> Vec<Span> {
     let symbols = &document.symbols;
     let Some(symbol) = symbols.at(offset).and_then(|it| it.symbol) else { return Vec::new() };
     let spans = symbols.spans_of(symbol);
-    let spans = spans.filter(|&span| with_definition || span != symbols.all[symbol].span);
-    spans.map(|span| document.location(span)).collect()
+    spans.filter(|&span| with_definition || span != symbols.all[symbol].span).collect()
 }
 
-pub(super) fn name_at(document: &Document, offset: u32) -> Option<Range> {
-    let name = document.symbols.at(offset).filter(|it| it.symbol.is_some())?;
-    Some(document.range(name.span))
+pub(crate) fn name_at(document: &Document, offset: u32) -> Option<Span> {
+    document.symbols.at(offset).filter(|it| it.symbol.is_some()).map(|it| it.span)
 }
 
-/// The edit, or why it could change what the file means.
-pub(super) fn rename(document: &Document, offset: u32, new: &str) -> Result<WorkspaceEdit, String> {
+/// The edits that rename the name at `offset`. It refuses if they could change the meaning.
+pub(crate) fn rename(document: &Document, offset: u32, new: &str) -> Result<Vec<Edit>, String> {
     let (symbols, source) = (&document.symbols, document.source());
     let symbol = symbols.at(offset).and_then(|it| it.symbol).ok_or("there is no name here")?;
     let old = &symbols.all[symbol];
@@ -41,15 +37,15 @@ pub(super) fn rename(document: &Document, offset: u32, new: &str) -> Result<Work
         }
     }
     let normal = normalise(new);
-    let rival = symbols.all.iter().find(|it| {
-        let in_other_scale = [it.sort, old.sort] == [Sort::Level; 2] && it.item != old.item;
+    let namesake = symbols.all.iter().find(|it| {
+        let in_other_scale = [it.kind, old.kind] == [Kind::Level; 2] && it.item != old.item;
         it.name == normal && it.span != old.span && !in_other_scale
     });
-    if let Some(rival) = rival {
+    if let Some(namesake) = namesake {
         return Err(format!(
             "{} is taken, on line {}",
             quote(new),
-            source.line_of(rival.span.start)
+            source.line_of(namesake.span.start)
         ));
     }
     let spans: Vec<Span> = symbols.spans_of(symbol).collect();
@@ -59,7 +55,7 @@ pub(super) fn rename(document: &Document, offset: u32, new: &str) -> Result<Work
         copied = span.end;
     }
     text += &source.text()[copied as usize..];
-    let after = Document::new(document.uri.clone(), document.version, &text);
+    let after = Document::new(&text);
     let referents = |it: &Document| -> Vec<_> {
         it.symbols.occurrences.iter().map(|occurrence| occurrence.symbol).collect()
     };
@@ -70,5 +66,5 @@ pub(super) fn rename(document: &Document, offset: u32, new: &str) -> Result<Work
     if referents(&after) != referents(document) || errors(&after) > errors(document) {
         return Err(format!("the name {} would change what the file means", quote(new)));
     }
-    Ok(document.edit(spans.into_iter().map(|span| (span, new.to_owned()))))
+    Ok(spans.into_iter().map(|span| Edit { span, text: new.to_owned() }).collect())
 }

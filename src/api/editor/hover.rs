@@ -1,25 +1,28 @@
 //! A definition with its comment, or any other item in plain English.
 
 use itertools::Itertools;
-use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
+use serde::Serialize;
 
 use super::document::Document;
-use super::symbols::{Sort, Symbol};
+use super::symbols::{Kind, Symbol};
 use crate::analysis::explain::English;
 use crate::base::escape::visible;
 use crate::base::source::Span;
 use crate::sleec::spec::{RelationId, RuleId, comment_above};
 
-pub(super) fn at(document: &Document, offset: u32) -> Option<Hover> {
+#[derive(Serialize)]
+pub(crate) struct Hover {
+    pub span: Span,
+    pub text: String,
+}
+
+pub(crate) fn hover(document: &Document, offset: u32) -> Option<Hover> {
     let defined = document.symbols.at(offset).and_then(|name| {
         let symbol = &document.symbols.all[name.symbol?];
-        (symbol.sort != Sort::Statement).then(|| (name.span, definition(document, symbol)))
+        (symbol.kind != Kind::Statement).then(|| (name.span, definition(document, symbol)))
     });
     let (span, text) = defined.or_else(|| in_english(document, offset))?;
-    // As plain text, nothing from the file can become a link or a picture.
-    let value = text.lines().map(visible).join("\n");
-    let contents = HoverContents::Markup(MarkupContent { kind: MarkupKind::PlainText, value });
-    Some(Hover { contents, range: Some(document.range(span)) })
+    Some(Hover { span, text: text.lines().map(visible).join("\n") })
 }
 
 fn definition(document: &Document, symbol: &Symbol) -> String {

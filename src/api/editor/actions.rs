@@ -1,10 +1,12 @@
-//! Code actions: the reader's own replacements, definitions for undeclared names, and repairs.
+//! Code actions: the replacements that errors suggest, definitions for undeclared names, and repairs.
 
-use lsp_types::{CodeAction, CodeActionKind, NumberOrString, Range};
+use serde::Serialize;
 
-use super::document::Document;
-use super::server::OpenFile;
-use super::symbols::Sort;
+use super::diagnostics::Analysis;
+use super::document::{Document, Edit};
+use super::repairs;
+use super::symbols::Kind;
+use crate::api::Options;
 use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::escape::visible;
 use crate::base::source::Span;
@@ -12,50 +14,52 @@ use crate::sleec::syntax::mentions::Place;
 use crate::sleec::syntax::tokens::{TokenKind, is_space};
 use crate::sleec::syntax::words::{BlockKind, Reserved, Word};
 
-struct Fix {
-    title: String,
-    change: (Span, String),
-    is_preferred: bool,
+#[derive(Serialize)]
+pub(crate) struct Action {
+    pub title: String,
+    pub edits: Vec<Edit>,
+    /// The error or warning that it fixes. The repair of a finding has none.
+    pub fixes: Option<Target>,
+    pub is_preferred: bool,
 }
 
-pub(super) fn within(
-    file: &OpenFile,
-    range: Range,
-    only: Option<&[CodeActionKind]>,
-) -> Vec<CodeAction> {
-    let is_wanted = |kind| [CodeActionKind::QUICKFIX, CodeActionKind::EMPTY].contains(kind);
-    if only.is_some_and(|kinds| !kinds.iter().any(is_wanted)) {
-        return Vec::new();
-    }
-    let document = file.document();
-    let (start, end) = (document.offset(range.start), document.offset(range.end));
-    let all: Vec<_> = match &file.report {
-        Some(report) => report.diagnostics().collect(),
+#[derive(Serialize)]
+pub(crate) struct Target {
+    pub code: &'static str,
+    pub span: Span,
+}
+
+/// The actions for what `span` touches. Repairs need an analysis in which the checks have run.
+pub(crate) fn actions(
+    document: &Document,
+    analysis: Option<&Analysis>,
+    span: Span,
+    options: &Options,
+) -> Vec<Action> {
+    let all: Vec<_> = match analysis {
+        Some(analysis) => analysis.report.diagnostics().collect(),
         None => document.loaded.diagnostics.iter().collect(),
     };
-    let here =
-        |it: &&Diagnostic| it.allowed.is_none() && it.span.start <= end && start <= it.span.end;
-    let mut actions = Vec::new();
-    for diagnostic in all.into_iter().filter(here) {
-        let code = Some(NumberOrString::String(diagnostic.code.as_str().to_owned()));
-        let shown = file.published.iter().flatten();
-        let shown =
-            shown.filter(|it| it.code == code && it.range == document.range(diagnostic.span));
-        let fixes = replacement(document, diagnostic).into_iter();
-        actions.extend(fixes.chain(definitions(document, diagnostic)).map(|fix| CodeAction {
-            title: visible(&fix.title),
-            kind: Some(CodeActionKind::QUICKFIX),
-            diagnostics: Some(shown.clone().cloned().collect()),
-            edit: Some(document.edit([fix.change])),
-            is_preferred: Some(fix.is_preferred),
-            ..CodeAction::default()
-        }));
-    }
-    actions.extend(super::repairs::within(file, Span { start, end }));
-    actions
+    let is_here = |it: &&Diagnostic| it.span.start <= span.end && span.start <= it.span.end;
+    let here = all.into_iter().filter(is_here).filter(|it| it.allowed.is_none());
+    let fixes =
+        here.flat_map(|it| replacement(document, it).into_iter().chain(definitions(document, it)));
+    let patches = analysis.into_iter().flat_map(|it| repairs::patches(&it.report, span, options));
+    let repairs = patches.map(|patch| Action {
+        title: visible(&patch.summary),
+        edits: patch.edits.into_iter().map(|it| Edit { span: it.span, text: it.text }).collect(),
+        fixes: None,
+        is_preferred: false,
+    });
+    fixes.chain(repairs).collect()
 }
 
-fn replacement(document: &Document, diagnostic: &Diagnostic) -> Option<Fix> {
+fn fix(diagnostic: &Diagnostic, title: &str, (span, text): (Span, String)) -> Action {
+    let fixes = Some(Target { code: diagnostic.code.as_str(), span: diagnostic.span });
+    Action { title: visible(title), edits: vec![Edit { span, text }], fixes, is_preferred: false }
+}
+
+fn replacement(document: &Document, diagnostic: &Diagnostic) -> Option<Action> {
     let (span, text) = diagnostic.replacement.as_ref()?;
     let title = match (document.source().slice(*span), text.trim()) {
         ("", new) => format!("Insert {}", quote(new)),
@@ -63,11 +67,11 @@ fn replacement(document: &Document, diagnostic: &Diagnostic) -> Option<Fix> {
         (old, new) => format!("Change {} to {}", quote(old), quote(new)),
     };
     let change = (*span, text.replace('\n', document.source().line_end()));
-    Some(Fix { title, change, is_preferred: true })
+    Some(Action { is_preferred: true, ..fix(diagnostic, &title, change) })
 }
 
 /// Each way to define an undeclared name that suits its place.
-fn definitions(document: &Document, diagnostic: &Diagnostic) -> Vec<Fix> {
+fn definitions(document: &Document, diagnostic: &Diagnostic) -> Vec<Action> {
     if diagnostic.code != Code::UndeclaredName {
         return Vec::new();
     }
@@ -79,12 +83,11 @@ fn definitions(document: &Document, diagnostic: &Diagnostic) -> Vec<Fix> {
     };
     let name = source.slice(span);
     let other = symbols.other_side(span).map(|other| source.slice(other));
-    let scale = other.and_then(|other| symbols.levels(symbols.find(Sort::Measure, other)?).last());
+    let scale = other.and_then(|other| symbols.levels(symbols.find(Kind::Measure, other)?).last());
     if let (Place::Value, Some(top)) = (mention.place, scale) {
         let end = symbols.all[top].span.end;
         let title = format!("Add {} as the highest level of the scale", quote(name));
-        let change = (Span { start: end, end }, format!(", {name}"));
-        return vec![Fix { title, change, is_preferred: false }];
+        return vec![fix(diagnostic, &title, (Span { start: end, end }, format!(", {name}")))];
     }
     let (numeric, constant) = (format!("measure {name}: numeric"), format!("constant {name} = 1"));
     let lines = match mention.place {
@@ -95,12 +98,10 @@ fn definitions(document: &Document, diagnostic: &Diagnostic) -> Vec<Fix> {
         }
         Place::Value => vec![format!("measure {name}: boolean")],
     };
-    let fixes = lines.iter().map(|line| Fix {
-        title: format!("Define {}", quote(line)),
-        change: insertion(document, line),
-        is_preferred: false,
-    });
-    fixes.collect()
+    let define = |line: &String| {
+        fix(diagnostic, &format!("Define {}", quote(line)), insertion(document, line))
+    };
+    lines.iter().map(define).collect()
 }
 
 fn is_in_arithmetic(document: &Document, span: Span) -> bool {

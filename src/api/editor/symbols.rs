@@ -1,6 +1,7 @@
 //! Every name in a file and what it refers to, whether or not the file has errors.
 
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
 use crate::base::source::{Source, Span};
 use crate::sleec::spec::{Allow, Loaded, read_allows};
@@ -9,23 +10,31 @@ use crate::sleec::syntax::tokens::{Bracket, Token, TokenKind, code_tokens};
 use crate::sleec::syntax::tree::{Item, ItemKind, MeasureType};
 use crate::sleec::syntax::words::{Word, normalise};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Sort {
+/// What a name, a word, an entry of the outline or a completion is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
     Event,
     Measure,
     Constant,
     Level,
     /// A rule, a concern or a purpose.
     Statement,
+    Relation,
+    Block,
+    Keyword,
+    Number,
+    Comment,
+    Snippet,
 }
 
 pub(super) struct Symbol {
-    pub sort: Sort,
+    pub kind: Kind,
     pub name: String,
     pub span: Span,
     /// The item that defines it.
     pub item: Span,
-    /// A measure that is not a number.
+    /// Whether it is a Boolean or scale measure.
     pub is_qualitative: bool,
 }
 
@@ -44,7 +53,7 @@ pub(super) struct Symbols {
     pub occurrences: Vec<Occurrence>,
     /// The file without its comments.
     pub tokens: Vec<Token>,
-    first: FxHashMap<(Sort, String), usize>,
+    first: FxHashMap<(Kind, String), usize>,
 }
 
 impl Symbols {
@@ -56,7 +65,7 @@ impl Symbols {
         for mention in loaded.tree.items().flat_map(|(_, item)| item.mentions()) {
             let name = source.slice(mention.span);
             let symbol = match mention.place {
-                Place::Event => symbols.find(Sort::Event, name),
+                Place::Event => symbols.find(Kind::Event, name),
                 Place::Value => symbols.value(source, mention.span),
             };
             symbols.occurrences.push(Occurrence { span: mention.span, symbol });
@@ -68,27 +77,27 @@ impl Symbols {
     }
 
     fn define(&mut self, source: &Source, item: &Item) {
-        let (sort, levels) = match &item.kind {
-            ItemKind::Event { .. } => (Sort::Event, &[][..]),
+        let (kind, levels) = match &item.kind {
+            ItemKind::Event { .. } => (Kind::Event, &[][..]),
             ItemKind::Measure { kind: MeasureType::Scale(levels), .. } => {
-                (Sort::Measure, &levels[..])
+                (Kind::Measure, &levels[..])
             }
-            ItemKind::Measure { .. } => (Sort::Measure, &[][..]),
-            ItemKind::Constant { .. } => (Sort::Constant, &[][..]),
-            _ => (Sort::Statement, &[][..]),
+            ItemKind::Measure { .. } => (Kind::Measure, &[][..]),
+            ItemKind::Constant { .. } => (Kind::Constant, &[][..]),
+            _ => (Kind::Statement, &[][..]),
         };
         let is_qualitative = matches!(&item.kind,
             ItemKind::Measure { kind, .. } if !matches!(kind, MeasureType::Numeric));
-        let own = item.name().map(|span| (sort, span));
-        for (sort, span) in own.into_iter().chain(levels.iter().map(|&span| (Sort::Level, span))) {
+        let own = item.name().map(|span| (kind, span));
+        for (kind, span) in own.into_iter().chain(levels.iter().map(|&span| (Kind::Level, span))) {
             let name = normalise(source.slice(span)).into_owned();
-            self.first.entry((sort, name.clone())).or_insert(self.all.len());
+            self.first.entry((kind, name.clone())).or_insert(self.all.len());
             self.occurrences.push(Occurrence { span, symbol: Some(self.all.len()) });
-            self.all.push(Symbol { sort, name, span, item: item.span, is_qualitative });
+            self.all.push(Symbol { kind, name, span, item: item.span, is_qualitative });
         }
     }
 
-    /// The rules after `with` in an allow comment.
+    /// Records the rule names that follow `with` in an allow comment.
     fn mention_rules(&mut self, source: &Source, allow: &Allow) {
         let mut start = allow.span.start as usize;
         let is_gap = |c: char| c.is_whitespace() || "(),".contains(c);
@@ -97,22 +106,23 @@ impl Symbols {
             if allow.with.iter().any(|name| *name == normalise(word)) {
                 let span = Span::new(start, start + word.len());
                 self.occurrences
-                    .push(Occurrence { span, symbol: self.find(Sort::Statement, word) });
+                    .push(Occurrence { span, symbol: self.find(Kind::Statement, word) });
             }
             start += piece.len();
         }
     }
 
-    /// As the reader takes it: a measure, a constant, a level of the other side, or any level.
+    /// Resolves a name as the checks do. It is a measure, or else a constant, or else a level of
+    /// the measure that it is compared with, or else a level of any scale.
     fn value(&self, source: &Source, span: Span) -> Option<usize> {
         let name = normalise(source.slice(span));
         let own_level = || {
-            let measure = self.find(Sort::Measure, source.slice(self.other_side(span)?))?;
+            let measure = self.find(Kind::Measure, source.slice(self.other_side(span)?))?;
             self.levels(measure).find(|&level| self.all[level].name == name)
         };
-        (self.find(Sort::Measure, &name).or_else(|| self.find(Sort::Constant, &name)))
+        (self.find(Kind::Measure, &name).or_else(|| self.find(Kind::Constant, &name)))
             .or_else(own_level)
-            .or_else(|| self.find(Sort::Level, &name))
+            .or_else(|| self.find(Kind::Level, &name))
     }
 
     /// The operand that the name at `span` is compared with.
@@ -122,12 +132,12 @@ impl Symbols {
             .or_else(|| across_comparison(self.tokens.iter().skip(at + 1)))
     }
 
-    pub fn find(&self, sort: Sort, name: &str) -> Option<usize> {
-        self.first.get(&(sort, normalise(name).into_owned())).copied()
+    pub fn find(&self, kind: Kind, name: &str) -> Option<usize> {
+        self.first.get(&(kind, normalise(name).into_owned())).copied()
     }
 
     pub fn levels(&self, measure: usize) -> impl Iterator<Item = usize> {
-        (measure + 1..self.all.len()).take_while(|&next| self.all[next].sort == Sort::Level)
+        (measure + 1..self.all.len()).take_while(|&next| self.all[next].kind == Kind::Level)
     }
 
     /// The name that holds `offset`, or ends there.
@@ -141,7 +151,7 @@ impl Symbols {
     }
 }
 
-/// The operand beyond a comparison, if the tokens start with one.
+/// If the tokens start with a comparison operator, this is the operand that follows it.
 pub(super) fn across_comparison<'t>(tokens: impl Iterator<Item = &'t Token>) -> Option<Span> {
     let mut has_compared = false;
     for token in tokens {

@@ -1,0 +1,93 @@
+//! Errors, warnings and findings, each at its place in the text.
+
+use serde::Serialize;
+
+use super::document::Document;
+use crate::analysis::checks::{self, Control, Settings, Subject};
+use crate::analysis::explain::{Detail, Diagnosis, Kind, Mark};
+use crate::api::Options;
+use crate::base::diagnostic::{Code, clip};
+use crate::base::escape::visible;
+use crate::base::source::Span;
+use crate::base::workers;
+use crate::report::{FileReport, text};
+
+/// What is known to be wrong with a document.
+pub(crate) struct Analysis {
+    pub(super) report: FileReport,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Diagnostic {
+    pub span: Span,
+    pub severity: Severity,
+    pub code: &'static str,
+    pub message: String,
+    pub related: Vec<Related>,
+    /// Whether it is about an unused definition, which editors show faded.
+    pub is_unused: bool,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Related {
+    pub span: Span,
+    pub message: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Severity {
+    Error,
+    Warning,
+    Information,
+}
+
+impl Analysis {
+    /// The errors and warnings that take no solver to find.
+    pub fn lint(document: &Document) -> Self {
+        Analysis::of(document, FileReport::of(String::new(), Ok(document.loaded.clone())))
+    }
+
+    /// The same with the findings of all five checks. It is `None` if the run was cancelled.
+    pub fn check(document: &Document, options: &Options) -> Option<Self> {
+        let Some(spec) = &document.loaded.spec else { return Some(Analysis::lint(document)) };
+        let settings = Settings { warnings: true, ..options.settings };
+        workers::run(options.jobs, || {
+            let mut report = FileReport::of(String::new(), Ok(document.loaded.clone()));
+            let control = Control { cancelled: &options.cancel.0, ..Control::default() };
+            report.findings = checks::run(spec, &Subject::all(spec), &settings, control);
+            (!options.cancel.is_cancelled()).then(|| Analysis::of(document, report))
+        })
+    }
+
+    /// Whether the text is free of errors, so that the checks can run.
+    pub fn can_check(&self) -> bool {
+        self.report.spec().is_some()
+    }
+
+    fn of(document: &Document, report: FileReport) -> Self {
+        let diagnoses = report.diagnoses(Detail { every_warning: true, ..Detail::default() });
+        Analysis { diagnostics: diagnoses.iter().map(|it| convert(document, it)).collect(), report }
+    }
+}
+
+fn convert(document: &Document, diagnosis: &Diagnosis) -> Diagnostic {
+    let span = diagnosis.main_mark().map(|mark| mark.span).unwrap_or_default();
+    let related = |mark: &Mark| {
+        let quoted = || clip(document.source().slice(mark.context));
+        Related { span: mark.span, message: visible(&mark.label.clone().unwrap_or_else(quoted)) }
+    };
+    Diagnostic {
+        span,
+        severity: match diagnosis.kind {
+            Kind::Error | Kind::Issue => Severity::Error,
+            Kind::Warning | Kind::Unknown => Severity::Warning,
+            Kind::Ok => Severity::Information,
+        },
+        code: diagnosis.code,
+        message: text::plain(diagnosis),
+        related: diagnosis.marks.iter().filter(|mark| mark.span != span).map(related).collect(),
+        is_unused: diagnosis.code == Code::UnusedDefinition.as_str(),
+    }
+}
