@@ -53,3 +53,5 @@ pub use report::json::{
     CausePart, CheckResult, Clause, Conflict, Diagnostic, Gap, ItemRef, NearMiss, Reason,
     RelationRef, Report, Role, Severity, State, Value, Verdict,
 };
+#[cfg(fuzzing)]
+pub use sleec::spec::invariants::assert_read_soundly;

@@ -4,6 +4,8 @@ mod allow;
 mod arithmetic;
 mod duty_index;
 mod expression;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod invariants;
 mod lint;
 mod literal;
 mod load;

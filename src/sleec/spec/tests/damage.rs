@@ -9,9 +9,9 @@ use proptest::test_runner::RngSeed;
 
 use super::DEFINITIONS;
 use crate::base::workers;
+use crate::sleec::spec::invariants::assert_read_soundly;
 use crate::sleec::spec::load_text;
 use crate::sleec::syntax::accepts_file;
-use crate::sleec::syntax::tree::ItemKind;
 
 const ITEMS: &str = "\n rule_start \n R1 when A and ( not { p } or n + 1 >= TEN ) then B \
     within [ 1 s , n minutes ] \n otherwise { not C eventually else A } unless risk = low then C \
@@ -44,19 +44,10 @@ proptest! {
             }
         }
         let text = words.join(" ");
+        assert_read_soundly(text.as_bytes());
         let loaded = load_text(text.clone());
-
-        prop_assert_eq!(loaded.spec.is_none(), loaded.diagnostics.iter().any(|d| d.is_error()));
-        for diagnostic in &loaded.diagnostics {
-            let others = diagnostic.related.iter().chain(&diagnostic.replacement);
-            for span in others.map(|(span, _)| *span).chain([diagnostic.span]) {
-                prop_assert!(text.get(span.range()).is_some(), "{diagnostic:?}");
-            }
-        }
-        if loaded.spec.is_some() {
-            prop_assert!(accepts_file(&text), "{text}");
-            prop_assert!(!loaded.tree.items().any(|(_, item)| matches!(item.kind, ItemKind::Unread)));
-        }
+        prop_assert_eq!(loaded.source.text(), &text);
+        prop_assert!(loaded.spec.is_none() || accepts_file(&text), "{text}");
     }
 }
 
