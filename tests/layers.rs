@@ -242,7 +242,7 @@ fn each_layer_uses_only_what_it_may() {
 #[test]
 fn files_do_not_import_one_another_in_a_cycle() {
     let files = source();
-    for folder in ["crate::api::editor", "crate::lsp"] {
+    for folder in ["crate::analysis::checks", "crate::api::editor", "crate::lsp"] {
         let found = cycles(&files, folder);
         assert!(found.is_empty(), "{found:?}");
     }

@@ -7,7 +7,7 @@ use crate::analysis::explain::{Diagnosis, English, Kind, Mark};
 use crate::base::source::Span;
 use crate::base::wording::{count, list};
 use crate::sleec::monitor::log::Clock;
-use crate::sleec::monitor::{Record, Standing, Summary, Verdict};
+use crate::sleec::monitor::{Decision, Record, Standing, Summary};
 use crate::sleec::obligation::Way;
 use crate::sleec::spec::{Behaviour, DutyKind, Item, Limit, RelationId, Rule, Spec};
 use crate::sleec::trace::Time;
@@ -35,14 +35,15 @@ impl Replayed<'_> {
         }
     }
 
-    fn outcome(&self, verdict: &Verdict) -> String {
-        let (fired, time) = (self.firing(verdict.fired, verdict.firings), self.show(verdict.time));
-        let Some(failure) = verdict.failure else { return format!("{fired}; complete at {time}") };
+    fn outcome(&self, decision: &Decision) -> String {
+        let (fired, time) =
+            (self.firing(decision.fired, decision.firings), self.show(decision.time));
+        let Some(failure) = decision.failure else { return format!("{fired}; complete at {time}") };
         let event = &self.spec[failure.duty.event.id].item.name;
         let fallback = if failure.is_fallback { "the fallback took over, and " } else { "" };
-        match (failure.duty.polarity(), verdict.line) {
+        match (failure.duty.polarity(), decision.line) {
             (DutyKind::Prohibition, Some(line)) => {
-                let place = self.place((verdict.time, line));
+                let place = self.place((decision.time, line));
                 format!("{fired}; {fallback}{event} happened at {place}, while it was forbidden")
             }
             _ if matches!(failure.duty.limit, Limit::Eventually(_)) => {
@@ -225,12 +226,12 @@ impl Replayed<'_> {
     }
 
     fn decided(&self, record: &Record) -> Value {
-        Value::from_iter(record.first_decided.iter().map(|verdict| {
+        Value::from_iter(record.first_decided.iter().map(|decision| {
             let mut entry = json!({
-                "fired": position(verdict.fired), "firings": verdict.firings,
-                "time": verdict.time, "line": verdict.line, "message": self.outcome(verdict),
+                "fired": position(decision.fired), "firings": decision.firings,
+                "time": decision.time, "line": decision.line, "message": self.outcome(decision),
             });
-            if let Some(failure) = verdict.failure {
+            if let Some(failure) = decision.failure {
                 entry["event"] = json!(self.spec[failure.duty.event.id].item.name);
                 entry["kind"] = json!(kind(failure.duty.polarity()));
             }

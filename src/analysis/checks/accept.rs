@@ -3,18 +3,19 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Check, Finding, Findings, Subject, Verdict};
+use super::findings::{Finding, Findings, Verdict};
+use super::subject::{Check, Subject};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::sleec::spec::{Allow, Item, RuleId, Spec, accept_warnings, allows_at};
 
-struct Ledger<'s> {
+struct AllowMatcher<'s> {
     spec: &'s Spec,
     is_used: Vec<bool>,
     /// The different sets of rules that conflict, by check.
     conflicts: Vec<(Check, Vec<RuleId>)>,
 }
 
-impl Ledger<'_> {
+impl AllowMatcher<'_> {
     /// The reason of an allow on this item that names just these other rules.
     fn find(&mut self, item: &Item, check: Check, others: &[&str]) -> Option<String> {
         let matching = allows_at(&self.spec.allows, item.span.start)
@@ -53,13 +54,13 @@ fn others<'s>(spec: &'s Spec, rules: &[RuleId], rule: RuleId) -> Vec<&'s str> {
     others.map(|&other| spec[other].item.name.as_str()).sorted().collect()
 }
 
-/// A rule and its cause.
+/// The finding's own rule and the rules of its cause, sorted.
 fn with_cause(finding: &Finding) -> Vec<RuleId> {
     let cause = finding.cause.iter().flat_map(|cause| &cause.rules).copied();
     cause.chain(finding.subject.rule()).sorted().collect()
 }
 
-/// `has_all_warnings` says whether the solver was asked for warnings.
+/// Applies the allow comments. `has_all_warnings` says whether the solver was asked for warnings.
 pub(super) fn apply(spec: &Spec, findings: &mut Findings, has_all_warnings: bool) {
     if spec.allows.is_empty() {
         return;
@@ -71,28 +72,28 @@ pub(super) fn apply(spec: &Spec, findings: &mut Findings, has_all_warnings: bool
     let situational =
         findings.conflicts.iter().map(|it| (Check::Situational, it.cause.rules.clone()));
     let conflicts = vacuous.chain(situational).unique().collect();
-    let mut ledger = Ledger { spec, is_used: vec![false; spec.allows.len()], conflicts };
+    let mut matcher = AllowMatcher { spec, is_used: vec![false; spec.allows.len()], conflicts };
     for finding in findings.results.iter_mut().filter(|it| it.verdict == Verdict::Issue) {
         finding.allowed = match finding.subject.check {
             Check::Situational => None,
-            Check::Vacuous => ledger.find_for_conflict(Check::Vacuous, &with_cause(finding)),
-            check => ledger.find(finding.subject.item(spec), check, &[]),
+            Check::Vacuous => matcher.find_for_conflict(Check::Vacuous, &with_cause(finding)),
+            check => matcher.find(finding.subject.item(spec), check, &[]),
         };
     }
     for conflict in &mut findings.conflicts {
         let rules = &conflict.cause.rules;
-        conflict.allowed = ledger.find_for_conflict(Check::Situational, rules);
+        conflict.allowed = matcher.find_for_conflict(Check::Situational, rules);
     }
-    extend_to_what_is_told_with_it(findings);
-    let unused = unused(findings, &ledger);
+    extend_to_merged_findings(findings);
+    let unused = unused(findings, &matcher);
     accept_warnings(&spec.allows, &mut findings.warnings, |_, code: Code| {
         has_all_warnings && code.needs_solver()
     });
     findings.warnings.extend(unused);
 }
 
-/// The text tells some verdicts as one finding, so one comment accepts them together.
-fn extend_to_what_is_told_with_it(findings: &mut Findings) {
+/// The report merges some verdicts into one finding, so one comment has to accept all of them.
+fn extend_to_merged_findings(findings: &mut Findings) {
     let allowed = |check| -> FxHashMap<RuleId, (Vec<RuleId>, String)> {
         let of_check = findings.results.iter().filter(|it| it.subject.check == check);
         of_check
@@ -124,9 +125,9 @@ fn extend_to_what_is_told_with_it(findings: &mut Findings) {
     }
 }
 
-/// Only an allow for a check that was decided for its item can be called unused.
-fn unused(findings: &Findings, ledger: &Ledger) -> Vec<Diagnostic> {
-    let Ledger { spec, is_used, .. } = ledger;
+/// Warns of the allows that match no finding. An allow is judged only if its check was decided.
+fn unused(findings: &Findings, matcher: &AllowMatcher) -> Vec<Diagnostic> {
+    let AllowMatcher { spec, is_used, .. } = matcher;
     let key = |subject: Subject| (subject.item(spec).span, subject.check.name());
     let asked: FxHashMap<_, _> = findings.results.iter().map(|it| (key(it.subject), it)).collect();
     let possible = Subject::all(spec).into_iter().map(key);
@@ -138,7 +139,7 @@ fn unused(findings: &Findings, ledger: &Ledger) -> Vec<Diagnostic> {
         }
         let finding = asked.get(&(allow.item, allow.kind))?;
         let rule = RuleId::new(finding.subject.index);
-        if ledger.is_ambiguous(finding.subject.check, rule, &allow.with) {
+        if matcher.is_ambiguous(finding.subject.check, rule, &allow.with) {
             let message = "this comment fits several conflicts, since rules share a name";
             let help =
                 "give those rules different names, or put the comment on the one that is meant";

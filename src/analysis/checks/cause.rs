@@ -1,12 +1,13 @@
-//! Cuts the inputs of a refutation down to a minimal cause.
+//! Cuts the inputs of a refutation down to a minimal cause, and has its proof checked.
 
-use super::Cause;
 use super::engine::{Engine, Reply};
+use super::findings::{Cause, Grounds};
 use super::graph::Link;
 use super::question::{Goal, Scope};
-use crate::analysis::translate::Premise;
+use crate::analysis::certificate::Claim;
+use crate::analysis::translate::{Clause, Premise};
 use crate::base::unknown::Doubt;
-use crate::logic::solve::Refutation;
+use crate::logic::solve::{Certified, Refutation};
 use crate::sleec::spec::RuleId;
 
 impl Cause {
@@ -39,11 +40,9 @@ impl Cause {
 
 /// A cause, with a refutation that uses just that.
 pub(super) struct Minimised {
-    /// It holds the fixed rules too.
+    /// The cause, including the rules that were fixed.
     pub cause: Cause,
     pub refutation: Refutation<Premise>,
-    /// Why the cause may not be minimal.
-    pub doubt: Option<Doubt>,
 }
 
 impl Engine<'_> {
@@ -54,14 +53,10 @@ impl Engine<'_> {
         refutation: Refutation<Premise>,
         fixed: &[RuleId],
     ) -> Minimised {
-        let mut best = Minimised { cause: Cause::of(&refutation, fixed), refutation, doubt: None };
-        let rules = best
-            .cause
-            .rules
-            .iter()
-            .rev()
-            .filter(|rule| !fixed.contains(rule))
-            .map(|&r| Link::Rule(r));
+        let mut best = Minimised { cause: Cause::of(&refutation, fixed), refutation };
+        let mut may_be_smaller = false;
+        let rules = best.cause.rules.iter().rev().filter(|rule| !fixed.contains(rule));
+        let rules = rules.map(|&r| Link::Rule(r));
         let members: Vec<_> =
             rules.chain(best.cause.relations.iter().rev().map(|&r| Link::Relation(r))).collect();
         for member in members {
@@ -73,10 +68,24 @@ impl Engine<'_> {
                 Ok(Reply::NoTrace(smaller)) => {
                     (best.cause, best.refutation) = (Cause::of(&smaller, fixed), smaller);
                 }
-                Err(doubt) => best.doubt = Some(doubt),
+                Err(_) => may_be_smaller = true,
             }
         }
-        best.cause.may_be_smaller = best.doubt.is_some();
+        best.cause.may_be_smaller = may_be_smaller;
         best
+    }
+
+    /// The checked proof of a claim. `None` if Z3 refuted the query and the proof took too long.
+    pub(super) fn grounds(
+        &self,
+        claim: Claim,
+        refutation: &Refutation<Premise>,
+    ) -> Result<Option<Box<Grounds>>, Doubt> {
+        let formula_of = |premise| self.formulas.translation.formula(premise, claim.situation());
+        Ok(self.certify(refutation, formula_of)?.map(|Certified { proof, origins }| {
+            let mut involved: Vec<_> = origins.into_iter().filter_map(Clause::of).collect();
+            involved.sort_unstable();
+            Box::new(Grounds { claim, proof, involved })
+        }))
     }
 }

@@ -1,11 +1,10 @@
-//! Holds a clash against the definition of a situational conflict.
+//! Confirms that a clash meets the definition of a situational conflict.
 
 use itertools::Itertools;
 
-use super::Conflict;
 use super::engine::{Engine, Reply};
-use super::examples::Twist;
-use super::question::{Goal, Scope};
+use super::findings::Conflict;
+use super::question::{Constraint, Goal, Scope};
 use super::shrink::shrink;
 use crate::analysis::certificate::Claim;
 use crate::analysis::translate::Premise;
@@ -16,7 +15,7 @@ use crate::sleec::trace::{Ending, Trace};
 
 pub(super) enum Confirmation {
     Conflict(Conflict),
-    /// It is no conflict: the rules left out of `enough` only excuse events of the last state.
+    /// It is not a conflict, since the last state needs events that fire no rule of `enough`.
     Bystanders {
         enough: Vec<RuleId>,
     },
@@ -28,7 +27,7 @@ impl Engine<'_> {
         &self,
         mut situation: Trace,
         used: &[RuleId],
-        twists: &[Twist],
+        constraints: &[Constraint],
     ) -> Result<Confirmation, Doubt> {
         let mut refutation = self.refute_continuations(&situation, used)?.ok_or(Doubt::Internal)?;
         let mut rules = used.to_vec();
@@ -50,7 +49,8 @@ impl Engine<'_> {
         let budget = self.budget();
         let still_shows = |it: &Trace| {
             budget.check().is_ok()
-                && self.replays(it, Ending::Open, |replay| Twist::all_hold(twists, replay))
+                && self
+                    .replays(it, Ending::Open, |replay| Constraint::all_hold(constraints, replay))
                 && self.shows_conflict(it, &rules)
         };
         let smallest = shrink(situation.clone(), &still_shows);
@@ -58,10 +58,8 @@ impl Engine<'_> {
             refutation = self.refute_continuations(&smallest, &rules)?.ok_or(Doubt::Internal)?;
         }
         let minimised = self.minimise(Goal::Continue(&smallest), refutation, &rules);
-        let grounds = self.grounds(
-            Claim::Conflict { rules, situation: smallest.clone() },
-            &minimised.refutation,
-        )?;
+        let claim = Claim::Conflict { rules, situation: smallest.clone() };
+        let grounds = self.grounds(claim, &minimised.refutation)?;
         Ok(Confirmation::Conflict(Conflict {
             cause: minimised.cause,
             situation: smallest,
@@ -90,22 +88,16 @@ impl Engine<'_> {
         self.replays(trace, Ending::Open, |replay| Scope::ALL.is_obeyed(replay))
     }
 
-    /// The situation less the events of its last state that have no business there, if it has any.
+    /// The situation without the bystanders of its last state. `None` if it has no bystanders.
     fn without_bystanders(&self, situation: &Trace, rules: &[RuleId]) -> Option<Trace> {
         let replay = self.replayer.replay(situation, Ending::Open);
         let bystanders = replay.bystanders(rules, &self.formulas.translation.ties);
-        (!bystanders.is_empty()).then(|| {
-            let mut pruned = situation.clone();
-            pruned
-                .states
-                .last_mut()
-                .into_iter()
-                .for_each(|last| last.events.retain(|e| !bystanders.contains(e)));
-            pruned
-        })
+        let mut pruned = (!bystanders.is_empty()).then(|| situation.clone())?;
+        pruned.states.last_mut()?.events.retain(|event| !bystanders.contains(event));
+        Some(pruned)
     }
 
-    /// The whole definition, with its cheap parts first.
+    /// Tests the whole definition of a conflict, starting with the parts that need no search.
     fn shows_conflict(&self, situation: &Trace, rules: &[RuleId]) -> bool {
         let could = self.replays(situation, Ending::Open, |replay| {
             rules.iter().all(|&rule| self.spec[rule].is_guard() || replay.fires(rule))

@@ -4,18 +4,19 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 
-use super::examples::Twist;
 use super::formulas::Formulas;
 use super::graph::{Link, RuleGraph, Slice};
-use super::question::{Goal, Scope};
+use super::guess::Guesser;
+use super::question::{Constraint, Goal, Scope};
+use super::settings::{Control, Settings};
+use super::shrink::shrink;
 use super::stats::Stopwatches;
-use super::{Control, Settings};
 use crate::analysis::translate::{Clash, Premise};
 use crate::base::budget::{Budget, Effort, Stop};
 use crate::base::unknown::Doubt;
 use crate::base::workers;
 use crate::logic::fol::{Formula, Structure};
-use crate::logic::solve::{self, Input, Query, Refutation, Theory};
+use crate::logic::solve::{self, Certified, Input, Query, Refutation, Theory};
 use crate::sleec::spec::{
     DutyIndex, EventId, MeasureId, Moment, RelationId, RelationKind, RuleId, Spec,
 };
@@ -80,15 +81,15 @@ impl<'e> Engine<'e> {
 
     /// Is there a trace that reaches a goal and obeys what is in scope?
     pub fn ask(&self, goal: Goal, scope: Scope) -> Result<Reply, Doubt> {
-        self.ask_twisted(goal, scope, &[])
+        self.ask_with(goal, scope, &[])
     }
 
-    /// With twists, a refutation is of no use beyond saying that there is no such trace.
-    pub(super) fn ask_twisted(
+    /// Like [`Self::ask`], with extra constraints. A refutation then cannot be turned into a proof.
+    pub(super) fn ask_with(
         &self,
         goal: Goal,
         scope: Scope,
-        twists: &[Twist],
+        constraints: &[Constraint],
     ) -> Result<Reply, Doubt> {
         let no_situation = Trace::default();
         let situation =
@@ -100,7 +101,7 @@ impl<'e> Engine<'e> {
             let passed = trace.continues(situation)
                 && goal.is_reached(&replay)
                 && scope.is_obeyed(&replay)
-                && Twist::all_hold(twists, &replay);
+                && Constraint::all_hold(constraints, &replay);
             verdict_on(&replay, passed)
         };
         self.budget().check()?;
@@ -113,7 +114,9 @@ impl<'e> Engine<'e> {
         }
         let counts = |link| scope.holds(link);
         let (mut events, mut measures) = (goal.events(self.spec), goal.measures(self.spec));
-        twists.iter().for_each(|twist| twist.add_seeds(self.spec, &mut events, &mut measures));
+        constraints
+            .iter()
+            .for_each(|constraint| constraint.add_seeds(self.spec, &mut events, &mut measures));
         let slice = match (scope, self.settings.shortcuts) {
             (Scope::AllBut(_), true) => self.slice(&events, measures, counts, LARGEST_SLICE),
             (Scope::AllBut(_), false) => None,
@@ -132,11 +135,11 @@ impl<'e> Engine<'e> {
         };
         let translate = |&premise: &Premise| self.formula(premise, goal).normal();
         let formulas = premises.iter().map(translate).collect_vec();
-        let twisted = Twist::formula(twists, &self.formulas.translation);
+        let extra = Constraint::formula(constraints, &self.formulas.translation);
         let goals =
             premises.iter().zip(&formulas).map(|(&label, formula)| Input { label, formula });
         let goals =
-            goals.chain(twisted.iter().map(|formula| Input { label: Premise::Question, formula }));
+            goals.chain(extra.iter().map(|formula| Input { label: Premise::Question, formula }));
         let is_left_out = |premise| match premise {
             Premise::Rule(rule) => !scope.holds(Link::Rule(rule)) || is_unaided(rule),
             _ => false,
@@ -151,6 +154,12 @@ impl<'e> Engine<'e> {
         Ok(Reply::Trace(trace))
     }
 
+    fn guess(&self, goal: Goal, scope: Scope) -> Option<Trace> {
+        let resting_measures = &|| self.resting_measures().map(<[_]>::to_vec);
+        let (spec, graph, ties) = (self.spec, &self.graph, &self.formulas.translation.ties);
+        Guesser { spec, graph, ties, resting_measures }.guess(goal, scope, self.settings.bound)
+    }
+
     fn slice(
         &self,
         events: &[EventId],
@@ -159,22 +168,19 @@ impl<'e> Engine<'e> {
         most: usize,
     ) -> Option<Slice> {
         let mut slice = self.graph.slice(events, &counts, most)?;
-        // Without values at rest, an invariant on other measures may be what leaves no trace.
+        // Without resting values, an invariant on any other measure could rule out every trace.
         let measures = self.resting_measures().map(|_| measures);
         self.graph.add_invariants(self.spec, &mut slice, measures, counts);
         Some(slice)
     }
 
-    /// Values of the measures that satisfy every invariant, if the search finds any.
-    pub(super) fn resting_measures(&self) -> Option<&[(MeasureId, i64)]> {
+    /// Resting values for the measures that a query leaves out. They satisfy every invariant.
+    fn resting_measures(&self) -> Option<&[(MeasureId, i64)]> {
         let find = || {
             let is_invariant =
                 |id: RelationId| matches!(self.spec[id].kind, RelationKind::Invariant(_));
-            let relations = (0..self.spec.relations.len()).map(RelationId::new);
-            let slice = Slice {
-                relations: relations.filter(|&id| is_invariant(id)).collect(),
-                ..Slice::default()
-            };
+            let relations = self.spec.relation_ids().filter(|&id| is_invariant(id)).collect();
+            let slice = Slice { relations, ..Slice::default() };
             if slice.relations.is_empty() {
                 return Some(Vec::new());
             }
@@ -212,23 +218,24 @@ impl<'e> Engine<'e> {
     pub(super) fn find_clash(
         &self,
         clash: &Clash,
-        twists: &[Twist],
+        constraints: &[Constraint],
     ) -> Result<Option<(Trace, Vec<RuleId>)>, Doubt> {
         let mut seeds =
             clash.rules.iter().flat_map(|&rule| Goal::Break(rule).events(self.spec)).collect_vec();
         let ties = &self.formulas.translation.ties;
         seeds.extend(seeds.iter().flat_map(|&event| ties.rivals(event)).collect_vec());
         let mut measures = Vec::new();
-        twists.iter().for_each(|twist| twist.add_seeds(self.spec, &mut seeds, &mut measures));
+        constraints
+            .iter()
+            .for_each(|constraint| constraint.add_seeds(self.spec, &mut seeds, &mut measures));
         let slice =
             self.settings.shortcuts.then(|| self.slice(&seeds, measures, |_| true, LARGEST_SLICE));
         let slice = slice.flatten();
         let ending =
             Input { label: Premise::Ending, formula: self.formulas.shared(Premise::Ending) };
-        let twisted = Twist::formula(twists, &self.formulas.translation);
-        let formula = Formula::all(
-            [self.formulas.translation.clash(clash).normal()].into_iter().chain(twisted),
-        );
+        let extra = Constraint::formula(constraints, &self.formulas.translation);
+        let has_clash = self.formulas.translation.clash(clash).normal();
+        let formula = Formula::all([has_clash].into_iter().chain(extra));
         let goals = vec![ending, Input { label: Premise::Question, formula: &formula }];
         let is_left_out = |premise| matches!(premise, Premise::NotLast(event) if clash.last_events.contains(&event));
         let solution = match self.solve(goals, slice.as_ref(), Ending::Open, &is_left_out)? {
@@ -242,9 +249,43 @@ impl<'e> Engine<'e> {
             }
         };
         let situation = self.trace_of(&solution, slice.as_ref(), &Trace::default())?;
-        self.confirm(&situation, Ending::Open, |replay| Scope::ALL.is_obeyed(replay))?;
+        let replay = self.replayer.replay(&situation, Ending::Open);
+        verdict_on(&replay, Scope::ALL.is_obeyed(&replay))?;
         let used = self.formulas.translation.vocabulary.rules_used(&solution);
         Ok(Some((situation, used.into_iter().sorted().collect())))
+    }
+
+    /// Makes sure that a refutation is right, where no proof of it is needed.
+    pub(super) fn make_sure(
+        &self,
+        refutation: &Refutation<Premise>,
+        formula_of: impl Fn(Premise) -> Formula,
+    ) -> Result<(), Doubt> {
+        if refutation.is_from_z3 { Ok(()) } else { self.certify(refutation, formula_of).map(drop) }
+    }
+
+    pub(super) fn certify(
+        &self,
+        refutation: &Refutation<Premise>,
+        formula_of: impl Fn(Premise) -> Formula,
+    ) -> Result<Option<Certified<Premise>>, Doubt> {
+        let signature = &self.formulas.translation.vocabulary.signature;
+        refutation.certify(signature, formula_of, &self.budget())
+    }
+
+    /// Shrinks a trace as far as it still answers the question.
+    pub fn smallest(
+        &self,
+        trace: Trace,
+        goal: Goal,
+        scope: Scope,
+        constraints: &[Constraint],
+    ) -> Trace {
+        let budget = self.budget();
+        let answers = |it: &Replay| {
+            goal.is_reached(it) && scope.is_obeyed(it) && Constraint::all_hold(constraints, it)
+        };
+        shrink(trace, &|it| budget.check().is_ok() && self.replays(it, Ending::Closed, answers))
     }
 
     /// Whether a replay of the trace passes a test.
@@ -254,20 +295,12 @@ impl<'e> Engine<'e> {
         ending: Ending,
         test: impl FnOnce(&Replay) -> bool,
     ) -> bool {
-        self.confirm(trace, ending, test).is_ok()
-    }
-
-    fn confirm(
-        &self,
-        trace: &Trace,
-        ending: Ending,
-        test: impl FnOnce(&Replay) -> bool,
-    ) -> Result<(), Doubt> {
         let replay = self.replayer.replay(trace, ending);
-        verdict_on(&replay, test(&replay))
+        verdict_on(&replay, test(&replay)).is_ok()
     }
 
-    /// The measures that the slice leaves out are as in the situation, and after it at rest.
+    /// The trace of a solution. Measures outside the slice keep their values from the situation,
+    /// and take their resting values after it.
     fn trace_of(
         &self,
         solution: &Structure,
@@ -321,7 +354,7 @@ impl<'e> Engine<'e> {
             .collect()
     }
 
-    /// The premises that keep all of a situation that a slice can read.
+    /// The premises that make a trace agree with a situation on all that a slice can read.
     fn kept_of_a_situation(&self, slice: Option<&Slice>) -> Vec<Premise> {
         let whole = slice.is_none().then(|| Slice::whole(self.spec, |_| false));
         let slices = || slice.into_iter().chain(&whole);

@@ -45,7 +45,7 @@ impl<'s> Formulas<'s> {
 }
 
 impl Drop for Formulas<'_> {
-    /// For thousands of rules, freeing these takes as long as resolving the file's names.
+    /// Frees the formulas in parallel, since for thousands of rules that takes noticeable time.
     fn drop(&mut self) {
         const SLOTS_PER_TASK: usize = 1 << 10;
         if self.slots.len() >= 2 * SLOTS_PER_TASK && workers::has_company() {

@@ -13,8 +13,8 @@ pub(crate) enum Link {
     Relation(RelationId),
 }
 
-/// What a query needs. Every other event can stay absent and every other measure at rest, which
-/// satisfies all that is left out.
+/// The part of a specification that a query needs. All that is left out is satisfied if the other
+/// events stay absent and the other measures keep their resting values.
 #[derive(Default)]
 pub(super) struct Slice {
     pub events: Vec<EventId>,
@@ -76,8 +76,7 @@ impl RuleGraph {
                 }
                 RelationKind::Causation(event, _) => causations.push((id, event.id)),
                 RelationKind::Invariant(condition) => {
-                    let mut read = Vec::new();
-                    condition.add_measures(&mut read);
+                    let read = condition.measures();
                     closed_invariants.extend(read.is_empty().then_some(id));
                     read.into_iter().unique().for_each(|it| invariants[it.index()].push(id));
                 }
@@ -109,8 +108,7 @@ impl RuleGraph {
         read: Option<Vec<MeasureId>>,
         counts: impl Fn(Link) -> bool,
     ) {
-        let mut waiting =
-            read.unwrap_or_else(|| (0..spec.measures.len()).map(MeasureId::new).collect());
+        let mut waiting = read.unwrap_or_else(|| spec.measure_ids().collect());
         slice.rules.iter().for_each(|&rule| spec[rule].add_measures(&mut waiting));
         slice.relations.iter().for_each(|&id| spec[id].kind.add_measures(&mut waiting));
         let mut seen = FxHashSet::default();
@@ -124,16 +122,15 @@ impl RuleGraph {
                 }
             }
         }
-        slice
-            .relations
-            .extend(self.closed_invariants.iter().filter(|&&it| counts(Link::Relation(it))));
+        let closed = self.closed_invariants.iter().filter(|&&it| counts(Link::Relation(it)));
+        slice.relations.extend(closed);
         slice.relations.sort_unstable();
         slice.relations.dedup();
         slice.measures = seen.into_iter().sorted().collect();
     }
 
-    /// All that these events can set off through the links that count, less the invariants. `None`
-    /// once that takes more than `most` links.
+    /// The slice of all that these events can set off through the links that count, without the
+    /// invariants. `None` if it would have more than `most` links.
     pub(super) fn slice(
         &self,
         seeds: &[EventId],
@@ -175,13 +172,11 @@ impl RuleGraph {
 
 impl Slice {
     pub fn whole(spec: &Spec, counts: impl Fn(Link) -> bool) -> Slice {
-        let rules = (0..spec.rules.len()).map(RuleId::new);
-        let relations = (0..spec.relations.len()).map(RelationId::new);
         Slice {
-            events: (0..spec.events.len()).map(EventId::new).collect(),
-            measures: (0..spec.measures.len()).map(MeasureId::new).collect(),
-            rules: rules.filter(|&rule| counts(Link::Rule(rule))).collect(),
-            relations: relations.filter(|&relation| counts(Link::Relation(relation))).collect(),
+            events: spec.event_ids().collect(),
+            measures: spec.measure_ids().collect(),
+            rules: spec.rule_ids().filter(|&rule| counts(Link::Rule(rule))).collect(),
+            relations: spec.relation_ids().filter(|&id| counts(Link::Relation(id))).collect(),
         }
     }
 }

@@ -6,13 +6,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::engine::Engine;
-use super::graph::Link;
+use super::graph::{Link, RuleGraph};
 use super::question::{Goal, Scope};
-use super::steer::Sketch;
+use super::steer::PartialState;
 use crate::sleec::obligation::{Kind, Node, Norm, Obligation};
 use crate::sleec::spec::{
-    Behaviour, Condition, Defeater, DutyKind, EventId, RelationId, RelationKind, Spec, Trigger,
+    Behaviour, Condition, Defeater, DutyKind, EventId, MeasureId, RelationId, RelationKind, Spec,
+    Ties, Trigger,
 };
 use crate::sleec::trace::{Reader, State, Time, Trace, Window};
 
@@ -21,11 +21,20 @@ const MOST_TRIES: usize = 4;
 /// An event that comes about more often than this is on a cycle, which the solver is better at.
 const MOST_REPEATS: usize = 16;
 
-struct Guess<'g, 'e> {
-    engine: &'g Engine<'e>,
+/// What a guess needs to know of a specification.
+pub(super) struct Guesser<'g> {
+    pub spec: &'g Spec,
+    pub graph: &'g RuleGraph,
+    pub ties: &'g Ties<'g>,
+    /// Gives values of the measures that satisfy every invariant. It may have to search for them.
+    pub resting_measures: &'g dyn Fn() -> Option<Vec<(MeasureId, i64)>>,
+}
+
+struct Guess<'g> {
+    guesser: &'g Guesser<'g>,
     spec: &'g Spec,
     scope: Scope<'g>,
-    states: BTreeMap<Time, Sketch>,
+    states: BTreeMap<Time, PartialState>,
     occurrences: BTreeSet<(EventId, Time)>,
     /// Occurrences whose rules and relations have not been looked at.
     waiting: VecDeque<(EventId, Time)>,
@@ -33,14 +42,14 @@ struct Guess<'g, 'e> {
     banned: BTreeSet<(EventId, i128, i128)>,
     /// Conditions that relations keep true for a time.
     lasting: Vec<(Window, &'g Condition)>,
-    /// Nothing may be added before this.
+    /// No event or state may be added before this time.
     earliest: Time,
 }
 
-impl Engine<'_> {
-    pub(super) fn guess(&self, goal: Goal, scope: Scope) -> Option<Trace> {
+impl Guesser<'_> {
+    pub fn guess(&self, goal: Goal, scope: Scope, bound: usize) -> Option<Trace> {
         let mut guess = Guess {
-            engine: self,
+            guesser: self,
             spec: self.spec,
             scope,
             states: BTreeMap::new(),
@@ -52,19 +61,19 @@ impl Engine<'_> {
         };
         guess.start(goal)?;
         while let Some((event, time)) = guess.waiting.pop_front() {
-            (guess.states.len() + guess.occurrences.len() <= self.settings.bound).then_some(())?;
+            (guess.states.len() + guess.occurrences.len() <= bound).then_some(())?;
             guess.follow(event, time)?;
         }
-        (guess.states.len() + guess.occurrences.len() <= self.settings.bound).then_some(())?;
+        (guess.states.len() + guess.occurrences.len() <= bound).then_some(())?;
         let first = guess.states.keys().next().map_or(0, |&first| first.min(0));
-        let shifted = |sketch: Sketch| {
-            Some(State { time: sketch.state.time.checked_sub(first)?, ..sketch.state })
+        let shifted = |partial: PartialState| {
+            Some(State { time: partial.state.time.checked_sub(first)?, ..partial.state })
         };
         Some(Trace { states: guess.states.into_values().map(shifted).collect::<Option<_>>()? })
     }
 }
 
-impl<'g> Guess<'g, '_> {
+impl<'g> Guess<'g> {
     fn start(&mut self, goal: Goal<'g>) -> Option<()> {
         let spec = self.spec;
         match goal {
@@ -72,7 +81,7 @@ impl<'g> Guess<'g, '_> {
             Goal::Break(rule) => {
                 self.fire(&spec[rule].trigger, 0)?;
                 match &spec[rule].norm {
-                    Norm::Response(response) => self.spoil(response, 0),
+                    Norm::Response(response) => self.violate(response, 0),
                     Norm::Guard(_) => Some(()),
                 }
             }
@@ -86,7 +95,7 @@ impl<'g> Guess<'g, '_> {
             }
             Goal::Continue(situation) => {
                 for state in &situation.states {
-                    self.states.insert(state.time, Sketch::new(state.clone(), true));
+                    self.states.insert(state.time, PartialState::new(state.clone(), true));
                     let occurrences = state.events.iter().map(|&event| (event, state.time));
                     self.occurrences.extend(occurrences.clone());
                     self.waiting.extend(occurrences);
@@ -117,12 +126,13 @@ impl<'g> Guess<'g, '_> {
             return Some(());
         }
         (time >= self.earliest).then_some(())?;
-        let measures = self.engine.resting_measures()?.to_vec();
-        self.states.insert(time, Sketch::new(State { time, events: Vec::new(), measures }, false));
+        let measures = (self.guesser.resting_measures)()?;
+        self.states
+            .insert(time, PartialState::new(State { time, events: Vec::new(), measures }, false));
         let lasting = self.lasting.iter().filter(|(window, _)| window.contains(time.into()));
         let lasting: Vec<_> = lasting.map(|&(_, condition)| (condition, true)).collect();
         self.steer(time, lasting).then_some(())?;
-        for &(relation, event) in self.engine.graph.causations() {
+        for &(relation, event) in self.guesser.graph.causations() {
             if let RelationKind::Causation(_, condition) = &self.spec[relation].kind
                 && self.scope.holds(Link::Relation(relation))
                 && !self.steer(time, [(condition, false)])
@@ -147,20 +157,20 @@ impl<'g> Guess<'g, '_> {
     fn steer(
         &mut self,
         time: Time,
-        wishes: impl IntoIterator<Item = (&'g Condition, bool)>,
+        wanted: impl IntoIterator<Item = (&'g Condition, bool)>,
     ) -> bool {
-        let (spec, graph, scope) = (self.spec, &self.engine.graph, self.scope);
-        let Some(sketch) = self.states.get_mut(&time) else { return false };
-        sketch.attempt(|sketch| {
-            let mut settled = sketch.fixed_count();
-            let mut works = wishes.into_iter().all(|(it, truth)| sketch.steer(spec, it, truth));
-            while works && settled < sketch.fixed_count() {
-                let touched = sketch.changed(settled).flat_map(|it| graph.invariants_on(it));
+        let (spec, graph, scope) = (self.spec, self.guesser.graph, self.scope);
+        let Some(partial) = self.states.get_mut(&time) else { return false };
+        partial.attempt(|partial| {
+            let mut settled = partial.fixed_count();
+            let mut works = wanted.into_iter().all(|(it, truth)| partial.steer(spec, it, truth));
+            while works && settled < partial.fixed_count() {
+                let touched = partial.changed(settled).flat_map(|it| graph.invariants_on(it));
                 let touched: Vec<_> =
                     touched.filter(|&&id| scope.holds(Link::Relation(id))).collect();
-                settled = sketch.fixed_count();
+                settled = partial.fixed_count();
                 works = touched.into_iter().all(|&id| match &spec[id].kind {
-                    RelationKind::Invariant(condition) => sketch.steer(spec, condition, true),
+                    RelationKind::Invariant(condition) => partial.steer(spec, condition, true),
                     _ => true,
                 });
             }
@@ -176,7 +186,8 @@ impl<'g> Guess<'g, '_> {
     fn follow(&mut self, event: EventId, time: Time) -> Option<()> {
         let (spec, scope) = (self.spec, self.scope);
         // Relations stand after the rules, and leave less choice.
-        for &link in self.engine.graph.links_on(event).iter().rev().filter(|&&it| scope.holds(it)) {
+        for &link in self.guesser.graph.links_on(event).iter().rev().filter(|&&it| scope.holds(it))
+        {
             match link {
                 Link::Relation(relation) => self.satisfy(relation, time)?,
                 Link::Rule(rule) if self.has_to_fire(&spec[rule].trigger, time) => {
@@ -226,9 +237,9 @@ impl<'g> Guess<'g, '_> {
     }
 
     fn window(&mut self, duty: &Obligation, time: Time) -> Option<Window> {
-        let (sketch, mut read) = (self.states.get_mut(&time)?, Vec::new());
+        let (partial, mut read) = (self.states.get_mut(&time)?, Vec::new());
         duty.limit.add_measures(&mut read);
-        sketch.keep(read).then(|| Reader::default().window(&duty.limit, &sketch.state))
+        partial.keep(read).then(|| Reader::default().window(&duty.limit, &partial.state))
     }
 
     fn first_in(&self, event: EventId, window: Window) -> Option<Time> {
@@ -237,7 +248,7 @@ impl<'g> Guess<'g, '_> {
         (first == event && window.contains(time.into())).then_some(time)
     }
 
-    /// Keeps an event out of a window, unless it is there already: then it gives that time.
+    /// Keeps an event out of a window. If it is there already, the error is its time.
     fn keep_out(&mut self, event: EventId, window: Window) -> Result<(), Time> {
         self.first_in(event, window).map_or(Ok(()), Err)?;
         self.banned.insert((event, window.from, window.to.unwrap_or(i128::MAX)));
@@ -249,7 +260,7 @@ impl<'g> Guess<'g, '_> {
         if let Some(time) = self.first_in(event, window) {
             return Some(time);
         }
-        let rivals = self.engine.formulas.translation.ties.rivals(event);
+        let rivals = self.guesser.ties.rivals(event);
         let mut time = window.from.max(self.earliest.into());
         for _ in 0..MOST_TRIES {
             let instant = Time::try_from(time).ok().filter(|_| window.contains(time))?;
@@ -278,9 +289,9 @@ impl<'g> Guess<'g, '_> {
         time: Time,
     ) -> bool {
         let from = &defeaters[place.unwrap_or(0)..];
-        let wishes =
+        let wanted =
             from.iter().enumerate().map(|(at, it)| (&it.condition, at == 0 && place.is_some()));
-        self.steer(time, wishes)
+        self.steer(time, wanted)
     }
 
     fn meet(&mut self, response: &'g Node, time: Time) -> Option<()> {
@@ -313,15 +324,15 @@ impl<'g> Guess<'g, '_> {
     }
 
     /// Breaks a response.
-    fn spoil(&mut self, response: &'g Node, time: Time) -> Option<()> {
+    fn violate(&mut self, response: &'g Node, time: Time) -> Option<()> {
         match response {
-            Node::AnyOf(ways) => ways.iter().try_for_each(|way| self.spoil(way, time)),
+            Node::AnyOf(ways) => ways.iter().try_for_each(|way| self.violate(way, time)),
             Node::Defeasible { default, defeaters } => {
                 let asking =
                     (0..defeaters.len()).rev().filter(|&it| defeaters[it].response.is_some());
                 let mut places = [None].into_iter().chain(asking.map(Some));
                 let chosen = places.find(|&place| self.choose(defeaters, place, time))?;
-                self.spoil(
+                self.violate(
                     chosen.map_or(Some(&**default), |it| defeaters[it].response.as_ref())?,
                     time,
                 )
@@ -336,7 +347,7 @@ impl<'g> Guess<'g, '_> {
                         self.hand_over(window, time)?
                     }
                 };
-                duty.fallback.as_deref().map_or(Some(()), |it| self.spoil(it, failed_at))
+                duty.fallback.as_deref().map_or(Some(()), |it| self.violate(it, failed_at))
             }
         }
     }

@@ -3,17 +3,19 @@
 use rayon::prelude::*;
 
 use super::engine::{Engine, Reply, with_engine};
+use super::findings::Cause;
+use super::graph::Link;
 use super::question::{Goal, Scope};
-use super::{Cause, Control, Link, Settings};
+use super::settings::{Control, Settings};
 use crate::base::unknown::Doubt;
 use crate::sleec::spec::Spec;
 use crate::sleec::trace::{Ending, Trace};
 
 pub(crate) enum Implication {
-    /// By a checked refutation, from these of the givens.
+    /// The item follows from these of the given rules and relations, by a checked refutation.
     Holds(Cause),
     Fails {
-        /// It obeys the givens and not the item.
+        /// A trace that obeys the given rules and relations, and not the item.
         trace: Trace,
         /// The item is neither met nor broken: a fallback lacks its hand-over state.
         lacks_hand_over: bool,
@@ -52,7 +54,7 @@ impl Engine<'_> {
         match reply {
             Err(doubt) => Implication::Unknown(doubt),
             Ok(Reply::Trace(trace)) => {
-                let trace = self.smallest(trace, goal, given);
+                let trace = self.smallest(trace, goal, given, &[]);
                 let replay = self.replayer.replay(&trace, Ending::Closed);
                 let lacks_hand_over =
                     matches!(item, Link::Rule(rule) if !Goal::Break(rule).is_reached(&replay));

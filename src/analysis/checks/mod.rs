@@ -11,7 +11,6 @@ mod examples;
 mod findings;
 mod formulas;
 mod graph;
-mod grounds;
 mod guess;
 mod implied;
 mod opposition;
@@ -23,17 +22,19 @@ mod single;
 mod situational;
 mod stats;
 mod steer;
+mod subject;
 mod warnings;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub use findings::Check;
-pub(crate) use findings::{Cause, Conflict, Finding, Findings, Grounds, Subject, Verdict};
+pub(crate) use findings::{Cause, Conflict, Finding, Findings, Grounds, Verdict};
 pub(crate) use graph::Link;
 pub(crate) use implied::{Implication, implications};
 pub(crate) use settings::{Control, Settings};
 pub(crate) use stats::Stats;
+pub use subject::Check;
+pub(crate) use subject::Subject;
 pub(crate) use warnings::impossible_events;
 
 use crate::base::diagnostic::Code;

@@ -1,14 +1,16 @@
-//! Which rules could close a way out of which others. Only those are ever asked about together.
+//! Which rules could block which others. The situational check asks only about those together.
+//!
+//! A *way* is one means of meeting a response: a duty, an `else` branch, a fallback or an `until`
+//! event. A duty of another firing *closes* a way if both cannot be met.
 
 use itertools::Itertools;
 
-use crate::sleec::obligation::Obligation;
 use crate::sleec::spec::{DutyIndex, DutyKind, EventId, RuleId, Spec, Ties};
 
-/// The most firings in a row whose alternatives one clash has to close.
+/// The longest chain of firings in which each has its alternatives closed by the next.
 const MOST_DEPTH: usize = 3;
 
-/// The most duties that a formula may mention on the way there.
+/// The most duties that the formula for such a chain may mention.
 const LARGEST_FORMULA: usize = 20_000;
 
 pub(super) struct Opposition<'o> {
@@ -17,14 +19,14 @@ pub(super) struct Opposition<'o> {
     duties: &'o DutyIndex,
 }
 
-/// A rule of which a firing could have every way out closed.
+/// A rule that could fire and then have every way of meeting its response closed.
 pub(super) struct Root {
     pub rule: RuleId,
-    /// The other rules that could close one, in order.
+    /// The other rules that could close one of its ways, sorted.
     pub opponents: Vec<RuleId>,
-    /// Whether that could happen with no other rule.
+    /// Whether its ways could all be closed with no other rule.
     pub may_clash_alone: bool,
-    /// Whether it could take more than one other rule.
+    /// Whether closing them all could take more than one other rule.
     pub may_need_several: bool,
 }
 
@@ -49,28 +51,20 @@ impl<'o> Opposition<'o> {
                     opponents.extend(self.against(DutyKind::Demand, event));
                 }
             } else if has_alternatives {
-                // A prohibition with no alternative is met from the side of the demand.
+                // A clash with a plain prohibition is found with the demand's rule as the root.
                 opponents.extend(self.against(DutyKind::Prohibition, event));
             }
         }
         let may_clash_alone = has_rivals || may_be_empty || opponents.contains(&rule);
         let opens_late = |&other: &RuleId| {
-            self.spec[other]
-                .norm
-                .obligations()
-                .into_iter()
-                .any(|duty: &Obligation| duty.limit.opens_late())
+            self.spec[other].norm.obligations().iter().any(|it| it.limit.opens_late())
         };
         let may_need_several =
             has_alternatives || has_two_ways || has_rivals || opponents.iter().any(opens_late);
         let opponents =
             opponents.into_iter().filter(|&other| other != rule).sorted().dedup().collect_vec();
-        (may_clash_alone || !opponents.is_empty()).then_some(Root {
-            rule,
-            opponents,
-            may_clash_alone,
-            may_need_several,
-        })
+        let may_clash = may_clash_alone || !opponents.is_empty();
+        may_clash.then_some(Root { rule, opponents, may_clash_alone, may_need_several })
     }
 
     /// The rules that could close a way of the root once their own alternatives are closed, with all
@@ -87,14 +81,14 @@ impl<'o> Opposition<'o> {
         let mut rules = opposed(root.rule, root.opponents.clone()).collect_vec();
         let mut blockers = rules.clone();
         blockers.extend(self.has_own_until(root.rule).then_some(root.rule));
-        if !blockers.iter().any(|&it| self.can_be_cornered(it)) {
+        if !blockers.iter().any(|&it| self.can_lose_choice(it)) {
             return None;
         }
-        rules.retain(|&it| root.may_need_several || self.can_be_cornered(it));
+        rules.retain(|&it| root.may_need_several || self.can_lose_choice(it));
         rules.push(root.rule);
         for _ in 0..MOST_DEPTH {
-            let cornered = blockers.iter().filter(|&&it| self.can_be_cornered(it));
-            let closers = cornered.flat_map(|&it| opposed(it, self.closers(it).concat()));
+            let with_choice = blockers.iter().filter(|&&it| self.can_lose_choice(it));
+            let closers = with_choice.flat_map(|&it| opposed(it, self.closers(it).concat()));
             blockers = closers.filter(|it| !rules.contains(it)).sorted().dedup().collect();
             rules.extend(&blockers);
             if rules.len() > LARGEST_FORMULA.isqrt() {
@@ -107,24 +101,22 @@ impl<'o> Opposition<'o> {
 
     /// How deep to follow alternatives among these rules. The formula grows by a factor each time.
     pub fn depth(&self, rules: &[RuleId]) -> usize {
-        let cornered = rules.iter().filter(|&&it| self.can_be_cornered(it)).collect_vec();
-        let ways: usize = cornered.iter().map(|&&it| self.closers(it).len()).sum();
+        let with_choice = rules.iter().filter(|&&it| self.can_lose_choice(it)).collect_vec();
+        let ways: usize = with_choice.iter().map(|&&it| self.closers(it).len()).sum();
         let size = |depth: usize| ways.saturating_pow(depth as u32 + 1).saturating_mul(rules.len());
-        (1..=cornered.len().min(MOST_DEPTH)).take_while(|&it| size(it) <= LARGEST_FORMULA).count()
+        (1..=with_choice.len().min(MOST_DEPTH))
+            .take_while(|&it| size(it) <= LARGEST_FORMULA)
+            .count()
     }
 
     /// Whether a firing has a choice of ways, two of which other duties could close.
-    fn can_be_cornered(&self, rule: RuleId) -> bool {
+    fn can_lose_choice(&self, rule: RuleId) -> bool {
         (self.spec[rule].norm.has_alternatives() || self.has_own_until(rule))
             && self.closers(rule).len() > 1
     }
 
     fn has_own_until(&self, rule: RuleId) -> bool {
-        self.spec[rule]
-            .norm
-            .obligations()
-            .into_iter()
-            .any(|duty| self.ties.own_until(duty).is_some())
+        self.spec[rule].norm.obligations().iter().any(|it| self.ties.own_until(it).is_some())
     }
 
     /// For each way of a rule that could be closed, the rules that could close it.

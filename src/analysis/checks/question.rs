@@ -1,18 +1,20 @@
-//! The two halves of a question: what a trace is to do, and what it has to obey.
+//! The parts of a question: what a trace is to do, what it has to obey, and any extra constraints.
 
-use super::Cause;
+use super::findings::Cause;
 use super::graph::Link;
-use crate::analysis::translate::Premise;
+use crate::analysis::translate::{Premise, Translation};
+use crate::logic::fol::Formula;
 use crate::sleec::obligation::{Node, Obligation};
 use crate::sleec::scenario::Inquiry;
-use crate::sleec::spec::{Behaviour, EventId, MeasureId, Moment, RuleId, Spec, Trigger};
+use crate::sleec::spec::{Behaviour, Defeater, EventId, MeasureId, Moment, RuleId, Spec, Trigger};
 use crate::sleec::trace::{Outcome, Replay, Trace};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Goal<'g> {
     Fire(RuleId),
     Break(RuleId),
-    /// Weaker than breaking a rule: a fallback that lacks its hand-over state will do.
+    /// Fail to obey a rule or relation. Unlike `Break`, this includes a trace that has no state at
+    /// which a fallback could take over.
     Disobey(Link),
     ShowConcern(usize),
     ShowPurpose(usize),
@@ -78,7 +80,7 @@ impl Goal<'_> {
             Goal::ShowConcern(index) => of(&spec.concerns[index]),
             Goal::ShowPurpose(index) => of(&spec.purposes[index]),
             Goal::Reach(it) => it.conditions.iter().for_each(|it| it.0.add_measures(&mut read)),
-            Goal::Scenario(_) => read.extend((0..spec.measures.len()).map(MeasureId::new)),
+            Goal::Scenario(_) => read.extend(spec.measure_ids()),
             Goal::Continue(_) => {}
         }
         read
@@ -104,7 +106,49 @@ impl Goal<'_> {
     }
 }
 
-/// The rules and relations that count.
+/// An extra demand on a trace: that it has a state of some kind, or that it has none.
+#[derive(Clone)]
+pub(crate) struct Constraint<'s> {
+    pub moment: Moment<'s>,
+    pub is_wanted: bool,
+}
+
+impl Constraint<'_> {
+    pub fn all_hold(constraints: &[Constraint], replay: &Replay) -> bool {
+        constraints.iter().all(|it| Goal::Reach(&it.moment).is_reached(replay) == it.is_wanted)
+    }
+
+    /// Their conjunction in normal form, or `None` if there are none.
+    pub fn formula(constraints: &[Constraint], translation: &Translation) -> Option<Formula> {
+        let each = constraints.iter().map(|it| (&it.moment, it.is_wanted));
+        (!constraints.is_empty()).then(|| translation.moments(each).normal())
+    }
+
+    /// Adds the event and the measures from which a slice has to start.
+    pub fn add_seeds(&self, spec: &Spec, events: &mut Vec<EventId>, read: &mut Vec<MeasureId>) {
+        events.extend(self.moment.event);
+        read.extend(Goal::Reach(&self.moment).measures(spec));
+    }
+}
+
+impl<'s> Moment<'s> {
+    pub(super) fn firing(trigger: &'s Trigger) -> Self {
+        let conditions = trigger.condition.iter().map(|condition| (condition, true));
+        Moment { event: Some(trigger.event.id), conditions: conditions.collect() }
+    }
+}
+
+/// The state `start`, in which none of the `later` defeaters holds either.
+pub(super) fn overruled_by_none<'s>(start: &Moment<'s>, later: &'s [Defeater<Node>]) -> Moment<'s> {
+    /// Looking no further keeps a long chain of defeaters from taking quadratic time.
+    const MOST_DEFEATERS: usize = 64;
+    let mut moment = start.clone();
+    let later = later.iter().take(MOST_DEFEATERS);
+    moment.conditions.extend(later.map(|defeater| (&defeater.condition, false)));
+    moment
+}
+
+/// The rules and relations that a trace has to obey.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Scope<'s> {
     AllBut(Option<RuleId>),

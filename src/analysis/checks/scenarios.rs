@@ -1,12 +1,13 @@
-//! Answers what a scenario leaves to do, and holds it against its expectations.
+//! Finds what the rules require after a scenario, and tests the scenario's expectations.
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::engine::{Engine, Reply, with_engine};
+use super::findings::{Cause, Verdict};
 use super::question::{Goal, Scope};
+use super::settings::{Control, Settings};
 use super::shrink::shrink;
-use super::{Cause, Control, Settings, Verdict};
 use crate::analysis::translate::Premise;
 use crate::base::unknown::Doubt;
 use crate::logic::solve::Refutation;
@@ -54,7 +55,7 @@ pub(crate) fn ask<'s>(
         let answer = |scenario| {
             let answer = engine.possibility(scenario);
             let is_possible = answer.possible.verdict == Verdict::Ok;
-            // The rules do not settle a measure: a value that breaks one is still worth telling of.
+            // Only relations can settle a measure. A value that would break a rule is still listed.
             let is_ruled_out = |probe: Probe| {
                 let scope =
                     if matches!(probe, Probe::Holds(..)) { Scope::Rules(&[]) } else { Scope::ALL };
@@ -92,22 +93,17 @@ pub(crate) fn test<'s>(
 impl Engine<'_> {
     fn possibility<'s>(&self, scenario: &'s Scenario) -> Answer<'s> {
         let possible = self.judge(&Inquiry { scenario, probe: Probe::Nothing }, false);
-        Answer {
-            scenario,
-            possible,
-            counts_on: Vec::new(),
-            outlook: None,
-            expectations: Vec::new(),
-        }
+        let (counts_on, expectations) = Default::default();
+        Answer { scenario, possible, counts_on, outlook: None, expectations }
     }
 
-    fn vouch(&self, goal: Goal, refutation: &Refutation<Premise>) -> Result<(), Doubt> {
+    fn check_refutation(&self, goal: Goal, refutation: &Refutation<Premise>) -> Result<(), Doubt> {
         self.make_sure(refutation, |premise| self.formula(premise, goal))
     }
 
     fn rules_out(&self, inquiry: &Inquiry, scope: Scope) -> bool {
         let goal = Goal::Scenario(inquiry);
-        matches!(self.ask(goal, scope), Ok(Reply::NoTrace(it)) if self.vouch(goal, &it).is_ok())
+        matches!(self.ask(goal, scope), Ok(Reply::NoTrace(it)) if self.check_refutation(goal, &it).is_ok())
     }
 
     fn judge(&self, inquiry: &Inquiry, a_trace_is_an_issue: bool) -> Judgement {
@@ -120,11 +116,11 @@ impl Engine<'_> {
                     ..Verdict::Issue.into()
                 }),
                 (Reply::NoTrace(refutation), true) => {
-                    self.vouch(goal, &refutation).map(|()| Verdict::Ok.into())
+                    self.check_refutation(goal, &refutation).map(|()| Verdict::Ok.into())
                 }
                 (Reply::NoTrace(refutation), false) => {
                     let minimised = self.minimise(goal, refutation, &[]);
-                    self.vouch(goal, &minimised.refutation)?;
+                    self.check_refutation(goal, &minimised.refutation)?;
                     Ok(Judgement { cause: Some(minimised.cause), ..Verdict::Issue.into() })
                 }
             });

@@ -1,4 +1,4 @@
-//! How a run is to go.
+//! The settings of a run of the checks.
 
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use crate::base::budget::Limits;
 pub(crate) struct Settings {
     /// The most objects in a searched trace.
     pub bound: usize,
-    /// For one query.
+    /// The time limit for one query.
     pub timeout: Duration,
     /// Keep the trace behind every verdict that a trace settles.
     pub witnesses: bool,
@@ -17,7 +17,7 @@ pub(crate) struct Settings {
     pub examples: usize,
     /// Look for impossible relations, constant conditions and dead defeaters.
     pub warnings: bool,
-    /// Off, every query goes whole to Z3. No verdict depends on it.
+    /// If this is off, every query goes to Z3 with the whole file. No verdict depends on it.
     pub shortcuts: bool,
 }
 
@@ -40,7 +40,7 @@ impl Settings {
     }
 }
 
-/// The caller's hold on a run.
+/// Lets the caller cancel a run and follow its progress.
 #[derive(Clone, Copy)]
 pub(crate) struct Control<'c> {
     /// Once set, it must stay set. What is not decided by then is unknown.

@@ -1,19 +1,17 @@
 //! The four checks that are one question each.
 
 use super::engine::{Engine, Reply};
-use super::examples::Twist;
+use super::findings::{Finding, Verdict};
 use super::question::{Goal, Scope};
-use super::shrink::shrink;
-use super::{Check, Finding, Subject, Verdict};
+use super::subject::{Check, Subject};
 use crate::analysis::certificate::Claim;
 use crate::sleec::spec::RuleId;
-use crate::sleec::trace::{Ending, Trace};
 
 /// What a check asks of its subject.
 pub(crate) struct Question {
     pub goal: Goal<'static>,
     pub scope: Scope<'static>,
-    /// A rule that counts, but is no part of a cause.
+    /// The subject's own rule, if the trace has to obey it. It is left out of the cause.
     pub itself: Option<RuleId>,
     pub a_trace_is_an_issue: bool,
     /// What holds if there is no trace.
@@ -63,13 +61,10 @@ impl Engine<'_> {
             Err(doubt) => Finding::bare(subject, Verdict::Unknown(doubt)),
             Ok(Reply::Trace(trace)) => {
                 let is_wanted = a_trace_is_an_issue || self.settings.witnesses;
-                let trace = is_wanted.then(|| self.smallest(trace, goal, scope));
+                let trace = is_wanted.then(|| self.smallest(trace, goal, scope, &[]));
                 let more = trace.as_ref().map(|first| self.more_traces(first, goal, scope));
-                Finding {
-                    trace,
-                    more_traces: more.unwrap_or_default(),
-                    ..finding(a_trace_is_an_issue)
-                }
+                let more_traces = more.unwrap_or_default();
+                Finding { trace, more_traces, ..finding(a_trace_is_an_issue) }
             }
             Ok(Reply::NoTrace(refutation)) => {
                 // If relations alone prevent a concern, that is the cause to tell.
@@ -91,27 +86,5 @@ impl Engine<'_> {
                 }
             }
         }
-    }
-
-    pub fn smallest(&self, trace: Trace, goal: Goal, scope: Scope) -> Trace {
-        self.smallest_twisted(trace, goal, scope, &[])
-    }
-
-    pub(super) fn smallest_twisted(
-        &self,
-        trace: Trace,
-        goal: Goal,
-        scope: Scope,
-        twists: &[Twist],
-    ) -> Trace {
-        let budget = self.budget();
-        shrink(trace, &|trace| {
-            budget.check().is_ok()
-                && self.replays(trace, Ending::Closed, |replay| {
-                    goal.is_reached(replay)
-                        && scope.is_obeyed(replay)
-                        && Twist::all_hold(twists, replay)
-                })
-        })
     }
 }

@@ -10,8 +10,9 @@ use rustc_hash::FxHashMap;
 
 use super::confirm::Confirmation;
 use super::engine::Engine;
+use super::findings::{Conflict, Verdict};
 use super::opposition::{Opposition, Root};
-use super::{Check, Conflict, Verdict};
+use super::subject::Check;
 use crate::analysis::translate::Clash;
 use crate::base::unknown::Doubt;
 use crate::sleec::spec::{EventId, RuleId};
@@ -19,7 +20,7 @@ use crate::sleec::spec::{EventId, RuleId};
 /// A search gives up after so many clashes that are no conflicts and that it cannot rule out.
 const MOST_PASSED_OVER: usize = 8;
 
-/// The conflicts found so far, of which none holds another.
+/// The conflicts found so far. None has all the rules of another.
 #[derive(Default)]
 pub(super) struct Conflicts {
     pub found: Vec<Conflict>,
@@ -29,22 +30,22 @@ pub(super) struct Conflicts {
 }
 
 /// A search among some rules for conflicts in which a firing of the root has no way out.
-struct Hunt {
+struct Search {
     root: RuleId,
-    /// Sorted, with the root.
+    /// The rules to search among, sorted and including the root.
     rules: Vec<RuleId>,
     depth: usize,
 }
 
-impl Hunt {
+impl Search {
     fn new(root: &Root, others: &[RuleId]) -> Self {
-        Hunt { root: root.rule, rules: with(others, root.rule), depth: 0 }
+        Search { root: root.rule, rules: with(others, root.rule), depth: 0 }
     }
 }
 
 /// What one search came back with.
 #[derive(Default)]
-struct Haul {
+struct SearchResult {
     conflicts: Vec<Conflict>,
     doubts: Vec<(RuleId, Doubt)>,
 }
@@ -61,12 +62,8 @@ impl Conflicts {
     /// The conflicts all of whose rules are among these, which are sorted.
     fn within<'c>(&'c self, rules: &'c [RuleId]) -> impl Iterator<Item = &'c Vec<RuleId>> {
         rules.iter().flat_map(move |rule| {
-            let sets = self
-                .of_rule
-                .get(rule)
-                .into_iter()
-                .flatten()
-                .map(|&place| &self.found[place].cause.rules);
+            let places = self.of_rule.get(rule).into_iter().flatten();
+            let sets = places.map(|&place| &self.found[place].cause.rules);
             sets.filter(move |set| {
                 set[0] == *rule && set.iter().all(|r| rules.binary_search(r).is_ok())
             })
@@ -77,12 +74,12 @@ impl Conflicts {
         self.within(rules).next().is_none()
     }
 
-    fn take_in(&mut self, hauls: Vec<Haul>) {
+    fn merge(&mut self, results: Vec<SearchResult>) {
         let mut all = std::mem::take(&mut self.found);
         self.of_rule.clear();
-        for haul in hauls {
-            all.extend(haul.conflicts);
-            for (rule, doubt) in haul.doubts {
+        for result in results {
+            all.extend(result.conflicts);
+            for (rule, doubt) in result.doubts {
                 self.doubts.entry(rule).or_insert(doubt);
             }
         }
@@ -110,19 +107,19 @@ impl Engine<'_> {
         let mut conflicts = Conflicts::default();
 
         let alone =
-            roots.iter().filter(|root| root.may_clash_alone).map(|root| Hunt::new(root, &[]));
+            roots.iter().filter(|root| root.may_clash_alone).map(|root| Search::new(root, &[]));
         self.search_all(alone.collect(), &mut conflicts);
 
         let pairs = roots
             .iter()
-            .flat_map(|root| root.opponents.iter().map(|&other| Hunt::new(root, &[other])));
+            .flat_map(|root| root.opponents.iter().map(|&other| Search::new(root, &[other])));
         let pairs = pairs.filter(|pair| conflicts.is_open(&pair.rules));
         self.search_all(pairs.collect(), &mut conflicts);
 
         let larger = roots.iter().filter(|root| root.may_need_several).filter_map(|root| {
             let is_open = |&other: &RuleId| conflicts.is_open(&with(&[other], root.rule));
             let others = root.opponents.iter().copied().filter(is_open).collect_vec();
-            (others.len() > 1).then(|| Hunt::new(root, &others))
+            (others.len() > 1).then(|| Search::new(root, &others))
         });
         self.search_all(larger.collect(), &mut conflicts);
 
@@ -130,51 +127,41 @@ impl Engine<'_> {
             let is_open = |one, other| conflicts.is_open(&with(&[other], one));
             let rules = opposition.with_alternatives(root, is_open)?;
             let depth = opposition.depth(&rules);
-            (depth > 0 && is_open(root.rule, root.rule)).then_some(Hunt {
-                root: root.rule,
-                rules,
-                depth,
-            })
+            let search = Search { root: root.rule, rules, depth };
+            (depth > 0 && is_open(root.rule, root.rule)).then_some(search)
         });
         self.search_all(deeper.collect(), &mut conflicts);
         conflicts
     }
 
-    fn search_all(&self, searches: Vec<Hunt>, conflicts: &mut Conflicts) {
-        let hauls = searches.par_iter().map(|hunt| {
-            let (mut haul, rules) = (Haul::default(), &hunt.rules);
+    fn search_all(&self, searches: Vec<Search>, conflicts: &mut Conflicts) {
+        let results = searches.par_iter().map(|search| {
+            let (mut result, rules) = (SearchResult::default(), &search.rules);
             let known = conflicts.within(rules).cloned().collect();
-            let search = || self.search(hunt, known, &mut haul);
-            if let Err(doubt) = self.stopwatches.time(Some(Check::Situational), search) {
-                haul.doubts.extend(rules.iter().map(|&rule| (rule, doubt)));
+            let run = || self.search(search, known, &mut result);
+            if let Err(doubt) = self.stopwatches.time(Some(Check::Situational), run) {
+                result.doubts.extend(rules.iter().map(|&rule| (rule, doubt)));
             }
-            haul
+            result
         });
-        let hauls = hauls.collect();
-        conflicts.take_in(hauls);
+        let results = results.collect();
+        conflicts.merge(results);
     }
 
     fn search(
         &self,
-        &Hunt { root, ref rules, depth }: &Hunt,
+        &Search { root, ref rules, depth }: &Search,
         mut known: Vec<Vec<RuleId>>,
-        haul: &mut Haul,
+        result: &mut SearchResult,
     ) -> Result<(), Doubt> {
         let last_events = self.last_events(rules);
         let (mut needed, mut passed_over) = (Vec::new(), Vec::new());
         let budget = self.budget();
         loop {
             budget.check()?;
-            let clash = Clash {
-                root,
-                rules,
-                depth,
-                last_events: &last_events,
-                needed: &needed,
-                known: &known,
-                passed_over: &passed_over,
-                demands_are_possible: false,
-            };
+            let plain = Clash::new(root, rules, depth, &last_events);
+            let clash =
+                Clash { needed: &needed, known: &known, passed_over: &passed_over, ..plain };
             let Some((situation, used)) = self.find_clash(&clash, &[])? else { return Ok(()) };
             match self.confirm_conflict(situation, &used, &[])? {
                 Confirmation::Conflict(conflict) => {
@@ -182,7 +169,7 @@ impl Engine<'_> {
                     // With two rules or fewer, every other set is this one or was asked about before.
                     let is_last = rules.len() <= 2 && conflict.cause.rules.len() == rules.len();
                     known.push(conflict.cause.rules.clone());
-                    haul.conflicts.push(conflict);
+                    result.conflicts.push(conflict);
                     if is_last {
                         return Ok(());
                     }
@@ -196,7 +183,7 @@ impl Engine<'_> {
                         if passed_over.len() == MOST_PASSED_OVER {
                             return Err(Doubt::Bound);
                         }
-                        haul.doubts.extend(used.iter().map(|&rule| (rule, Doubt::Bound)));
+                        result.doubts.extend(used.iter().map(|&rule| (rule, Doubt::Bound)));
                         passed_over.push(used);
                     }
                 }
@@ -204,27 +191,24 @@ impl Engine<'_> {
         }
     }
 
-    /// The events that these rules can excuse in the last state.
+    /// The events that may be in the last state: the triggers of these rules, and what they bring.
     pub(super) fn last_events(&self, rules: &[RuleId]) -> Vec<EventId> {
         let ties = &self.formulas.translation.ties;
         let events = rules.iter().flat_map(|&rule| ties.brings(self.spec[rule].trigger.event.id));
         events.sorted().dedup().collect()
     }
 
-    /// A situation can happen to be one in which a relation makes a demanded event impossible, and
-    /// then shows a smaller conflict that is no clash. Which situation a solver finds should not
-    /// decide what is reported, so this looks for one without that accident.
+    /// In the situation that was found, a relation may by chance make a demanded event impossible.
+    /// It then shows a smaller conflict than the clash. What is reported should not depend on that
+    /// chance, so this looks for a situation in which the demanded events are possible.
     fn prefer_whole_clash(&self, conflict: Conflict, used: &[RuleId], clash: Clash) -> Conflict {
         if conflict.cause.rules == used || conflict.cause.relations.is_empty() {
             return conflict;
         }
         let retry = self.find_clash(&Clash { demands_are_possible: true, ..clash }, &[]);
-        match retry
-            .ok()
-            .flatten()
-            .map(|(situation, used)| self.confirm_conflict(situation, &used, &[]))
-        {
-            Some(Ok(Confirmation::Conflict(whole))) => whole,
+        let Ok(Some((situation, used))) = retry else { return conflict };
+        match self.confirm_conflict(situation, &used, &[]) {
+            Ok(Confirmation::Conflict(whole)) => whole,
             _ => conflict,
         }
     }

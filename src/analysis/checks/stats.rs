@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use super::Check;
+use super::subject::Check;
 use crate::base::budget::Counts;
 use crate::base::clock;
 

@@ -8,9 +8,9 @@ use crate::sleec::trace::{Reader, State};
 
 /// A state under construction.
 #[derive(Clone, Default)]
-pub(super) struct Sketch {
+pub(super) struct PartialState {
     pub state: State,
-    /// The measures that some earlier wish relies on, each with the value that it had before.
+    /// The measures that an earlier condition relies on, each with the value that it had before.
     fixed: Vec<(MeasureId, i64)>,
     /// Whether every measure is fixed.
     is_frozen: bool,
@@ -19,12 +19,12 @@ pub(super) struct Sketch {
 /// Beyond so many fixed measures, the solver is the cheaper way.
 const MOST_FIXED: usize = 256;
 
-impl Sketch {
+impl PartialState {
     pub fn new(state: State, is_frozen: bool) -> Self {
-        Sketch { state, fixed: Vec::new(), is_frozen }
+        PartialState { state, fixed: Vec::new(), is_frozen }
     }
 
-    /// The measures that have been fixed, from this one on, and that differ from what they were.
+    /// The measures that were fixed after the first `from`, and whose values have changed.
     pub fn changed(&self, from: usize) -> impl Iterator<Item = MeasureId> {
         let changed = self.fixed[from..].iter().filter(|&&(id, old)| self.state.value(id) != old);
         changed.map(|&(measure, _)| measure)
@@ -63,9 +63,8 @@ impl Sketch {
             }),
             ConditionKind::Compare(left, comparison, right) => {
                 self.compare(spec, (left, *comparison, right), truth);
-                let mut read = Vec::new();
-                condition.add_measures(&mut read);
-                self.keep(read) && Reader::default().holds(condition, &self.state) == truth
+                self.keep(condition.measures())
+                    && Reader::default().holds(condition, &self.state) == truth
             }
         }
     }
@@ -105,12 +104,8 @@ impl Sketch {
                 let order = if is_left { value.cmp(&other) } else { other.cmp(value) };
                 is_in_range && comparison.accepts(order) == truth
             };
-            let values = [
-                self.state.value(measure),
-                other,
-                other.saturating_add(1),
-                other.saturating_sub(1),
-            ];
+            let now = self.state.value(measure);
+            let values = [now, other, other.saturating_add(1), other.saturating_sub(1)];
             if !self.is_fixed(measure)
                 && let Some(value) = values.into_iter().find(will_do)
             {

@@ -4,17 +4,14 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::engine::{Engine, Reply, with_engine};
-use super::question::{Goal, Scope};
-use super::{Check, Control, Finding, Settings};
+use super::findings::Finding;
+use super::question::{Goal, Scope, overruled_by_none};
+use super::settings::{Control, Settings};
+use super::subject::Check;
 use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::unknown::Doubt;
 use crate::sleec::obligation::Node;
-use crate::sleec::spec::{
-    Condition, ConditionKind, Defeater, EventId, Moment, RelationId, Spec, Trigger,
-};
-
-/// A defeater is held against so many later ones, which keeps a long chain from taking square time.
-const MOST_DEFEATERS: usize = 64;
+use crate::sleec::spec::{Condition, ConditionKind, EventId, Moment, RelationId, Spec};
 
 const RELATIONS_ALONE: Scope = Scope::Rules(&[]);
 
@@ -53,7 +50,7 @@ impl Engine<'_> {
         warnings
     }
 
-    /// The relations, maybe none, by which no trace has such a state. `None` if one has, or may.
+    /// The relations, perhaps none, that rule out such a state. `None` if it is not known to be so.
     fn ruled_out(&self, moment: &Moment) -> Option<Vec<RelationId>> {
         self.try_to_rule_out(moment).ok().flatten()
     }
@@ -110,7 +107,7 @@ impl Engine<'_> {
             }
             Node::Defeasible { default, defeaters } => (default, defeaters),
         };
-        // What never starts has had its own warning or finding.
+        // A response that can never start has already had a warning or a finding of its own.
         if self.ruled_out(start).is_some() {
             return;
         }
@@ -149,26 +146,9 @@ pub(crate) fn impossible_events(
         if is_ruled_out(None)? {
             return Ok(None);
         }
-        let events = (0..spec.events.len()).map(EventId::new);
-        events
-            .filter_map(|it| is_ruled_out(Some(it)).map(|is| is.then_some(it)).transpose())
-            .try_collect()
-            .map(Some)
+        let keep = |event| is_ruled_out(Some(event)).map(|is| is.then_some(event)).transpose();
+        spec.event_ids().filter_map(keep).try_collect().map(Some)
     })
-}
-
-impl<'s> Moment<'s> {
-    pub(super) fn firing(trigger: &'s Trigger) -> Self {
-        let conditions = trigger.condition.iter().map(|condition| (condition, true));
-        Moment { event: Some(trigger.event.id), conditions: conditions.collect() }
-    }
-}
-
-pub(super) fn overruled_by_none<'s>(start: &Moment<'s>, later: &'s [Defeater<Node>]) -> Moment<'s> {
-    let mut moment = start.clone();
-    let later = later.iter().take(MOST_DEFEATERS);
-    moment.conditions.extend(later.map(|defeater| (&defeater.condition, false)));
-    moment
 }
 
 fn citing(warning: Diagnostic, spec: &Spec, relations: &[RelationId]) -> Diagnostic {
@@ -177,7 +157,7 @@ fn citing(warning: Diagnostic, spec: &Spec, relations: &[RelationId]) -> Diagnos
     relations.iter().fold(warning, cite)
 }
 
-/// For a concern that is prevented with no rule at all.
+/// The warning for a concern that is prevented with no rule at all.
 pub(super) fn assumed_away(spec: &Spec, finding: &Finding) -> Option<Diagnostic> {
     let cause = finding.cause.as_ref().filter(|_| finding.subject.check == Check::Insufficiency)?;
     if !cause.rules.is_empty() {

@@ -16,7 +16,7 @@ pub(crate) struct Change<'s> {
     pub is_certain: bool,
 }
 
-/// Those that went, then those that came. A finding that a comment allows is still one.
+/// The findings that went, and then those that came, including any that a comment allows.
 pub(crate) fn changes<'s>(sides: [(&'s Spec, &Findings); 2]) -> Vec<Change<'s>> {
     let key = |check, items: &[&'s Item]| {
         (check, items.iter().map(|it| it.name.as_str()).sorted().collect_vec())

@@ -48,7 +48,7 @@ pub(crate) struct Direction<'s> {
     pub side: Side,
     pub own: &'s Spec,
     pub other: &'s Spec,
-    /// The other side with its ids as they were, and after it what only this side has.
+    /// The other side's specification, followed by the items that only this side has.
     pub merged: Spec,
     /// One for each item that the other side does not have in the same form, in file order.
     pub answers: Vec<Answer>,
@@ -108,8 +108,8 @@ impl<'s> Direction<'s> {
             }
         }
         let given = Cause {
-            rules: (0..other.rules.len()).map(RuleId::new).collect(),
-            relations: (0..other.relations.len()).map(RelationId::new).collect(),
+            rules: other.rule_ids().collect(),
+            relations: other.relation_ids().collect(),
             may_be_smaller: false,
         };
         let implications = checks::implications(&merged, &given, &in_merged, settings, control);

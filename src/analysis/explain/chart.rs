@@ -39,7 +39,7 @@ pub(crate) enum Force {
 }
 
 impl Explainer<'_> {
-    /// One for each timeline of a conflict's diagnosis.
+    /// A chart for each timeline of a conflict's diagnosis.
     pub fn conflict_charts(&self, conflict: &Conflict) -> Vec<Chart> {
         let chart = |situation: &Trace| {
             let replay = self.replayer.replay(situation, Ending::Open);
@@ -51,7 +51,7 @@ impl Explainer<'_> {
                     |it| situation.states.last().is_some_and(|at| replay.reader.holds(it, at));
                 let to = match &self.spec[rule].trigger.condition {
                     None => None,
-                    // What the measures will be later is open.
+                    // The guard is drawn only up to now, since later measures are not known.
                     Some(condition) if holds(condition) => Some(now.into()),
                     Some(_) => continue,
                 };
@@ -64,7 +64,7 @@ impl Explainer<'_> {
         std::iter::once(&conflict.situation).chain(&conflict.more_situations).map(chart).collect()
     }
 
-    /// One for each timeline of a finding's diagnosis.
+    /// A chart for each timeline of a finding's diagnosis.
     pub fn trace_charts(&self, diagnosis: &Diagnosis, finding: &Finding) -> Vec<Chart> {
         let chart = |trace: &Trace| {
             let replay = self.replayer.replay(trace, Ending::Closed);
@@ -78,9 +78,8 @@ impl Explainer<'_> {
                     // A way that failed is not the one by which the trace shows it.
                     if !matches!(it.standing, Standing::Failed(_)) {
                         let band = self.band(self.english.name(&behaviour.item), &it);
-                        chart
-                            .bands
-                            .push(Band { force: Force::Described(it.duty.polarity()), ..band });
+                        let force = Force::Described(it.duty.polarity());
+                        chart.bands.push(Band { force, ..band });
                     }
                 }
             }
@@ -89,8 +88,8 @@ impl Explainer<'_> {
         finding.trace.iter().chain(&finding.more_traces).map(chart).collect()
     }
 
-    /// For a rule that cannot fire or is redundant: the windows that open when it fires once.
-    /// `None` unless those of every rule of the finding open then, whatever the measures are.
+    /// Charts one firing of a rule that is vacuous or redundant. `None` unless that firing opens
+    /// the windows of every rule of the finding, whatever the measures are.
     pub fn firing_chart(&self, diagnosis: &Diagnosis) -> Option<Chart> {
         let subject = diagnosis.subjects.first()?;
         let first = &self.spec[subject.rule()?].trigger;

@@ -60,7 +60,7 @@ pub(super) fn clauses_in(grounds: Option<&Grounds>, span: Span) -> &[Clause] {
 
 impl<'s> Explainer<'s> {
     /// The items and relations of a finding: its subject first.
-    fn players(
+    fn participants(
         &self,
         subject: Option<Subject>,
         cause: &Cause,
@@ -87,11 +87,15 @@ impl<'s> Explainer<'s> {
         cause: &Cause,
         grounds: &Grounds,
     ) -> Vec<Involved<'s>> {
-        let involved = self.players(subject, cause).into_iter().flat_map(|(span, item, part)| {
-            let labelled =
-                move |&clause: &Clause| Involved { clause, label: label(clause.role, part), item };
-            clauses_in(Some(grounds), span).iter().map(labelled)
-        });
+        let involved =
+            self.participants(subject, cause).into_iter().flat_map(|(span, item, part)| {
+                let labelled = move |&clause: &Clause| Involved {
+                    clause,
+                    label: label(clause.role, part),
+                    item,
+                };
+                clauses_in(Some(grounds), span).iter().map(labelled)
+            });
         involved.sorted_by_key(|involved| involved.clause).collect()
     }
 
@@ -110,8 +114,8 @@ impl<'s> Explainer<'s> {
         grounds: Option<&Grounds>,
     ) {
         diagnosis.add_rules(cause.rules.iter().copied().chain(subject.and_then(Subject::rule)));
-        let players = self.players(subject, cause);
-        for (place, &(span, item, part)) in players.iter().enumerate() {
+        let participants = self.participants(subject, cause);
+        for (place, &(span, item, part)) in participants.iter().enumerate() {
             let shown = diagnosis.marks.iter().map(|mark| mark.context).dedup();
             if shown.count() >= MOST_SHOWN {
                 if diagnosis.remarks.is_empty() {

@@ -7,7 +7,7 @@ use crate::base::wording::count;
 const UNITS: [(i128, &str, &str); 4] =
     [(86_400, "day", "d"), (3600, "hour", "h"), (60, "minute", "min"), (1, "second", "s")];
 
-/// How many of each unit, less those of which there are none.
+/// Splits a time into units, and leaves out those whose count is 0.
 fn parts(mut seconds: i128) -> Vec<(i128, &'static str, &'static str)> {
     let mut parts = Vec::new();
     for (size, word, symbol) in UNITS {

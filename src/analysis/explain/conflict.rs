@@ -15,7 +15,7 @@ use crate::sleec::trace::{Ending, Replay, Time, Trace};
 const MOST_TOLD: usize = 5;
 
 /// A duty that takes part in the clash.
-struct Party<'t> {
+struct ClashingDuty<'t> {
     rule: RuleId,
     fired: Time,
     obligation: Instance<'t>,
@@ -45,7 +45,7 @@ impl Explainer<'_> {
         diagnosis.more_timelines =
             conflict.more_situations.iter().map(|it| timeline("and after this", it)).collect();
         let replay = self.replayer.replay(situation, Ending::Open);
-        if !self.parties(conflict, &replay).iter().map(|party| party.fired).all_equal() {
+        if !self.clashing(conflict, &replay).iter().map(|it| it.fired).all_equal() {
             diagnosis.note(
                 "these duties arise at different times. A defeater (`unless`) is read only when its \
                  own rule fires, so adding one may not help; a fallback (`otherwise`), an \
@@ -59,15 +59,15 @@ impl Explainer<'_> {
     pub fn clash(&self, conflict: &Conflict) -> String {
         let Conflict { cause, situation, .. } = conflict;
         let replay = self.replayer.replay(situation, Ending::Open);
-        let parties = self.parties(conflict, &replay);
+        let clashing = self.clashing(conflict, &replay);
         let mut last_named = None;
-        let duties = parties.iter().map(|party| {
-            let duty = party.obligation.duty;
+        let duties = clashing.iter().map(|it| {
+            let duty = it.obligation.duty;
             let verb =
-                self.asks(&party.obligation, last_named == Some(duty.event.id), situation.end());
-            let names_others = duty.fallback.is_some() || !party.lost.is_empty();
+                self.asks(&it.obligation, last_named == Some(duty.event.id), situation.end());
+            let names_others = duty.fallback.is_some() || !it.lost.is_empty();
             last_named = (!names_others).then_some(duty.event.id);
-            format!("{} {verb}{}", self.english.rule_name(party.rule), self.since(&party.lost))
+            format!("{} {verb}{}", self.english.rule_name(it.rule), self.since(&it.lost))
         });
         let mut duties = duties.collect_vec();
         let (guards, rules): (Vec<RuleId>, Vec<RuleId>) =
@@ -84,14 +84,14 @@ impl Explainer<'_> {
             true => format!("If {story}, no way of going on obeys the rules."),
             false => format!("If {story}, {duties}."),
         };
-        for &rule in rules.iter().filter(|&&rule| parties.iter().all(|it| it.rule != rule)) {
+        for &rule in rules.iter().filter(|&&rule| clashing.iter().all(|it| it.rule != rule)) {
             sentences += &format!(" {}", self.english.rule(rule));
         }
         sentences + &self.english.given(&cause.relations)
     }
 
     /// The duties that are still in force at the end of the situation, demands first.
-    fn parties<'t>(&self, conflict: &Conflict, replay: &Replay<'t>) -> Vec<Party<'t>> {
+    fn clashing<'t>(&self, conflict: &Conflict, replay: &Replay<'t>) -> Vec<ClashingDuty<'t>> {
         let (grounds, now) = (conflict.grounds.as_deref(), i128::from(replay.trace.end()));
         let takes_part = |it: &Instance| {
             let is_over = !it.duty.is_demand() && it.window.to.is_some_and(|end| end < now);
@@ -99,14 +99,14 @@ impl Explainer<'_> {
                 && !is_over
                 && (grounds.is_none() || !clauses_in(grounds, it.duty.head).is_empty())
         };
-        let mut parties = Vec::new();
+        let mut clashing = Vec::new();
         for &rule in &conflict.cause.rules {
             for course in replay.courses(rule) {
                 let with = |is_open: bool| {
                     let all = course.obligations.iter();
                     all.filter(move |it| is_open != matches!(it.standing, Standing::Failed(_)))
                 };
-                let party = |obligation: Instance<'t>| Party {
+                let entry = |obligation: Instance<'t>| ClashingDuty {
                     rule,
                     fired: course.fired.time,
                     obligation: Instance {
@@ -115,11 +115,11 @@ impl Explainer<'_> {
                     },
                     lost: with(false).map(|it| it.duty).collect(),
                 };
-                parties.extend(course.obligations.iter().copied().filter(takes_part).map(party));
+                clashing.extend(course.obligations.iter().copied().filter(takes_part).map(entry));
             }
         }
-        parties.sort_by_key(|party| party.obligation.duty.polarity());
-        parties
+        clashing.sort_by_key(|it| it.obligation.duty.polarity());
+        clashing
     }
 
     /// " (since Call was missed)", or nothing.

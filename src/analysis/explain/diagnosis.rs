@@ -1,4 +1,4 @@
-//! One thing to tell the reader, before it is laid out.
+//! One finding, error or warning as the reader will see it, before it is laid out.
 
 use super::Timeline;
 use crate::analysis::checks::{Check, Subject};
@@ -6,6 +6,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
 use crate::sleec::spec::RuleId;
 
+#[derive(Default)]
 pub(crate) struct Diagnosis {
     pub kind: Kind,
     pub code: &'static str,
@@ -18,7 +19,7 @@ pub(crate) struct Diagnosis {
     /// Further examples.
     pub more_timelines: Vec<Timeline>,
     pub remarks: Vec<Remark>,
-    /// The issues that it tells of, one entry for each that has to be mended.
+    /// The issues that it reports, with one entry for each that has to be mended.
     pub issues: Vec<Check>,
     /// The subjects of the `Findings::results` that it tells of.
     pub subjects: Vec<Subject>,
@@ -28,8 +29,9 @@ pub(crate) struct Diagnosis {
     pub rules: Vec<RuleId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
+    #[default]
     Error,
     Warning,
     Issue,
@@ -44,11 +46,11 @@ pub(crate) struct Mark {
     /// What is shown round it, such as the whole rule and its comment. It holds `span`.
     pub context: Span,
     pub label: Option<String>,
-    /// The fault is here; other marks bear on it.
+    /// Whether the fault is here. The other marks show related places.
     pub is_primary: bool,
 }
 
-/// It may have several lines.
+/// A note or a piece of advice, which may have several lines.
 pub(crate) enum Remark {
     Note(String),
     Help(String),
@@ -56,21 +58,7 @@ pub(crate) enum Remark {
 
 impl Diagnosis {
     pub fn new(kind: Kind, code: &'static str, title: String, story: String) -> Self {
-        let (marks, remarks, issues) = (Vec::new(), Vec::new(), Vec::new());
-        Diagnosis {
-            kind,
-            code,
-            title,
-            story,
-            marks,
-            timeline: None,
-            more_timelines: Vec::new(),
-            remarks,
-            issues,
-            subjects: Vec::new(),
-            conflict: None,
-            rules: Vec::new(),
-        }
+        Diagnosis { kind, code, title, story, ..Diagnosis::default() }
     }
 
     pub(super) fn add_rules(&mut self, rules: impl IntoIterator<Item = RuleId>) {

@@ -7,7 +7,7 @@ use crate::analysis::compare::{Answer, Change, Comparison, Direction, Outcome, S
 use crate::base::wording::{count, list};
 use crate::sleec::trace::Ending;
 
-/// One for each answer, placed in the text of the direction's own side.
+/// A diagnosis for each answer, pointing into the file that the answer's item comes from.
 pub(crate) fn diagnoses(direction: &Direction) -> Vec<Diagnosis> {
     let allowing = direction.allowing();
     let [own, other, merged] = [direction.own, &allowing, &direction.merged].map(Explainer::new);

@@ -14,9 +14,9 @@ use crate::sleec::spec::{
 /// Whose response is put into words.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Voice {
-    /// A rule's: it requires and forbids.
+    /// A rule's response, which requires and forbids.
     Duty,
-    /// A concern's or purpose's: things happen or do not.
+    /// The response of a concern or purpose, in which things happen or do not.
     Fact,
 }
 

@@ -1,4 +1,4 @@
-//! Chooses what to tell of a file's findings: each cause once, and nothing that follows from it.
+//! Chooses which findings to report: each cause once, and none that merely follows from another.
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -14,9 +14,9 @@ use crate::sleec::spec::{RelationId, RuleId};
 /// How much to tell beyond the issues and the unknown verdicts.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Detail {
-    /// What prevents each concern that is prevented.
+    /// Whether to show the cause of each concern that is prevented.
     pub prevented_concerns: bool,
-    /// Each unused definition at its place, and not all of them in one list.
+    /// Whether to show each unused definition at its place, and not all of them in one list.
     pub every_warning: bool,
 }
 
@@ -28,8 +28,8 @@ pub(super) struct Refuted<'f> {
 }
 
 impl<'f> Refuted<'f> {
-    /// Those with the same rules to blame and the same relations, in the order of their first.
-    /// With nothing to blame, each has a reason of its own.
+    /// Groups the issues that blame the same rules and relations, in the order of each group's
+    /// first. An issue that blames no rule is a group by itself.
     pub fn grouped(all: &[Self], blamed: impl Fn(&Self) -> Vec<RuleId>) -> Vec<Vec<Self>> {
         let mut places: FxHashMap<(Vec<RuleId>, &[RelationId]), usize> = FxHashMap::default();
         let mut groups: Vec<Vec<Self>> = Vec::new();
@@ -47,7 +47,7 @@ impl<'f> Refuted<'f> {
 }
 
 impl Explainer<'_> {
-    /// Check by check, and in file order within a check.
+    /// The diagnoses of all findings, check by check, and in file order within a check.
     pub fn diagnoses(&self, findings: &Findings, detail: Detail) -> Vec<Diagnosis> {
         let of = |check| findings.results.iter().filter(move |it| it.subject.check == check);
         let refuted = |check| {
@@ -112,10 +112,8 @@ impl Explainer<'_> {
         diagnosis.issues = vec![Check::Restrictiveness; purposes.len()];
         if !rules.is_empty() {
             diagnosis.issues.push(Check::Vacuous);
-            for guard in rules
-                .iter()
-                .filter_map(|it| self.spec[it.finding.subject.rule()?].as_guard(self.spec))
-            {
+            let ids = rules.iter().filter_map(|it| it.finding.subject.rule());
+            for guard in ids.filter_map(|rule| self.spec[rule].as_guard(self.spec)) {
                 diagnosis.help(format!(
                     "to say that the event must not happen then, write a guard: `{guard}`"
                 ));

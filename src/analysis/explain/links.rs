@@ -21,11 +21,12 @@ pub(crate) struct Link {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Tie {
-    /// `is_sure` unless a condition has to hold too.
+    /// An event fires a rule. `is_sure` is false if a condition has to hold too.
     Triggers {
         is_sure: bool,
     },
-    /// `is_sure` unless a condition, a defeater or a choice can lead elsewhere.
+    /// A rule has a duty on an event. `is_sure` is false if a condition, a defeater or a choice can
+    /// lead elsewhere.
     Asks {
         kind: DutyKind,
         is_sure: bool,

@@ -50,7 +50,7 @@ pub(crate) struct NearMiss {
     pub place: Option<(RuleId, Span)>,
     pub event: EventId,
     pub message: String,
-    /// Whether closing this gap would still leave the time limit's.
+    /// Whether the rule's time limit would still let the concern happen if this gap were closed.
     is_also_mistimed: bool,
 }
 
@@ -78,7 +78,7 @@ impl Need {
 }
 
 impl Explainer<'_> {
-    /// At most three, the best first.
+    /// Up to three near misses for a concern's trace, the nearest first.
     pub fn near_misses(&self, concern: usize, trace: &Trace) -> Vec<NearMiss> {
         let replay = self.replayer.replay(trace, Ending::Closed);
         let index = self.duties.get_or_init(|| DutyIndex::new(self.spec));
@@ -95,8 +95,8 @@ impl Explainer<'_> {
                 let duties = self.spec[rule].norm.obligations().into_iter();
                 let duties = duties
                     .filter(|it| it.polarity() == need.denied_by && events.contains(&it.event.id));
-                let rival = |duty| Rival { explainer: self, replay: &replay, need, rule, duty };
-                misses.extend(duties.map(|duty| (need.is_trigger, rival(duty).near_miss())));
+                let near = |duty| NearDuty { explainer: self, replay: &replay, need, rule, duty };
+                misses.extend(duties.map(|duty| (need.is_trigger, near(duty).near_miss())));
             }
             if misses.len() == before && (only_triggers || !need.is_trigger) {
                 misses.push((need.is_trigger, self.no_rule(need)));
@@ -171,7 +171,7 @@ fn verb(kind: DutyKind) -> &'static str {
 }
 
 /// A duty that would deny the concern what it needs, if only it applied.
-struct Rival<'r, 't> {
+struct NearDuty<'r, 't> {
     explainer: &'r Explainer<'r>,
     replay: &'r Replay<'t>,
     need: Need,
@@ -179,7 +179,7 @@ struct Rival<'r, 't> {
     duty: &'r Obligation,
 }
 
-impl Rival<'_, '_> {
+impl NearDuty<'_, '_> {
     fn near_miss(&self) -> NearMiss {
         let (english, trigger) = (&self.explainer.english, &self.replay.spec[self.rule].trigger);
         if let (true, Some(condition)) =
@@ -248,7 +248,7 @@ impl Rival<'_, '_> {
         self.miss(Gap::Alternative, duty.head, "only as a fallback".to_owned(), None)
     }
 
-    /// `would_start` is where the duty would have started, if it did not.
+    /// For a duty that did not start, `would_start` is the state in which it would have.
     fn miss(&self, gap: Gap, span: Span, why: String, would_start: Option<&State>) -> NearMiss {
         let english = &self.explainer.english;
         let window = would_start.map(|state| self.replay.reader.window(&self.duty.limit, state));

@@ -32,25 +32,16 @@ impl Explainer<'_> {
         relevance
     }
 
-    /// What an item reads, and what the rules on its trigger event read, which let the trace pass.
+    /// What a changed item reads, and what the other rules on the same trigger event read.
     pub fn relevance_to_difference(&self, item: Link, trace: &Trace) -> Relevance {
         let replay = self.replayer.replay(trace, Ending::Closed);
         let (mut relevance, mut read) = (Relevance::default(), Vec::new());
         match item {
             Link::Rule(item) => {
                 let event = self.spec[item].trigger.event.id;
-                for rule in
-                    replay.rules_in_play().filter(|&it| self.spec[it].trigger.event.id == event)
-                {
-                    let trigger = &self.spec[rule].trigger;
-                    replay.courses(rule).for_each(|course| relevance.add(trigger, &course, None));
-                    for state in replay.states_with(event, 0) {
-                        trigger
-                            .condition
-                            .iter()
-                            .for_each(|it| relevance.add_condition(it, state, None));
-                    }
-                }
+                let rules =
+                    replay.rules_in_play().filter(|&it| self.spec[it].trigger.event.id == event);
+                rules.for_each(|rule| relevance.add_rule(rule, &replay));
             }
             Link::Relation(id) => {
                 relevance.events.extend(self.spec[id].kind.events());
@@ -70,12 +61,8 @@ impl Explainer<'_> {
             let mut courses: Vec<_> = replay.courses(rule).collect();
             while let Some(course) = courses.pop() {
                 relevance.add(trigger, &course, grounds);
-                courses.extend(
-                    course
-                        .obligations
-                        .iter()
-                        .filter_map(|it| fallback_by_now(it, course.fired, &replay)),
-                );
+                let fallback = |it| fallback_by_now(it, course.fired, &replay);
+                courses.extend(course.obligations.iter().filter_map(fallback));
             }
             let guarded = trigger.condition.as_ref().filter(|_| self.spec[rule].is_guard());
             if let Some((condition, last)) = guarded.zip(situation.states.last()) {
@@ -103,6 +90,15 @@ fn fallback_by_now<'t>(
 }
 
 impl Relevance {
+    /// Adds what a rule reads wherever its trigger event happens, whether or not it fires.
+    fn add_rule(&mut self, rule: RuleId, replay: &Replay) {
+        let trigger = &replay.spec[rule].trigger;
+        replay.courses(rule).for_each(|course| self.add(trigger, &course, None));
+        for state in replay.states_with(trigger.event.id, 0) {
+            trigger.condition.iter().for_each(|it| self.add_condition(it, state, None));
+        }
+    }
+
     /// Adds what keeps a rule from asking anything here: a condition that fails, or a defeater.
     pub(super) fn add_excuses(&mut self, rule: RuleId, replay: &Replay) {
         let trigger = &replay.spec[rule].trigger;
@@ -115,14 +111,13 @@ impl Relevance {
 
     fn add_defeaters(&mut self, rule: RuleId, replay: &Replay) {
         for ruling in replay.courses(rule).flat_map(|course| course.rulings) {
-            ruling
-                .deciding
-                .iter()
-                .for_each(|it| self.add_condition(&it.condition, ruling.at, None));
+            if let Some(deciding) = ruling.deciding {
+                self.add_condition(&deciding.condition, ruling.at, None);
+            }
         }
     }
 
-    /// Adds what tells one example from the others of its finding.
+    /// Adds the events and defeaters that make this example differ from the others of its finding.
     pub(super) fn tell_apart(&mut self, replay: &Replay, all: &[&Trace]) {
         let has = |trace: &Trace, event| trace.states.iter().any(|state| state.has(event));
         if all.len() > 1 {
@@ -138,7 +133,7 @@ impl Relevance {
         from.take_while(|(time, _)| *time == state.time).map(|&(_, measure)| measure)
     }
 
-    /// Those, and all that differ from their default, so that the trace stays whole.
+    /// The measures that the finding reads, and all others that differ from their default.
     pub fn whole(&self, state: &State) -> BTreeSet<MeasureId> {
         self.read_in(state).chain(state.measures.iter().map(|&(measure, _)| measure)).collect()
     }
@@ -194,13 +189,7 @@ impl Explainer<'_> {
     ) -> Relevance {
         let replay = self.replayer.replay(trace, Ending::Closed);
         let mut relevance = Relevance::default();
-        for rule in replay.rules_in_play() {
-            let trigger = &self.spec[rule].trigger;
-            replay.courses(rule).for_each(|course| relevance.add(trigger, &course, None));
-            for state in replay.states_with(trigger.event.id, 0) {
-                trigger.condition.iter().for_each(|it| relevance.add_condition(it, state, None));
-            }
-        }
+        replay.rules_in_play().for_each(|rule| relevance.add_rule(rule, &replay));
         relevance.events.insert(expected);
         for (&time, step) in &scenario.steps {
             relevance.events.extend(&step.events);

@@ -1,4 +1,4 @@
-//! The sentences for what a scenario leaves to do, and for expectations that fail.
+//! The sentences for what the rules require after a scenario, and for expectations that fail.
 
 use itertools::Itertools;
 
@@ -41,11 +41,8 @@ impl Explainer<'_> {
             }
             Proviso::Chosen(event) => format!("{} was the way taken", english.event(event)),
             Proviso::NotYet(event, since) => {
-                format!(
-                    "{} has not happened since {}",
-                    english.event(event),
-                    clock::short(since.earliest)
-                )
+                let since = clock::short(since.earliest);
+                format!("{} has not happened since {since}", english.event(event))
             }
         });
         let mut text = format!("{} {}", english.event(entry.event), self.timing(entry, now));
@@ -104,11 +101,8 @@ impl Explainer<'_> {
         let limit = match (entry.stage, entry.closes, entry.duty.map(|duty| &duty.limit)) {
             (_, _, Some(Limit::Within { span, .. })) if entry.has_unknown_limit => {
                 let written = self.spec.source.slice(*span).replace(['{', '}'], "");
-                format!(
-                    "{}, counted from its start {}",
-                    written.split_whitespace().join(" "),
-                    when(entry.start)
-                )
+                let written = written.split_whitespace().join(" ");
+                format!("{written}, counted from its start {}", when(entry.start))
             }
             (Stage::TakenAsDone, Some(due), _) => {
                 when(Interval { earliest: entry.opens.earliest.min(due.latest), ..due })
@@ -139,26 +133,18 @@ impl Explainer<'_> {
     }
 
     fn add_cause_notes(&self, diagnosis: &mut Diagnosis, cause: &Cause) {
-        let rules = cause
-            .rules
-            .iter()
-            .map(|&it| format!("{} (line {})", self.spec[it].item.name, self.spec[it].item.line));
-        let relations = cause
-            .relations
-            .iter()
-            .map(|&it| format!("the relation in line {}", self.spec[it].line));
-        let members = rules.chain(relations).join(", ");
+        let items = cause.rules.iter().map(|&it| &self.spec[it].item);
+        let rules = items.map(|it| format!("{} (line {})", it.name, it.line));
+        let relations = || cause.relations.iter().map(|&it| &self.spec[it]);
+        let lines = relations().map(|it| format!("the relation in line {}", it.line));
+        let members = rules.chain(lines).join(", ");
         if !members.is_empty() {
             diagnosis.note(format!("cause: {members}"));
         }
         if cause.may_be_smaller {
             diagnosis.note("a search was cut short, so part of this cause may not be needed");
         }
-        if cause
-            .relations
-            .iter()
-            .any(|&it| matches!(self.spec[it].kind, RelationKind::HappenBefore(..)))
-        {
+        if relations().any(|it| matches!(it.kind, RelationKind::HappenBefore(..))) {
             diagnosis.help(
                 "nothing happens before time 0: start later to leave room for an earlier event",
             );
@@ -172,11 +158,8 @@ impl Explainer<'_> {
             pointing_at(answer.scenario.span, Diagnosis::new(kind, "scenario", title, story))
         };
         if let Verdict::Unknown(doubt) = *verdict {
-            let mut diagnosis = new(
-                Kind::Unknown,
-                format!("whether the rules can be obeyed in {name}"),
-                String::new(),
-            );
+            let title = format!("whether the rules can be obeyed in {name}");
+            let mut diagnosis = new(Kind::Unknown, title, String::new());
             diagnosis.advise(doubt);
             return diagnosis;
         }
@@ -220,10 +203,8 @@ impl Explainer<'_> {
             Verdict::Issue => (Kind::Issue, format!("`{written}` fails in {name}")),
             Verdict::Unknown(_) => (Kind::Unknown, format!("whether `{written}` holds in {name}")),
         };
-        let mut diagnosis = pointing_at(
-            expectation.span,
-            Diagnosis::new(kind, "expectation", title, String::new()),
-        );
+        let diagnosis = Diagnosis::new(kind, "expectation", title, String::new());
+        let mut diagnosis = pointing_at(expectation.span, diagnosis);
         let duty = Obligation::from(&expectation.duty);
         let (event, now) = (self.english.event(duty.event.id), clock::short(scenario.end()));
         let is_demand = duty.is_demand();

@@ -26,15 +26,15 @@ pub(crate) struct Entry {
     pub text: String,
     /// Such as `required by R1`.
     pub reason: Option<String>,
-    /// If not, it only keeps other rules obeyed, and can be folded away.
+    /// Whether the finding depends on it. If not, it only keeps other rules obeyed.
     pub is_relevant: bool,
 }
 
 type Occurrence = (Time, EventId);
 
 /// Why an event happens.
-struct Bringer {
-    reason: String,
+struct Reason {
+    text: String,
     /// The occurrence that called for it.
     source: Option<Occurrence>,
 }
@@ -47,13 +47,13 @@ impl Explainer<'_> {
         ending: Ending,
         relevance: &Relevance,
     ) -> Timeline {
-        let bringers = self.bringers(&self.replayer.replay(trace, ending), relevance);
-        let source = |occurrence: &Occurrence| bringers.get(occurrence)?.source;
+        let reasons = self.reasons(&self.replayer.replay(trace, ending), relevance);
+        let source = |occurrence: &Occurrence| reasons.get(occurrence)?.source;
         let mut relevant = FxHashSet::default();
         for state in &trace.states {
             for &event in &state.events {
                 let occurrence = (state.time, event);
-                if relevance.events.contains(&event) || !bringers.contains_key(&occurrence) {
+                if relevance.events.contains(&event) || !reasons.contains_key(&occurrence) {
                     let chain = std::iter::successors(Some(occurrence), source);
                     chain.take_while(|&link| relevant.insert(link)).for_each(drop);
                 }
@@ -67,7 +67,7 @@ impl Explainer<'_> {
             let events =
                 state.events.iter().copied().sorted_by_cached_key(depth).map(|event| Entry {
                     text: self.english.event(event).to_owned(),
-                    reason: bringers.get(&(state.time, event)).map(|it| it.reason.clone()),
+                    reason: reasons.get(&(state.time, event)).map(|it| it.text.clone()),
                     is_relevant: relevant.contains(&(state.time, event)),
                 });
             let measures = relevance.whole(state).into_iter().map(|id| Entry {
@@ -85,44 +85,45 @@ impl Explainer<'_> {
     }
 
     /// At most one reason for each occurrence, and none that leads round in a circle.
-    fn bringers(&self, replay: &Replay, relevance: &Relevance) -> FxHashMap<Occurrence, Bringer> {
-        let mut offers = Vec::new();
+    fn reasons(&self, replay: &Replay, relevance: &Relevance) -> FxHashMap<Occurrence, Reason> {
+        let mut candidates = Vec::new();
         for rule in replay.rules_in_play().sorted() {
             for course in replay.courses(rule) {
                 let source = Some((course.fired.time, self.spec[rule].trigger.event.id));
                 for obligation in course.obligations {
                     if let Standing::Done(time) = obligation.standing {
-                        let reason = format!("required by {}", self.english.rule_name(rule));
-                        offers.push(((time, obligation.duty.event.id), Bringer { reason, source }));
+                        let text = format!("required by {}", self.english.rule_name(rule));
+                        candidates
+                            .push(((time, obligation.duty.event.id), Reason { text, source }));
                     }
                 }
             }
         }
         for relation in replay.relations_in_play().sorted().dedup() {
-            self.add_offers_of(&self.spec[relation].kind, replay, &mut offers);
+            self.add_candidates(&self.spec[relation].kind, replay, &mut candidates);
         }
-        // In a circle, the finding's own event is then the one that starts it.
-        offers.sort_by_key(|((_, event), _)| relevance.events.contains(event));
-        let mut bringers: FxHashMap<Occurrence, Bringer> = FxHashMap::default();
-        for (occurrence, bringer) in offers {
-            let mut chain = std::iter::successors(bringer.source, |it| bringers.get(it)?.source);
+        // The finding's own events come last, so that one of them starts any circle of reasons.
+        candidates.sort_by_key(|((_, event), _)| relevance.events.contains(event));
+        let mut reasons: FxHashMap<Occurrence, Reason> = FxHashMap::default();
+        for (occurrence, reason) in candidates {
+            let mut chain = std::iter::successors(reason.source, |it| reasons.get(it)?.source);
             if !chain.contains(&occurrence) {
-                bringers.entry(occurrence).or_insert(bringer);
+                reasons.entry(occurrence).or_insert(reason);
             }
         }
-        bringers
+        reasons
     }
 
-    fn add_offers_of(
+    fn add_candidates(
         &self,
         relation: &RelationKind,
         replay: &Replay,
-        offers: &mut Vec<(Occurrence, Bringer)>,
+        candidates: &mut Vec<(Occurrence, Reason)>,
     ) {
         let mut comes_with = |first: EventId, second: EventId| {
-            offers.extend(replay.states_with(first, 0).map(|state| {
-                let reason = format!("comes with {}", self.english.event(first));
-                ((state.time, second), Bringer { reason, source: Some((state.time, first)) })
+            candidates.extend(replay.states_with(first, 0).map(|state| {
+                let text = format!("comes with {}", self.english.event(first));
+                ((state.time, second), Reason { text, source: Some((state.time, first)) })
             }));
         };
         match relation {
@@ -134,16 +135,16 @@ impl Explainer<'_> {
             RelationKind::HappenBefore(a, b) => {
                 let first = |event| replay.states_with(event, 0).next().map(|it| (it.time, event));
                 if let Some((earlier, later)) = first(a.id).zip(first(b.id)) {
-                    let reason = format!("has to come before {}", self.english.event(b.id));
-                    offers.push((earlier, Bringer { reason, source: Some(later) }));
+                    let text = format!("has to come before {}", self.english.event(b.id));
+                    candidates.push((earlier, Reason { text, source: Some(later) }));
                 }
             }
             RelationKind::Causation(event, condition) => {
                 let states = replay.states_with(event.id, 0);
-                offers.extend(states.filter(|it| replay.reader.holds(condition, it)).map(
+                candidates.extend(states.filter(|it| replay.reader.holds(condition, it)).map(
                     |state| {
-                        let reason = format!("since {}", self.english.condition(condition));
-                        ((state.time, event.id), Bringer { reason, source: None })
+                        let text = format!("since {}", self.english.condition(condition));
+                        ((state.time, event.id), Reason { text, source: None })
                     },
                 ));
             }

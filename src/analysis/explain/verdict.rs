@@ -19,10 +19,8 @@ impl Explainer<'_> {
             (Some(rule), _, Some(cause)) => self.why_redundant(&[rule], cause),
             (_, Some(it), Some(cause)) => self.why_impossible(it, grounds.as_deref(), cause),
             (_, Some(concern), None) if finding.verdict == Verdict::Issue => {
-                format!(
-                    "With every rule obeyed, it can be that {}.",
-                    self.english.behaviour(concern)
-                )
+                let what = self.english.behaviour(concern);
+                format!("With every rule obeyed, it can be that {what}.")
             }
             _ => return None,
         })
@@ -40,7 +38,7 @@ impl Explainer<'_> {
         let mut near_rules = Vec::new();
         let mut diagnosis = match (*verdict, cause, trace) {
             (Verdict::Unknown(doubt), ..) => {
-                let title = format!("could not decide whether {}", all_well(check, &name()));
+                let title = format!("could not decide whether {}", ok_headline(check, &name()));
                 let mut diagnosis = Diagnosis { code: "unknown", ..told(Kind::Unknown, title, "") };
                 diagnosis.advise(doubt);
                 diagnosis
@@ -53,12 +51,12 @@ impl Explainer<'_> {
                 diagnosis
             }
             (Verdict::Ok, Some(cause), _) if detail.prevented_concerns => {
-                let mut diagnosis = told(Kind::Ok, all_well(check, &name()), "");
+                let mut diagnosis = told(Kind::Ok, ok_headline(check, &name()), "");
                 diagnosis.marks.clear();
                 self.mark_clauses(&mut diagnosis, Some(*subject), cause, grounds.as_deref());
                 diagnosis
             }
-            (Verdict::Ok, _, Some(_)) => told(Kind::Ok, all_well(check, &name()), ""),
+            (Verdict::Ok, _, Some(_)) => told(Kind::Ok, ok_headline(check, &name()), ""),
             _ => return None,
         };
         let examples = trace.iter().chain(&finding.more_traces).collect_vec();
@@ -75,7 +73,7 @@ impl Explainer<'_> {
         Some(diagnosis)
     }
 
-    /// Gives their rules.
+    /// Adds a concern's near misses to its diagnosis, and returns their rules.
     fn add_near_misses(
         &self,
         diagnosis: &mut Diagnosis,
@@ -107,7 +105,7 @@ pub(crate) fn headline(check: Check, names: &str) -> String {
     }
 }
 
-fn all_well(check: Check, name: &str) -> String {
+fn ok_headline(check: Check, name: &str) -> String {
     match check {
         Check::Vacuous => format!("{name} can fire with every rule obeyed"),
         Check::Situational => format!("{name} is free of situational conflicts"),

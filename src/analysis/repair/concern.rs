@@ -1,22 +1,22 @@
-//! Drafts that close a concern: by a change to a rule that comes near, or by a new rule.
+//! Drafts that prevent a concern, by changing a rule that nearly does so or by adding a rule.
 
 use itertools::Itertools;
 
 use super::draft::{Draft, Extent};
 use super::edit::Edit;
-use super::sleec::{Pen, When, defeaters, duties};
+use super::sleec::{SleecWriter, When, defeaters, duties};
 use crate::analysis::explain::{English, Gap, NearMiss};
 use crate::base::source::Span;
 use crate::sleec::obligation::{Node, Obligation};
 use crate::sleec::spec::{Behaviour, Fact, RuleId};
 
-pub(super) struct Closer<'c> {
-    pub pen: &'c Pen<'c>,
+pub(super) struct ConcernDrafter<'c> {
+    pub writer: &'c SleecWriter<'c>,
     pub english: &'c English<'c>,
     pub concern: &'c Behaviour,
 }
 
-impl Closer<'_> {
+impl ConcernDrafter<'_> {
     pub fn drafts(&self, near_misses: &[NearMiss]) -> Vec<Draft> {
         let mut drafts = Vec::new();
         for fact in &self.concern.facts {
@@ -34,48 +34,35 @@ impl Closer<'_> {
     }
 
     fn tighten(&self, fact: &Fact, miss: &NearMiss, id: RuleId, span: Span) -> Option<Draft> {
-        let (pen, rule, name) = (self.pen, &self.pen.spec[id], self.english.rule_name(id));
+        let (writer, rule, name) = (self.writer, &self.writer.spec[id], self.english.rule_name(id));
         let (case, event) = (When::of(&fact.trigger), self.english.event(miss.event));
         let in_case = || case.in_english(self.english);
         let (extent, edit, change) = match miss.gap {
             Gap::Deadline => {
-                let own = rule
-                    .norm
-                    .obligations()
-                    .into_iter()
-                    .find(|it| it.head.start <= span.start && span.end <= it.end())?;
-                let wanted = fact.parts.iter().flat_map(Node::obligations);
+                let mut own = rule.norm.obligations().into_iter();
+                let own = own.find(|it| it.head.start <= span.start && span.end <= it.end())?;
+                let mut wanted = fact.parts.iter().flat_map(Node::obligations);
                 let wanted = wanted
-                    .into_iter()
                     .find(|it| it.event.id == miss.event && it.polarity() != own.polarity())?;
-                let timing = pen.timing(wanted);
+                let timing = writer.timing(wanted);
                 let change = match timing.is_empty() {
                     true => format!("{name} is about {event} at that very moment."),
                     false => format!("{name} has the concern's time limit for {event}:{timing}."),
                 };
-                (
-                    Extent::Deadline,
-                    Edit::replace(Span { end: own.end(), ..own.limit_span() }, timing),
-                    change,
-                )
+                let old = Span { end: own.end(), ..own.limit_span() };
+                (Extent::Deadline, Edit::replace(old, timing), change)
             }
             Gap::Condition => {
-                let old = rule
-                    .trigger
-                    .condition
-                    .as_ref()
-                    .filter(|it| it.span == span && !case.is_always())?;
-                let wider = format!("({} or {})", pen.condition(old, true), pen.when(&case));
-                (
-                    Extent::Condition,
-                    Edit::replace(span, wider),
-                    format!("{name} also applies when {}.", in_case()),
-                )
+                let old = rule.trigger.condition.as_ref();
+                let old = old.filter(|it| it.span == span && !case.is_always())?;
+                let wider = format!("({} or {})", writer.condition(old, true), writer.when(&case));
+                let change = format!("{name} also applies when {}.", in_case());
+                (Extent::Condition, Edit::replace(span, wider), change)
             }
             Gap::Defeater if !case.is_always() => {
                 let narrower = defeaters(rule).find(|it| it.condition.span == span);
-                let old = pen.condition(&narrower?.condition, true);
-                let edit = Edit::replace(span, format!("({old} and (not {}))", pen.when(&case)));
+                let old = writer.condition(&narrower?.condition, true);
+                let edit = Edit::replace(span, format!("({old} and (not {}))", writer.when(&case)));
                 let exception = self.english.condition(&narrower?.condition);
                 let change = format!(
                     "In {name}, the exception that {exception} no longer counts when {}.",
@@ -90,12 +77,12 @@ impl Closer<'_> {
 
     /// Takes out the whole condition or defeater that leaves the gap.
     fn erase(&self, gap: Gap, id: RuleId, span: Span) -> Option<Draft> {
-        let (pen, rule, name) = (self.pen, &self.pen.spec[id], self.english.rule_name(id));
+        let (writer, rule, name) = (self.writer, &self.writer.spec[id], self.english.rule_name(id));
         let (clause, change) = match gap {
             Gap::Condition => {
                 let old = rule.trigger.condition.as_ref().filter(|it| it.span == span)?;
                 let rest = Span { start: rule.trigger.event.span.end, end: rule.item.span.end };
-                let end = if rule.is_guard() { rest.end } else { pen.then_in(rest)?.1 };
+                let end = if rule.is_guard() { rest.end } else { writer.then_in(rest)?.1 };
                 let case = self.english.signed(old, false, false);
                 (Span { end, ..rest }, format!("{name} also applies when {case}."))
             }
@@ -106,12 +93,12 @@ impl Closer<'_> {
             }
             _ => return None,
         };
-        Some(Draft::new(Extent::Erasure, Some(id), pen.erase(clause), change))
+        Some(Draft::new(Extent::Erasure, Some(id), writer.erase(clause), change))
     }
 
     /// A condition's span leaves out the brackets round it, and the new text has its own.
     fn without_doubled_brackets(&self, edit: Edit) -> Edit {
-        let (text, span) = (self.pen.spec.source.text(), edit.span.range());
+        let (text, span) = (self.writer.spec.source.text(), edit.span.range());
         let is_bracketed = text[..span.start].ends_with('(') && text[span.end..].starts_with(')');
         let inner = edit.text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
         inner.filter(|_| is_bracketed).map_or(edit.clone(), |inner| Edit::replace(edit.span, inner))
@@ -122,16 +109,16 @@ impl Closer<'_> {
         let base = format!("Prevent_{}", self.concern.item.name.replace(['.', '-'], "_"));
         let names = (1..).map(|it| if it == 1 { base.clone() } else { format!("{base}_{it}") });
         let mut free =
-            names.filter(|name| self.pen.spec.rules.iter().all(|it| it.item.name != *name));
+            names.filter(|name| self.writer.spec.rules.iter().all(|it| it.item.name != *name));
         free.nth(number).unwrap_or_default()
     }
 
     fn add(&self, rules: &[String]) -> Vec<Edit> {
-        match self.pen.spec.rules.last() {
+        match self.writer.spec.rules.last() {
             Some(last) => {
-                rules.iter().map(|rule| self.pen.line_after(last.item.span, rule)).collect()
+                rules.iter().map(|rule| self.writer.line_after(last.item.span, rule)).collect()
             }
-            None => vec![self.pen.block_at_end(rules)],
+            None => vec![self.writer.block_at_end(rules)],
         }
     }
 
@@ -141,16 +128,16 @@ impl Closer<'_> {
         let trigger = self.english.event(fact.trigger.event.id);
         let (mut rules, mut sentences) = (Vec::new(), Vec::new());
         for (number, (duty, when)) in ways.iter().enumerate() {
-            let (name, opposite) = (self.name(number), self.pen.opposite(duty));
+            let (name, opposite) = (self.name(number), self.writer.opposite(duty));
             let (condition, case) = match when.is_always() {
                 true => Default::default(),
                 false => (
-                    format!(" and {}", self.pen.when(when)),
+                    format!(" and {}", self.writer.when(when)),
                     format!(" while {}", when.in_english(self.english)),
                 ),
             };
             let verb = if duty.is_demand() { "forbids" } else { "requires" };
-            let what = format!("{}{}", self.english.event(duty.event.id), self.pen.timing(duty));
+            let what = format!("{}{}", self.english.event(duty.event.id), self.writer.timing(duty));
             // A rule that forbade its own trigger could never fire.
             (duty.event.id != fact.trigger.event.id || duty.limit.opens_late()).then_some(())?;
             rules.push(format!("{name} when {trigger}{condition} then {opposite}"));
@@ -173,7 +160,7 @@ impl Closer<'_> {
         let (condition, case) = match when.is_always() {
             true => (String::new(), "at all times".to_owned()),
             false => (
-                format!(" when {}", self.pen.when(&when)),
+                format!(" when {}", self.writer.when(&when)),
                 format!("while {}", when.in_english(self.english)),
             ),
         };

@@ -7,7 +7,7 @@ use crate::sleec::spec::RuleId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Extent {
     Condition,
-    /// A whole condition, defeater or defeater's response goes.
+    /// A whole condition, defeater or defeater's response is removed.
     Erasure,
     Deadline,
     NewRule,
@@ -36,7 +36,7 @@ impl Draft {
         Draft { uses_own_syntax: true, ..self }
     }
 
-    /// Both at once. They must not touch the same text.
+    /// Combines two drafts, which must not touch the same text.
     pub fn with(mut self, other: Draft) -> Draft {
         self.edits.extend(other.edits);
         self.summary = format!("{} {}", self.summary, other.summary);

@@ -21,7 +21,7 @@ impl Edit {
     }
 }
 
-/// The edits must not overlap. Insertions at one place keep their order.
+/// Applies edits, which must not overlap. Insertions at one place keep their order.
 pub(super) fn apply(text: &str, edits: &[Edit]) -> String {
     let mut edits = Vec::from_iter(edits);
     edits.sort_by_key(|edit| edit.span);
@@ -34,7 +34,7 @@ pub(super) fn apply(text: &str, edits: &[Edit]) -> String {
     changed + &text[done..]
 }
 
-/// An edit for each run of changed lines, less the characters at either end of it that stay.
+/// An edit for each run of changed lines, trimmed to the characters that change.
 pub(super) fn between(before: &str, after: &str) -> Vec<Edit> {
     let lines = |text| Vec::from_iter(str::split_inclusive(text, ['\n', '\r']));
     let (old, new) = (lines(before), lines(after));
@@ -53,7 +53,7 @@ pub(super) fn between(before: &str, after: &str) -> Vec<Edit> {
     edits
 }
 
-/// How many bytes two texts start alike with.
+/// The length in bytes of the longest prefix that two texts share.
 fn shared(one: impl Iterator<Item = char>, other: impl Iterator<Item = char>) -> usize {
     one.zip(other).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
 }

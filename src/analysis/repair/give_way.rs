@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::draft::{Draft, Extent};
 use super::edit::Edit;
-use super::sleec::{Pen, When, defeaters, duties};
+use super::sleec::{SleecWriter, When, defeaters, duties};
 use crate::analysis::checks::Grounds;
 use crate::analysis::explain::{English, clock};
 use crate::base::source::Span;
@@ -25,7 +25,7 @@ pub(super) struct Side<'s> {
     trigger: &'s Trigger,
     /// `None` for a purpose that is only a trigger.
     duty: Option<&'s Obligation>,
-    /// What the defeaters have to say.
+    /// The truth values that the defeaters must have for this duty to apply.
     chosen_when: When<'s>,
 }
 
@@ -69,14 +69,14 @@ impl<'s> Side<'s> {
     }
 }
 
-pub(super) struct Yielder<'y> {
-    pub pen: &'y Pen<'y>,
+pub(super) struct GiveWayDrafter<'y> {
+    pub writer: &'y SleecWriter<'y>,
     pub english: &'y English<'y>,
     pub ties: &'y Ties<'y>,
 }
 
-impl Yielder<'_> {
-    /// For each side that is a rule's, the ways in which it can yield to the others.
+impl GiveWayDrafter<'_> {
+    /// For each side that is a rule's, the ways in which it can give way to the others.
     pub fn drafts(&self, sides: &[Side]) -> Vec<Draft> {
         let mut drafts = Vec::new();
         for (place, own) in sides.iter().enumerate() {
@@ -87,7 +87,7 @@ impl Yielder<'_> {
             for exception in others().map(Side::applies_when).chain(impossible) {
                 drafts.extend(self.exception(rule, own, &exception));
             }
-            if self.pen.spec[rule].is_guard() {
+            if self.writer.spec[rule].is_guard() {
                 continue;
             }
             drafts.extend(self.bare_defeater(rule, duty));
@@ -95,12 +95,11 @@ impl Yielder<'_> {
                 drafts.extend(other.duty.and_then(|other| self.deadline(rule, duty, other)));
                 drafts.extend(self.until(rule, duty, other.trigger.event.id));
             }
-            // Where either can fire first, each ends with the other's trigger.
+            // Either rule may fire first, so this ends each duty at the other rule's trigger.
             for other in sides[place + 1..].iter().filter(|it| it.rule != own.rule) {
-                let theirs = other
-                    .rule
-                    .zip(other.duty)
-                    .and_then(|(rule, duty)| self.until(rule, duty, own.trigger.event.id));
+                let theirs = other.rule.zip(other.duty);
+                let theirs =
+                    theirs.and_then(|(rule, duty)| self.until(rule, duty, own.trigger.event.id));
                 let both = self.until(rule, duty, other.trigger.event.id).zip(theirs);
                 drafts.extend(both.map(|(own, theirs)| own.with(theirs)));
             }
@@ -109,9 +108,11 @@ impl Yielder<'_> {
         drafts.into_iter().unique_by(|draft| format!("{:?}", draft.edits)).collect()
     }
 
-    fn does(&self, duty: &Obligation) -> String {
+    /// The summary of a patch that lifts a duty in some case.
+    fn lifted(&self, rule: RuleId, duty: &Obligation, case: &str) -> String {
         let verb = if duty.is_demand() { "requires" } else { "forbids" };
-        format!("{verb} {}", self.english.event(duty.event.id))
+        let (name, event) = (self.english.rule_name(rule), self.english.event(duty.event.id));
+        format!("{name} no longer {verb} {event} {case}, so {} then.", self.freedom(duty))
     }
 
     /// What a rule that no longer has this duty allows.
@@ -124,12 +125,13 @@ impl Yielder<'_> {
     }
 
     fn exception(&self, id: RuleId, own: &Side, other: &When) -> Option<Draft> {
-        let (rule, duty) = (&self.pen.spec[id], own.duty.filter(|_| !other.is_always())?);
-        // A last defeater overrules the rule's other duties too, unless it leaves their cases out.
+        let (rule, duty) = (&self.writer.spec[id], own.duty.filter(|_| !other.is_always())?);
+        // A new last defeater would overrule the rule's other duties too, so it names this one's
+        // case.
         let has_others = rule.norm.obligations().len() > 1
             && matches!(rule.norm.response(), Some(Node::Defeasible { .. }));
         let when = if has_others { own.chosen_when.and(other) } else { other.clone() };
-        let text = self.pen.when(&when);
+        let text = self.writer.when(&when);
         let edit = match (&rule.norm, &rule.trigger.condition) {
             (Norm::Response(_), _) => Edit::insert(rule.item.span.end, format!(" unless {text}")),
             (Norm::Guard(_), None) => {
@@ -137,37 +139,26 @@ impl Yielder<'_> {
             }
             (Norm::Guard(_), Some(condition)) => {
                 let narrower =
-                    format!("({} and (not {text}))", self.pen.condition(condition, true));
+                    format!("({} and (not {text}))", self.writer.condition(condition, true));
                 Edit::replace(condition.span, narrower)
             }
         };
-        let summary = format!(
-            "{} no longer {} when {}, so {} then.",
-            self.english.rule_name(id),
-            self.does(duty),
-            when.in_english(self.english),
-            self.freedom(duty)
-        );
+        let summary = self.lifted(id, duty, &format!("when {}", when.in_english(self.english)));
         Some(Draft::new(Extent::Condition, Some(id), edit, summary))
     }
 
-    /// A defeater whose response is just this duty comes to ask nothing.
+    /// Removes the response of a defeater, if that response is just this duty.
     fn bare_defeater(&self, id: RuleId, duty: &Obligation) -> Option<Draft> {
         let is_own = |it: &&Defeater<Node>| matches!(&it.response, Some(Node::One(own)) if own.id == duty.id);
-        let defeater = defeaters(&self.pen.spec[id]).find(is_own)?;
-        let (then, _) = self.pen.then_in(defeater.span)?;
-        let summary = format!(
-            "{} no longer {} when {}, so {} then.",
-            self.english.rule_name(id),
-            self.does(duty),
-            self.english.condition(&defeater.condition),
-            self.freedom(duty)
-        );
-        let edit = self.pen.erase(Span { end: defeater.span.end, ..then });
+        let defeater = defeaters(&self.writer.spec[id]).find(is_own)?;
+        let (then, _) = self.writer.then_in(defeater.span)?;
+        let case = format!("when {}", self.english.condition(&defeater.condition));
+        let summary = self.lifted(id, duty, &case);
+        let edit = self.writer.erase(Span { end: defeater.span.end, ..then });
         Some(Draft::new(Extent::Erasure, Some(id), edit, summary))
     }
 
-    /// Makes a demand outlast a prohibition, from either side.
+    /// Makes a demand outlast a prohibition, by lengthening the one or shortening the other.
     fn deadline(&self, rule: RuleId, duty: &Obligation, other: &Obligation) -> Option<Draft> {
         let end = |duty: &Obligation| match &duty.limit {
             Limit::Now => Some(0),
@@ -181,42 +172,35 @@ impl Yielder<'_> {
         let (seconds, summary) = if duty.is_demand() {
             let later =
                 theirs.checked_add(step).filter(|&it| end(duty).is_some_and(|own| own < it))?;
-            (
-                later,
-                format!(
-                    "{name} allows {} for {event}, so it may come later.",
-                    clock::spoken(later)
-                ),
-            )
+            let time = clock::spoken(later);
+            (later, format!("{name} allows {time} for {event}, so it may come later."))
         } else {
             let sooner = Some(theirs - step)
                 .filter(|&it| it >= 0 && end(duty).is_none_or(|own| own > it))?;
             let time = clock::spoken(sooner);
-            (
-                sooner,
-                format!("{name} forbids {event} for only {time}, so it may happen after that."),
-            )
+            let text =
+                format!("{name} forbids {event} for only {time}, so it may happen after that.");
+            (sooner, text)
         };
-        let edit = Edit::replace(duty.limit_span(), self.pen.within(seconds));
+        let edit = Edit::replace(duty.limit_span(), self.writer.within(seconds));
         Some(Draft::new(Extent::Deadline, Some(rule), edit, summary))
     }
 
     fn until(&self, id: RuleId, duty: &Obligation, event: EventId) -> Option<Draft> {
-        let rule = &self.pen.spec[id];
+        let rule = &self.writer.spec[id];
         if duty.until().is_some() || rule.is_guard() || rule.trigger.event.id == event {
             return None;
         }
         let limit =
-            if matches!(duty.limit, Limit::Now) { self.pen.within(0) } else { String::new() };
-        let (name, event) = (self.english.rule_name(id), self.english.event(event));
+            if matches!(duty.limit, Limit::Now) { self.writer.within(0) } else { String::new() };
+        let event = self.english.event(event);
         let edit = Edit::insert(duty.end(), format!("{limit} until {event}"));
-        let (does, freedom) = (self.does(duty), self.freedom(duty));
-        let summary = format!("{name} no longer {does} once {event} happens, so {freedom} then.");
+        let summary = self.lifted(id, duty, &format!("once {event} happens"));
         Some(Draft::new(Extent::Until, Some(id), edit, summary).in_own_syntax())
     }
 
     fn fallbacks(&self, id: RuleId, duty: &Obligation) -> Vec<Draft> {
-        let spec = self.pen.spec;
+        let spec = self.writer.spec;
         let (Some(last), None) = (spec.events.last(), &duty.fallback) else { return Vec::new() };
         let (name, event) = (self.english.rule_name(id), self.english.event(duty.event.id));
         // Braces keep a later `else` from attaching to the fallback.
@@ -242,7 +226,7 @@ impl Yielder<'_> {
         if spec.events.iter().all(|it| it.item.name != FALLBACK_EVENT) {
             draft
                 .edits
-                .push(self.pen.line_after(last.item.span, &format!("event {FALLBACK_EVENT}")));
+                .push(self.writer.line_after(last.item.span, &format!("event {FALLBACK_EVENT}")));
             draft.summary += " The event is new: give it a name that says what is to be done.";
         }
         drafts.push(draft);

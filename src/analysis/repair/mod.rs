@@ -30,11 +30,11 @@ pub(crate) struct Fix {
 }
 
 pub(crate) struct Patch {
-    /// It depends on the whole text before and after, so it cannot be applied to another.
+    /// A hash of the whole text before and after, so that it cannot be applied to another text.
     pub id: String,
     /// What changes in behaviour, and above all what is newly allowed.
     pub summary: String,
-    /// In order, and apart from one another.
+    /// The edits, sorted and not overlapping.
     pub edits: Vec<Edit>,
     /// Whether it has a guard or an `until`, which only wfcheck reads.
     pub uses_own_syntax: bool,
@@ -67,8 +67,8 @@ impl Fix {
     }
 }
 
-/// How many problems to mend where nobody has asked for it, as in a report or an editor. Each takes
-/// several checks of the whole file.
+/// How many problems to repair unasked, as in a report or an editor. Each repair takes several
+/// checks of the whole file.
 pub(crate) fn affordable(spec: &Spec) -> usize {
     const PROBLEMS_TIMES_RULES: usize = 4000;
     PROBLEMS_TIMES_RULES / spec.rules.len().max(1)
@@ -83,9 +83,9 @@ pub(crate) fn fixes(
     settings: &Settings,
     control: Control,
 ) -> Vec<Fix> {
-    let mender = search::Mender::new(spec, findings, settings, control.cancelled);
+    let repairer = search::Repairer::new(spec, findings, settings, control.cancelled);
     let fix = |problem| {
-        let fix = mender.fix(problem);
+        let fix = repairer.fix(problem);
         (control.progress)(1);
         fix
     };

@@ -12,7 +12,7 @@ pub(crate) enum Problem {
 }
 
 impl Problem {
-    /// All that no comment allows, check by check.
+    /// All the problems that no comment allows, check by check.
     pub fn all(findings: &Findings) -> Vec<Problem> {
         let issues = findings.results.iter().filter(|it| it.is_open()).map(|it| it.subject);
         let issues = issues.filter(|it| it.check != Check::Situational).map(Problem::Issue);

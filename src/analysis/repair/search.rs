@@ -7,12 +7,12 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashMap;
 
-use super::concern::Closer;
+use super::concern::ConcernDrafter;
 use super::draft::{Draft, Extent};
 use super::edit::{self, Edit};
-use super::give_way::{Side, Yielder};
-use super::sleec::Pen;
-use super::verify::{Judge, Obstacle, Trial};
+use super::give_way::{GiveWayDrafter, Side};
+use super::sleec::SleecWriter;
+use super::verify::{Obstacle, Trial, Verifier};
 use super::{Fix, Patch, Problem};
 use crate::analysis::checks::{Check, Findings, Settings};
 use crate::analysis::explain::{English, Explainer};
@@ -22,17 +22,17 @@ const MOST_PATCHES: usize = 3;
 /// The most drafts that are tried for one finding, and for each conflict that a patch sets off.
 const MOST_DRAFTS: usize = 16;
 /// The most new conflicts that one patch goes on to mend.
-const MOST_KNOCK_ONS: usize = 8;
+const MOST_FOLLOW_UPS: usize = 8;
 
-pub(super) struct Mender<'m> {
+pub(super) struct Repairer<'m> {
     findings: &'m Findings,
-    judge: Judge<'m>,
+    verifier: Verifier<'m>,
     cancelled: &'m AtomicBool,
-    /// For each rule that follows from others as they do from it, the first and the last of them.
+    /// For each rule in a group of rules that imply one another, the group's first and last rule.
     twins: FxHashMap<RuleId, (RuleId, RuleId)>,
 }
 
-impl<'m> Mender<'m> {
+impl<'m> Repairer<'m> {
     pub fn new(
         spec: &'m Spec,
         findings: &'m Findings,
@@ -47,15 +47,15 @@ impl<'m> Mender<'m> {
             let ends = circle.iter().copied().minmax().into_option().filter(|_| circle.len() > 1);
             circle.into_iter().filter_map(move |rule| Some((rule, ends?)))
         });
-        let judge = Judge::new(spec, findings, settings, cancelled);
-        Mender { findings, judge, cancelled, twins: twins.collect() }
+        let verifier = Verifier::new(spec, findings, settings, cancelled);
+        Repairer { findings, verifier, cancelled, twins: twins.collect() }
     }
 
     pub fn fix(&self, problem: Problem) -> Fix {
-        let spec = self.judge.original();
+        let spec = self.verifier.original();
         let mut waiting = self.drafts(spec, self.findings, &problem);
         let (mut found, mut obstacles): (Vec<(Draft, Patch)>, Vec<Obstacle>) = Default::default();
-        // Which rule gives way is the stakeholders' choice, so each gets its turn before any has two.
+        // The stakeholders choose which rule gives way, so each gets one patch before any gets two.
         for wants_new_rule in [true, false] {
             waiting.retain(|draft| {
                 let has_turn = !wants_new_rule || found.iter().all(|(it, _)| it.rule != draft.rule);
@@ -99,9 +99,10 @@ impl<'m> Mender<'m> {
 
     /// The draft as it was verified, which may have grown, and its patch.
     fn verify(&self, draft: &Draft, problem: &Problem) -> Result<(Draft, Patch), Obstacle> {
-        let (before, mut draft) = (self.judge.original().source.text(), draft.clone());
+        let (before, mut draft) = (self.verifier.original().source.text(), draft.clone());
         let removed = draft.rule.filter(|_| draft.extent == Extent::Removal);
-        let mut trial = self.judge.try_out(edit::apply(before, &draft.edits), problem, removed)?;
+        let mut trial =
+            self.verifier.try_out(edit::apply(before, &draft.edits), problem, removed)?;
         if let Some(obstacle) = trial.obstacle() {
             // A stricter rule may well clash with others, which then have to give way to it.
             if problem.check() != Check::Insufficiency {
@@ -109,72 +110,64 @@ impl<'m> Mender<'m> {
             }
             trial = self.settle(trial, &mut draft, problem).ok_or(obstacle)?;
         }
-        let patch = Patch::new(
-            before,
-            trial.spec.source.text(),
-            draft.summary.clone(),
-            draft.uses_own_syntax,
-        );
+        let after = trial.spec.source.text();
+        let patch = Patch::new(before, after, draft.summary.clone(), draft.uses_own_syntax);
         Ok((draft, patch))
     }
 
-    /// Mends the new problems of a trial one by one, and adds what that took to the draft's account.
-    fn settle(&self, mut trial: Trial, account: &mut Draft, problem: &Problem) -> Option<Trial> {
-        for _ in 0..MOST_KNOCK_ONS {
+    /// Repairs the problems that a draft has caused, one by one, and adds those changes to it.
+    fn settle(&self, mut trial: Trial, draft: &mut Draft, problem: &Problem) -> Option<Trial> {
+        for _ in 0..MOST_FOLLOW_UPS {
             let conflicts = trial.new.iter().filter(|it| it.check() == Check::Situational);
             let Some(next) = conflicts.chain(&trial.new).next() else { return Some(trial) };
             let is_other_rule = |it: &Draft| {
-                it.rule != account.rule
-                    && it.rule.is_some_and(|it| it.index() < self.judge.original().rules.len())
+                it.rule != draft.rule
+                    && it.rule.is_some_and(|it| it.index() < self.verifier.original().rules.len())
             };
             let drafts = self.drafts(&trial.spec, &trial.findings, next).into_iter();
             let mut drafts = drafts.filter(|it| it.extent != Extent::Removal && is_other_rule(it));
             let (step, better) = drafts.find_map(|step| {
                 let text = edit::apply(trial.spec.source.text(), &step.edits);
-                let tried = self.judge.try_out(text, problem, None).ok()?;
+                let tried = self.verifier.try_out(text, problem, None).ok()?;
                 let is_better =
                     !tried.new.contains(next) && tried.new.iter().all(|it| trial.new.contains(it));
                 is_better.then_some((step, tried))
             })?;
-            (*account, trial) = (account.clone().with(step), better);
+            (*draft, trial) = (draft.clone().with(step), better);
         }
         trial.new.is_empty().then_some(trial)
     }
 
-    /// The smallest first.
+    /// The drafts for a problem, the smallest change first.
     fn drafts(&self, spec: &Spec, findings: &Findings, problem: &Problem) -> Vec<Draft> {
-        let (pen, english, ties) = (&Pen::new(spec), &English::new(spec), &Ties::new(spec));
+        let (writer, english, ties) =
+            (&SleecWriter::new(spec), &English::new(spec), &Ties::new(spec));
         let (cause, grounds) = problem.cause(findings).unzip();
         let sides = |rules: &[RuleId]| {
             let sides =
                 rules.iter().flat_map(|&it| Side::of_rule(it, &spec[it], grounds.flatten()));
             sides.take(MOST_DRAFTS).collect_vec()
         };
-        let yielding = |sides: Vec<Side>| Yielder { pen, english, ties }.drafts(&sides);
+        let giving_way = |sides: Vec<Side>| GiveWayDrafter { writer, english, ties }.drafts(&sides);
         let blamed = cause.map_or(&[][..], |cause| &cause.rules);
         let removal = |rule: RuleId, why: &str| {
             let summary = format!("{} is removed. {why}", english.rule_name(rule));
-            let edits = pen.remove(&spec[rule].item);
-            Draft {
-                extent: Extent::Removal,
-                rule: Some(rule),
-                edits,
-                summary,
-                uses_own_syntax: false,
-            }
+            let edits = writer.remove(&spec[rule].item);
+            let (extent, rule) = (Extent::Removal, Some(rule));
+            Draft { extent, rule, edits, summary, uses_own_syntax: false }
         };
         let mut drafts = match problem {
-            Problem::Conflict(rules) => yielding(sides(rules)),
+            Problem::Conflict(rules) => giving_way(sides(rules)),
             Problem::Issue(subject) => match (subject.check, RuleId::new(subject.index)) {
                 (Check::Redundancy, rule) => {
-                    // The first of them always stays.
+                    // Of rules that imply one another, the first is always kept.
                     let spare = match self.twins.get(&rule) {
                         Some(&(first, last)) if first == rule => last,
                         _ => rule,
                     };
                     vec![removal(spare, "The rest imply it, so nothing is newly allowed.")]
                 }
-                (Check::Restrictiveness, _) => yielding(
+                (Check::Restrictiveness, _) => giving_way(
                     [sides(blamed), Side::of_purpose(&spec.purposes[subject.index])].concat(),
                 ),
                 (Check::Insufficiency, _) => {
@@ -182,29 +175,24 @@ impl<'m> Mender<'m> {
                         problem.finding(findings).and_then(|finding| finding.trace.as_ref());
                     let misses =
                         trace.map(|it| Explainer::new(spec).near_misses(subject.index, it));
-                    Closer { pen, english, concern: &spec.concerns[subject.index] }
+                    ConcernDrafter { writer, english, concern: &spec.concerns[subject.index] }
                         .drafts(&misses.unwrap_or_default())
                 }
                 (_, rule) => {
                     match (spec[rule].as_guard(spec), sides(&[blamed, &[rule]].concat())) {
                         (Some(guard), _) => {
-                            let summary = format!(
-                                "{} becomes a guard, which says what it was meant to.",
-                                english.rule_name(rule)
-                            );
+                            let name = english.rule_name(rule);
+                            let summary =
+                                format!("{name} becomes a guard, which says what it was meant to.");
                             let edit = Edit::replace(spec[rule].item.span, guard);
-                            vec![
-                                Draft::new(Extent::Condition, Some(rule), edit, summary)
-                                    .in_own_syntax(),
-                            ]
+                            let draft = Draft::new(Extent::Condition, Some(rule), edit, summary);
+                            vec![draft.in_own_syntax()]
                         }
                         (_, sides) if sides.is_empty() => {
-                            vec![removal(
-                                rule,
-                                "It could never apply, so nothing is newly allowed.",
-                            )]
+                            let why = "It could never apply, so nothing is newly allowed.";
+                            vec![removal(rule, why)]
                         }
-                        (_, sides) => yielding(sides),
+                        (_, sides) => giving_way(sides),
                     }
                 }
             },

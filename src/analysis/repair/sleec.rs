@@ -68,7 +68,7 @@ pub(super) fn defeaters(rule: &Rule) -> impl Iterator<Item = &Defeater<Node>> {
 }
 
 impl Obligation {
-    /// From its head to just before its `until`.
+    /// The span from the end of the event's name to the end of the time limit.
     pub(super) fn limit_span(&self) -> Span {
         let written = match self.limit {
             Limit::Within { span, .. } | Limit::Eventually(span) => Some(span),
@@ -84,14 +84,14 @@ impl Obligation {
     }
 }
 
-pub(super) struct Pen<'s> {
+pub(super) struct SleecWriter<'s> {
     pub spec: &'s Spec,
     /// Whether measures are written in braces, as LEGOS-SLEEC needs.
     has_braces: bool,
     line_end: &'static str,
 }
 
-impl<'s> Pen<'s> {
+impl<'s> SleecWriter<'s> {
     pub fn new(spec: &'s Spec) -> Self {
         let mut spans = Vec::new();
         let facts = spec.concerns.iter().chain(&spec.purposes).flat_map(|it| &it.facts);
@@ -107,10 +107,10 @@ impl<'s> Pen<'s> {
         spans.extend(conditions.into_iter().flat_map(Condition::atoms).map(|atom| atom.span));
         let has_braces =
             spans.is_empty() || spans.iter().any(|&it| spec.source.slice(it).contains('{'));
-        Pen { spec, has_braces, line_end: spec.source.line_end() }
+        SleecWriter { spec, has_braces, line_end: spec.source.line_end() }
     }
 
-    /// With brackets round every operator, which both dialects read.
+    /// Writes conditions with brackets round every operator, which both dialects read.
     pub fn when(&self, when: &When) -> String {
         let parts = when.0.iter().map(|&(condition, truth)| self.condition(condition, truth));
         parts.unique().reduce(|all, next| format!("({all} and {next})")).unwrap_or("true".into())
@@ -172,10 +172,8 @@ impl<'s> Pen<'s> {
     /// ` within 5 minutes`, in the largest unit that makes a whole number.
     pub fn within(&self, seconds: i64) -> String {
         let units = [(86_400, "days"), (3600, "hours"), (60, "minutes")];
-        let (size, unit) = units
-            .into_iter()
-            .find(|(size, _)| seconds % size == 0 && seconds > 0)
-            .unwrap_or((1, "seconds"));
+        let whole = units.into_iter().find(|(size, _)| seconds % size == 0 && seconds > 0);
+        let (size, unit) = whole.unwrap_or((1, "seconds"));
         format!(" within {} {unit}", seconds / size)
     }
 
@@ -184,12 +182,8 @@ impl<'s> Pen<'s> {
         let span = Span { end: duty.end(), ..duty.limit_span() };
         let tokens = tokens(self.spec.source.text(), span);
         let comments = tokens.filter(|it| it.kind == TokenKind::Comment);
-        let blanks = comments.map(|it| {
-            Edit::replace(
-                Span { start: it.span.start - span.start, end: it.span.end - span.start },
-                " ",
-            )
-        });
+        let inside = |it: Span| Span { start: it.start - span.start, end: it.end - span.start };
+        let blanks = comments.map(|it| Edit::replace(inside(it.span), " "));
         let text = super::edit::apply(self.spec.source.slice(span), &blanks.collect_vec());
         text.split_whitespace().map(|word| format!(" {word}")).join("")
     }
@@ -212,13 +206,9 @@ impl<'s> Pen<'s> {
     }
 
     pub fn block_at_end(&self, rules: &[String]) -> Edit {
-        let lines = rules.iter().map(|rule| format!("    {rule}"));
-        let lines = ["", "rule_start"]
-            .map(String::from)
-            .into_iter()
-            .chain(lines)
-            .chain(["rule_end".into()]);
-        let text = lines.map(|line| line + self.line_end).join("");
+        let end = self.line_end;
+        let lines = rules.iter().map(|rule| format!("    {rule}{end}")).join("");
+        let text = format!("{end}rule_start{end}{lines}rule_end{end}");
         Edit::insert(self.spec.source.text().len() as u32, text)
     }
 

@@ -1,4 +1,4 @@
-//! Reads and checks a patched text, and holds what is found against what was found before.
+//! Reads and checks a patched text, and compares its findings with those of the original.
 
 use std::sync::atomic::AtomicBool;
 
@@ -24,12 +24,12 @@ pub(super) struct Trial {
 /// Why a draft is no repair, as the end of "a patch was tried, but …".
 pub(super) type Obstacle = String;
 
-pub(super) struct Judge<'j> {
+pub(super) struct Verifier<'j> {
     spec: &'j Spec,
     settings: Settings,
     cancelled: &'j AtomicBool,
     before: FxHashMap<Subject, &'j Finding>,
-    /// Each with whether a comment allows it.
+    /// The original's conflicts, each with whether a comment allows it.
     conflicts: FxHashMap<&'j [RuleId], bool>,
     /// How many warnings the file has from reading it, and from the solver.
     warnings: [usize; 2],
@@ -43,12 +43,12 @@ fn count_warnings<'d>(all: impl IntoIterator<Item = &'d Diagnostic>) -> usize {
 }
 
 /// No trace can break the rule, whatever the others say.
-fn is_toothless(finding: &Finding) -> bool {
+fn is_unbreakable(finding: &Finding) -> bool {
     finding.subject.check == Check::Redundancy
         && finding.cause.as_ref().is_some_and(|it| it.rules.is_empty())
 }
 
-impl<'j> Judge<'j> {
+impl<'j> Verifier<'j> {
     pub fn new(
         spec: &'j Spec,
         findings: &'j Findings,
@@ -57,7 +57,7 @@ impl<'j> Judge<'j> {
     ) -> Self {
         let settings = Settings { witnesses: false, examples: 1, ..*settings };
         let read = spec::load_text(spec.source.text().to_owned()).linted();
-        Judge {
+        Verifier {
             spec,
             settings,
             cancelled,
@@ -76,8 +76,8 @@ impl<'j> Judge<'j> {
         checks::run(spec, subjects, &Settings { warnings, ..self.settings }, control)
     }
 
-    /// Passes a text in which the problem is gone, whatever else may have come. `removed` is a rule
-    /// that the text no longer has; new rules must stand last.
+    /// Checks that the problem is gone from a text, and lists any new ones. `removed` is a rule
+    /// that the text no longer has. New rules must stand last.
     pub fn try_out(
         &self,
         text: String,
@@ -130,7 +130,7 @@ impl<'j> Judge<'j> {
                 (Verdict::Unknown(_), _) => {
                     return Err(format!("a verdict on {name} would be unknown"));
                 }
-                _ if is_toothless(finding) && !before.is_some_and(|it| is_toothless(it)) => {
+                _ if is_unbreakable(finding) && !before.is_some_and(|it| is_unbreakable(it)) => {
                     return Err(format!("{name} would ask nothing any more"));
                 }
                 _ if matches!(subject.check, Check::Situational | Check::Redundancy) => {}
@@ -162,7 +162,7 @@ impl<'j> Judge<'j> {
 }
 
 impl Trial {
-    /// What the first of its new problems is.
+    /// Describes the first of its new problems, if it has any.
     pub fn obstacle(&self) -> Option<Obstacle> {
         let english = English::new(&self.spec);
         Some(match self.new.first()? {

@@ -179,3 +179,16 @@ pub(crate) struct Clash<'c> {
     /// Whether the relations have to allow, in the last state, every event that the rules demand.
     pub demands_are_possible: bool,
 }
+
+impl<'c> Clash<'c> {
+    /// Any clash among these rules, with no set of them excluded.
+    pub fn new(
+        root: RuleId,
+        rules: &'c [RuleId],
+        depth: usize,
+        last_events: &'c [EventId],
+    ) -> Self {
+        let (needed, known, passed_over, demands_are_possible) = Default::default();
+        Clash { root, rules, depth, last_events, needed, known, passed_over, demands_are_possible }
+    }
+}

@@ -118,16 +118,11 @@ impl<'a> Target<'a> {
 
     fn count_names(&mut self, tree: &Tree) {
         for (_, item) in tree.items() {
-            let (name, levels) = match &item.kind {
-                ItemKind::Measure { name, kind: MeasureType::Scale(levels) } => (name, &levels[..]),
-                ItemKind::Event { name, .. }
-                | ItemKind::Measure { name, .. }
-                | ItemKind::Constant { name, .. } => (name, &[][..]),
-                ItemKind::Rule(rule) => (&rule.name, &[][..]),
-                ItemKind::Behaviour(behaviour) => (&behaviour.name, &[][..]),
-                ItemKind::Relation(_) | ItemKind::Unread => continue,
+            let levels = match &item.kind {
+                ItemKind::Measure { kind: MeasureType::Scale(levels), .. } => &levels[..],
+                _ => &[],
             };
-            for &name in levels.iter().chain([name]) {
+            for name in levels.iter().copied().chain(item.name()) {
                 *self.name_counts.entry(self.name(name)).or_default() += 1;
             }
         }

@@ -22,9 +22,10 @@ pub(crate) struct OpenFiring<'s> {
     /// The time and line of its first firing.
     pub fired: (Time, u64),
     pub firings: u64,
-    /// Firings with other deadlines, which cannot break a rule or show a fact unless this does.
+    /// How many firings with other deadlines were merged into this one. They cannot break a rule or
+    /// show a fact unless this one does.
     pub covered: u64,
-    /// Up to this instant none of their windows has ended.
+    /// Up to this instant, no window of a merged firing has ended.
     pub(super) alike_until: i128,
     /// Later firings that are the same but for a delay.
     pub(super) queue: Queue,
@@ -44,8 +45,8 @@ impl OpenFiring<'_> {
         }
     }
 
-    /// Before a change: counts the covered firings as its own if they share its fate, and otherwise
-    /// says that track of them is lost.
+    /// Called before a state changes this firing. The merged firings are counted with it if the
+    /// state changes them in the same way. Returns true if it does not, and their count is lost.
     pub(super) fn part_with_covered(&mut self, state: &State) -> bool {
         let covered = std::mem::take(&mut self.covered);
         let alike_until = std::mem::replace(&mut self.alike_until, i128::MAX);
@@ -55,7 +56,7 @@ impl OpenFiring<'_> {
         covered > 0 && !is_shared
     }
 
-    /// The first of its queue, with the rest of it.
+    /// Takes the first firing out of the queue, and hands it the rest of the queue.
     pub(super) fn split_off_next(&mut self) -> Option<Self> {
         let Waiter { alarm, fired } = self.queue.pop()?;
         let delay = i128::from(alarm) - i128::from(self.alarm()?);
@@ -93,10 +94,10 @@ type Id = u64;
 pub(super) struct Agenda<'s> {
     open: FxHashMap<Id, OpenFiring<'s>>,
     next_id: Id,
-    /// For each subject.
+    /// For each subject, its open firings by what is left of them.
     by_key: Vec<FxHashMap<Key, Id>>,
     crowds: Vec<usize>,
-    /// For each event.
+    /// For each event, the open firings that it can change.
     listeners: Vec<BTreeSet<Id>>,
     alarms: BTreeSet<(Time, Id)>,
 }
@@ -148,10 +149,10 @@ impl<'s> Agenda<'s> {
         Some(old)
     }
 
-    /// Of firings that differ only in their deadlines, a rule needs just the hardest to meet,
-    /// and a fact the easiest.
+    /// Merges firings that differ only in their deadlines. A rule keeps the one that is hardest to
+    /// meet, and a fact the one that is easiest.
     fn thin_out(&mut self, subject: usize, is_rule: bool) {
-        // The deadline of a demand with a fallback is also where that starts, so neither is harder.
+        // A demand's deadline is also where its fallback starts, so such firings cannot be ranked.
         let hands_over = |way: &Way| way.duty.is_demand() && way.duty.fallback.is_some();
         let rank = |way: &Way| {
             let due = way.due.unwrap_or(i128::MAX);
@@ -180,7 +181,7 @@ impl<'s> Agenda<'s> {
         }
     }
 
-    /// Of firings that are the same but for a delay, the later ones wait behind the first.
+    /// Puts firings that are the same but for a delay into a queue behind the first of them.
     fn line_up(&mut self, subject: usize) {
         let entries = self.by_key[subject].values().filter_map(|id| {
             let (open, alarm) = (&self.open[id], self.open[id].alarm()?);
@@ -209,7 +210,7 @@ impl<'s> Agenda<'s> {
         self.alarms.first().map(|&(alarm, _)| alarm).filter(|&alarm| alarm < time)
     }
 
-    /// Takes out those that this state changes, in the order of their firings.
+    /// Takes out the firings that this state changes, the oldest first.
     pub fn take_woken(&mut self, state: &State) -> Vec<OpenFiring<'s>> {
         let due = self.alarms.iter().take_while(|(time, _)| *time <= state.time).map(|(_, id)| id);
         let hearing = state.events.iter().flat_map(|event| &self.listeners[event.index()]);

@@ -12,7 +12,7 @@ use std::io::Read;
 use agenda::{Agenda, OpenFiring};
 use log::{Entry, LogError};
 use relations::Relations;
-pub(crate) use summary::{Record, Standing, Summary, Verdict};
+pub(crate) use summary::{Decision, Record, Standing, Summary};
 
 use crate::sleec::obligation::{Instant, Node, Norm, Progress, at_the_end};
 use crate::sleec::spec::{MeasureId, Spec, Trigger};
@@ -42,7 +42,7 @@ struct Subject<'s> {
     record: Record<'s>,
 }
 
-/// What is worth telling is that a rule is broken, and that a fact is met.
+/// A rule is reported when it is broken, and a concern's fact when it is met.
 enum Body<'s> {
     Rule(&'s Norm),
     Fact(&'s [Node]),
@@ -191,7 +191,7 @@ impl<'s> Monitor<'s> {
             _ => return,
         };
         let OpenFiring { fired, firings, .. } = open;
-        subject.record.add(Verdict {
+        subject.record.add(Decision {
             fired,
             firings,
             time: now.state.time,

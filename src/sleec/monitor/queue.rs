@@ -1,5 +1,5 @@
-//! Firings that wait behind an obligation, each the same as it but for a delay. Firings at a steady
-//! pace take the room of one.
+//! A queue of firings that are the same but for a delay. A series of them at equal intervals is
+//! stored as one run.
 
 use std::collections::VecDeque;
 

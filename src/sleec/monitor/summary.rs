@@ -21,7 +21,7 @@ pub(crate) struct Record<'s> {
     pub fired: u64,
     /// How many broke the rule, or showed the fact.
     pub decided: u64,
-    pub first_decided: Vec<Verdict<'s>>,
+    pub first_decided: Vec<Decision<'s>>,
     /// How many were pending, or undecided, when the log ended.
     pub open: u64,
     pub first_open: Vec<OpenFiring<'s>>,
@@ -29,7 +29,8 @@ pub(crate) struct Record<'s> {
     pub is_lower_bound: bool,
 }
 
-pub(crate) struct Verdict<'s> {
+/// The moment at which some firings broke their rule, or showed their fact.
+pub(crate) struct Decision<'s> {
     /// The time and line of the first of the firings that it is about.
     pub fired: (Time, u64),
     pub firings: u64,
@@ -51,7 +52,7 @@ pub(crate) struct Contradictions {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Standing {
     Occurred,
-    /// It turns on a window that is still open.
+    /// Whether it occurs depends on a window that is still open.
     Undecided,
     Absent,
 }
@@ -69,10 +70,10 @@ impl Standing {
 }
 
 impl<'s> Record<'s> {
-    pub(super) fn add(&mut self, verdict: Verdict<'s>) {
-        self.decided += verdict.firings;
+    pub(super) fn add(&mut self, decision: Decision<'s>) {
+        self.decided += decision.firings;
         if self.first_decided.len() < MOST_KEPT {
-            self.first_decided.push(verdict);
+            self.first_decided.push(decision);
         }
     }
 

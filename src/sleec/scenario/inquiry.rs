@@ -59,7 +59,7 @@ impl Inquiry<'_> {
         seen.into_iter().sorted().collect()
     }
 
-    /// Each event with one that it can call for.
+    /// The pairs of events in which the first can call for the second.
     pub fn calls(spec: &Spec) -> Vec<(EventId, EventId)> {
         let mut calls = Vec::new();
         for rule in &spec.rules {
@@ -77,7 +77,7 @@ impl Inquiry<'_> {
         calls
     }
 
-    /// Every event whose happening can help to answer it.
+    /// Every event that a trace may need in order to answer the inquiry.
     pub fn events(&self, spec: &Spec) -> Vec<EventId> {
         let callable = self.callable(spec);
         let rules =
@@ -120,7 +120,8 @@ impl Inquiry<'_> {
         has_steps && passes() && self.has_only_what_is_called_for(replay)
     }
 
-    /// Every call has to lead back to the scenario: events cannot call for one another in a circle.
+    /// Whether each event up to the last time is listed, or called for by a chain that starts at a
+    /// listed or caused event. Events cannot call for one another in a circle.
     fn has_only_what_is_called_for(&self, replay: &Replay) -> bool {
         let end = self.scenario.end();
         let steps = self.scenario.steps.iter();

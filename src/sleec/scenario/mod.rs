@@ -21,7 +21,7 @@ pub(crate) struct Scenario {
     pub name: Option<String>,
     /// Its first line.
     pub span: Span,
-    /// At least one.
+    /// What happens at each listed time. There is at least one step.
     pub steps: BTreeMap<Time, Step>,
     pub expectations: Vec<Expectation>,
 }
@@ -35,7 +35,7 @@ pub(crate) struct Step {
 
 #[derive(Debug)]
 pub(crate) struct Expectation {
-    /// `must`, which speaks of every trace, and not `may`.
+    /// True for `must`, which is about every trace, and false for `may`.
     pub is_must: bool,
     /// It starts at the scenario's last time. Its spans are places in the scenario's file.
     pub duty: Duty,
@@ -49,9 +49,6 @@ impl Scenario {
 
     /// The times at which an event is listed.
     pub fn times_of(&self, event: EventId) -> impl Iterator<Item = Time> {
-        self.steps
-            .iter()
-            .filter(move |(_, step)| step.events.contains(&event))
-            .map(|(&time, _)| time)
+        self.steps.iter().filter(move |(_, it)| it.events.contains(&event)).map(|(&time, _)| time)
     }
 }

@@ -16,7 +16,8 @@ use crate::sleec::trace::Window;
 /// Rules that set one another off are followed this far beyond what the scenario lists.
 const MOST_ASSUMED: usize = 500;
 
-/// What is taken as done can breach a prohibition, whose fallback is then taken as done in turn.
+/// An event that is taken as done can break a prohibition and so start a fallback, which needs
+/// another walk. This is the most walks.
 const MOST_WALKS: usize = 8;
 
 #[derive(Default)]
@@ -48,11 +49,11 @@ struct Walk<'s, 'w> {
     ties: Ties<'s>,
     is_ruled_out: &'w dyn Fn(Probe) -> bool,
     end: i128,
-    /// The first `listed` of them are the scenario's, with what comes with those.
+    /// The occurrences so far. The first `listed` are the scenario's own and those that they bring.
     seen: Vec<Occurrence<'s>>,
     listed: usize,
-    /// The sure occurrences before the end, of events that are forbidden with a way out, as the walk
-    /// before this one found them.
+    /// The forbidden events that the previous walk found to have happened before the end. Only
+    /// those whose rules have an `otherwise` or an `else` are kept.
     breaches: &'w [Occurrence<'s>],
     waiting: VecDeque<Occurrence<'s>>,
     outlook: Outlook<'s>,
@@ -114,7 +115,7 @@ impl<'s> Walk<'s, '_> {
         unlisted.filter(|it| it.provisos.is_empty() && it.time.latest < self.end)
     }
 
-    /// Holds what is still in force against all that is taken as done.
+    /// Drops the entries that an event taken as done has ended, and sorts the rest by deadline.
     fn finish(mut self) -> Outlook<'s> {
         let all = std::mem::take(&mut self.outlook.entries);
         let still_open = all.iter().filter(|entry| !self.is_over(entry));
@@ -162,9 +163,7 @@ impl<'s> Walk<'s, '_> {
     fn entry(&self, stage: Stage, event: EventId, context: &Context<'s>) -> Entry<'s> {
         let unknowns = context.provisos.iter().flat_map(|proviso| {
             let &Proviso::Holds(condition, _, time) = proviso else { return Vec::new() };
-            let mut read = Vec::new();
-            condition.add_measures(&mut read);
-            self.given(read, time).1
+            self.given(condition.measures(), time).1
         });
         Entry {
             stage,

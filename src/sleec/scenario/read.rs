@@ -47,12 +47,10 @@ type Reading<T> = Result<T, Box<Diagnostic>>;
 
 pub(crate) fn read(bytes: &[u8], spec: &Spec, needs: Needs) -> Script {
     let decoded = match bytes.len() > LARGEST_FILE {
-        true => Err(error(
-            Code::LimitExceeded,
-            Span::default(),
-            "a scenario file may have at most 1 MiB",
-            "split it into several files",
-        )),
+        true => {
+            let message = "a scenario file may have at most 1 MiB";
+            Err(error(Code::LimitExceeded, Span::default(), message, "split it into several files"))
+        }
         false => encoding::decode(bytes),
     };
     let text = match decoded {
@@ -81,19 +79,15 @@ pub(crate) fn read(bytes: &[u8], spec: &Spec, needs: Needs) -> Script {
     Script { source: Source::new(text), scenarios, errors: errors.in_file_order() }
 }
 
-/// What would let a file pass without having asked anything.
+/// The errors for a file, or a scenario, that would pass only because it asks nothing.
 fn gaps(scenarios: &[Scenario], needs: Needs) -> impl Iterator<Item = Diagnostic> {
     let first_step = "say what happens, as in `at 0: Event, measure = value`";
     let empty = (scenarios.is_empty())
         .then(|| error(Code::EmptyFile, Span::default(), "there is no scenario here", first_step));
     let unfinished = scenarios.iter().filter_map(move |it| {
         if it.steps.is_empty() {
-            return Some(error(
-                Code::Syntax,
-                it.span,
-                "nothing happens in this scenario",
-                first_step,
-            ));
+            let message = "nothing happens in this scenario";
+            return Some(error(Code::Syntax, it.span, message, first_step));
         }
         let help = "end it with a line that starts with `must`, `must not` or `may`";
         (needs == Needs::Expectations && it.expectations.is_empty())
@@ -170,11 +164,8 @@ impl<'s> Reader<'s> {
             Rule::heading => {
                 let name =
                     parts[1].as_str().trim_end_matches(':').trim().trim_matches(['"', '“', '”']);
-                self.scenarios.push(Scenario {
-                    name: Some(name.to_owned()),
-                    span,
-                    ..Scenario::default()
-                });
+                let name = Some(name.to_owned());
+                self.scenarios.push(Scenario { name, span, ..Scenario::default() });
             }
             Rule::expectation => {
                 let expectation = self.expectation(&parts, span)?;
@@ -273,12 +264,8 @@ impl<'s> Reader<'s> {
             }
             Named::Event(_) => {
                 let help = "list an event by its name alone, or leave it out";
-                return Err(error(
-                    Code::TypeMismatch,
-                    span,
-                    format!("{name} is an event, and has no value"),
-                    help,
-                ));
+                let message = format!("{name} is an event, and has no value");
+                return Err(error(Code::TypeMismatch, span, message, help));
             }
             Named::Measure(measure) => measure,
         };
@@ -286,12 +273,8 @@ impl<'s> Reader<'s> {
         match self.step_at(time, line).measures.insert(measure, value) {
             Some(other) if other != value => {
                 let message = format!("{name} already has another value at this time");
-                Err(error(
-                    Code::DuplicateDefinition,
-                    span,
-                    message,
-                    "give the new value a later time",
-                ))
+                let help = "give the new value a later time";
+                Err(error(Code::DuplicateDefinition, span, message, help))
             }
             _ => Ok(()),
         }
@@ -369,10 +352,11 @@ impl<'s> Reader<'s> {
                 Limit::Within { from: Some(duration(from)), to: duration(to), span }
             }
             [_, _] => {
+                let message = "this window ends before it starts";
                 return Err(error(
                     Code::InvalidDuration,
                     span,
-                    "this window ends before it starts",
+                    message,
                     "put the shorter time first",
                 ));
             }

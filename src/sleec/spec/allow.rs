@@ -55,7 +55,7 @@ pub(crate) fn read(tree: &Tree, source: &Source) -> (Vec<Allow>, Vec<Diagnostic>
     (allows, warnings)
 }
 
-/// What is wrong, and the cure.
+/// What is wrong, and how to mend it.
 type Fault = (String, String);
 
 fn no_item() -> Fault {

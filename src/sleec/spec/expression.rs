@@ -248,7 +248,7 @@ impl Scope<'_> {
         Some(ConditionKind::Compare(left, comparison, right))
     }
 
-    /// Published rule sets do this, and mean the position on the scale.
+    /// Reads a constant beside a scale measure as a position, as published rule sets mean it.
     fn constant_as_level(&mut self, span: Span, value: i64, scale: usize) -> Number {
         let message =
             format!("{} is a constant, but it is compared with a scale", self.quote(span));

@@ -58,7 +58,7 @@ fn unused_definitions(tree: &Tree, source: &Source) -> Vec<Diagnostic> {
     unused.collect()
 }
 
-/// Names that a reader could take for one another.
+/// A group of names within which two that look alike could be confused.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Family {
     Block(BlockKind),
@@ -79,13 +79,10 @@ fn similar_names(tree: &Tree, source: &Source) -> Vec<Diagnostic> {
         let first: Span = *first_of.entry((family, name.to_lowercase())).or_insert(span);
         (normalise(source.slice(first)) != name).then(|| {
             let (one, other) = (quote(source.slice(first)), quote(&name));
-            Diagnostic::new(
-                Code::SimilarNames,
-                span,
-                format!("{one} and {other} differ only in case"),
-            )
-            .with_related(first, "the other is here")
-            .with_help("they are two different things; if that is meant, rename one")
+            let message = format!("{one} and {other} differ only in case");
+            Diagnostic::new(Code::SimilarNames, span, message)
+                .with_related(first, "the other is here")
+                .with_help("they are two different things; if that is meant, rename one")
         })
     });
     similar.collect()

@@ -1,4 +1,4 @@
-//! Written numbers. Where a reading would be a guess, there is none.
+//! Reads numbers as they are written, and refuses any that could be read in two ways.
 
 use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::source::Span;

@@ -1,4 +1,4 @@
-//! The data of a specification. One that exists is well typed.
+//! The data of a specification. A `Spec` is only ever built if it is well typed.
 
 use std::ops::Index;
 
@@ -6,6 +6,7 @@ use super::Allow;
 use crate::base::ids::index_type;
 use crate::base::source::{Source, Span};
 use crate::sleec::obligation::{Node, Norm};
+pub(crate) use crate::sleec::syntax::tree::Actor;
 
 index_type!(EventId);
 index_type!(MeasureId);
@@ -43,13 +44,6 @@ pub(crate) struct Item {
 pub(crate) struct Event {
     pub item: Item,
     pub actor: Option<Actor>,
-}
-
-/// Who brings an event about. It has no bearing on any verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Actor {
-    System,
-    Environment,
 }
 
 #[derive(Clone, Debug)]
@@ -254,7 +248,13 @@ pub(crate) enum RelationKind {
 }
 
 macro_rules! tables {
-    ($($id:ty => $table:ident: $entry:ty),*) => {$(
+    ($($id:ty => $table:ident, $ids:ident: $entry:ty),*) => {$(
+        impl Spec {
+            pub fn $ids(&self) -> impl Iterator<Item = $id> + use<> {
+                (0..self.$table.len()).map(<$id>::new)
+            }
+        }
+
         impl Index<$id> for Spec {
             type Output = $entry;
 
@@ -266,8 +266,8 @@ macro_rules! tables {
 }
 
 tables!(
-    EventId => events: Event,
-    MeasureId => measures: Measure,
-    RuleId => rules: Rule,
-    RelationId => relations: Relation
+    EventId => events, event_ids: Event,
+    MeasureId => measures, measure_ids: Measure,
+    RuleId => rules, rule_ids: Rule,
+    RelationId => relations, relation_ids: Relation
 );

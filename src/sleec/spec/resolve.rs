@@ -28,11 +28,7 @@ pub(super) fn resolve(source: &Source, tree: &Tree, diagnostics: &mut Diagnostic
         };
         match kind {
             ItemKind::Event { name, actor } => {
-                let actor = actor.map(|(actor, _)| match actor {
-                    tree::Actor::System => Actor::System,
-                    tree::Actor::Environment => Actor::Environment,
-                });
-                events.push(Event { item: item(*name), actor });
+                events.push(Event { item: item(*name), actor: actor.map(|(actor, _)| actor) });
             }
             ItemKind::Measure { name, kind } => {
                 measures.push(Measure { item: item(*name), kind: scope.measure_kind(kind) });
@@ -282,7 +278,7 @@ impl Scope<'_> {
     }
 }
 
-/// A negation that nobody wrote, which takes the span of its condition.
+/// A negation that is not in the text, and that therefore takes the span of its condition.
 fn opposite(condition: Condition) -> Condition {
     let span = condition.span;
     negation(condition, span)

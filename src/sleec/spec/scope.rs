@@ -83,7 +83,7 @@ pub(super) struct Scope<'a> {
     pub constants: Names<'a, Option<i64>>,
     scales: Vec<Names<'a, ()>>,
     levels: Names<'a, LevelPlace>,
-    /// The words of definitions that did not parse. To call one undeclared would be an echo.
+    /// The words of definitions that did not parse. They get no second error for being undeclared.
     unread: FxHashSet<Cow<'a, str>>,
     suggester: Suggester,
 }

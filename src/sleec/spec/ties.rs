@@ -51,7 +51,7 @@ impl<'s> Ties<'s> {
         self.reach([event], Direction::Outgoing)
     }
 
-    /// The event, and all that bring it.
+    /// The event, and all events that cannot happen without it.
     pub fn brought_by(&self, event: EventId) -> Vec<EventId> {
         self.reach([event], Direction::Incoming)
     }
@@ -85,7 +85,8 @@ impl<'s> Ties<'s> {
         norm.obligations().iter().flat_map(|it| it.until()).any(|it| !self.is_demanded(it.id))
     }
 
-    /// The conditions each of which makes the event happen, by `causation` and what that brings.
+    /// The conditions that make the event happen, by a `causation` of it or of an event that brings
+    /// it.
     pub fn causes(&self, event: EventId) -> Vec<&'s Condition> {
         gather(&self.causes, self.brought_by(event))
     }

@@ -75,6 +75,12 @@ impl Condition {
         }
     }
 
+    pub fn measures(&self) -> Vec<MeasureId> {
+        let mut measures = Vec::new();
+        self.add_measures(&mut measures);
+        measures
+    }
+
     pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
         match &self.kind {
             ConditionKind::Constant(_) => {}
@@ -143,8 +149,7 @@ impl RelationKind {
         }
     }
 
-    /// A trace with none of these events satisfies the relation. Empty for a relation that any
-    /// state can break.
+    /// The events without which the relation cannot be broken. Empty if any state can break it.
     pub fn activating_events(&self) -> Vec<EventId> {
         match self {
             RelationKind::Witness(event, _)

@@ -65,6 +65,7 @@ pub(crate) enum ItemKind {
     Unread,
 }
 
+/// Who brings an event about. It has no bearing on any verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Actor {
     System,

@@ -91,7 +91,8 @@ impl Trace {
     }
 }
 
-/// A continuation of a situation may not count on an `until` event that no rule demands.
+/// Reads a trace as a continuation of a situation, in which a new `until` event counts only if some
+/// rule demands it.
 #[derive(Clone, Copy)]
 pub(crate) struct Unaided<'u> {
     pub situation: &'u Trace,

@@ -45,11 +45,9 @@ impl Replay<'_> {
             }
         }
     }
-}
 
-impl Replay<'_> {
-    /// The events of the last state that neither fire one of these rules nor come with one that
-    /// does, nor are caused.
+    /// The events of the last state that nothing accounts for: they fire none of these rules, come
+    /// with no event that does, and follow from no `causation`.
     pub fn bystanders(&self, rules: &[RuleId], ties: &Ties) -> Vec<EventId> {
         let Some(last) = self.trace.states.last() else { return Vec::new() };
         let triggers = rules.iter().map(|&rule| &self.spec[rule].trigger);
@@ -57,10 +55,7 @@ impl Replay<'_> {
         let brought: Vec<_> = firing.flat_map(|trigger| ties.brings(trigger.event.id)).collect();
         let is_caused =
             |event| ties.causes(event).iter().any(|cause| self.reader.holds(cause, last));
-        last.events
-            .iter()
-            .copied()
-            .filter(|&event| !brought.contains(&event) && !is_caused(event))
-            .collect()
+        let events = last.events.iter().copied();
+        events.filter(|&event| !brought.contains(&event) && !is_caused(event)).collect()
     }
 }

@@ -10,7 +10,7 @@ use crate::analysis::assist::bad_file;
 use crate::analysis::explain::English;
 use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::source::Span;
-use crate::sleec::spec::{RuleId, Spec};
+use crate::sleec::spec::Spec;
 
 const VERSION: i64 = 1;
 
@@ -133,5 +133,5 @@ pub(crate) fn from_rules(spec: &Spec) -> Vec<Requirement> {
             name,
         }
     };
-    (0..spec.rules.len()).map(RuleId::new).map(requirement).collect()
+    spec.rule_ids().map(requirement).collect()
 }

@@ -33,7 +33,7 @@ pub(super) fn read(text: impl BufRead, first: u64, states: &mut States) -> Resul
     Ok(())
 }
 
-/// The parser takes a byte at a time, so this count is its place.
+/// Counts lines as they are read. The parser takes a byte at a time, so this is its position.
 struct Counted<'l, R> {
     text: R,
     line: &'l Cell<u64>,
@@ -114,11 +114,10 @@ fn scalar(value: &Value, line: u64) -> Result<Cow<'_, str>, LogError> {
             Ok(if has_three { text + "0" } else { text }.into())
         }
         Value::Bool(_) | Value::Number(_) => Ok(value.to_string().into()),
-        _ => Err(LogError::new(
-            line,
-            format!("{} is not one value", quote(&value.to_string())),
-            SHAPE,
-        )),
+        _ => {
+            let message = format!("{} is not one value", quote(&value.to_string()));
+            Err(LogError::new(line, message, SHAPE))
+        }
     }
 }
 

@@ -37,7 +37,7 @@ impl LogError {
 /// What is wrong with a value, and what to do about it.
 type Complaint = (String, String);
 
-/// A piece of a log for a message, which a long one would drown.
+/// Quotes a piece of a log for a message, and cuts it short if it is long.
 fn quote(text: &str) -> String {
     let start: String = text.chars().take(60).collect();
     format!("`{start}{}`", if start.len() < text.len() { "…" } else { "" })

@@ -79,7 +79,8 @@ impl<'a, 'k> States<'a, 'k> {
         !self.ignored.is_empty() && self.ignored.contains(&folded(name))
     }
 
-    /// `time` and `event` are always ours. Their other spellings give way to a measure's name.
+    /// What a column holds. `time` and `event` are reserved, but their other spellings may name
+    /// measures.
     pub fn field(&self, name: &str, line: u64) -> Result<Field, LogError> {
         match name {
             _ if self.is_ignored(name) => Ok(Field::Ignored),
@@ -209,12 +210,8 @@ impl<'a, 'k> States<'a, 'k> {
     }
 
     fn hand_on(&mut self, is_last: bool) -> Result<(), LogError> {
-        (self.sink)(Entry {
-            state: &self.state,
-            line: self.first_line,
-            unset: &self.unset,
-            is_last,
-        })
+        let (state, unset) = (&self.state, &self.unset);
+        (self.sink)(Entry { state, line: self.first_line, unset, is_last })
     }
 
     pub fn finish(mut self) -> Result<Outline, LogError> {

@@ -90,13 +90,8 @@ fn header(text: &mut impl BufRead, first: u64, states: &States) -> Result<Header
                 names.iter().position(|name| states.field(name, line).is_ok_and(|it| it == wanted))
             };
             if let (Some(time), Some(events)) = (place(Field::Time), place(Field::Events)) {
-                return Ok(Header {
-                    separator,
-                    fields: fields(&names, line, states)?,
-                    time,
-                    events,
-                    line,
-                });
+                let fields = fields(&names, line, states)?;
+                return Ok(Header { separator, fields, time, events, line });
             }
         }
     }

@@ -7,7 +7,7 @@ use super::{Complaint, quote};
 use crate::base::wording::list;
 use crate::sleec::spec::{Measure, MeasureKind, nearest};
 
-/// Without case, spaces, `_` and `-`.
+/// A name in lower case, without spaces, `_` and `-`.
 pub(super) fn folded(name: &str) -> String {
     let kept = name.nfc().filter(|&it| !it.is_whitespace() && it != '_' && it != '-');
     kept.flat_map(char::to_lowercase).collect()

@@ -9,7 +9,7 @@ use crate::sleec::spec::{DutyKind, EventId, EventRef, MeasureId};
 use crate::sleec::trace::{Reader, Window};
 
 impl<'s> Walk<'s, '_> {
-    /// When a window opens and closes, or the measures that it would take to tell.
+    /// When a window opens and closes. The error lists the missing measures that it depends on.
     fn window(
         &self,
         duty: &Obligation,
@@ -161,14 +161,14 @@ impl<'s> Walk<'s, '_> {
         let may_be_met =
             entry.stage == Stage::Required && !entry.has_unknown_limit && !entry.is_empty();
         if entry.is_out_of_time {
-            // Its own occurrence reaches up to the end.
+            // Its own occurrence may be as late as the last second, so only an earlier one counts.
             return self.done().any(|it| meets(it) && it.time.latest < self.end - 1);
         }
         duty.until().is_some_and(is_ended) || (may_be_met && self.done().any(meets))
     }
 
-    /// Adds what an entry depends on if an event that is left out may have ended it: its `until`, or
-    /// the breach after which a fallback takes over.
+    /// Adds a proviso for each unlisted event that may have ended the entry: its `until` event, or
+    /// a forbidden event after which a fallback takes over.
     pub(super) fn hedged(&self, entry: &Entry<'s>, all: &[Entry]) -> Entry<'s> {
         let mut entry = entry.clone();
         let Some(duty) = entry.duty.filter(|_| entry.stage != Stage::TakenAsDone) else {

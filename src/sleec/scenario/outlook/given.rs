@@ -34,9 +34,8 @@ impl<'s> Walk<'s, '_> {
             ConditionKind::All(parts) => (parts, false),
             ConditionKind::Any(parts) => (parts, true),
             _ => {
-                let (mut read, reader) = (Vec::new(), Reader::default());
-                condition.add_measures(&mut read);
-                let (state, unknowns) = self.given(read, time);
+                let reader = Reader::default();
+                let (state, unknowns) = self.given(condition.measures(), time);
                 let truth = reader.holds(condition, &state);
                 return (unknowns.is_empty() && !reader.overflowed()).then_some(truth);
             }
