@@ -1,11 +1,7 @@
 //! The formula for a situation in which one firing of a rule has every way out closed.
 //!
-//! A way is closed by what has already happened, or by **binding** duties of other firings: those
-//! whose own alternatives are all closed. A demand is closed if each instant left in its window is
-//! blocked: by a binding prohibition, by a rival event in the last state, or by a binding demand
-//! for a rival that has only that instant left. A prohibition is closed if a binding demand has to
-//! be met within it. Each of these is sufficient for there being no continuation, and the caller
-//! confirms that.
+//! `docs/clash-encoding.md` gives the equations and an example. The functions here have the names
+//! that are used there: `closed`, `covered`, `forced` and, in the submodule, `binding`.
 
 mod binding;
 
@@ -18,7 +14,7 @@ use super::writer::{Window, Writer};
 use crate::logic::fol::{Formula, Origin, Term};
 use crate::sleec::obligation::{Node, Norm, Obligation};
 use crate::sleec::spec::{DutyKind, EventId, Limit, Number, RelationKind, RuleId, Spec, Ties};
-use binding::Sought;
+use binding::Blockers;
 
 /// When a response starts.
 #[derive(Clone, Copy)]
@@ -35,16 +31,16 @@ pub(super) struct ClashWriter<'c> {
     pub writer: &'c Writer<'c>,
     pub spec: &'c Spec,
     pub ties: &'c Ties<'c>,
-    /// The rules whose duties may close a way, each where the solution uses it. With none, only
-    /// what has already happened counts.
+    /// The rules that may block a way, if the solution marks them as in use. With none, only what
+    /// has already happened counts.
     pub rules: &'c [RuleId],
     /// Through how many firings, one after another, those rules may close the alternatives of a
     /// blocker. At 0, only what has already happened closes them.
     pub depth: usize,
-    /// The rules whose ways are being closed on the way here. None has that done twice.
+    /// The rules whose alternatives an enclosing formula is closing. None is expanded again.
     pub path: &'c [RuleId],
-    /// Whether several blockers may share the closing of a window. Together with a depth, that
-    /// makes searches that do not end.
+    /// Whether several blockers together may cover one window. This is off when `depth` is above 0,
+    /// because the search does not end with both.
     pub may_tile: bool,
 }
 
@@ -61,7 +57,7 @@ impl ClashWriter<'_> {
         self.writer.vocabulary.now()
     }
 
-    /// The writer for the alternatives of a blocker.
+    /// The writer that closes a blocker's own alternatives, one level further down.
     fn deeper(&self) -> Self {
         match self.depth {
             0 => ClashWriter { rules: &[], ..*self },
@@ -174,7 +170,8 @@ impl ClashWriter<'_> {
         }
     }
 
-    /// A formula holds from the first breach of a prohibition, which no `until` event can still join.
+    /// The prohibition has been breached, `then` holds at its first breach, and it is too late to undo
+    /// that breach by adding the `until` event to the same state.
     fn at_sure_breach(
         &self,
         duty: &Obligation,
@@ -197,14 +194,14 @@ impl ClashWriter<'_> {
     /// A binding demand brings a prohibition's event about within the window.
     fn forced(&self, prohibition: &Obligation, window: &Window) -> Formula {
         let demands = self.ties.brought_by(prohibition.event.id);
-        let such = &|_: &Obligation, due: &Window| {
+        let blocks = &|_: &Obligation, due: &Window| {
             let is_within = encloses(window, &self.rest_of(due));
             Formula::all([is_within, self.stays(prohibition, due.to.as_ref())])
         };
-        self.some_binding(Sought {
+        self.some_binding(Blockers {
             prohibitions: &[],
             demands: &demands,
-            such,
+            blocks,
             breach_within: None,
         })
     }
@@ -217,20 +214,20 @@ impl ClashWriter<'_> {
             return Formula::any(is_empty);
         }
         let (prohibitions, demands) = (&self.ties.brings(event), &self.ties.rivals(event));
-        let such = &|duty: &Obligation, its: &Window| self.blocks(duty, its, window);
-        let sought = Sought { prohibitions, demands, such, breach_within: Some(window) };
+        let blocks = &|duty: &Obligation, its: &Window| self.blocks(duty, its, window);
+        let wanted = Blockers { prohibitions, demands, blocks, breach_within: Some(window) };
         let duties = self.rules.iter().flat_map(|&rule| self.spec[rule].norm.obligations());
-        let blockers = duties.filter(|duty| sought.matches(duty)).collect_vec();
+        let blockers = duties.filter(|duty| wanted.matches(duty)).collect_vec();
         // If every prohibition has begun by now, the longest covers all that any does.
         if self.may_tile && (!demands.is_empty() || blockers.iter().any(|it| it.limit.opens_late()))
         {
-            return self.tiled(window, sought, &blockers);
+            return self.tiled(window, wanted, &blockers);
         }
         let by_a_rival = window
             .to
             .iter()
             .map(|last| Formula::all([window.opens_from(last), self.some_happens(demands, last)]));
-        Formula::any([self.some_binding(sought)].into_iter().chain(by_a_rival).chain(is_empty))
+        Formula::any([self.some_binding(wanted)].into_iter().chain(by_a_rival).chain(is_empty))
     }
 
     fn some_happens(&self, events: &[EventId], time: &Term) -> Formula {
@@ -253,9 +250,9 @@ impl ClashWriter<'_> {
     }
 
     /// Each instant of the window is blocked, by one of these duties or by a rival in the last state.
-    fn tiled(&self, window: &Window, sought: Sought, blockers: &[&Obligation]) -> Formula {
+    fn tiled(&self, window: &Window, wanted: Blockers, blockers: &[&Obligation]) -> Formula {
         // The first instant that is not blocked is the window's first, or follows a blocker's last.
-        let blocked = |time: &Term| window.contains(time).implies(self.blocked_at(time, sought));
+        let blocked = |time: &Term| window.contains(time).implies(self.blocked_at(time, wanted));
         let mut lengths = vec![&Number::Constant(0)];
         for duty in blockers {
             if let Limit::Within { to, .. } = &duty.limit
@@ -272,10 +269,10 @@ impl ClashWriter<'_> {
         };
         // The last instant, and those after the latest blockers, are implied but end searches sooner.
         let never_again = || {
-            let such = &|duty: &Obligation, its: &Window| {
+            let blocks = &|duty: &Obligation, its: &Window| {
                 Formula::all([Formula::Constant(its.to.is_none()), self.stays(duty, None)])
             };
-            self.some_binding(Sought { demands: &[], such, ..sought })
+            self.some_binding(Blockers { demands: &[], blocks, ..wanted })
         };
         let at_the_end = window.to.as_ref().map_or_else(never_again, blocked);
         let at_ends = Formula::all([at_the_end].into_iter().chain(window.from.iter().map(blocked)));
@@ -286,12 +283,12 @@ impl ClashWriter<'_> {
         ])
     }
 
-    fn blocked_at(&self, time: &Term, sought: Sought) -> Formula {
+    fn blocked_at(&self, time: &Term, wanted: Blockers) -> Formula {
         let instant = Window::at(time);
-        let such = &|duty: &Obligation, its: &Window| self.blocks(duty, its, &instant);
+        let blocks = &|duty: &Obligation, its: &Window| self.blocks(duty, its, &instant);
         Formula::any([
-            self.some_binding(Sought { such, ..sought }),
-            self.some_happens(sought.demands, time),
+            self.some_binding(Blockers { blocks, ..wanted }),
+            self.some_happens(wanted.demands, time),
         ])
     }
 

@@ -168,13 +168,13 @@ pub(crate) struct Clash<'c> {
     pub rules: &'c [RuleId],
     /// Through how many firings in a row those rules may close the alternatives of a blocker.
     pub depth: usize,
-    /// The events that those rules' triggers bring. `NotLast` has to hold of all others.
+    /// The events that may be in the last state: those rules' triggers, and what they bring.
     pub last_events: &'c [EventId],
-    /// It may use both rules of a pair only if the second has no clash without the first.
+    /// Pairs `(a, b)` that may both be used only if `b` has no clash without `a`.
     pub needed: &'c [(RuleId, RuleId)],
-    /// Sets of rules that it may not use all of.
+    /// Conflicts that are known already. It may not use all the rules of one.
     pub known: &'c [Vec<RuleId>],
-    /// Sets of rules that it may not use exactly.
+    /// Sets of rules whose clash could not be confirmed. It may not use exactly one of those.
     pub passed_over: &'c [Vec<RuleId>],
     /// Whether the relations have to allow, in the last state, every event that the rules demand.
     pub demands_are_possible: bool,

@@ -81,7 +81,7 @@ impl Writer<'_> {
         }
     }
 
-    /// A demand is met or cancelled within its window; a prohibition is breached there.
+    /// For a demand, that it is met or cancelled in time. For a prohibition, that it is breached.
     pub fn settled(&self, duty: &Obligation, start: &Term, window: &Window) -> Formula {
         let (event, origin) = (duty.event.id, origin_of(duty));
         match duty.kind {

@@ -19,8 +19,9 @@ use crate::sleec::scenario::{Inquiry, Probe};
 use crate::sleec::spec::{EventId, MeasureKind, RelationKind, Spec, Trigger};
 
 const NONE: Origin = Origin::NONE;
-/// How many calls are traced back inside circles, and how far. Beyond that the formula lets more
-/// traces in, which keeps a refutation true; the replay rejects a trace that got in so.
+/// Where events can call for one another in a cycle, the formula follows a call back to the scenario
+/// through at most this many occurrences in all, and `LONGEST_PATH` in a row. Past that it accepts
+/// the call. That admits more traces, so a refutation stays true, and the replay rejects the extra ones.
 const MOST_UNFOLDINGS: usize = 2000;
 const LONGEST_PATH: usize = 12;
 
@@ -35,8 +36,8 @@ struct ScenarioWriter<'w> {
     callable: Vec<EventId>,
     /// For each event, the rules that can demand it.
     demanders: FxHashMap<EventId, Vec<(&'w Trigger, &'w Node)>>,
-    /// Events with one number can call for one another.
-    circles: FxHashMap<EventId, usize>,
+    /// The strongly connected component of each event, in the graph of calls.
+    components: FxHashMap<EventId, usize>,
     unfoldings: Cell<usize>,
 }
 
@@ -44,7 +45,7 @@ impl Translation<'_> {
     pub fn inquiry(&self, inquiry: &Inquiry) -> Formula {
         let (spec, callable) = (self.spec, inquiry.callable(self.spec));
         let graph: DiGraphMap<_, ()> = Inquiry::calls(spec).into_iter().collect();
-        let circles = kosaraju_scc(&graph).into_iter().enumerate();
+        let components = kosaraju_scc(&graph).into_iter().enumerate();
         let mut demanders: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for rule in
             spec.rules.iter().filter(|it| callable.binary_search(&it.trigger.event.id).is_ok())
@@ -60,7 +61,7 @@ impl Translation<'_> {
             inquiry,
             callable,
             demanders,
-            circles: circles
+            components: components
                 .flat_map(|(number, all)| all.into_iter().map(move |it| (it, number)))
                 .collect(),
             unfoldings: Cell::new(0),
@@ -133,12 +134,13 @@ impl ScenarioWriter<'_> {
         }))
     }
 
-    /// An occurrence is listed or called for, and not by way of those on `path`, which rest on it.
+    /// An occurrence is listed or called for. `path` holds the occurrences that it is meant to justify,
+    /// which therefore cannot justify it.
     fn is_called(&self, event: EventId, time: &Term, path: &[(EventId, Term)]) -> Formula {
         let writer = &self.writer;
         let path = [path, &[(event, time.clone())]].concat();
         let founded = |caller: EventId, at: &Term| {
-            if self.circles.get(&caller) != self.circles.get(&event) {
+            if self.components.get(&caller) != self.components.get(&event) {
                 return Formula::TRUE;
             }
             if let Some((_, before)) = path.iter().find(|(other, _)| *other == caller) {
