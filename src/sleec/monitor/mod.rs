@@ -1,6 +1,7 @@
 //! Follows a recorded run state by state, with no solver, and keeps only what is still open.
 
 mod agenda;
+mod instant;
 pub(crate) mod log;
 mod queue;
 mod relations;
@@ -10,11 +11,12 @@ use std::collections::VecDeque;
 use std::io::Read;
 
 use agenda::{Agenda, OpenFiring};
+use instant::Instant;
 use log::{Entry, LogError};
 use relations::Relations;
 pub(crate) use summary::{Decision, Record, Standing, Summary};
 
-use crate::sleec::obligation::{Instant, Node, Norm, Progress, at_the_end};
+use crate::sleec::obligation::{Node, Norm, Progress, Reading, at_the_end};
 use crate::sleec::spec::{MeasureId, Spec, Trigger};
 use crate::sleec::trace::{Reader, State, Time};
 

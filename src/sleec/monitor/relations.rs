@@ -1,8 +1,9 @@
 //! Which recorded states contradict a relation. Inserted states are not evidence, so they are not
 //! looked at, and nor is a relation over a measure that has no value yet.
 
+use super::instant::Instant;
 use super::summary::{Contradictions, MOST_KEPT};
-use crate::sleec::obligation::Instant;
+use crate::sleec::obligation::Reading;
 use crate::sleec::spec::{EventRef, RelationKind, Spec};
 
 pub(super) struct Relations<'s> {
