@@ -41,9 +41,12 @@ mod mfotl;
 mod report;
 mod sleec;
 
-pub use analysis::checks::Check;
-pub use api::FolProblem;
-pub use api::{CancelToken, Options, Progress, ReadError, Replay, Specification, TraceError};
+pub use api::{
+    Answers, CancelToken, Check, CheckedFile, Compliance, Dialect, Diff, Error, ErrorKind,
+    Findings, Fixes, FolProblem, Format, Input, LogReplay, MfotlProblem, Options, Outcome,
+    Progress, Proof, ReadError, Render, Replay, Rewrite, Specification, Style, TraceError,
+    Verification, apply, call, check, check_named, diff, explain, fix, format, lint,
+};
 pub use base::clock::set_clock;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -2,13 +2,15 @@
 
 use std::str::FromStr;
 
-use super::{Options, ReadError};
+use super::{Error, Format, Input, Options, Outcome, ReadError, Render, Style, render};
 use crate::base::budget::{Budget, Effort};
+use crate::base::diagnostic::{self, Code};
 use crate::base::encoding;
-use crate::base::source::Source;
+use crate::base::source::{Source, Span};
 use crate::base::workers;
 use crate::logic::notation::{self, FolAnswer, Problem, UnknownGoal};
 use crate::report::json::Diagnostic;
+use crate::report::solution;
 
 /// Classes, formulas and goals in FOL*, first-order logic over finite sets of objects.
 ///
@@ -73,5 +75,39 @@ impl FromStr for FolProblem {
 
     fn from_str(text: &str) -> Result<Self, ReadError> {
         Self::parse(text)
+    }
+}
+
+/// Reads and solves a file, with an error that can be rendered.
+pub(crate) fn solve(
+    input: &Input,
+    goals: &[String],
+    options: &Options,
+) -> Result<FolAnswer, Error> {
+    let goals = Vec::from_iter(goals.iter().map(String::as_str));
+    workers::run_alone(|| {
+        FolProblem(input.parse(notation::read)?).solve(&goals, options).map_err(|unknown| {
+            let error = diagnostic::Diagnostic::new(
+                Code::UnknownName,
+                Span::default(),
+                unknown.to_string(),
+            );
+            input.refuse(error).into()
+        })
+    })
+}
+
+/// A solution is clean, and a refutation is an issue.
+impl Render for FolAnswer {
+    fn outcome(&self) -> Outcome {
+        match self {
+            FolAnswer::Sat { .. } => Outcome::Clean,
+            FolAnswer::Unsat { .. } => Outcome::Issue,
+            FolAnswer::Unknown { .. } => Outcome::Unknown,
+        }
+    }
+
+    fn render(&self, format: Format, style: &Style) -> Option<String> {
+        render::text_or_json(format, style, |_| solution::text(self), || solution::to_json(self))
     }
 }

@@ -1,22 +1,27 @@
-//! What to check, within which limits, and the caller's hold on the run.
+//! What to check, within which limits, and how the caller follows or cancels a job.
 
 use std::borrow::Borrow;
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
-use crate::analysis::checks::{Check, Settings};
+use super::{Error, ErrorKind};
+use crate::analysis::checks::{Check, Control, Settings};
+use crate::base::workers;
 
-/// How [`Specification::check`](crate::Specification::check) is to run.
+/// How a job is to run. A job passes over the options that do not concern it.
 ///
 /// The default is that of the command line: all five checks, on all cores.
 #[derive(Clone)]
 #[must_use]
 pub struct Options {
     pub(super) checks: Vec<Check>,
-    pub(super) settings: Settings,
+    pub(crate) settings: Settings,
+    pub(super) is_bound_given: bool,
+    pub(super) ignored: Vec<String>,
+    pub(super) is_complete: bool,
     pub(super) jobs: Option<NonZeroUsize>,
     pub(super) cancel: CancelToken,
     pub(super) listener: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
@@ -27,6 +32,9 @@ impl Default for Options {
         Options {
             checks: Check::ALL.to_vec(),
             settings: Settings::default(),
+            is_bound_given: false,
+            ignored: Vec::new(),
+            is_complete: false,
             jobs: None,
             cancel: CancelToken::new(),
             listener: None,
@@ -45,7 +53,7 @@ impl Options {
 
     /// The most objects (states and occurrences of events) in a searched trace. Default: 2,000.
     pub fn bound(mut self, objects: usize) -> Self {
-        self.settings.bound = objects;
+        (self.settings.bound, self.is_bound_given) = (objects, true);
         self
     }
 
@@ -80,8 +88,21 @@ impl Options {
         self
     }
 
-    /// Ends the run early once the token is cancelled. What is undecided by then is unknown, with
-    /// [`Reason::Timeout`](crate::Reason::Timeout).
+    /// The columns and events of a log to pass over. Default: none.
+    pub fn ignore(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.ignored = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Whether nothing happens after a log, so that a pending demand is broken. Default: no.
+    pub fn complete(mut self, is_complete: bool) -> Self {
+        self.is_complete = is_complete;
+        self
+    }
+
+    /// Ends a job early once the token is cancelled. Checking and solving then report whatever is
+    /// undecided as unknown, with [`Reason::Timeout`](crate::Reason::Timeout). Any other job fails
+    /// with [`ErrorKind::Cancelled`].
     pub fn cancel_token(mut self, token: CancelToken) -> Self {
         self.cancel = token;
         self
@@ -91,6 +112,51 @@ impl Options {
     pub fn on_progress(mut self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.listener = Some(Arc::new(listener));
         self
+    }
+
+    /// Does `work` on a thread pool.
+    pub(crate) fn in_pool<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        workers::in_pool(self.jobs, work)
+    }
+
+    /// Maps the items in order, on a pool only if there are several.
+    pub(super) fn map<I: Sync, T: Send>(
+        &self,
+        items: &[I],
+        each: impl Fn(&I) -> T + Sync,
+    ) -> Vec<T> {
+        let work = || workers::map(items, &each);
+        if items.len() > 1 { self.in_pool(work) } else { workers::run_alone(work) }
+    }
+
+    /// Lets a search be cancelled, and reports no progress.
+    pub(super) fn control(&self) -> Control<'_> {
+        Control { cancelled: &self.cancel.0, ..Control::default() }
+    }
+
+    /// Does `work` on a pool, and tells the listener how many of its `total` steps are done.
+    pub(super) fn with_control<T: Send>(
+        &self,
+        total: usize,
+        work: impl FnOnce(Control) -> T + Send,
+    ) -> T {
+        let done = AtomicUsize::new(0);
+        let progress = |more: usize| {
+            if let Some(listener) = &self.listener {
+                listener(Progress { done: done.fetch_add(more, Ordering::Relaxed) + more, total });
+            }
+        };
+        self.in_pool(|| work(Control { progress: &progress, ..self.control() }))
+    }
+
+    /// Drops the result of cancelled work, which might pass for a whole one.
+    pub(super) fn unless_cancelled<T>(
+        &self,
+        work: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let result =
+            (!self.cancel.is_cancelled()).then(work).filter(|_| !self.cancel.is_cancelled());
+        result.unwrap_or_else(|| Err(Error::new(ErrorKind::Cancelled, "the job was cancelled")))
     }
 }
 

@@ -1,14 +1,15 @@
 //! Reading a specification, and checking it.
 
 use std::str::FromStr;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Arc;
 use std::{error, fmt};
 
-use super::{Options, Progress, Replay, TraceError, replay};
-use crate::analysis::checks::{self, Check, Control, Settings};
+use super::{Error, Input, Options, Replay, TraceError, replay};
+use crate::analysis::checks::{self, Check, Settings};
 use crate::analysis::translate::{Premise, Translation};
 use crate::base::escape::visible;
 use crate::base::workers;
+use crate::report::STANDARD_INPUT;
 use crate::report::json::{Diagnostic, Report, Severity, State};
 use crate::sleec::spec::{self, Loaded, Spec};
 use crate::sleec::trace::{Ending, Trace};
@@ -16,7 +17,9 @@ use crate::sleec::trace::{Ending, Trace};
 /// SLEEC rules with their definitions, concerns, purposes and relations, free of errors.
 #[derive(Clone, Debug)]
 pub struct Specification {
-    spec: Spec,
+    pub(super) spec: Arc<Spec>,
+    /// The name by which output refers to it.
+    pub(super) name: String,
     warnings: Vec<Diagnostic>,
 }
 
@@ -31,10 +34,24 @@ impl Specification {
         Self::from_loaded(workers::run_alone(|| spec::load(bytes).linted()))
     }
 
+    /// Reads a named file. Unlike a [`ReadError`], the error can be rendered in every format.
+    pub fn read(input: &Input) -> Result<Self, Error> {
+        let mut file = input.load();
+        let loaded = file.loaded.take_if(|loaded| loaded.spec.is_some());
+        match loaded.and_then(|loaded| Self::from_loaded(loaded).ok()) {
+            Some(read) => Ok(Specification { name: file.path, ..read }),
+            None => Err(Error::in_files([file])),
+        }
+    }
+
     fn from_loaded(loaded: Loaded) -> Result<Self, ReadError> {
         let diagnostics = Diagnostic::all(&loaded.diagnostics, &loaded.source);
         match loaded.spec {
-            Some(spec) => Ok(Specification { spec, warnings: diagnostics }),
+            Some(spec) => Ok(Specification {
+                spec: spec.into(),
+                name: STANDARD_INPUT.to_owned(),
+                warnings: diagnostics,
+            }),
             None => Err(ReadError { diagnostics }),
         }
     }
@@ -46,19 +63,11 @@ impl Specification {
 
     /// Runs the checks on threads of its own, and waits for them.
     pub fn check(&self, options: &Options) -> Report {
-        let spec = &self.spec;
+        let spec = &*self.spec;
         let subjects: Vec<_> =
             options.checks.iter().flat_map(|check| check.subjects(spec)).collect();
-        let done = AtomicUsize::new(0);
-        let progress = |more: usize| {
-            if let Some(listener) = &options.listener {
-                let done = done.fetch_add(more, Ordering::Relaxed) + more;
-                listener(Progress { done, total: subjects.len() });
-            }
-        };
-        let control = Control { cancelled: &options.cancel.0, progress: &progress };
         let settings = Settings { warnings: options.checks == Check::ALL, ..options.settings };
-        workers::run(options.jobs, || {
+        options.with_control(subjects.len(), |control| {
             Report::new(spec, &checks::run(spec, &subjects, &settings, control))
         })
     }

@@ -4,6 +4,8 @@ use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::{panic, thread};
 
+use rayon::prelude::*;
+
 /// The most levels of nesting in one item. It bounds the recursion of every later stage.
 pub(crate) const MAX_NESTING: usize = 200;
 
@@ -41,6 +43,11 @@ pub(crate) fn run<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> T 
     }
 }
 
+/// Like [`run`], but stays on the current pool if it is one of ours.
+pub(crate) fn in_pool<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> T + Send) -> T {
+    if IS_OURS.get() && rayon::current_thread_index().is_some() { work() } else { run(jobs, work) }
+}
+
 /// Does `work` with a deep stack and starts no pool, so `work` must ask [`has_company`] before it
 /// uses rayon.
 pub(crate) fn run_alone<T: Send>(work: impl FnOnce() -> T + Send) -> T {
@@ -66,6 +73,17 @@ pub(crate) fn run_alone<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 /// Whether work can be shared out here. Only our own pools are sure to have the stack for it.
 pub(crate) fn has_company() -> bool {
     rayon::current_thread_index().is_some() && rayon::current_num_threads() > 1
+}
+
+/// Maps the items in order, and in parallel if it [can](has_company).
+pub(crate) fn map<'i, I: Sync, T: Send>(
+    items: &'i [I],
+    work: impl Fn(&'i I) -> T + Sync,
+) -> Vec<T> {
+    match has_company() {
+        true => items.par_iter().map(&work).collect(),
+        false => items.iter().map(work).collect(),
+    }
 }
 
 /// Does both, at once if it [can](has_company).

@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use itertools::Itertools;
-use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
+use crate::api::Input;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::encoding::MAX_FILE_BYTES;
 use crate::base::escape::visible;
 use crate::base::source::Span;
-use crate::report::{FileReport, STANDARD_INPUT};
-use crate::sleec::spec;
+use crate::base::workers;
+use crate::report::STANDARD_INPUT;
 
 pub(super) const DEFAULT_FILE: &str = "rules.sleec";
 
@@ -28,88 +28,95 @@ pub(super) struct InputArgs {
 }
 
 /// A file to read, or a path that led to none.
-pub(super) struct Input {
+pub(super) struct Found {
     pub path: PathBuf,
     error: Option<Diagnostic>,
 }
 
 impl InputArgs {
     /// At least one input: in the order of the arguments, and each path once.
-    pub fn find(&self) -> Vec<Input> {
+    pub fn find(&self) -> Vec<Found> {
         if self.paths.is_empty() {
             return vec![default_input()];
         }
         let inputs = self.paths.iter().flat_map(|path| match path.is_dir() && !is_stdin(path) {
             true => in_folder(path, "sleec"),
-            false => vec![Input::file(path)],
+            false => vec![Found::file(path)],
         });
         inputs.unique_by(|input| input.path.clone()).collect()
     }
 
     /// Reads every input, in parallel on the current pool.
-    pub fn load(&self) -> Vec<FileReport> {
-        self.find().into_par_iter().map(Input::load).collect()
+    pub fn read(&self) -> Vec<Input> {
+        workers::map(&self.find(), Found::read)
     }
 }
 
-/// Reads the one specification that a command is about.
-pub(super) fn load_file(path: &Path) -> FileReport {
-    Input::file(path).load()
+/// Reads one file, or standard input for `-`.
+pub(super) fn read(path: &Path) -> Input {
+    Found::file(path).read()
 }
 
-impl Input {
-    pub fn file(path: impl Into<PathBuf>) -> Self {
-        Input { path: path.into(), error: None }
-    }
+/// Reads files of MFOTL, and the .mfotl files in folders: each file once, and from a folder never
+/// the property. The paths that led to no file come first.
+pub(super) fn read_requirements(paths: &[PathBuf], property: &Path) -> Vec<Input> {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let found = paths.iter().flat_map(|path| match path.is_dir() {
+        true => {
+            let mut found = in_folder(path, "mfotl");
+            found.retain(|it| it.error.is_some() || real(&it.path) != real(property));
+            found
+        }
+        false => vec![Found::file(path)],
+    });
+    let (failed, files): (Vec<_>, Vec<_>) = found.partition(|it| it.error.is_some());
+    failed.iter().chain(files.iter().unique_by(|it| real(&it.path))).map(Found::read).collect()
+}
 
-    /// Its path, or the report on why it cannot be read.
-    pub fn found(self) -> Result<PathBuf, Box<FileReport>> {
-        if self.error.is_some() { Err(self.load().into()) } else { Ok(self.path) }
+/// Reads at most one byte more than `limit`, which is enough for a job to refuse the file.
+pub(super) fn read_up_to(limit: usize, stream: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    stream.take(limit as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// Opens a file, or standard input for `-`.
+pub(super) fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    Ok(if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+}
+
+impl Found {
+    fn file(path: impl Into<PathBuf>) -> Self {
+        Found { path: path.into(), error: None }
     }
 
     fn failed(path: impl Into<PathBuf>, error: Diagnostic) -> Self {
-        Input { path: path.into(), error: Some(error) }
+        Found { path: path.into(), error: Some(error) }
     }
 
-    fn load(self) -> FileReport {
-        let path = self.path.to_string_lossy().into_owned();
-        FileReport::of(
-            path,
-            self.read().map(|bytes| spec::load(&bytes).linted()).map_err(|error| *error),
-        )
-    }
-
-    /// At most one byte more than a file may have, which is enough for the reader to refuse it.
-    pub fn read(self) -> Result<Vec<u8>, Box<Diagnostic>> {
-        if let Some(error) = self.error {
-            return Err(error.into());
-        }
-        let limit = MAX_FILE_BYTES as u64 + 1;
-        let mut bytes = Vec::new();
-        let read = match is_stdin(&self.path) {
-            true => io::stdin().lock().take(limit).read_to_end(&mut bytes),
-            false => {
-                File::open(&self.path).and_then(|file| file.take(limit).read_to_end(&mut bytes))
-            }
+    pub fn read(&self) -> Input {
+        let bytes = match &self.error {
+            Some(error) => Err(error.clone()),
+            None => (open(&self.path).and_then(|stream| read_up_to(MAX_FILE_BYTES, stream)))
+                .map_err(|error| unreadable(&self.path, &error)),
         };
-        read.map(|_| bytes).map_err(|error| unreadable(&self.path, &error).into())
+        Input { name: self.path.to_string_lossy().into_owned(), bytes: bytes.map_err(Box::new) }
     }
 }
 
-fn default_input() -> Input {
+fn default_input() -> Found {
     if fs::symlink_metadata(DEFAULT_FILE).is_ok() {
-        return Input::file(DEFAULT_FILE);
+        return Found::file(DEFAULT_FILE);
     }
     let here = Path::new(".");
     let entries = match fs::read_dir(here) {
         Ok(entries) => entries,
-        Err(error) => return Input::failed(here, unreadable(here, &error)),
+        Err(error) => return Found::failed(here, unreadable(here, &error)),
     };
     let names = entries.flatten().map(|entry| PathBuf::from(entry.file_name()));
     let candidates: Vec<_> =
         names.filter(|name| is_sleec(name) && name.is_file()).sorted().collect();
     let error = match &candidates[..] {
-        [only] => return Input::file(only),
+        [only] => return Found::file(only),
         [] => no_input("there is no .sleec file in the current folder".to_owned())
             .with_help("name a file or a folder, or give `-` to read standard input"),
         several => {
@@ -118,11 +125,11 @@ fn default_input() -> Input {
                 .with_help(format!("name one of these, or give `.` for all:\n  {list}"))
         }
     };
-    Input::failed(here, error)
+    Found::failed(here, error)
 }
 
 /// The files with an extension, at any depth and sorted.
-pub(super) fn in_folder(folder: &Path, extension: &str) -> Vec<Input> {
+fn in_folder(folder: &Path, extension: &str) -> Vec<Found> {
     let is_wanted = |path: &Path| has_extension(path, extension);
     // Links can lead to one folder by very many paths, even without a loop.
     let mut seen = HashSet::new();
@@ -136,14 +143,14 @@ pub(super) fn in_folder(folder: &Path, extension: &str) -> Vec<Input> {
         match entry {
             // Not a pipe or a device, which could keep the run waiting for ever.
             Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => {
-                inputs.push(Input::file(entry.path()));
+                inputs.push(Found::file(entry.path()));
             }
             Ok(_) => {}
             Err(error) => {
                 let path = error.path().unwrap_or(folder);
                 // A loop has no I/O error, and a broken link matters only if it was to be checked.
                 if let Some(error) = error.io_error().filter(|_| is_wanted(path) || path.is_dir()) {
-                    inputs.push(Input::failed(path, unreadable(path, error)));
+                    inputs.push(Found::failed(path, unreadable(path, error)));
                 }
             }
         }
@@ -152,7 +159,7 @@ pub(super) fn in_folder(folder: &Path, extension: &str) -> Vec<Input> {
     inputs.sort_by(|one, other| one.path.cmp(&other.path));
     if inputs.is_empty() {
         let message = format!("there is no .{extension} file in the folder `{}`", folder.display());
-        inputs.push(Input::failed(folder, no_input(message)));
+        inputs.push(Found::failed(folder, no_input(message)));
     }
     inputs
 }

@@ -1,23 +1,25 @@
-//! The command line. It alone reads files, prints, and chooses an exit status.
+//! The command line. It reads and writes files and prints, and leaves every job to [`crate::api`].
 
 mod atomic;
 mod chat;
 mod checking;
 mod commands;
+mod help;
 mod inputs;
 mod output;
-mod policies;
 mod progress;
 mod proofs;
-mod scenarios;
-mod selection;
 mod stats;
-mod status;
 mod watch;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{FromArgMatches, Parser};
+
+/// The exit status of a command is the outcome of its job.
+type Status = crate::api::Outcome;
+
+const HELP_WIDTH: usize = 100;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -35,7 +37,7 @@ Exit status:
 /// Finds what is wrong with a set of SLEEC rules: conflicts, redundant rules, purposes that they
 /// block and concerns that they allow
 #[derive(Parser)]
-#[command(name = "wfcheck", version, after_help = AFTER_HELP, max_term_width = 100)]
+#[command(name = "wfcheck", version, after_help = AFTER_HELP, max_term_width = HELP_WIDTH)]
 struct Arguments {
     #[command(subcommand)]
     command: commands::Command,
@@ -44,5 +46,9 @@ struct Arguments {
 /// The whole of the `wfcheck` binary. It is no part of the library's interface.
 #[doc(hidden)]
 pub fn run_command_line() -> ExitCode {
-    Arguments::parse().command.run().into()
+    // Laying out the grouped help takes time, so only a run that will print help or fail does it.
+    let arguments = Arguments::try_parse()
+        .or_else(|_| Arguments::from_arg_matches(&help::grouped().get_matches()))
+        .unwrap_or_else(|error| error.exit());
+    arguments.command.run().exit_status().into()
 }

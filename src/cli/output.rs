@@ -9,15 +9,12 @@ use anstream::{AutoStream, ColorChoice};
 use clap::{Args, ValueEnum};
 use same_file::Handle;
 
-use super::atomic;
-use super::inputs::has_extension;
-use super::status::Status;
-use crate::analysis::explain::{Detail, Diagnosis};
+use super::inputs::{self, has_extension};
+use super::{Status, atomic};
+use crate::api::{self, Error, Findings, Input, Render, Rewrite, Style};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::escape::visible;
-use crate::base::source::Source;
-use crate::report::text::{self, Layout};
-use crate::report::{FileReport, Tally, github, html, json, sarif};
+use crate::report::FileReport;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Output")]
@@ -70,6 +67,12 @@ impl Colour {
             Colour::Never => false,
         }
     }
+
+    /// Writes text to standard error, in the style that suits that stream.
+    fn complain(self, text: impl FnOnce(&Style) -> String) {
+        let colour = self.applies_to(&io::stderr());
+        complain_in(&text(&Style::default().color(colour)), colour);
+    }
 }
 
 impl OutputArgs {
@@ -77,39 +80,35 @@ impl OutputArgs {
         matches!(self.format, Format::Html)
     }
 
-    /// Prints the reports, and gives the status that they call for.
-    pub fn emit(&self, files: &[FileReport], detail: Detail) -> Status {
-        let detail = if self.verbose {
-            Detail { prevented_concerns: true, every_warning: true }
-        } else {
-            detail
+    /// Prints or saves the report on these inputs, and gives the status that it calls for.
+    pub fn emit(&self, findings: &Findings, inputs: &[Input]) -> Status {
+        let format = match self.format {
+            Format::Text => api::Format::Text,
+            Format::Html => api::Format::Html,
+            Format::Json => api::Format::Json,
+            Format::Sarif => api::Format::Sarif,
+            Format::Github => api::Format::Github,
         };
-        let colour = matches!(self.format, Format::Text)
-            && match self.output {
+        let mut colour = false;
+        if format == api::Format::Text {
+            self.color.complain(|style| findings.request_errors(style));
+            colour = match self.output {
                 Some(_) => matches!(self.color, Colour::Always),
                 None => self.color.applies_to(&io::stdout()),
             };
-        let results = match self.format {
-            Format::Text => {
-                let loud = self.color.applies_to(&io::stderr());
-                complain(&text::render_request_errors(files, &Layout::new(loud)), loud);
-                text::render(files, detail, &Layout::new(colour).verbose(self.verbose))
-            }
-            Format::Html => html::render(files, detail),
-            Format::Json => json::render(files),
-            Format::Sarif => sarif::render(files, detail),
-            Format::Github => github::render(files, detail),
-        };
+        }
+        let results =
+            findings.results(format, &Style::default().color(colour).verbose(self.verbose));
         let written = match &self.output {
-            Some(path) => save(path, &results, files.iter().map(|file| Path::new(&file.path))),
-            None => print(&results, colour),
+            Some(path) => save(path, &results, inputs.iter().map(|input| Path::new(&input.name))),
+            None => print_in(&results, colour),
         };
-        written.max(Status::from(&Tally::of(files)))
+        written.max(findings.outcome())
     }
 }
 
 /// The output options of a command that has only text and JSON.
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Output")]
 pub(super) struct PlainOutputArgs {
     /// Text for people, or one JSON document for scripts
@@ -137,32 +136,67 @@ impl PlainOutputArgs {
         self.format == PlainFormat::Json
     }
 
-    pub fn is_verbose(&self) -> bool {
-        self.verbose
+    fn has_colour(&self) -> bool {
+        !self.is_json() && self.color.applies_to(&io::stdout())
     }
 
-    /// Prints whichever of the two the format calls for.
+    pub fn style(&self) -> Style {
+        Style::default().color(self.has_colour()).verbose(self.verbose)
+    }
+
+    /// Prints text that was rendered in its [`style`](Self::style).
+    pub fn print(&self, text: &str) -> Status {
+        print_in(text, self.has_colour())
+    }
+
+    /// Prints a result, and gives the status that it calls for.
+    pub fn emit(&self, result: &impl Render) -> Status {
+        let format = if self.is_json() { api::Format::Json } else { api::Format::Text };
+        self.print(&result.render(format, &self.style()).unwrap_or_default()).max(result.outcome())
+    }
+
+    /// Prints a result that is no part of the library's interface.
     pub fn emit_either(
         &self,
         json: impl FnOnce() -> String,
-        text: impl FnOnce(&Layout) -> String,
+        text: impl FnOnce(bool) -> String,
     ) -> Status {
-        let colour = self.color.applies_to(&io::stdout());
-        match self.format {
-            PlainFormat::Json => print(&json(), false),
-            PlainFormat::Text => print(&text(&Layout::new(colour).verbose(self.verbose)), colour),
-        }
+        self.print(&if self.is_json() { json() } else { text(self.verbose) })
     }
 
-    /// Reports files that have errors, as `wfcheck lint` would.
-    pub fn emit_errors(&self, files: &[FileReport]) -> Status {
-        let format = if self.format == PlainFormat::Json { Format::Json } else { Format::Text };
-        OutputArgs { format, color: self.color, ..OutputArgs::default() }
-            .emit(files, Detail::default())
+    /// Reads a file in a language other than SLEEC, or reports why not.
+    pub fn read<T>(
+        &self,
+        path: &Path,
+        parse: impl FnOnce(&str) -> Result<T, Vec<Diagnostic>>,
+    ) -> Result<T, Status> {
+        api::internal::parse(&inputs::read(path), parse).map_err(|error| self.refuse(&error))
+    }
+
+    /// Reads rules, or reports their errors.
+    pub fn load(&self, path: &Path) -> Result<FileReport, Status> {
+        api::internal::load(&inputs::read(path)).map_err(|error| self.refuse(&error))
+    }
+
+    /// Runs a command, and reports its error if it fails.
+    pub fn run(&self, command: impl FnOnce() -> Result<Status, Error>) -> Status {
+        command().unwrap_or_else(|error| self.refuse(&error))
+    }
+
+    /// Errors in files are reported as `wfcheck lint` would, and others on standard error.
+    fn refuse(&self, error: &Error) -> Status {
+        if let Some(findings) = error.findings() {
+            let format = if self.is_json() { Format::Json } else { Format::Text };
+            let output = OutputArgs { format, color: self.color, ..OutputArgs::default() };
+            return output.emit(findings, &[]);
+        } else if self.is_json() && error.kind() == api::ErrorKind::Log {
+            self.emit(error);
+        }
+        complain_of(error)
     }
 }
 
-/// Those of files that people write.
+/// The extensions of the files that people write by hand.
 const INPUT_EXTENSIONS: [&str; 4] = ["sleec", "mfotl", "sig", "scenarios"];
 
 /// Writes results to a file, but never over rules or over one of the `inputs`.
@@ -172,7 +206,7 @@ pub(super) fn save<'p>(
     inputs: impl IntoIterator<Item = &'p Path>,
 ) -> Status {
     if path.as_os_str() == "-" {
-        return print(text, false);
+        return print(text);
     }
     let real = path.canonicalize().ok();
     let is_precious = real.as_ref().is_some_and(|real| {
@@ -193,12 +227,27 @@ pub(super) fn save<'p>(
     }
 }
 
+/// Puts new contents into a file of the user's own, unless it has changed since it was read.
+pub(super) fn rewrite(path: &Path, rewrite: &Rewrite) -> Result<(), Status> {
+    atomic::replace(path, &rewrite.before, rewrite.bytes())
+        .map_err(|error| fail(&format!("cannot write `{}`: {error}", rewrite.name())))
+}
+
+/// The line that tells the user of a file that was rewritten.
+pub(super) fn receipt(rewrite: &Rewrite) -> String {
+    visible(&format!("{}: {}", rewrite.name(), rewrite.summary())) + "\n"
+}
+
 fn is_standard_input(path: &Path) -> bool {
     matches!((Handle::stdin(), Handle::from_path(path)), (Ok(input), Ok(file)) if input == file)
 }
 
 /// Writes to standard output. A reader that has had enough, such as `head`, is no failure.
-pub(super) fn print(text: &str, has_colour: bool) -> Status {
+pub(super) fn print(text: &str) -> Status {
+    print_in(text, false)
+}
+
+fn print_in(text: &str, has_colour: bool) -> Status {
     status_of(write(io::stdout().lock(), text, has_colour))
 }
 
@@ -229,22 +278,22 @@ pub(super) fn is_reader_gone() -> bool {
 
 /// Reports an error that has no place in a file.
 pub(super) fn fail(message: &str) -> Status {
-    complain(&format!("error: {}\n", visible(message)), false);
+    complain(&format!("error: {}\n", visible(message)));
     Status::BadInput
 }
 
-/// Shows errors on standard error, at their places if `origin` gives a path and its text.
-pub(super) fn complain_of(errors: &[Diagnostic], origin: Option<(&str, &Source)>) -> Status {
-    let colour = Colour::Auto.applies_to(&io::stderr());
-    let layout = Layout::new(colour);
-    for error in errors {
-        complain(&layout.diagnosis(&Diagnosis::from(error), origin), colour);
-    }
-    Status::BadInput
+/// Shows an error of a job on standard error.
+pub(super) fn complain_of(error: &Error) -> Status {
+    Colour::Auto.complain(|style| error.message(style));
+    error.outcome()
 }
 
 /// Writes to standard error. If that fails too, there is nobody left to tell.
-pub(super) fn complain(text: &str, has_colour: bool) {
+pub(super) fn complain(text: &str) {
+    complain_in(text, false);
+}
+
+pub(super) fn complain_in(text: &str, has_colour: bool) {
     let _ = write(io::stderr().lock(), text, has_colour);
 }
 

@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use crate::analysis::checks::{Check, Stats};
-use crate::report::FileReport;
+use crate::api::{Check, Findings};
 
 /// The time on the clock for each stage of a run.
 pub(super) struct Stages {
@@ -16,9 +15,8 @@ pub(super) fn milliseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1000.0
 }
 
-pub(super) fn render(stages: &Stages, files: &[FileReport]) -> String {
-    let mut total = Stats::default();
-    files.iter().for_each(|file| total += file.findings.stats);
+pub(super) fn render(stages: &Stages, findings: &Findings) -> String {
+    let total = findings.figures().stats;
     let row = |name: &str, time| format!("{name:<20}{:>10.1} ms\n", milliseconds(time));
     let mut text = row("reading", stages.reading) + &row("checking", stages.checking);
     for check in Check::ALL.iter().copied().map(Some).chain([None]) {

@@ -7,9 +7,9 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use super::Status;
 use super::inputs::{InputArgs, is_stdin};
-use super::output::{complain, fail, is_reader_gone};
-use super::status::Status;
+use super::output::{complain, complain_in, fail, is_reader_gone};
 
 const INTERVAL: Duration = Duration::from_millis(200);
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
@@ -29,13 +29,13 @@ pub(super) fn repeat(inputs: &InputArgs, run: impl Fn() -> Status) -> Status {
             return fail("standard input cannot be watched");
         }
         if io::stdout().is_terminal() && io::stderr().is_terminal() {
-            complain(CLEAR_SCREEN, true);
+            complain_in(CLEAR_SCREEN, true);
         }
         let status = run();
         if is_reader_gone() {
             return status;
         }
-        complain("Watching for changes. Ctrl-C stops.\n", false);
+        complain("Watching for changes. Ctrl-C stops.\n");
         while stamps(inputs) == seen {
             std::thread::sleep(INTERVAL);
         }

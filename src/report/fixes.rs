@@ -49,7 +49,21 @@ pub(crate) fn text(path: &str, spec: &Spec, fix: &Fix, layout: &Layout) -> Strin
     text + "\n"
 }
 
-pub(crate) fn summary<'f>(fixes: impl Iterator<Item = &'f Fix>, tally: &Tally) -> String {
+/// Every file's findings with their patches, or its errors, and then the summary line.
+pub(crate) fn render(files: &[FileReport], layout: &Layout) -> String {
+    let mut all = String::new();
+    for file in files {
+        if let Some(spec) = file.spec() {
+            all.extend(file.fixes.iter().map(|fix| text(&file.path, spec, fix, layout)));
+        } else {
+            let errors = file.all_told(Default::default());
+            all.extend(errors.iter().map(|it| layout.diagnosis(it, file.origin())));
+        }
+    }
+    all + &layout.closing_line(&summary(files.iter().flat_map(|it| &it.fixes), &Tally::of(files)))
+}
+
+fn summary<'f>(fixes: impl Iterator<Item = &'f Fix>, tally: &Tally) -> String {
     let (mended, open): (Vec<_>, Vec<_>) = fixes.partition(|fix| !fix.patches.is_empty());
     match mended.len() + open.len() {
         0 if tally.errors > 0 => "Mend the errors first.".to_owned(),

@@ -22,11 +22,17 @@ use crate::analysis::checks::Findings;
 use crate::analysis::explain::{self, Detail, Diagnosis, Explainer};
 use crate::analysis::repair::Fix;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::source::{Position, Span};
+use crate::base::escape::visible;
+use crate::base::source::{Position, Source, Span};
 use crate::sleec::spec::{Loaded, Spec};
 
 /// The path that stands for standard input.
 pub(crate) const STANDARD_INPUT: &str = "-";
+
+/// A path as text output shows it.
+pub(crate) fn display_name(path: &str) -> String {
+    if path == STANDARD_INPUT { "<stdin>".to_owned() } else { visible(path) }
+}
 
 /// All that a run learnt of one file.
 pub(crate) struct FileReport {
@@ -61,8 +67,18 @@ impl FileReport {
         self.loaded.as_ref()?.spec.as_ref()
     }
 
-    /// The errors and warnings about its text: those from which all else may follow, then the
-    /// reader's, then the solver's.
+    /// The specification of a file that is known to have no errors.
+    pub fn valid_spec(&self) -> &Spec {
+        self.spec().expect("the file has no errors")
+    }
+
+    /// Its path and its text, if it could be read.
+    pub fn origin(&self) -> Option<(&str, &Source)> {
+        Some((&self.path, &self.loaded.as_ref()?.source))
+    }
+
+    /// The errors and warnings about its text. The solver's warnings that may be the root cause of
+    /// all other findings come first, then the reader's diagnostics, then the solver's other ones.
     pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         let solved =
             |is_root| self.findings.warnings.iter().filter(move |it| it.code.is_root() == is_root);
@@ -85,7 +101,7 @@ impl FileReport {
     pub fn diagnoses(&self, detail: Detail) -> Vec<Diagnosis> {
         let Some(loaded) = &self.loaded else { return Vec::new() };
         let mut told = explain::diagnostics(self.diagnostics(), &loaded.source, detail);
-        if let Some(spec) = &loaded.spec {
+        if let Some(spec) = self.spec().filter(|_| !self.findings.results.is_empty()) {
             told.extend(Explainer::new(spec).diagnoses(&self.findings, detail));
         }
         told

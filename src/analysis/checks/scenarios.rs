@@ -50,8 +50,9 @@ pub(crate) fn ask<'s>(
     spec: &'s Spec,
     scenarios: &'s [Scenario],
     settings: &Settings,
+    control: Control,
 ) -> Vec<Answer<'s>> {
-    with_engine(spec, settings, Control::default(), |engine| {
+    with_engine(spec, settings, control, |engine| {
         let answer = |scenario| {
             let answer = engine.possibility(scenario);
             let is_possible = answer.possible.verdict == Verdict::Ok;
@@ -73,8 +74,9 @@ pub(crate) fn test<'s>(
     spec: &'s Spec,
     scenarios: &'s [Scenario],
     settings: &Settings,
+    control: Control,
 ) -> Vec<Answer<'s>> {
-    with_engine(spec, settings, Control::default(), |engine| {
+    with_engine(spec, settings, control, |engine| {
         let answer = |scenario: &'s Scenario| {
             let mut answer = engine.possibility(scenario);
             let judge = |expectation: &'s Expectation| {

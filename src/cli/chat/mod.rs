@@ -13,10 +13,10 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use super::Status;
 use super::checking::{positive, seconds};
 use super::output::{fail, print};
 use super::progress;
-use super::status::Status;
 use crate::analysis::assist::{Prompt, Reply};
 use crate::base::wording::count;
 use crate::base::workers;
@@ -72,7 +72,7 @@ impl ChatArgs {
         if self.dry_run {
             let requests =
                 prompts.iter().map(|it| self.body(it, self.model.as_deref())).collect_vec();
-            return Err(print(&to_string(&json!({"version": 1, "requests": requests})), false));
+            return Err(print(&to_string(&json!({"version": 1, "requests": requests}))));
         }
         self.replies(prompts).map_err(|message| fail(&message))
     }
@@ -112,7 +112,7 @@ impl ChatArgs {
             (Client::new(endpoint, timeout, self.retries)?, transcript.recorder()?);
         // After a failure no request is started, and those under way still get recorded.
         let failure = OnceLock::new();
-        let replies = progress::showing(missing, |progress| {
+        let replies = progress::counting(missing, |progress| {
             let ask = |((body, trial), recorded): (&(Value, usize), Option<Reply>)| {
                 recorded.or_else(|| {
                     failure.get().is_none().then_some(())?;

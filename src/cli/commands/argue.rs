@@ -8,12 +8,11 @@ use itertools::Itertools;
 use crate::analysis::assist;
 use crate::analysis::assist::argue::{self, Argument, Method, Requirement, Strategy, Verdict};
 use crate::base::workers;
+use crate::cli::Status;
 use crate::cli::chat::ChatArgs;
 use crate::cli::checking::positive;
 use crate::cli::inputs;
 use crate::cli::output::{PlainOutputArgs, fail};
-use crate::cli::policies::read_or_report;
-use crate::cli::status::Status;
 use crate::report;
 
 /// Ask a language model whether a design, described in prose, satisfies requirements
@@ -61,7 +60,7 @@ impl Arguments {
     }
 
     fn argue(&self) -> Result<Status, Status> {
-        let design = read_or_report(&self.design, &self.output, |text| match text.trim() {
+        let design = self.output.read(&self.design, |text| match text.trim() {
             "" => Err(assist::bad_file("the design is empty")),
             text => Ok(text.to_owned()),
         })?;
@@ -76,7 +75,7 @@ impl Arguments {
         let all = requirements.into_iter().zip(arguments).collect_vec();
         Ok(status.max(self.output.emit_either(
             || report::arguments::to_json(&all),
-            |_| report::arguments::text(&all, self.output.is_verbose()),
+            |is_verbose| report::arguments::text(&all, is_verbose),
         )))
     }
 }
@@ -89,10 +88,9 @@ impl Asking {
         output: &PlainOutputArgs,
     ) -> Result<Vec<Requirement>, Status> {
         let mut all = if inputs::is_sleec(path) {
-            let file = inputs::load_file(path);
-            file.spec().map(argue::from_rules).ok_or_else(|| output.emit_errors(&[file]))?
+            argue::from_rules(output.load(path)?.valid_spec())
         } else {
-            read_or_report(path, output, argue::read_requirements)?
+            output.read(path, argue::read_requirements)?
         };
         if all.is_empty() {
             return Err(fail(&format!("`{}` has no rule", path.display())));
@@ -101,7 +99,7 @@ impl Asking {
             if self.strategy != Strategy::ChainOfThought {
                 return Err(fail("--examples needs --strategy chain-of-thought"));
             }
-            let set = read_or_report(path, output, argue::read_labelled)?;
+            let set = output.read(path, argue::read_labelled)?;
             for requirement in &mut all {
                 // Its own stay, since a set may have only one label for a requirement.
                 let found = set.iter().filter_map(|it| it.example_for(requirement)).collect_vec();

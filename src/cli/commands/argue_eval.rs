@@ -9,10 +9,9 @@ use super::argue::Asking;
 use crate::analysis::assist::argue::{self, Answers, Labelled, Requirement, Scores};
 use crate::base::diagnostic::quote;
 use crate::base::workers;
+use crate::cli::Status;
 use crate::cli::checking::positive;
 use crate::cli::output::{PlainOutputArgs, fail};
-use crate::cli::policies::read_or_report;
-use crate::cli::status::Status;
 use crate::report;
 
 /// Measure a model's satisfaction arguments against a labelled set
@@ -48,7 +47,7 @@ impl Arguments {
     pub(super) fn run(self) -> Status {
         workers::run(None, || {
             let answers = match (&self.answers, &self.set, &self.requirements) {
-                (Some(path), ..) => read_or_report(path, &self.output, argue::read_recorded),
+                (Some(path), ..) => self.output.read(path, argue::read_recorded),
                 (_, Some(set), Some(requirements)) => self.live(set, requirements),
                 _ => Err(fail("give a labelled set and --requirements FILE, or --answers FILE")),
             };
@@ -63,7 +62,7 @@ impl Arguments {
     }
 
     fn live(&self, set: &Path, requirements: &Path) -> Result<Vec<Answers>, Status> {
-        let set = read_or_report(set, &self.output, argue::read_labelled)?;
+        let set = self.output.read(set, argue::read_labelled)?;
         let requirements = self.asking.requirements(requirements, &self.output)?;
         let requirements = requirements.into_iter().map(Requirement::facing_labels).collect_vec();
         let mut turns = vec![0; requirements.len()];

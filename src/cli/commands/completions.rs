@@ -2,8 +2,8 @@
 
 use clap::CommandFactory;
 
+use crate::cli::Status;
 use crate::cli::output::print;
-use crate::cli::status::Status;
 
 /// Print a script that completes wfcheck's commands in a shell
 #[derive(clap::Args)]
@@ -15,6 +15,6 @@ impl Arguments {
     pub(super) fn run(self) -> Status {
         let (mut command, mut script) = (crate::cli::Arguments::command(), Vec::new());
         clap_complete::generate(self.shell, &mut command, env!("CARGO_PKG_NAME"), &mut script);
-        print(&String::from_utf8_lossy(&script), false)
+        print(&String::from_utf8_lossy(&script))
     }
 }

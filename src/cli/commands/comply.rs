@@ -2,15 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::analysis::checks::Control;
-use crate::base::budget::{Budget, Effort};
-use crate::base::workers;
+use crate::api::{Error, MfotlProblem, Proof, Render};
 use crate::cli::checking::LimitArgs;
 use crate::cli::output::{PlainOutputArgs, complain, fail, save};
-use crate::cli::policies;
-use crate::cli::status::Status;
-use crate::mfotl::{Compliance, Question};
-use crate::report::compliance;
+use crate::cli::{Status, inputs};
 
 /// Check that requirements with data, written in MFOTL, ensure a property
 ///
@@ -53,52 +48,39 @@ impl Arguments {
                 "the log and the JSON cannot share standard output; name a file for the log",
             );
         }
-        workers::run_alone(|| {
-            let question = match policies::read(&self.sig, &self.requirements, &self.property) {
-                Ok(question) => question,
-                Err(failures) => return self.output.emit_errors(&failures),
-            };
-            let effort = Effort::default();
-            let answer = question.decide(&Budget::start(
-                self.limits.settings().limits(),
-                Control::default().cancelled,
-                &effort,
-            ));
-            let printed = self.output.emit_either(
-                || compliance::to_json(&question, &answer),
-                |layout| compliance::text(&question, &answer, layout),
-            );
-            printed.max(match &answer {
-                Compliance::Holds { proof, .. } => self
-                    .proofs
-                    .as_ref()
-                    .map_or(Status::Clean, |it| write_proof(it, &question, proof.as_deref())),
-                Compliance::Violated { run, .. } => {
-                    let inputs = self
-                        .requirements
-                        .iter()
-                        .chain([&self.sig, &self.property])
-                        .map(PathBuf::as_path);
-                    self.log
-                        .as_ref()
-                        .map_or(Status::Clean, |it| save(it, &compliance::log(run), inputs))
-                        .max(Status::Issue)
-                }
-                Compliance::Unknown { .. } => Status::Unknown,
-            })
+        self.output.run(|| {
+            let problem = read(&self.sig, &self.requirements, &self.property)?;
+            let answer = problem.comply(&self.limits.options())?;
+            let mut status = self.output.emit(&answer);
+            if let Some(folder) = self.proofs.as_ref().filter(|_| answer.outcome() == Status::Clean)
+            {
+                status = status.max(write_proof(folder, answer.proof()));
+            }
+            if let (Some(path), Some(log)) = (&self.log, answer.log()) {
+                let inputs = self.requirements.iter().chain([&self.sig, &self.property]);
+                status = status.max(save(path, &log, inputs.map(PathBuf::as_path)));
+            }
+            Ok(status)
         })
     }
 }
 
-fn write_proof(folder: &Path, question: &Question, proof: Option<&str>) -> Status {
+pub(super) fn read(
+    signature: &Path,
+    requirements: &[PathBuf],
+    property: &Path,
+) -> Result<MfotlProblem, Error> {
+    let (signature, formula) = (inputs::read(signature), inputs::read(property));
+    MfotlProblem::read(&signature, &inputs::read_requirements(requirements, property), &formula)
+}
+
+fn write_proof(folder: &Path, proof: Option<Proof>) -> Status {
     let Some(proof) = proof else {
-        complain("warning: the proof was not finished; a longer --timeout may help\n", false);
+        complain("warning: the proof was not finished; a longer --timeout may help\n");
         return Status::Clean;
     };
     match std::fs::create_dir_all(folder) {
-        Ok(()) => {
-            save(&folder.join(format!("{}.holds.proof", question.property.word())), proof, [])
-        }
+        Ok(()) => save(&folder.join(proof.name), &proof.text, []),
         Err(error) => {
             fail(&format!("cannot make the folder `{}` for the proof: {error}", folder.display()))
         }

@@ -1,11 +1,8 @@
 //! `wfcheck explain`.
 
-use itertools::Itertools;
-
-use crate::base::suggest::nearest;
-use crate::cli::output::{fail, print};
-use crate::cli::status::Status;
-use crate::report::manual;
+use crate::api;
+use crate::cli::Status;
+use crate::cli::output::{complain_of, print};
 
 /// Say what a kind of finding means, why it matters and how to mend it
 #[derive(clap::Args)]
@@ -16,22 +13,7 @@ pub(in crate::cli) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self) -> Status {
-        let Some(code) = self.code.map(|code| code.to_lowercase()) else {
-            let width = manual::entries().map(|entry| entry.code.len()).max().unwrap_or(0);
-            let lines = manual::entries()
-                .map(|entry| format!("{:width$}  {}\n", entry.code, entry.summary));
-            return print(&lines.format("").to_string(), false);
-        };
-        match manual::entries().find(|entry| entry.code == code) {
-            Some(entry) => print(&entry.plain_text(), false),
-            None => {
-                let guess = nearest(&code, manual::entries().map(|entry| entry.code));
-                let hint = guess.map_or_else(
-                    || "`wfcheck explain` lists them".to_owned(),
-                    |code| format!("did you mean `{code}`?"),
-                );
-                fail(&format!("there is no code `{code}`; {hint}"))
-            }
-        }
+        api::explain(self.code.as_deref())
+            .map_or_else(|error| complain_of(&error), |text| print(&text))
     }
 }

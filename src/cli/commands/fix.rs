@@ -1,20 +1,15 @@
 //! `wfcheck fix`.
 
-use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 
-use crate::analysis::checks::{Check, Control};
-use crate::analysis::repair::{self, Fix, Patch, Problem};
-use crate::base::escape::visible;
-use crate::base::workers;
-use crate::cli::atomic;
-use crate::cli::checking::{SearchArgs, check_files, find_fixes};
+use crate::api::internal::Walkthrough;
+use crate::api::{self, Error, Options};
+use crate::cli::checking::SearchArgs;
 use crate::cli::inputs::{self, InputArgs};
-use crate::cli::output::{PlainOutputArgs, complain, fail, print};
-use crate::cli::selection::Selection;
-use crate::cli::status::Status;
-use crate::report::{FileReport, STANDARD_INPUT, Tally, fixes};
+use crate::cli::output::{PlainOutputArgs, complain, fail, print, receipt, rewrite};
+use crate::cli::{Status, progress};
+use crate::report::{STANDARD_INPUT, json};
 
 /// Offer verified patches for each finding
 ///
@@ -42,152 +37,76 @@ pub(in crate::cli) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self) -> Status {
-        workers::run(self.search.jobs, || {
-            let (mut files, settings) = (self.inputs.load(), self.search.settings());
-            let writes = self.interactive || self.apply.is_some();
-            if writes && files.iter().any(|file| file.path == STANDARD_INPUT) {
-                return fail("standard input cannot be patched; name a file");
-            } else if writes && files.iter().any(|file| file.spec().is_none()) {
-                return self.output.emit_errors(&files);
-            }
-            check_files(&mut files, &Selection::all(Check::ALL), &settings);
-            if self.interactive {
-                return files
-                    .into_iter()
-                    .map(|file| self.ask_about(file))
-                    .fold(Status::Clean, Status::max);
-            }
-            find_fixes(&mut files, &settings, |_| usize::MAX);
-            match &self.apply {
-                Some(id) => self.apply(&files, id),
-                None => self.list(&files).max(Status::from(&Tally::of(&files))),
-            }
+        let options = self.search.options();
+        options.in_pool(|| self.output.run(|| self.fix(&options)))
+    }
+
+    fn fix(&self, options: &Options) -> Result<Status, Error> {
+        let inputs = self.inputs.read();
+        let writes = self.interactive || self.apply.is_some();
+        if writes && inputs.iter().any(|input| input.name == STANDARD_INPUT) {
+            return Ok(fail("standard input cannot be patched; name a file"));
+        } else if self.interactive {
+            let files = progress::showing(options, |it| Walkthrough::of_each(&inputs, it))?;
+            let statuses =
+                files.into_iter().map(|it| self.output.run(|| self.ask_about(it, options)));
+            return Ok(statuses.fold(Status::Clean, Status::max));
+        }
+        let Some(id) = &self.apply else {
+            return Ok(self.output.emit(&progress::showing(options, |it| api::fix(&inputs, it))?));
+        };
+        let patched = progress::showing(options, |it| api::apply(&inputs, id, it))?;
+        let applied =
+            serde_json::json!({"version": 1, "applied": {"path": patched.name(), "id": id}});
+        Ok(match rewrite(Path::new(patched.name()), &patched) {
+            Ok(()) if self.output.is_json() => print(&json::to_string(&applied)),
+            Ok(()) => print(&receipt(&patched)),
+            Err(status) => status,
         })
     }
 
-    fn list(&self, files: &[FileReport]) -> Status {
-        self.output.emit_either(
-            || fixes::to_json(files),
-            |layout| {
-                let of_file = |file: &FileReport| -> String {
-                    let Some(spec) = file.spec() else {
-                        let origin =
-                            file.loaded.as_ref().map(|it| (file.path.as_str(), &it.source));
-                        let errors = file.all_told(Default::default());
-                        return errors.iter().map(|it| layout.diagnosis(it, origin)).collect();
-                    };
-                    file.fixes
-                        .iter()
-                        .map(|fix| fixes::text(&file.path, spec, fix, layout))
-                        .collect()
-                };
-                let summary =
-                    fixes::summary(files.iter().flat_map(|file| &file.fixes), &Tally::of(files));
-                files.iter().map(of_file).collect::<String>() + &layout.closing_line(&summary)
-            },
-        )
-    }
-
-    fn apply(&self, files: &[FileReport], id: &str) -> Status {
-        let mut matching = files.iter().filter_map(|file| {
-            Some((
-                file,
-                file.fixes.iter().flat_map(|fix| &fix.patches).find(|patch| patch.id == id)?,
-            ))
-        });
-        match (matching.next(), matching.next()) {
-            (Some((file, patch)), None) => write(file, patch).map_or_else(
-                |status| status,
-                |said| {
-                    let applied =
-                        serde_json::json!({"version": 1, "applied": {"path": file.path, "id": id}});
-                    self.output.emit_either(|| crate::report::json::to_string(&applied), |_| said)
-                },
-            ),
-            (Some(_), Some(_)) => {
-                fail(&format!("several files have a patch `{id}`; name one of them"))
-            }
-            (None, _) => fail(&format!(
-                "there is no patch `{id}`. If the file has changed since it was listed, run `wfcheck fix` again"
-            )),
-        }
-    }
-
-    /// Checks the file again after each patch, since one patch may mend or change other findings.
-    fn ask_about(&self, mut file: FileReport) -> Status {
-        // Lines move and names repeat, so this counts the skipped findings of each check and names.
-        let (settings, mut skipped) = (self.search.settings(), HashMap::<_, usize>::new());
-        loop {
-            let Some(spec) = file.spec() else { return self.output.emit_errors(&[file]) };
-            let key = |it: &Problem| {
-                (it.check(), Vec::from_iter(it.items(spec).iter().map(|it| it.name.clone())))
-            };
-            let mut to_pass = skipped.clone();
-            let is_new = |it: &Problem| {
-                let left = to_pass.get_mut(&key(it)).filter(|left| **left > 0);
-                left.map(|left| *left -= 1).is_none()
-            };
-            let Some(problem) = Problem::all(&file.findings).into_iter().find(is_new) else {
-                return Status::from(&Tally::of(std::slice::from_ref(&file)));
-            };
-            let fix =
-                repair::fixes(spec, &file.findings, vec![problem], &settings, Control::default())
-                    .remove(0);
-            self.output
-                .emit_either(String::new, |layout| fixes::text(&file.path, spec, &fix, layout));
-            match choose(&fix) {
-                Choice::Quit => return Status::Issue,
-                Choice::Skip => *skipped.entry(key(&fix.problem)).or_default() += 1,
-                Choice::Patch(patch) => {
-                    match write(&file, patch) {
-                        Ok(said) => print(&said, false),
-                        Err(status) => return status,
-                    };
-                    file = inputs::load_file(Path::new(&file.path));
-                    check_files(
-                        std::slice::from_mut(&mut file),
-                        &Selection::all(Check::ALL),
-                        &settings,
-                    );
+    fn ask_about(&self, mut file: Walkthrough, options: &Options) -> Result<Status, Error> {
+        while let Some(mut offer) = file.offer(options, &self.output.style()) {
+            self.output.print(&offer.text);
+            match choose(offer.patches.len()) {
+                Choice::Quit => return Ok(Status::Issue),
+                Choice::Skip => file.skip(&offer),
+                Choice::Patch(index) => {
+                    let patched = offer.patches.swap_remove(index)?;
+                    let path = Path::new(patched.name());
+                    if let Err(status) = rewrite(path, &patched) {
+                        return Ok(status);
+                    }
+                    print(&receipt(&patched));
+                    progress::showing(options, |it| file.reload(inputs::read(path), it))?;
                 }
             }
         }
+        Ok(file.outcome())
     }
 }
 
-enum Choice<'f> {
-    Patch(&'f Patch),
+enum Choice {
+    Patch(usize),
     Skip,
     Quit,
 }
 
-fn choose(fix: &Fix) -> Choice<'_> {
-    while !fix.patches.is_empty() {
-        complain("Write which patch? Its number, s to skip, or q to quit: ", false);
+fn choose(patches: usize) -> Choice {
+    if patches == 0 {
+        return Choice::Skip;
+    }
+    loop {
+        complain("Write which patch? Its number, s to skip, or q to quit: ");
         let mut line = String::new();
         if io::stdin().read_line(&mut line).unwrap_or(0) == 0 {
             return Choice::Quit;
         }
-        let chosen =
-            line.trim().parse::<usize>().ok().and_then(|it| fix.patches.get(it.checked_sub(1)?));
-        match (chosen, line.trim().to_lowercase().as_str()) {
-            (Some(patch), _) => return Choice::Patch(patch),
-            (_, "s" | "skip") => break,
+        match (line.trim().parse::<usize>(), line.trim().to_lowercase().as_str()) {
+            (Ok(number), _) if (1..=patches).contains(&number) => return Choice::Patch(number - 1),
+            (_, "s" | "skip") => return Choice::Skip,
             (_, "q" | "quit") => return Choice::Quit,
             _ => {}
         }
     }
-    Choice::Skip
-}
-
-/// Gives what to tell the user.
-fn write(file: &FileReport, patch: &Patch) -> Result<String, Status> {
-    let loaded = file.loaded.as_ref().ok_or(Status::BadInput)?;
-    let text = loaded.source.text();
-    let written = match [text, &patch.applied_to(text)].map(|it| loaded.encoding.encode(it)) {
-        [Some(before), Some(after)] => atomic::replace(Path::new(&file.path), &before, &after),
-        _ => Err(io::Error::other("the patch does not fit its encoding")),
-    };
-    written.map_err(|error| fail(&format!("cannot write `{}`: {error}", file.path)))?;
-    Ok(visible(&format!("{}: {}", file.path, patch.summary)) + "\n")
 }

@@ -4,15 +4,11 @@ use std::io::{self, IsTerminal};
 
 use clap::ValueEnum;
 
+use crate::api::{self, Options, Rewrite};
 use crate::base::escape::visible;
-use crate::base::workers;
-use crate::cli::atomic;
-use crate::cli::inputs::{Input, InputArgs};
-use crate::cli::output::{complain_of, fail, print, print_bytes};
-use crate::cli::status::Status;
-use crate::report::STANDARD_INPUT;
-use crate::sleec::format::{self, Formatted};
-use crate::sleec::spec;
+use crate::cli::Status;
+use crate::cli::inputs::{Found, InputArgs, is_stdin};
+use crate::cli::output::{complain_of, fail, print, print_bytes, receipt, rewrite};
 
 /// Tidy the layout of files, or convert them for another tool
 ///
@@ -45,52 +41,41 @@ enum Dialect {
 impl Arguments {
     pub(super) fn run(self) -> Status {
         // One at a time, since two paths may lead to one file.
-        workers::run(None, || {
-            let statuses = self.input.find().into_iter().map(|input| self.format(input));
+        Options::default().in_pool(|| {
+            let statuses = self.input.find().into_iter().map(|found| self.format(&found));
             statuses.fold(Status::Clean, Status::max)
         })
     }
 
-    fn format(&self, input: Input) -> Status {
-        let path = input.path.clone();
-        let name = path.to_string_lossy();
-        let before = match input.read() {
-            Ok(bytes) => bytes,
-            Err(error) => return complain_of(&[*error], None),
-        };
-        let loaded = spec::load(&before);
+    fn format(&self, found: &Found) -> Status {
+        let input = found.read();
         let dialect = self.dialect.map(|dialect| match dialect {
-            Dialect::Legos => format::Dialect::Legos,
-            Dialect::Tk => format::Dialect::Tk,
+            Dialect::Legos => api::Dialect::Legos,
+            Dialect::Tk => api::Dialect::Tk,
         });
-        let after = match format::format(&loaded, dialect) {
-            Ok(formatted) => formatted,
-            Err(errors) => {
-                complain_of(&errors, Some((&name, &loaded.source)));
-                return fail(&format!("`{name}` was left as it is"));
+        match api::format(&input, dialect, &Options::default()) {
+            Err(error) if input.bytes.is_err() => complain_of(&error),
+            Err(error) => {
+                complain_of(&error).max(fail(&format!("`{}` was left as it is", input.name)))
             }
-        };
-        if name == STANDARD_INPUT && !self.check {
-            show(&after)
-        } else if after.bytes == before {
-            Status::Clean
-        } else if self.check {
-            print(&format!("{}: would change\n", visible(&name)), false).max(Status::Issue)
-        } else {
-            match atomic::replace(&path, &before, &after.bytes) {
-                Ok(()) => print(&format!("{}: formatted\n", visible(&name)), false),
-                Err(error) => fail(&format!("cannot write `{name}`: {error}")),
+            Ok(after) if is_stdin(&found.path) && !self.check => show(&after),
+            Ok(after) if !after.is_changed() => Status::Clean,
+            Ok(_) if self.check => {
+                print(&format!("{}: would change\n", visible(&input.name))).max(Status::Issue)
+            }
+            Ok(after) => {
+                rewrite(&found.path, &after).map_or_else(|it| it, |()| print(&receipt(&after)))
             }
         }
     }
 }
 
 /// A pipe gets the exact bytes, and a terminal nothing that could steer it.
-fn show(formatted: &Formatted) -> Status {
+fn show(formatted: &Rewrite) -> Status {
     if !io::stdout().is_terminal() {
-        return print_bytes(&formatted.bytes);
+        return print_bytes(formatted.bytes());
     }
-    let text = formatted.text.replace("\r\n", "\n");
+    let text = formatted.text().replace("\r\n", "\n");
     let lines = text.split_terminator(['\n', '\r']).map(|line| visible(line) + "\n");
-    print(&lines.collect::<String>(), false)
+    print(&lines.collect::<String>())
 }

@@ -4,10 +4,10 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use crate::base::escape::visible;
+use crate::cli::Status;
 use crate::cli::atomic;
 use crate::cli::inputs::DEFAULT_FILE;
 use crate::cli::output::{fail, print};
-use crate::cli::status::Status;
 
 const FIRST_RULES: &str = include_str!("first-rules.sleec");
 
@@ -24,7 +24,7 @@ impl Arguments {
         let path = if self.path.is_dir() { self.path.join(DEFAULT_FILE) } else { self.path };
         let name = visible(&path.to_string_lossy());
         match atomic::create(&path, FIRST_RULES.as_bytes()) {
-            Ok(()) => print(&format!("Wrote {name}. Edit it, then run `wfcheck check`.\n"), false),
+            Ok(()) => print(&format!("Wrote {name}. Edit it, then run `wfcheck check`.\n")),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 fail(&format!("`{name}` is already there, and has been left as it is"))
             }

@@ -1,10 +1,9 @@
 //! `wfcheck lint`.
 
-use crate::analysis::explain::Detail;
-use crate::base::workers;
+use crate::api::{self, Options};
+use crate::cli::Status;
 use crate::cli::inputs::InputArgs;
-use crate::cli::output::OutputArgs;
-use crate::cli::status::Status;
+use crate::cli::output::{OutputArgs, complain_of};
 
 /// Report errors, and the warnings that need no solver
 ///
@@ -20,7 +19,13 @@ pub(in crate::cli) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self) -> Status {
-        let detail = Detail { every_warning: true, ..Detail::default() };
-        workers::run(None, || self.output.emit(&self.inputs.load(), detail))
+        let options = Options::default();
+        options.in_pool(|| {
+            let inputs = self.inputs.read();
+            match api::lint(&inputs, &options) {
+                Ok(findings) => self.output.emit(&findings, &inputs),
+                Err(error) => complain_of(&error),
+            }
+        })
     }
 }

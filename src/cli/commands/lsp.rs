@@ -2,10 +2,9 @@
 
 use std::io::{self, BufReader};
 
-use crate::api::Options;
+use crate::cli::Status;
 use crate::cli::checking::LimitArgs;
 use crate::cli::output::fail;
-use crate::cli::status::Status;
 use crate::lsp::{Ending, serve};
 
 /// Serve an editor over the Language Server Protocol, on standard input and output
@@ -21,10 +20,7 @@ pub(in crate::cli) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self) -> Status {
-        let limits = self.limits.settings();
-        let options = Options::default().bound(limits.bound).timeout(limits.timeout);
-        match serve(BufReader::new(io::stdin()), io::stdout(), options.shortcuts(limits.shortcuts))
-        {
+        match serve(BufReader::new(io::stdin()), io::stdout(), self.limits.options()) {
             Ok(Ending::AfterShutdown) => Status::Clean,
             // The protocol asks for status 1.
             Ok(Ending::Abrupt) => Status::Issue,

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::CommandFactory;
 
+use crate::cli::Status;
 use crate::cli::output::{fail, print};
-use crate::cli::status::Status;
 
 /// Print the man page, or write one for each command
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ impl Arguments {
             None => clap_mangen::Man::new(command).render(&mut page),
         };
         match written {
-            Ok(()) => print(&String::from_utf8_lossy(&page), false),
+            Ok(()) => print(&String::from_utf8_lossy(&page)),
             Err(error) => fail(&format!("cannot write the man pages: {error}")),
         }
     }

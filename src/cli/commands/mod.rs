@@ -1,43 +1,38 @@
-//! The table of commands. Each has a file with its arguments, its help and its `run`.
+//! The table of commands. Each has a struct with its arguments, its help and its `run`.
 
 mod argue;
 mod argue_eval;
-mod ask;
 mod bench;
-mod check;
+mod checks;
 mod completions;
 mod comply;
-mod conflicts;
 mod diff;
 mod explain;
 mod fix;
 mod fmt;
 mod init;
-mod insufficiency;
 mod lint;
 mod lsp;
 mod man;
-mod redundancy;
 mod relations;
 mod replay;
-mod restrictiveness;
+mod scenarios;
 mod schema;
 mod solve;
-mod test;
 mod translate;
 mod verify;
 
-use super::status::Status;
+use super::Status;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    Check(check::Arguments),
-    Conflicts(conflicts::Arguments),
-    Redundancy(redundancy::Arguments),
-    Restrictiveness(restrictiveness::Arguments),
-    Insufficiency(insufficiency::Arguments),
-    Ask(ask::Arguments),
-    Test(test::Arguments),
+    Check(checks::All),
+    Conflicts(checks::Conflicts),
+    Redundancy(checks::Redundancy),
+    Restrictiveness(checks::Restrictiveness),
+    Insufficiency(checks::Insufficiency),
+    Ask(scenarios::Ask),
+    Test(scenarios::Test),
     Replay(replay::Arguments),
     Fix(fix::Arguments),
     Diff(diff::Arguments),

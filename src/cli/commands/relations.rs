@@ -1,19 +1,16 @@
 //! `wfcheck relations`.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use itertools::Itertools;
 
 use crate::analysis::assist::relations::{self, Candidate, Kept};
-use crate::analysis::checks::Control;
-use crate::base::wording::count;
-use crate::base::workers;
+use crate::api::internal;
 use crate::cli::chat::ChatArgs;
 use crate::cli::checking::SearchArgs;
-use crate::cli::output::{PlainOutputArgs, complain, fail};
-use crate::cli::status::Status;
-use crate::cli::{atomic, inputs, policies};
+use crate::cli::output::{PlainOutputArgs, complain, complain_of, fail, rewrite};
+use crate::cli::{Status, inputs};
 use crate::report;
 use crate::sleec::spec::Loaded;
 
@@ -66,40 +63,40 @@ struct Common {
 impl Arguments {
     pub(super) fn run(self) -> Status {
         let (Source::Suggest { common, .. } | Source::Import { common, .. }) = &self.source;
-        workers::run(common.search.jobs, || {
-            if (common.apply || common.interactive) && inputs::is_stdin(&common.spec) {
-                return fail("standard input cannot be changed; name a file");
-            }
-            let file = inputs::load_file(&common.spec);
-            let (Some(loaded), Some(spec)) = (&file.loaded, file.spec()) else {
-                return common.output.emit_errors(&[file]);
-            };
-            let (candidates, status) = match self.candidates(loaded) {
-                Ok(found) => found,
-                Err(status) => return status,
-            };
-            let review =
-                relations::review(spec, candidates, &common.search.settings(), Control::default());
-            let printed = common.output.emit_either(
-                || report::relations::to_json(&review),
-                |_| report::relations::text(&review),
-            );
-            let chosen = match (common.apply, common.interactive) {
-                (true, _) => review.kept.iter().collect(),
-                (_, true) => choose(&review.kept),
-                _ => Vec::new(),
-            };
-            status.max(printed).max(add(&common.spec, loaded, &chosen))
-        })
+        if (common.apply || common.interactive) && inputs::is_stdin(&common.spec) {
+            return fail("standard input cannot be changed; name a file");
+        }
+        common.search.options().in_pool(|| self.propose(common).unwrap_or_else(|status| status))
+    }
+
+    fn propose(&self, common: &Common) -> Result<Status, Status> {
+        let file = common.output.load(&common.spec)?;
+        let (candidates, status) =
+            self.candidates(file.loaded.as_ref().ok_or(Status::BadInput)?)?;
+        let review = internal::review(&file, candidates, &common.search.options());
+        let printed = common.output.emit_either(
+            || report::relations::to_json(&review),
+            |_| report::relations::text(&review),
+        );
+        let chosen = match (common.apply, common.interactive) {
+            (true, _) => review.kept.iter().collect(),
+            (_, true) => choose(&review.kept),
+            _ => Vec::new(),
+        };
+        if !chosen.is_empty() {
+            let added = internal::add_relations(&file, &chosen).map_err(|it| complain_of(&it))?;
+            rewrite(&common.spec, &added)?;
+            complain(&format!("{}\n", added.summary()));
+        }
+        Ok(status.max(printed))
     }
 
     /// With the status that faulty replies call for.
     fn candidates(&self, loaded: &Loaded) -> Result<(Vec<Candidate>, Status), Status> {
         match &self.source {
-            Source::Import { common, published } => Ok((
-                policies::read_or_report(published, &common.output, relations::read_published)?,
-                Status::Clean,
-            )),
+            Source::Import { common, published } => {
+                Ok((common.output.read(published, relations::read_published)?, Status::Clean))
+            }
             Source::Suggest { chat, .. } => {
                 let (replies, mut status) =
                     (chat.ask_all(&relations::prompts(loaded))?, Status::Clean);
@@ -131,12 +128,9 @@ fn choose(kept: &[Kept]) -> Vec<&Kept> {
     for relation in kept {
         let Candidate { text, reason, .. } = &relation.candidate;
         let consequences = report::relations::consequences(&relation.effect).join("\n  ");
-        complain(
-            &format!(
-                "\n{text}\n  {reason}\n  {consequences}\nIs this always true? y, n, or q to stop: "
-            ),
-            false,
-        );
+        complain(&format!(
+            "\n{text}\n  {reason}\n  {consequences}\nIs this always true? y, n, or q to stop: "
+        ));
         let mut answer = String::new();
         let is_over = io::stdin().read_line(&mut answer).unwrap_or(0) == 0;
         match answer.trim().to_lowercase().as_str() {
@@ -146,28 +140,4 @@ fn choose(kept: &[Kept]) -> Vec<&Kept> {
         }
     }
     chosen
-}
-
-/// Puts a new block at the end of the file.
-fn add(path: &Path, loaded: &Loaded, chosen: &[&Kept]) -> Status {
-    if chosen.is_empty() {
-        return Status::Clean;
-    }
-    let (text, line_end, encoding) =
-        (loaded.source.text(), loaded.source.line_end(), loaded.encoding);
-    let block = relations::block(chosen.iter().map(|it| (&it.candidate, Vec::new())));
-    let block = block.iter().map(|line| format!("{line}{line_end}")).join("");
-    // Names come from the file, so only a reason can hold a character that its encoding lacks.
-    let block =
-        block.replace(|it: char| encoding.encode(it.encode_utf8(&mut [0; 4])).is_none(), "?");
-    let gap = line_end.repeat(if text.ends_with(['\n', '\r']) { 1 } else { 2 });
-    let [before, after] =
-        [text, &format!("{text}{gap}{block}")].map(|it| encoding.encode(it).unwrap_or_default());
-    match atomic::replace(path, &before, &after) {
-        Ok(()) => {
-            complain(&format!("Added {}.\n", count(chosen.len(), "relation")), false);
-            Status::Clean
-        }
-        Err(error) => fail(&format!("cannot write `{}`: {error}", path.display())),
-    }
 }

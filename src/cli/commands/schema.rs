@@ -1,7 +1,7 @@
 //! `wfcheck schema`.
 
+use crate::cli::Status;
 use crate::cli::output::print;
-use crate::cli::status::Status;
 
 /// Print the JSON Schema of the check commands' `--format json`
 #[derive(clap::Args)]
@@ -9,6 +9,6 @@ pub(in crate::cli) struct Arguments {}
 
 impl Arguments {
     pub(super) fn run(self) -> Status {
-        print(include_str!("../../../docs/report.schema.json"), false)
+        print(include_str!("../../../docs/report.schema.json"))
     }
 }

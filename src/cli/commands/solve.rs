@@ -2,17 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::analysis::checks::Control;
-use crate::base::budget::{Budget, Effort};
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::Span;
-use crate::base::workers;
+use crate::api;
 use crate::cli::checking::LimitArgs;
 use crate::cli::output::PlainOutputArgs;
-use crate::cli::policies::read_file;
-use crate::cli::status::Status;
-use crate::logic::notation::{self, FolAnswer};
-use crate::report::{FileReport, solution};
+use crate::cli::{Status, inputs};
 
 /// Decide whether FOL* formulas have a finite solution
 ///
@@ -38,27 +31,7 @@ pub(in crate::cli) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self) -> Status {
-        workers::run_alone(|| {
-            self.solve().unwrap_or_else(|failure| self.output.emit_errors(&[*failure]))
-        })
-    }
-
-    fn solve(&self) -> Result<Status, Box<FileReport>> {
-        let problem = read_file(&self.file, notation::read)?;
-        let (effort, goals) =
-            (Effort::default(), Vec::from_iter(self.goal.iter().map(String::as_str)));
-        let budget =
-            Budget::start(self.limits.settings().limits(), Control::default().cancelled, &effort);
-        let answer = problem.decide(&goals, &budget).map_err(|unknown| {
-            let error = Diagnostic::new(Code::UnknownName, Span::default(), unknown.to_string());
-            FileReport::of(self.file.to_string_lossy().into_owned(), Err(error))
-        })?;
-        let printed =
-            self.output.emit_either(|| solution::to_json(&answer), |_| solution::text(&answer));
-        Ok(printed.max(match answer {
-            FolAnswer::Sat { .. } => Status::Clean,
-            FolAnswer::Unsat { .. } => Status::Issue,
-            FolAnswer::Unknown { .. } => Status::Unknown,
-        }))
+        let answer = api::solve(&inputs::read(&self.file), &self.goal, &self.limits.options());
+        self.output.run(|| Ok(self.output.emit(&answer?)))
     }
 }

@@ -2,11 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::analysis::translate;
-use crate::base::workers;
-use crate::cli::inputs::load_file;
+use crate::api::Specification;
 use crate::cli::output::{complain_of, print};
-use crate::cli::status::Status;
+use crate::cli::{Status, inputs};
 
 /// Print a specification in FOL*, for `wfcheck solve`
 ///
@@ -20,15 +18,9 @@ pub(in crate::cli) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self) -> Status {
-        workers::run_alone(|| {
-            let file = load_file(&self.spec);
-            match (file.spec(), &file.loaded) {
-                (Some(spec), _) => print(&translate::to_text(spec), false),
-                (None, Some(loaded)) => {
-                    complain_of(&loaded.diagnostics, Some((&file.path, &loaded.source)))
-                }
-                (None, None) => complain_of(&file.request_errors, None),
-            }
-        })
+        match Specification::read(&inputs::read(&self.spec)) {
+            Ok(rules) => print(&rules.to_fol()),
+            Err(error) => complain_of(&error),
+        }
     }
 }

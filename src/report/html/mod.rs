@@ -10,7 +10,6 @@ mod sign_off;
 use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
-use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use self::card::{Card, Category, Teller};
@@ -21,6 +20,7 @@ use crate::analysis::checks::Check;
 use crate::analysis::explain::Detail;
 use crate::base::escape::{stand_in, visible};
 use crate::base::wording::{count, list};
+use crate::base::workers;
 
 const STYLE: &str = include_str!("templates/page.css");
 const SCRIPT: &str = include_str!("templates/page.js");
@@ -71,8 +71,8 @@ pub(crate) fn render(reports: &[FileReport], detail: Detail) -> String {
         // Warnings come last, since the reader of this page is here for the findings.
         let told = told.into_iter().sorted_by_key(|it| Category::of(it).rank).collect_vec();
         let teller = Teller::new(report);
-        let cards = told.par_iter().enumerate().map(|(n, it)| teller.card(numbered + n + 1, it));
-        let cards: Vec<_> = cards.collect();
+        let told = (numbered + 1..).zip(&told).collect_vec();
+        let cards = workers::map(&told, |&(number, it)| teller.card(number, it));
         numbered += cards.len();
         let source = report.loaded.as_ref().map(|loaded| &loaded.source);
         files.push(File {

@@ -1,13 +1,12 @@
 //! From indices and spans to names and lines.
 
-use rayon::prelude::*;
-
 use super::types::*;
 use crate::analysis::checks::{self, Finding, Findings, Grounds, Subject};
 use crate::analysis::explain::{self, Explainer, Relevance};
 use crate::analysis::translate;
 use crate::base::diagnostic;
 use crate::base::source::{Position, Source};
+use crate::base::workers;
 use crate::sleec::spec::{Item, MeasureId, MeasureKind, Spec};
 use crate::sleec::trace::{self, Trace};
 
@@ -15,8 +14,8 @@ impl Report {
     pub(crate) fn new(spec: &Spec, findings: &Findings) -> Self {
         let converter = Converter { spec, explainer: Explainer::new(spec) };
         Report {
-            results: findings.results.par_iter().map(|it| converter.result(it)).collect(),
-            conflicts: findings.conflicts.par_iter().map(|it| converter.conflict(it)).collect(),
+            results: workers::map(&findings.results, |it| converter.result(it)),
+            conflicts: workers::map(&findings.conflicts, |it| converter.conflict(it)),
             warnings: Diagnostic::all(&findings.warnings, &spec.source),
         }
     }

@@ -8,36 +8,46 @@ mod types;
 
 use std::fmt::Write;
 
-use rayon::prelude::*;
 use serde::Serialize;
 pub use types::*;
 
 use super::FileReport;
-use crate::base::escape;
+use crate::base::{escape, workers};
 
 /// Raised only when a field goes or changes its meaning.
 const VERSION: u32 = 1;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-struct Document<'r> {
+struct Document {
     version: u32,
-    files: Vec<File<'r>>,
+    files: Vec<CheckedFile>,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-struct File<'r> {
-    path: &'r str,
-    diagnostics: Vec<Diagnostic>,
+/// The results for one file.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "File", description = ""))]
+#[non_exhaustive]
+pub struct CheckedFile {
+    /// The path or name, as it was given.
+    #[cfg_attr(test, schemars(description = ""))]
+    pub path: String,
+    /// The errors and warnings.
+    #[cfg_attr(test, schemars(description = ""))]
+    pub diagnostics: Vec<Diagnostic>,
+    /// The verdicts, of which a file with errors has none.
     #[serde(flatten)]
-    report: Report,
+    pub report: Report,
 }
 
-impl<'r> File<'r> {
-    fn new(file: &'r FileReport) -> Self {
+impl CheckedFile {
+    pub(crate) fn new(file: &FileReport) -> Self {
         let report = file.spec().map(|spec| Report::new(spec, &file.findings)).unwrap_or_default();
-        File { path: &file.path, diagnostics: Diagnostic::of_file(file).collect(), report }
+        CheckedFile {
+            path: file.path.clone(),
+            diagnostics: Diagnostic::of_file(file).collect(),
+            report,
+        }
     }
 }
 
@@ -51,7 +61,7 @@ impl Diagnostic {
 }
 
 pub(crate) fn render(files: &[FileReport]) -> String {
-    to_string(&Document { version: VERSION, files: files.par_iter().map(File::new).collect() })
+    to_string(&Document { version: VERSION, files: workers::map(files, CheckedFile::new) })
 }
 
 /// A JSON document that is safe to print: serde_json escapes only the controls below U+0020.

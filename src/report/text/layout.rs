@@ -9,14 +9,14 @@ use super::timeline;
 use crate::analysis::explain::{Diagnosis, Kind, Remark};
 use crate::base::escape::visible;
 use crate::base::source::Source;
-use crate::report::STANDARD_INPUT;
+use crate::report::display_name;
 
 /// Lines are cut before the renderer sees them, and output must not depend on the terminal.
 const NO_WIDTH_LIMIT: usize = 1 << 20;
 /// The most characters in one line of a title, label or footer.
 const LONGEST_MESSAGE: usize = 1000;
-/// Sentences are wrapped to this many columns, before they are indented.
-const PROSE_WIDTH: usize = 88;
+/// By default, sentences are wrapped to this many columns.
+pub(crate) const PROSE_WIDTH: usize = 88;
 
 /// The look of text output, with colour or without.
 pub(crate) struct Layout {
@@ -24,19 +24,16 @@ pub(crate) struct Layout {
     emphasis: Style,
     /// Whether timelines show side effects too.
     pub(super) is_verbose: bool,
+    width: usize,
 }
 
 impl Layout {
-    pub fn new(colour: bool) -> Self {
+    pub fn new(colour: bool, is_verbose: bool, width: usize) -> Self {
         let (renderer, emphasis) = match colour {
             true => (Renderer::styled(), DEFAULT_EMPHASIS_STYLE),
             false => (Renderer::plain(), Style::new()),
         };
-        Layout { renderer: renderer.term_width(NO_WIDTH_LIMIT), emphasis, is_verbose: false }
-    }
-
-    pub fn verbose(self, is_verbose: bool) -> Self {
-        Layout { is_verbose, ..self }
+        Layout { renderer: renderer.term_width(NO_WIDTH_LIMIT), emphasis, is_verbose, width }
     }
 
     /// A diagnosis and a blank line. `origin` is the path and text of the file that it is about.
@@ -45,7 +42,7 @@ impl Layout {
         let mut group = Group::with_title(title);
         let mut cut_places = Vec::new();
         if let Some((path, source)) = origin {
-            let path = if path == STANDARD_INPUT { "<stdin>".to_owned() } else { visible(path) };
+            let path = display_name(path);
             let mut excerpts = excerpts(source, &diagnosis.marks);
             excerpts.sort_by_key(|excerpt| !excerpt.marks.iter().any(|(mark, _)| mark.is_primary));
             if excerpts.is_empty() {
@@ -68,8 +65,8 @@ impl Layout {
             .map(|it| timeline::lines(it, self.is_verbose));
         let timeline = timeline.map(|text| Level::NOTE.message(text.lines().map(line).join("\n")));
         let remarks = diagnosis.remarks.iter().map(|remark| match remark {
-            Remark::Note(text) => Level::NOTE.message(prose(text, "")),
-            Remark::Help(text) => Level::HELP.message(prose(text, "")),
+            Remark::Note(text) => Level::NOTE.message(self.prose(text, "")),
+            Remark::Help(text) => Level::HELP.message(self.prose(text, "")),
         });
         let mut rendered = self.renderer.render(&[group.elements(timeline).elements(remarks)]);
         for (path_and_line, column) in cut_places {
@@ -77,14 +74,28 @@ impl Layout {
         }
         if !diagnosis.story.is_empty() {
             let after_title = rendered.find('\n').unwrap_or(rendered.len());
-            rendered.insert_str(after_title, &format!("\n{}", prose(&diagnosis.story, "  ")));
+            rendered.insert_str(after_title, &format!("\n{}", self.prose(&diagnosis.story, "  ")));
         }
         rendered + "\n\n"
     }
 
-    /// Wrapped and indented.
+    /// Wraps each line. The later lines of a list entry are indented past its dash.
+    pub(super) fn prose(&self, text: &str, indent: &str) -> String {
+        let wrap = |text: &str| {
+            let hanging = if text.starts_with("- ") { "  " } else { indent };
+            let options = textwrap::Options::new(self.width).initial_indent(indent);
+            let options = options.subsequent_indent(hanging).break_words(false);
+            textwrap::fill(
+                &line(text),
+                options.word_splitter(textwrap::WordSplitter::NoHyphenation),
+            )
+        };
+        text.lines().map(wrap).join("\n")
+    }
+
+    /// Wraps and indents a paragraph.
     pub fn paragraph(&self, text: &str) -> String {
-        prose(text, "  ") + "\n"
+        self.prose(text, "  ") + "\n"
     }
 
     /// A line of a unified diff, which must be harmless already.
@@ -141,15 +152,4 @@ fn line(text: &str) -> String {
         Some((end, _)) => visible(&text[..end]) + "…",
         None => visible(text),
     }
-}
-
-/// Each line wrapped. An entry of a list hangs from its dash.
-pub(super) fn prose(text: &str, indent: &str) -> String {
-    let wrap = |text: &str| {
-        let hanging = if text.starts_with("- ") { "  " } else { indent };
-        let options = textwrap::Options::new(PROSE_WIDTH).initial_indent(indent);
-        let options = options.subsequent_indent(hanging).break_words(false);
-        textwrap::fill(&line(text), options.word_splitter(textwrap::WordSplitter::NoHyphenation))
-    };
-    text.lines().map(wrap).join("\n")
 }

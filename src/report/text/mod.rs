@@ -8,12 +8,12 @@ mod summary;
 mod timeline;
 
 use itertools::Itertools;
-pub(crate) use layout::Layout;
-use rayon::prelude::*;
+pub(crate) use layout::{Layout, PROSE_WIDTH};
 
 use super::{FileReport, Tally};
 use crate::analysis::explain::{Detail, Diagnosis, Remark};
 use crate::base::escape::visible;
+use crate::base::workers;
 
 /// Every file's diagnostics and findings, and then the summary line.
 pub(crate) fn render(files: &[FileReport], detail: Detail, layout: &Layout) -> String {
@@ -21,13 +21,12 @@ pub(crate) fn render(files: &[FileReport], detail: Detail, layout: &Layout) -> S
     if files.iter().all(|file| file.loaded.is_none()) {
         return String::new();
     }
-    let told: Vec<_> = files.par_iter().map(|file| file.diagnoses(detail)).collect();
-    let text = files.par_iter().zip(&told).flat_map(|(file, diagnoses)| {
-        let origin = file.loaded.as_ref().map(|loaded| (file.path.as_str(), &loaded.source));
-        diagnoses.par_iter().map(move |diagnosis| layout.diagnosis(diagnosis, origin))
+    let told = workers::map(files, |file| (file.origin(), file.diagnoses(detail)));
+    let text = workers::map(&told, |(origin, diagnoses)| {
+        workers::map(diagnoses, |diagnosis| layout.diagnosis(diagnosis, *origin)).concat()
     });
-    let summary = summary::of(&Tally::of(files), told.iter().flatten());
-    text.collect::<String>() + &layout.closing_line(&summary)
+    let summary = summary::of(&Tally::of(files), told.iter().flat_map(|it| &it.1));
+    text.concat() + &layout.closing_line(&summary)
 }
 
 /// A diagnosis with no excerpt of the file, for a program that shows it at its place.

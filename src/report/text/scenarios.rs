@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::Layout;
-use super::layout::prose;
 use crate::analysis::checks::Verdict;
 use crate::analysis::checks::scenarios::Answer;
 use crate::analysis::explain::{Diagnosis, Explainer, clock};
@@ -74,7 +73,9 @@ fn lists(
     let mut section = |heading: &str, lines: Vec<String>, is_always_shown: bool| {
         if !lines.is_empty() {
             text += &layout.closing_line(&format!("{heading}:"));
-            text.extend(lines.iter().unique().map(|line| prose(&format!("- {line}"), "") + "\n"));
+            text.extend(
+                lines.iter().unique().map(|line| layout.prose(&format!("- {line}"), "") + "\n"),
+            );
             text += "\n";
         } else if is_always_shown {
             text += &(layout.closing_line(&format!("{heading}: nothing for certain")) + "\n");

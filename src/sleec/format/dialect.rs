@@ -10,9 +10,14 @@ use crate::sleec::spec::{MeasureKind, Spec};
 use crate::sleec::syntax::tree::{Expression, ExpressionKind, ItemKind, Level, MeasureType, Tree};
 use crate::sleec::syntax::words::{BlockKind, normalise};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Dialect {
+/// The language of another tool, to which a file can be converted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Dialect {
+    /// That of LEGOS-SLEEC.
     Legos,
+    /// That of SLEEC-TK.
     Tk,
 }
 

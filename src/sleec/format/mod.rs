@@ -13,7 +13,7 @@ mod printer;
 
 pub(crate) use meaning::Meaning;
 
-pub(crate) use dialect::Dialect;
+pub use dialect::Dialect;
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::encoding::Encoding;

@@ -10,15 +10,11 @@ use std::time::Instant;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::analysis::checks::{self, Check, Control, Settings, Subject, Verdict};
-use crate::analysis::explain::Detail;
-use crate::base::workers;
+use crate::api::internal::Figures;
+use crate::api::{self, Check, Findings, Format, Input, Options, Render, Style};
 use crate::cli::checking::LimitArgs;
 use crate::cli::inputs::is_stdin;
 use crate::cli::stats::milliseconds;
-use crate::report::FileReport;
-use crate::report::text::{self, Layout};
-use crate::sleec::spec;
 
 /// The statuses by which a shell says that it could not run a command.
 const NOT_RUN: [i32; 2] = [126, 127];
@@ -79,36 +75,34 @@ fn median(times: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 impl Method<'_> {
-    pub fn measure(&self, path: &Path, bytes: &[u8]) -> Result<Row, String> {
-        let (name, first) = (path.to_string_lossy().into_owned(), Some(self.jobs[0]));
-        let [file] = workers::run(first, || self.check_all(&name, bytes));
-        let spec =
-            file.spec().ok_or_else(|| format!("`{name}` has errors; `wfcheck lint` shows them"))?;
-        let results = || file.findings.results.iter();
-        let issues = |check| match check {
-            Check::Situational => file.findings.conflicts.len(),
-            _ => results()
-                .filter(|it| (it.subject.check, it.verdict) == (check, Verdict::Issue))
-                .count(),
-        };
-        let alone = |check: Check| {
-            let (subjects, settings) = (check.subjects(spec).collect_vec(), self.limits.settings());
-            let once = || time(|| checks::run(spec, &subjects, &settings, Control::default())).0;
-            median((0..self.runs).map(|_| workers::run(first, once)))
+    pub fn measure(&self, path: &Path, input: Input) -> Result<Row, String> {
+        let name = input.name.clone();
+        input.bytes.as_ref().map_err(|error| error.message.clone())?;
+        let (inputs, first) = ([input], self.options(self.jobs[0]));
+        let findings = first.in_pool(|| check_all(&inputs, &first));
+        if findings.outcome() == api::Outcome::BadInput {
+            return Err(format!("`{name}` has errors; `wfcheck lint` shows them"));
+        }
+        let alone = |check| {
+            let once = || time(|| findings.repeat(check, &first)).0;
+            median((0..self.runs).map(|_| first.in_pool(once)))
         };
         // The numbers of threads take turns, so that a noisy moment hits them alike.
         let mut times = vec![Vec::new(); self.jobs.len()];
         for (_, (place, &jobs)) in (0..self.runs).cartesian_product(self.jobs.iter().enumerate()) {
-            times[place].push(workers::run(Some(jobs), || time(|| self.check_all(&name, bytes)).0));
+            let options = self.options(jobs);
+            times[place].push(options.in_pool(|| time(|| check_all(&inputs, &options)).0));
         }
-        let counts = file.findings.stats.counts;
+        let Figures { rules, concerns, purposes, relations, issues, unknown, stats } =
+            findings.figures();
+        let counts = stats.counts;
         Ok(Row {
-            rules: spec.rules.len(),
-            concerns: spec.concerns.len(),
-            purposes: spec.purposes.len(),
-            relations: spec.relations.len(),
-            issues: Check::ALL.iter().map(|&check| (check, issues(check))).collect(),
-            unknown: results().filter(|it| matches!(it.verdict, Verdict::Unknown(_))).count(),
+            rules,
+            concerns,
+            purposes,
+            relations,
+            issues,
+            unknown,
             queries: counts.guesses + counts.searches,
             solver_calls: counts.solver_calls,
             z3_calls: counts.z3_calls,
@@ -119,16 +113,8 @@ impl Method<'_> {
         })
     }
 
-    fn check_all(&self, name: &str, bytes: &[u8]) -> [FileReport; 1] {
-        let mut file = FileReport::of(name.to_owned(), Ok(spec::load(bytes).linted()));
-        if let Some(spec) = file.spec() {
-            let subjects = Subject::all(spec);
-            let settings = Settings { warnings: true, ..self.limits.settings() };
-            file.findings = checks::run(spec, &subjects, &settings, Control::default());
-        }
-        let files = [file];
-        black_box(text::render(&files, Detail::default(), &Layout::new(false)));
-        files
+    fn options(&self, jobs: NonZeroUsize) -> Options {
+        self.limits.options().jobs(jobs.get())
     }
 
     fn beside_peer(&self, template: &str, path: &Path) -> Result<Peer, String> {
@@ -145,6 +131,13 @@ impl Method<'_> {
         }
         Ok(Peer::new(median(own.into_iter().map(|(ms, _)| ms)), peer_ms, status.success()))
     }
+}
+
+/// All that `wfcheck check` does but reading the file and printing.
+fn check_all(inputs: &[Input], options: &Options) -> Findings {
+    let findings = api::check(inputs, options);
+    black_box(findings.render(Format::Text, &Style::default()));
+    findings
 }
 
 fn in_shell(template: &str, path: &Path) -> Result<Command, String> {

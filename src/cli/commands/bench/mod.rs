@@ -7,10 +7,10 @@ use std::num::NonZeroUsize;
 
 use crate::base::escape::visible;
 use crate::base::workers;
+use crate::cli::Status;
 use crate::cli::checking::{LimitArgs, positive};
 use crate::cli::inputs::InputArgs;
 use crate::cli::output::{complain, fail, print};
-use crate::cli::status::Status;
 use measure::Method;
 
 /// Time the checks, with a row for each file
@@ -64,25 +64,20 @@ impl Arguments {
             limits: &self.limits,
         };
         let (mut rows, mut status) = (Vec::new(), Status::Clean);
-        for input in self.inputs.find() {
-            let path = input.path.clone();
-            let bytes = input.read().map_err(|error| error.message);
-            match bytes.and_then(|bytes| method.measure(&path, &bytes)) {
+        for found in self.inputs.find() {
+            match method.measure(&found.path, found.read()) {
                 Ok(row) => rows.push(row),
                 Err(message) => status = fail(&message),
             }
         }
         for row in rows.iter().filter(|row| row.peer.as_ref().is_some_and(|it| !it.succeeded)) {
             let path = visible(&row.path);
-            complain(&format!("warning: the peer's exit status for {path} was not 0\n"), false);
+            complain(&format!("warning: the peer's exit status for {path} was not 0\n"));
         }
-        status.max(print(
-            &match self.format {
-                Format::Table => table::text(&rows),
-                Format::Csv => table::csv(&rows),
-                Format::Json => table::json(&rows),
-            },
-            false,
-        ))
+        status.max(print(&match self.format {
+            Format::Table => table::text(&rows),
+            Format::Csv => table::csv(&rows),
+            Format::Json => table::json(&rows),
+        }))
     }
 }

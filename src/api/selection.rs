@@ -1,11 +1,10 @@
-//! Which checks a command runs, and on which items.
+//! Which checks a job runs, and on which items.
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::analysis::checks::{Check, Subject};
-use crate::analysis::explain::Detail;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
 use crate::report::FileReport;
@@ -14,19 +13,14 @@ use crate::sleec::spec::{self, Spec};
 /// The most names that an error lists when none is near.
 const MOST_LISTED: usize = 10;
 
-pub(super) struct Selection {
-    checks: &'static [Check],
+pub(super) struct Selection<'c> {
+    checks: &'c [Check],
     /// With none, every item is selected.
     names: Vec<String>,
 }
 
-impl Selection {
-    pub fn all(checks: &'static [Check]) -> Self {
-        Selection { checks, names: Vec::new() }
-    }
-
-    /// The checks must all be about one kind of item.
-    pub fn named(checks: &'static [Check], names: &[String]) -> Self {
+impl<'c> Selection<'c> {
+    pub fn new(checks: &'c [Check], names: &[String]) -> Self {
         Selection {
             checks,
             names: names.iter().map(|name| name.nfc().collect()).unique().collect(),
@@ -35,11 +29,6 @@ impl Selection {
 
     pub fn is_everything(&self) -> bool {
         self.checks == Check::ALL && self.names.is_empty()
-    }
-
-    /// Whoever asks for a concern by name wants to know what prevents it.
-    pub fn detail(&self) -> Detail {
-        Detail { prevented_concerns: !self.names.is_empty(), ..Detail::default() }
     }
 
     pub fn subjects(&self, spec: &Spec) -> Vec<Subject> {
@@ -53,29 +42,27 @@ impl Selection {
     /// read, the name may well be there, and the run fails anyway.
     pub fn report_missing_names(&self, files: &mut [FileReport]) {
         let specs: Option<Vec<_>> = files.iter().map(FileReport::spec).collect();
-        let (Some(specs), Some(&check), false) =
-            (specs, self.checks.first(), self.names.is_empty())
-        else {
-            return;
-        };
-        let known: Vec<_> = (specs.iter())
-            .flat_map(|spec| check.subjects(spec).map(|subject| subject.item(spec).name.as_str()))
-            .unique()
-            .collect();
+        let Some(specs) = specs.filter(|_| !self.names.is_empty()) else { return };
+        let every_item = Selection::new(self.checks, &[]);
+        let known = specs.iter().flat_map(|spec| {
+            every_item.subjects(spec).into_iter().map(|subject| subject.item(spec).name.as_str())
+        });
+        let known = known.unique().collect_vec();
+        let nouns = self.checks.iter().map(|check| match check {
+            Check::Restrictiveness => "purpose",
+            Check::Insufficiency => "concern",
+            Check::Vacuous | Check::Situational | Check::Redundancy => "rule",
+        });
+        let noun = nouns.dedup().exactly_one().unwrap_or("checked item");
         let missing = self.names.iter().filter(|name| !known.contains(&name.as_str()));
-        let errors: Vec<_> = missing.map(|name| missing_name(name, check, &known, files)).collect();
+        let errors: Vec<_> = missing.map(|name| missing_name(name, noun, &known, files)).collect();
         if let Some(first) = files.first_mut() {
             first.request_errors.extend(errors);
         }
     }
 }
 
-fn missing_name(name: &str, check: Check, known: &[&str], files: &[FileReport]) -> Diagnostic {
-    let noun = match check {
-        Check::Restrictiveness => "purpose",
-        Check::Insufficiency => "concern",
-        Check::Vacuous | Check::Situational | Check::Redundancy => "rule",
-    };
+fn missing_name(name: &str, noun: &str, known: &[&str], files: &[FileReport]) -> Diagnostic {
     let message = match files {
         [only] => format!("`{}` has no {noun} named `{name}`", only.path),
         _ => format!("none of the {} files has a {noun} named `{name}`", files.len()),

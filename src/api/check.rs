@@ -1,0 +1,139 @@
+//! Linting and checking several files for one report.
+
+use std::num::NonZeroUsize;
+
+use rayon::prelude::*;
+
+use super::selection::Selection;
+use super::{Error, Format, Input, Options, Outcome, Render, Style, render};
+use crate::analysis::checks::{self, Settings};
+use crate::analysis::explain::Detail;
+use crate::base::workers;
+use crate::report::json::CheckedFile;
+use crate::report::{FileReport, Tally, github, html, json, sarif, text};
+
+/// Reports the errors of each file, and the warnings that need no solver.
+pub fn lint(inputs: &[Input], options: &Options) -> Result<Findings, Error> {
+    options.unless_cancelled(|| {
+        let detail = Detail { every_warning: true, ..Detail::default() };
+        Ok(Findings { detail, ..Findings::read(inputs, options) })
+    })
+}
+
+/// Checks the files in parallel. A file with errors is reported, and the others are still checked.
+/// If the job is cancelled, whatever is undecided by then is unknown.
+pub fn check(inputs: &[Input], options: &Options) -> Findings {
+    check_named(inputs, &[] as &[&str], options)
+}
+
+/// Like [`check`], for only the rules, concerns and purposes with these names, or for all of them
+/// if there is no name. A name that no file has is reported as an error.
+pub fn check_named(inputs: &[Input], names: &[impl AsRef<str>], options: &Options) -> Findings {
+    let names = Vec::from_iter(names.iter().map(|name| name.as_ref().to_owned()));
+    options.in_pool(|| Findings::read(inputs, options).check(&names, options))
+}
+
+/// What [`lint`] or [`check`] found in some files. It has every [`Format`].
+pub struct Findings {
+    pub(super) files: Vec<FileReport>,
+    detail: Detail,
+    /// Whether all five checks were run on every item.
+    pub(super) is_complete: bool,
+    /// The number of threads that the files were checked with, for later work on the results.
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Findings {
+    /// The errors, warnings and verdicts of each file, in the order of the inputs.
+    pub fn files(&self) -> Vec<CheckedFile> {
+        self.with_threads(|| workers::map(&self.files, CheckedFile::new))
+    }
+
+    pub(super) fn of(files: Vec<FileReport>) -> Self {
+        Findings { files, detail: Detail::default(), is_complete: false, jobs: None }
+    }
+
+    /// The first stage of every job on several files.
+    pub(crate) fn read(inputs: &[Input], options: &Options) -> Self {
+        Findings::of(options.map(inputs, Input::load))
+    }
+
+    /// The second stage of [`check_named`].
+    pub(crate) fn check(mut self, names: &[String], options: &Options) -> Self {
+        let selection = Selection::new(&options.checks, names);
+        selection.report_missing_names(&mut self.files);
+        // Whoever asks for a concern by name wants to know what prevents it.
+        self.detail.prevented_concerns = !names.is_empty();
+        let settings = Settings { warnings: selection.is_everything(), ..options.settings };
+        self.decide(&selection, &settings, options)
+    }
+
+    /// Runs all five checks, without the warnings, for a job that builds on their verdicts.
+    pub(super) fn check_all(self, options: &Options) -> Self {
+        self.decide(&Selection::new(checks::Check::ALL, &[]), &options.settings, options)
+    }
+
+    fn decide(mut self, selection: &Selection, settings: &Settings, options: &Options) -> Self {
+        let subjects = |file: &FileReport| file.spec().map(|spec| selection.subjects(spec));
+        let subjects = Vec::from_iter(self.files.iter().map(|it| subjects(it).unwrap_or_default()));
+        options.with_control(subjects.iter().map(Vec::len).sum(), |control| {
+            let files = self.files.par_iter_mut().zip(&subjects).with_max_len(1);
+            files.for_each(|(file, subjects)| {
+                if let Some(spec) = file.spec() {
+                    file.findings = checks::run(spec, subjects, settings, control);
+                }
+            });
+        });
+        Findings { is_complete: selection.is_everything(), jobs: options.jobs, ..self }
+    }
+
+    /// Fails unless every file is free of errors.
+    pub(super) fn without_errors(self) -> Result<Self, Error> {
+        let is_valid = self.files.iter().all(|file| file.spec().is_some());
+        if is_valid { Ok(self) } else { Err(Error::in_files(self.files)) }
+    }
+
+    /// Does `work` on a pool if there are verdicts to share out, and otherwise on one thread.
+    pub(super) fn with_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match self.files.iter().all(|file| file.findings.results.is_empty()) {
+            true => workers::run_alone(work),
+            false => workers::in_pool(self.jobs, work),
+        }
+    }
+
+    /// The first part of text output, which the command line sends to standard error.
+    pub(crate) fn request_errors(&self, style: &Style) -> String {
+        text::render_request_errors(&self.files, &style.layout())
+    }
+
+    /// All of the output but the [`request_errors`](Self::request_errors) of text.
+    pub(crate) fn results(&self, format: Format, style: &Style) -> String {
+        let everything = Detail { prevented_concerns: true, every_warning: true };
+        let (files, detail) = (&self.files, if style.verbose { everything } else { self.detail });
+        self.with_threads(|| match format {
+            Format::Text => text::render(files, detail, &style.layout()),
+            Format::Html => html::render(files, detail),
+            Format::Json => json::render(files),
+            Format::Sarif => sarif::render(files, detail),
+            Format::Github => github::render(files, detail),
+        })
+    }
+}
+
+impl Render for Findings {
+    fn outcome(&self) -> Outcome {
+        match Tally::of(&self.files) {
+            Tally { errors: 1.., .. } => Outcome::BadInput,
+            Tally { has_issue: true, .. } => Outcome::Issue,
+            Tally { unknowns: 1.., .. } => Outcome::Unknown,
+            _ => Outcome::Clean,
+        }
+    }
+
+    fn render(&self, format: Format, style: &Style) -> Option<String> {
+        let errors = (format == Format::Text).then(|| self.request_errors(style));
+        Some(errors.unwrap_or_default() + &self.results(format, style))
+    }
+}
+
+render::debug_as_outcome!(Findings);

@@ -1,0 +1,141 @@
+//! The jobs that a request can name, with the fields of each.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::request::{File, Files};
+use super::{Reply, View};
+use crate::api::{self, Dialect, Error, Format, MfotlProblem, Options, Specification};
+
+#[derive(Deserialize)]
+#[serde(tag = "job", rename_all = "kebab-case", deny_unknown_fields)]
+pub(super) enum Job {
+    Check {
+        files: Files,
+        #[serde(default)]
+        names: Vec<String>,
+        #[serde(default)]
+        proofs: bool,
+    },
+    Lint {
+        files: Files,
+    },
+    Format {
+        file: File,
+        dialect: Option<Dialect>,
+    },
+    Fix {
+        files: Files,
+    },
+    Apply {
+        files: Files,
+        id: String,
+    },
+    Diff {
+        old: File,
+        new: File,
+    },
+    Ask {
+        rules: File,
+        scenarios: Files,
+    },
+    Test {
+        rules: File,
+        scenarios: Files,
+    },
+    Replay {
+        rules: File,
+        log: File,
+    },
+    Verify {
+        rules: File,
+        proofs: Files,
+    },
+    Comply {
+        signature: File,
+        requirements: Vec<File>,
+        property: File,
+    },
+    VerifyCompliance {
+        signature: File,
+        requirements: Vec<File>,
+        property: File,
+        proofs: Files,
+    },
+    Translate {
+        rules: File,
+    },
+    Solve {
+        file: File,
+        #[serde(default)]
+        goals: Vec<String>,
+    },
+    Explain {
+        code: Option<String>,
+    },
+}
+
+impl Job {
+    pub fn run(self, options: &Options, view: &View) -> Result<Reply, Error> {
+        let read = |rules: File| Specification::read(&rules.0);
+        match self {
+            Job::Check { files, names, proofs } => {
+                options.in_pool(|| check(&files, &names, proofs, options, view))
+            }
+            Job::Lint { files } => view.show(&api::lint(&files.0, options)?),
+            Job::Format { file, dialect } => view.show(&api::format(&file.0, dialect, options)?),
+            Job::Fix { files } => view.show(&api::fix(&files.0, options)?),
+            Job::Apply { files, id } => view.show(&api::apply(&files.0, &id, options)?),
+            Job::Diff { old, new } => view.show(&api::diff(&old.0, &new.0, options)?),
+            Job::Ask { rules, scenarios } => view.show(&read(rules)?.ask(&scenarios.0, options)?),
+            Job::Test { rules, scenarios } => view.show(&read(rules)?.test(&scenarios.0, options)?),
+            Job::Replay { rules, log: File(log) } => {
+                let bytes = log.bytes.as_deref().unwrap_or_default();
+                view.show(&read(rules)?.replay_log(&log.name, bytes, options)?)
+            }
+            Job::Verify { rules, proofs } => view.show(&read(rules)?.verify(&proofs.0, options)?),
+            Job::Comply { signature, requirements, property } => {
+                let problem = read_mfotl(signature, requirements, property)?;
+                let answer = problem.comply(options)?;
+                let proofs = Vec::from_iter(answer.proof());
+                Ok(view.show(&answer)?.with("log", answer.log()).with("proofs", proofs))
+            }
+            Job::VerifyCompliance { signature, requirements, property, proofs } => {
+                let problem = read_mfotl(signature, requirements, property)?;
+                view.show(&problem.verify(&proofs.0, options)?)
+            }
+            Job::Translate { rules } => view.show_text(read(rules)?.to_fol()),
+            Job::Solve { file, goals } => view.show(&api::solve(&file.0, &goals, options)?),
+            Job::Explain { code } => view.show_text(api::explain(code.as_deref())?),
+        }
+    }
+}
+
+fn check(
+    files: &Files,
+    names: &[String],
+    wants_proofs: bool,
+    options: &Options,
+    view: &View,
+) -> Result<Reply, Error> {
+    let mut findings = api::check_named(&files.0, names, options);
+    if view.format == Format::Html {
+        findings.find_patches(options);
+    }
+    let reply = view.show(&findings)?;
+    if !wants_proofs {
+        return Ok(reply);
+    }
+    let unfinished = findings.unfinished_proofs().map(|it| json!({"path": it.0, "count": it.1}));
+    let unfinished = Vec::from_iter(unfinished);
+    Ok(reply.with("proofs", findings.proofs(options)?).with("unfinished_proofs", unfinished))
+}
+
+fn read_mfotl(
+    signature: File,
+    requirements: Vec<File>,
+    property: File,
+) -> Result<MfotlProblem, Error> {
+    let requirements = Vec::from_iter(requirements.into_iter().map(|file| file.0));
+    MfotlProblem::read(&signature.0, &requirements, &property.0)
+}

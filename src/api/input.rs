@@ -1,0 +1,124 @@
+//! The texts that jobs take, and the rewritten files that some jobs give.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
+
+use super::{Error, Format, Outcome, Render, Style, render};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::{encoding, workers};
+use crate::report::{self, FileReport};
+use crate::sleec::spec::{self, Loaded};
+
+/// The contents of a file, with the name by which results refer to it.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub(crate) name: String,
+    /// A front end that could not read the file gives the reason, so that the report has it.
+    pub(crate) bytes: Result<Vec<u8>, Box<Diagnostic>>,
+}
+
+impl Input {
+    /// The contents may be a string, or bytes in UTF-8, UTF-16 or Windows-1252. Text output shows
+    /// the name `-` as `<stdin>`.
+    pub fn new(name: impl Into<String>, contents: impl Into<Vec<u8>>) -> Self {
+        Input { name: name.into(), bytes: Ok(contents.into()) }
+    }
+
+    /// Reads it as SLEEC, with the warnings that need no solver.
+    pub(super) fn load(&self) -> FileReport {
+        let loaded = self.bytes.as_ref().map(|it| workers::run_alone(|| spec::load(it).linted()));
+        FileReport::of(self.name.clone(), loaded.map_err(|error| (**error).clone()))
+    }
+
+    /// Reads it in a language other than SLEEC.
+    pub(super) fn parse<T>(
+        &self,
+        parse: impl FnOnce(&str) -> Result<T, Vec<Diagnostic>>,
+    ) -> Result<T, Box<FileReport>> {
+        let bytes = self.bytes.as_ref().map_err(Clone::clone);
+        let (text, _) = bytes.and_then(|it| encoding::decode(it)).map_err(|it| self.refuse(*it))?;
+        parse(&text).map_err(|errors| self.with_errors(text, errors))
+    }
+
+    /// The report on an error that has no place in the text.
+    pub(super) fn refuse(&self, error: Diagnostic) -> Box<FileReport> {
+        FileReport::of(self.name.clone(), Err(error)).into()
+    }
+
+    /// The report on errors at places in the text.
+    pub(super) fn with_errors(&self, text: String, errors: Vec<Diagnostic>) -> Box<FileReport> {
+        FileReport::of(self.name.clone(), Ok(Loaded::failed(text, errors))).into()
+    }
+}
+
+/// New contents for a file. The caller decides whether to write them.
+#[derive(Clone, Debug)]
+pub struct Rewrite {
+    pub(super) name: String,
+    /// What the file held, so that a front end can refuse to overwrite a later edit.
+    pub(crate) before: Vec<u8>,
+    pub(super) bytes: Vec<u8>,
+    pub(super) text: String,
+    pub(super) summary: String,
+}
+
+impl Rewrite {
+    /// The file with this text in place of its own, in the same encoding.
+    pub(super) fn of(
+        name: &str,
+        loaded: &Loaded,
+        text: String,
+        summary: String,
+    ) -> Result<Self, Error> {
+        match [loaded.source.text(), &text].map(|it| loaded.encoding.encode(it)) {
+            [Some(before), Some(bytes)] => {
+                Ok(Rewrite { name: name.to_owned(), before, bytes, text, summary })
+            }
+            _ => Err(Error::request(format!(
+                "cannot write `{name}`: the patch does not fit its encoding"
+            ))),
+        }
+    }
+
+    /// The name of the [`Input`] that it replaces.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The new contents, as the file is to hold them.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The new contents as text, with no byte-order mark.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// What was done, in a few words.
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    /// Whether the new contents differ from the old.
+    pub fn is_changed(&self) -> bool {
+        self.before != self.bytes
+    }
+}
+
+impl Render for Rewrite {
+    fn outcome(&self) -> Outcome {
+        Outcome::Clean
+    }
+
+    fn render(&self, format: Format, style: &Style) -> Option<String> {
+        let json = || {
+            report::json::to_string(&json!({
+                "version": 1, "name": self.name, "changed": self.is_changed(),
+                "summary": self.summary, "text": self.text,
+                "base64": BASE64_STANDARD.encode(&self.bytes),
+            }))
+        };
+        render::text_or_json(format, style, |_| self.text.clone(), json)
+    }
+}

@@ -1,0 +1,71 @@
+//! Replaying a recorded run from a stream.
+
+use std::io::{self, Read};
+
+use super::{CancelToken, Error, Format, Options, Outcome, Render, Specification, Style, render};
+use crate::base::workers;
+use crate::report::replay::Replayed;
+use crate::sleec::monitor::{self, Summary};
+
+/// What [`replay_log`](Specification::replay_log) found. It is an issue if a rule was broken.
+pub struct LogReplay<'s> {
+    rules: &'s Specification,
+    log_name: String,
+    summary: Summary<'s>,
+}
+
+impl Specification {
+    /// Checks a recorded run in CSV, JSON Lines or JSON against the rules, with no solver. The
+    /// output refers to the log by `name`. See [`Options::ignore`] and [`Options::complete`].
+    pub fn replay_log(
+        &self,
+        name: &str,
+        log: impl Read + Send,
+        options: &Options,
+    ) -> Result<LogReplay<'_>, Error> {
+        let log = Cancellable { log, token: &options.cancel };
+        let replay = || monitor::replay(&self.spec, log, &options.ignored, options.is_complete);
+        let summary = options.unless_cancelled(|| {
+            workers::run_alone(replay).map_err(|error| Error::in_log(name, error))
+        })?;
+        Ok(LogReplay { rules: self, log_name: name.to_owned(), summary })
+    }
+}
+
+/// A stream that fails once its token is cancelled.
+struct Cancellable<'t, R> {
+    log: R,
+    token: &'t CancelToken,
+}
+
+impl<R: Read> Read for Cancellable<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.token.is_cancelled() {
+            return Err(io::Error::other("the job was cancelled"));
+        }
+        self.log.read(buffer)
+    }
+}
+
+impl LogReplay<'_> {
+    /// The names of the rules that the run broke, in file order.
+    pub fn broken(&self) -> impl Iterator<Item = &str> {
+        let rules = self.rules.spec.rules.iter().zip(&self.summary.rules);
+        rules.filter(|(_, record)| record.decided > 0).map(|(rule, _)| rule.item.name.as_str())
+    }
+}
+
+impl Render for LogReplay<'_> {
+    fn outcome(&self) -> Outcome {
+        if self.broken().next().is_some() { Outcome::Issue } else { Outcome::Clean }
+    }
+
+    fn render(&self, format: Format, style: &Style) -> Option<String> {
+        let LogReplay { rules, log_name, summary } = self;
+        let report =
+            Replayed { spec: &rules.spec, spec_path: &rules.name, log_path: log_name, summary };
+        render::text_or_json(format, style, |layout| report.text(layout), || report.json())
+    }
+}
+
+render::debug_as_outcome!(LogReplay<'_>);

@@ -1,0 +1,90 @@
+//! The proofs behind the verdicts of a check, each with a name for its file.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{Error, ErrorKind, Findings, Options};
+use crate::analysis::certificate::Notary;
+use crate::analysis::checks::Grounds;
+use crate::base::workers;
+use crate::report::{FileReport, STANDARD_INPUT};
+
+/// File systems allow 255 bytes in a name; this leaves room for a number and the extension.
+const LONGEST_PART: usize = 100;
+
+/// A proof in the format of `docs/proofs.md`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Proof {
+    /// A name for its file. It is safe on any file system, and no other proof of the job has it.
+    pub name: String,
+    /// The contents of that file.
+    pub text: String,
+}
+
+impl Findings {
+    /// A proof for each verdict that rests on a refutation, less the
+    /// [unfinished](Self::unfinished_proofs) ones.
+    pub fn proofs(&self, options: &Options) -> Result<Vec<Proof>, Error> {
+        let mut stems = FileNames::default();
+        let files = self.files.iter().map(|file| match Path::new(&file.path).file_stem() {
+            Some(stem) if file.path != STANDARD_INPUT => {
+                (file, stems.unique(&stem.to_string_lossy()))
+            }
+            _ => (file, stems.unique("stdin")),
+        });
+        let files = Vec::from_iter(files);
+        let write = || workers::map(&files, |(file, stem)| proofs_of(file, stem, options));
+        options.unless_cancelled(|| self.with_threads(write).into_iter().flatten().collect())
+    }
+
+    /// The name of each file for which some proofs could not be finished in time, and how many.
+    pub fn unfinished_proofs(&self) -> impl Iterator<Item = (&str, usize)> {
+        let missing = |file| refutations(file).filter(Option::is_none).count();
+        self.files.iter().map(move |it| (it.path.as_str(), missing(it))).filter(|it| it.1 > 0)
+    }
+}
+
+/// The grounds of each verdict that rests on a refutation.
+fn refutations(file: &FileReport) -> impl Iterator<Item = Option<&Grounds>> {
+    let results = file.findings.results.iter().filter(|finding| finding.cause.is_some());
+    let conflicts = file.findings.conflicts.iter().map(|conflict| &conflict.grounds);
+    results.map(|finding| &finding.grounds).chain(conflicts).map(Option::as_deref)
+}
+
+fn proofs_of(file: &FileReport, stem: &str, options: &Options) -> Vec<Result<Proof, Error>> {
+    let Some(spec) = file.spec() else { return Vec::new() };
+    let (notary, mut names) = (Notary::new(spec), FileNames::default());
+    let named = Vec::from_iter(refutations(file).flatten().map(|grounds| {
+        (format!("{stem}.{}.proof", names.unique(&notary.title(&grounds.claim))), grounds)
+    }));
+    workers::map(&named, |(name, grounds)| {
+        options.unless_cancelled(|| match notary.write(&grounds.claim, &grounds.proof) {
+            Ok(text) => Ok(Proof { name: name.clone(), text }),
+            Err(flaw) => {
+                Err(Error::new(ErrorKind::Internal, format!("cannot write `{name}`: {flaw}")))
+            }
+        })
+    })
+}
+
+/// Hands out names that differ even where a file system ignores case.
+#[derive(Default)]
+struct FileNames(HashSet<String>);
+
+impl FileNames {
+    fn unique(&mut self, wanted: &str) -> String {
+        let safe = |c: char| if c.is_alphanumeric() || c == '_' { c } else { '-' };
+        let mut base = String::new();
+        for character in wanted.chars().map(safe) {
+            if base.len() < LONGEST_PART {
+                base.push(character);
+            }
+        }
+        let numbered = (2..).map(|number| format!("{base}-{number}"));
+        let mut candidates = std::iter::once(base.clone()).chain(numbered);
+        candidates.find(|name| self.0.insert(name.to_lowercase())).unwrap_or_default()
+    }
+}
