@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Error, ErrorKind, Findings, Options};
-use crate::analysis::certificate::Notary;
-use crate::analysis::checks::Grounds;
+use crate::analysis::certificate::Certifier;
+use crate::analysis::checks::Certificate;
 use crate::base::workers;
 use crate::report::{FileReport, STANDARD_INPUT};
 
@@ -47,21 +47,24 @@ impl Findings {
     }
 }
 
-/// The grounds of each verdict that rests on a refutation.
-fn refutations(file: &FileReport) -> impl Iterator<Item = Option<&Grounds>> {
+/// The certificate of each verdict that rests on a refutation.
+fn refutations(file: &FileReport) -> impl Iterator<Item = Option<&Certificate>> {
     let results = file.findings.results.iter().filter(|finding| finding.cause.is_some());
-    let conflicts = file.findings.conflicts.iter().map(|conflict| &conflict.grounds);
-    results.map(|finding| &finding.grounds).chain(conflicts).map(Option::as_deref)
+    let conflicts = file.findings.conflicts.iter().map(|conflict| &conflict.certificate);
+    results.map(|finding| &finding.certificate).chain(conflicts).map(Option::as_deref)
 }
 
 fn proofs_of(file: &FileReport, stem: &str, options: &Options) -> Vec<Result<Proof, Error>> {
     let Some(spec) = file.spec() else { return Vec::new() };
-    let (notary, mut names) = (Notary::new(spec), FileNames::default());
-    let named = Vec::from_iter(refutations(file).flatten().map(|grounds| {
-        (format!("{stem}.{}.proof", names.unique(&notary.title(&grounds.claim))), grounds)
+    let (certifier, mut names) = (Certifier::new(spec), FileNames::default());
+    let named = Vec::from_iter(refutations(file).flatten().map(|certificate| {
+        (
+            format!("{stem}.{}.proof", names.unique(&certifier.title(&certificate.claim))),
+            certificate,
+        )
     }));
-    workers::map(&named, |(name, grounds)| {
-        options.unless_cancelled(|| match notary.write(&grounds.claim, &grounds.proof) {
+    workers::map(&named, |(name, certificate)| {
+        options.unless_cancelled(|| match certifier.write(&certificate.claim, &certificate.proof) {
             Ok(text) => Ok(Proof { name: name.clone(), text }),
             Err(flaw) => {
                 Err(Error::new(ErrorKind::Internal, format!("cannot write `{name}`: {flaw}")))

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::{Error, Format, Input, Options, Outcome, Render, Specification, Style, render};
-use crate::analysis::certificate::Notary;
+use crate::analysis::certificate::Certifier;
 use crate::base::escape::visible;
 use crate::base::workers;
 use crate::logic::proof::{Checked, Document, Invalid};
@@ -30,8 +30,8 @@ impl Specification {
     /// Checks that each proof starts from these rules, and that every step follows. The time limit
     /// of the options is for each lemma that needs Z3.
     pub fn verify(&self, proofs: &[Input], options: &Options) -> Result<Verification, Error> {
-        let notary = workers::run_alone(|| Notary::new(&self.spec));
-        Verification::of(proofs, options, |document, timeout| notary.verify(document, timeout))
+        let certifier = workers::run_alone(|| Certifier::new(&self.spec));
+        Verification::of(proofs, options, |document, timeout| certifier.verify(document, timeout))
     }
 }
 

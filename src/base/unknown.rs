@@ -6,7 +6,7 @@ use super::budget::Stop;
 
 /// Why there is no verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Doubt {
+pub(crate) enum Undecided {
     Bound,
     Timeout,
     /// The caller cancelled the run. JSON reports it as a time-out.
@@ -19,14 +19,14 @@ pub(crate) enum Doubt {
     Internal,
 }
 
-impl From<Stop> for Doubt {
-    fn from(stop: Stop) -> Doubt {
+impl From<Stop> for Undecided {
+    fn from(stop: Stop) -> Undecided {
         match stop {
-            Stop::Bound => Doubt::Bound,
-            Stop::Timeout => Doubt::Timeout,
-            Stop::Cancelled => Doubt::Cancelled,
-            Stop::Solver | Stop::HandOver => Doubt::Solver,
-            Stop::NoZ3 => Doubt::NoZ3,
+            Stop::Bound => Undecided::Bound,
+            Stop::Timeout => Undecided::Timeout,
+            Stop::Cancelled => Undecided::Cancelled,
+            Stop::Solver | Stop::HandOver => Undecided::Solver,
+            Stop::NoZ3 => Undecided::NoZ3,
         }
     }
 }
@@ -46,11 +46,11 @@ pub enum Reason {
 }
 
 impl Reason {
-    pub(crate) fn of(doubt: Doubt) -> Self {
-        match doubt {
-            Doubt::Bound => Reason::Bound,
-            Doubt::Timeout | Doubt::Cancelled => Reason::Timeout,
-            Doubt::Solver | Doubt::NoZ3 | Doubt::Internal => Reason::Solver,
+    pub(crate) fn of(why: Undecided) -> Self {
+        match why {
+            Undecided::Bound => Reason::Bound,
+            Undecided::Timeout | Undecided::Cancelled => Reason::Timeout,
+            Undecided::Solver | Undecided::NoZ3 | Undecided::Internal => Reason::Solver,
         }
     }
 }

@@ -10,7 +10,7 @@ use super::model::{self as mfotl, Policy, Run, Strings, Trace, Type, Value};
 use super::signature::Signature;
 use super::translate::Vocabulary;
 use crate::base::budget::Budget;
-use crate::base::unknown::Doubt;
+use crate::base::unknown::Undecided;
 use crate::logic::fol::{ClassId, Formula, Int, Structure};
 use crate::logic::proof::{self, Checked, Document, Invalid, Lemmas, Proof};
 use crate::logic::solve::{self, Answer, Input, Query, Refutation, Smallest, Theory};
@@ -30,7 +30,7 @@ pub(crate) enum Compliance {
         /// The indices of some requirements that are enough to ensure the property.
         because: Vec<usize>,
         may_be_smaller: bool,
-        hollow: Option<Hollow>,
+        vacuity: Option<Vacuity>,
         /// `None` if Z3 gave the verdict and the proof could not be finished in time.
         proof: Option<String>,
     },
@@ -41,13 +41,13 @@ pub(crate) enum Compliance {
     },
     /// There is no counterexample of up to so many events.
     Unknown {
-        doubt: Doubt,
+        why: Undecided,
         none_up_to: Option<usize>,
     },
 }
 
 /// Why a property holds vacuously, with the requirements that are to blame.
-pub(crate) enum Hollow {
+pub(crate) enum Vacuity {
     /// No trace with even one time point meets them.
     Contradiction(Vec<usize>),
     /// What stands before the property's `IMPLIES` never happens.
@@ -88,7 +88,7 @@ impl Question {
             formulas.iter().map(|(label, formula)| Input { label: *label, formula }).collect();
         prover
             .decide(&theory, budget)
-            .unwrap_or_else(|doubt| Compliance::Unknown { doubt, none_up_to: None })
+            .unwrap_or_else(|why| Compliance::Unknown { why, none_up_to: None })
     }
 
     /// Checks a proof, with the translation and the proof kernel but nothing of the search.
@@ -157,7 +157,7 @@ impl Prover<'_> {
         work(&Query { signature: &self.vocabulary.signature, goals, theory, is_left_out })
     }
 
-    fn decide(&self, theory: &Theory<Premise>, budget: &Budget) -> Result<Compliance, Doubt> {
+    fn decide(&self, theory: &Theory<Premise>, budget: &Budget) -> Result<Compliance, Undecided> {
         let (property, vocabulary) = (&self.question.property, &self.vocabulary);
         let counted = [&vocabulary.events[..], &[vocabulary.time]];
         let refutation = match self
@@ -167,7 +167,7 @@ impl Prover<'_> {
                 return self.counterexample(&structure, may_be_smaller);
             }
             Smallest::Unknown { stop, none_up_to } => {
-                return Ok(Compliance::Unknown { doubt: stop.into(), none_up_to });
+                return Ok(Compliance::Unknown { why: stop.into(), none_up_to });
             }
             Smallest::Refuted(refutation) => refutation,
         };
@@ -180,7 +180,7 @@ impl Prover<'_> {
             }
             _ => None,
         };
-        let hollow = ruled_out(&mfotl::Formula::TRUE).map(Hollow::Contradiction);
+        let vacuity = ruled_out(&mfotl::Formula::TRUE).map(Vacuity::Contradiction);
         let write = |proof| {
             let formula_of = |&it: &Premise| self.formula(it, &property.violation);
             let name_of = |&it: &Premise| self.name(it);
@@ -190,11 +190,11 @@ impl Prover<'_> {
         let no_subject = || {
             let blamed = ruled_out(property.subject.as_ref()?)?;
             (blamed.is_empty() || !cause.requirements.is_empty())
-                .then_some(Hollow::NoSubject(blamed))
+                .then_some(Vacuity::NoSubject(blamed))
         };
         Ok(Compliance::Holds {
-            hollow: hollow.or_else(no_subject),
-            proof: cause.proof.as_ref().map(write).transpose().map_err(|_| Doubt::Internal)?,
+            vacuity: vacuity.or_else(no_subject),
+            proof: cause.proof.as_ref().map(write).transpose().map_err(|_| Undecided::Internal)?,
             because: cause.requirements,
             may_be_smaller: cause.may_be_smaller,
         })
@@ -207,7 +207,7 @@ impl Prover<'_> {
         goal: &mfotl::Formula,
         refutation: Refutation<Premise>,
         budget: &Budget,
-    ) -> Result<Cause, Doubt> {
+    ) -> Result<Cause, Undecided> {
         let place = |it| if let Premise::Requirement(place) = it { Some(place) } else { None };
         let core = self.with_query(theory, goal, |query| {
             let formula_of = |premise| self.formula(premise, goal);
@@ -221,17 +221,17 @@ impl Prover<'_> {
         &self,
         solution: &Structure,
         may_be_smaller: bool,
-    ) -> Result<Compliance, Doubt> {
-        let trace: Trace = self.vocabulary.trace(solution).ok_or(Doubt::Solver)?;
+    ) -> Result<Compliance, Undecided> {
+        let trace: Trace = self.vocabulary.trace(solution).ok_or(Undecided::Solver)?;
         let (Question { signature, strings, requirements, property }, evaluator) =
             (self.question, Evaluator(&trace));
         for requirement in requirements {
-            if evaluator.breach(requirement).ok_or(Doubt::Solver)?.is_some() {
-                return Err(Doubt::Internal);
+            if evaluator.breach(requirement).ok_or(Undecided::Solver)?.is_some() {
+                return Err(Undecided::Internal);
             }
         }
         let Breach { time, values } =
-            evaluator.breach(property).ok_or(Doubt::Solver)?.ok_or(Doubt::Internal)?;
+            evaluator.breach(property).ok_or(Undecided::Solver)?.ok_or(Undecided::Internal)?;
         // Strings that no policy names only have to differ from all others.
         let mut spare = (1..).map(|number| format!("s{number}")).filter(|text| !strings.has(text));
         let mut invented: FxHashMap<Int, String> = FxHashMap::default();

@@ -10,7 +10,7 @@ mod signature;
 mod syntax;
 mod translate;
 
-pub(crate) use comply::{Compliance, Hollow, Question};
+pub(crate) use comply::{Compliance, Question, Vacuity};
 pub(crate) use evaluate::Breach;
 pub(crate) use model::{Policy, Run, Strings, Value};
 pub(crate) use resolve::read_policy;

@@ -5,18 +5,18 @@ use serde_json::{Map, Value, json};
 
 use super::json as wire;
 use crate::analysis::assist::argue::{
-    Argument, Polarity, Poll, Requirement, Score, Scores, Verdict,
+    Argument, Opinion, Polarity, Poll, Requirement, Score, Scores,
 };
 use crate::base::escape::visible;
 
 const WIDTH: usize = 100;
 
-fn word(verdict: Verdict) -> &'static str {
+fn word(verdict: Opinion) -> &'static str {
     match verdict {
-        Verdict::Satisfied => "satisfied",
-        Verdict::NotSatisfied => "not satisfied",
-        Verdict::Inconsistent => "inconsistent",
-        Verdict::NoAnswer => "no answer",
+        Opinion::Satisfied => "satisfied",
+        Opinion::NotSatisfied => "not satisfied",
+        Opinion::Inconsistent => "inconsistent",
+        Opinion::NoAnswer => "no answer",
     }
 }
 
@@ -63,7 +63,7 @@ pub(crate) fn text(all: &[(Requirement, Argument)], shows_all: bool) -> String {
         lines.push(String::new());
     }
     let tally =
-        [Verdict::Satisfied, Verdict::NotSatisfied, Verdict::Inconsistent, Verdict::NoAnswer]
+        [Opinion::Satisfied, Opinion::NotSatisfied, Opinion::Inconsistent, Opinion::NoAnswer]
             .map(|kind| (all.iter().filter(|(_, it)| it.verdict() == kind).count(), word(kind)));
     let tally = tally.iter().filter(|(n, _)| *n > 0).map(|(n, word)| format!("{n} {word}"));
     lines.push(format!("In a language model's opinion, not proved: {}.\n", tally.format(", ")));

@@ -11,7 +11,7 @@ use super::text::Layout;
 use crate::analysis::explain::{Diagnosis, Entry, Kind, Row, Timeline, clock};
 use crate::base::escape::visible;
 use crate::base::wording::{count, list};
-use crate::mfotl::{Breach, Compliance, Hollow, Question, Run, Value};
+use crate::mfotl::{Breach, Compliance, Question, Run, Vacuity, Value};
 
 const VERSION: u32 = 1;
 
@@ -36,7 +36,7 @@ pub(crate) fn text(question: &Question, answer: &Compliance, layout: &Layout) ->
         list(places.iter().map(|&it| visible(&question.requirements[it].name)), "and")
     };
     let diagnosis = match answer {
-        Compliance::Holds { because, may_be_smaller, hollow, .. } => {
+        Compliance::Holds { because, may_be_smaller, vacuity, .. } => {
             let story = match &because[..] {
                 [] => "It is true of every trace, whatever the requirements say.".to_owned(),
                 some => format!("It follows from {}, in every trace of any size.", names(some)),
@@ -45,18 +45,18 @@ pub(crate) fn text(question: &Question, answer: &Compliance, layout: &Layout) ->
             if *may_be_smaller {
                 diagnosis.note("a search was cut short, so some of these may not be needed");
             }
-            diagnosis.story += &match hollow {
-                Some(Hollow::Contradiction(blamed)) => format!(
+            diagnosis.story += &match vacuity {
+                Some(Vacuity::Contradiction(blamed)) => format!(
                     " But that is only because the requirements contradict one another: no trace meets {}.",
                     names(blamed)
                 ),
-                Some(Hollow::NoSubject(none)) if none.is_empty() => {
+                Some(Vacuity::NoSubject(none)) if none.is_empty() => {
                     " But that is only because its subject can never happen.".to_owned()
                 }
-                Some(Hollow::NoSubject(blamed)) if blamed != because => {
+                Some(Vacuity::NoSubject(blamed)) if blamed != because => {
                     format!(" But its subject can never happen under {}.", names(blamed))
                 }
-                Some(Hollow::NoSubject(blamed)) => {
+                Some(Vacuity::NoSubject(blamed)) => {
                     format!(
                         " But that is only because its subject can never happen under {}.",
                         names(blamed)
@@ -69,7 +69,7 @@ pub(crate) fn text(question: &Question, answer: &Compliance, layout: &Layout) ->
         Compliance::Violated { run, breach, may_be_smaller } => {
             violated(name, run, breach, *may_be_smaller)
         }
-        Compliance::Unknown { doubt, none_up_to } => {
+        Compliance::Unknown { why, none_up_to } => {
             let story = none_up_to.map_or(String::new(), |most| {
                 format!(
                     "There is no counterexample of up to {}. There may be a larger one.",
@@ -78,7 +78,7 @@ pub(crate) fn text(question: &Question, answer: &Compliance, layout: &Layout) ->
             });
             let title = format!("could not decide whether {name} holds");
             let mut diagnosis = Diagnosis::new(Kind::Unknown, "unknown", title, story);
-            diagnosis.advise(*doubt);
+            diagnosis.advise(*why);
             diagnosis
         }
     };
@@ -150,13 +150,13 @@ pub(crate) fn to_json<'a>(question: &Question, answer: &'a Compliance) -> String
             .collect()
     };
     let mut document = match answer {
-        Compliance::Holds { because, may_be_smaller, hollow, .. } => json!({
+        Compliance::Holds { because, may_be_smaller, vacuity, .. } => json!({
             "verdict": "holds",
             "because": named(because),
             "may_be_smaller": may_be_smaller,
-            "vacuous": hollow.as_ref().map(|hollow| match hollow {
-                Hollow::Contradiction(blamed) => json!({"kind": "contradiction", "because": named(blamed)}),
-                Hollow::NoSubject(blamed) => json!({"kind": "no-subject", "because": named(blamed)}),
+            "vacuous": vacuity.as_ref().map(|vacuity| match vacuity {
+                Vacuity::Contradiction(blamed) => json!({"kind": "contradiction", "because": named(blamed)}),
+                Vacuity::NoSubject(blamed) => json!({"kind": "no-subject", "because": named(blamed)}),
             }),
         }),
         Compliance::Violated { run, breach, may_be_smaller } => {
@@ -175,8 +175,8 @@ pub(crate) fn to_json<'a>(question: &Question, answer: &'a Compliance) -> String
                 violation: Violation { time: breach.time, values: values.collect() },
             });
         }
-        Compliance::Unknown { doubt, none_up_to } => {
-            json!({"verdict": "unknown", "reason": Reason::of(*doubt), "none_up_to": none_up_to})
+        Compliance::Unknown { why, none_up_to } => {
+            json!({"verdict": "unknown", "reason": Reason::of(*why), "none_up_to": none_up_to})
         }
     };
     (document["version"], document["property"]) =

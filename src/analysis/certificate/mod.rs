@@ -16,14 +16,14 @@ use crate::sleec::trace::{Ending, Replayer};
 use names::Names;
 
 /// Writes and checks the proofs of one specification.
-pub(crate) struct Notary<'s> {
+pub(crate) struct Certifier<'s> {
     translation: Translation<'s>,
     names: Names<'s>,
 }
 
-impl<'s> Notary<'s> {
+impl<'s> Certifier<'s> {
     pub fn new(spec: &'s Spec) -> Self {
-        Notary { translation: Translation::new(spec), names: Names::new(spec) }
+        Certifier { translation: Translation::new(spec), names: Names::new(spec) }
     }
 
     /// The claim as a proof states it, on one line.

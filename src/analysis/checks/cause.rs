@@ -1,12 +1,12 @@
 //! Cuts the inputs of a refutation down to a minimal cause, and has its proof checked.
 
 use super::engine::{Engine, Reply};
-use super::findings::{Cause, Grounds};
+use super::findings::{Cause, Certificate};
 use super::graph::Link;
 use super::question::{Goal, Scope};
 use crate::analysis::certificate::Claim;
 use crate::analysis::translate::{Clause, Premise};
-use crate::base::unknown::Doubt;
+use crate::base::unknown::Undecided;
 use crate::logic::solve::{Certified, Refutation};
 use crate::sleec::spec::RuleId;
 
@@ -76,16 +76,16 @@ impl Engine<'_> {
     }
 
     /// The checked proof of a claim. `None` if Z3 refuted the query and the proof took too long.
-    pub(super) fn grounds(
+    pub(super) fn certificate(
         &self,
         claim: Claim,
         refutation: &Refutation<Premise>,
-    ) -> Result<Option<Box<Grounds>>, Doubt> {
+    ) -> Result<Option<Box<Certificate>>, Undecided> {
         let formula_of = |premise| self.formulas.translation.formula(premise, claim.situation());
         Ok(self.certify(refutation, formula_of)?.map(|Certified { proof, origins }| {
             let mut involved: Vec<_> = origins.into_iter().filter_map(Clause::of).collect();
             involved.sort_unstable();
-            Box::new(Grounds { claim, proof, involved })
+            Box::new(Certificate { claim, proof, involved })
         }))
     }
 }

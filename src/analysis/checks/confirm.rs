@@ -8,7 +8,7 @@ use super::question::{Constraint, Goal, Scope};
 use super::shrink::shrink;
 use crate::analysis::certificate::Claim;
 use crate::analysis::translate::Premise;
-use crate::base::unknown::Doubt;
+use crate::base::unknown::Undecided;
 use crate::logic::solve::Refutation;
 use crate::sleec::spec::RuleId;
 use crate::sleec::trace::{Ending, Trace};
@@ -28,8 +28,9 @@ impl Engine<'_> {
         mut situation: Trace,
         used: &[RuleId],
         constraints: &[Constraint],
-    ) -> Result<Confirmation, Doubt> {
-        let mut refutation = self.refute_continuations(&situation, used)?.ok_or(Doubt::Internal)?;
+    ) -> Result<Confirmation, Undecided> {
+        let mut refutation =
+            self.refute_continuations(&situation, used)?.ok_or(Undecided::Internal)?;
         let mut rules = used.to_vec();
         for &rule in used.iter().rev() {
             let rest = without(&rules, rule);
@@ -55,15 +56,16 @@ impl Engine<'_> {
         };
         let smallest = shrink(situation.clone(), &still_shows);
         if smallest != situation {
-            refutation = self.refute_continuations(&smallest, &rules)?.ok_or(Doubt::Internal)?;
+            refutation =
+                self.refute_continuations(&smallest, &rules)?.ok_or(Undecided::Internal)?;
         }
         let minimised = self.minimise(Goal::Continue(&smallest), refutation, &rules);
         let claim = Claim::Conflict { rules, situation: smallest.clone() };
-        let grounds = self.grounds(claim, &minimised.refutation)?;
+        let certificate = self.certificate(claim, &minimised.refutation)?;
         Ok(Confirmation::Conflict(Conflict {
             cause: minimised.cause,
             situation: smallest,
-            grounds,
+            certificate,
             allowed: None,
             more_situations: Vec::new(),
         }))
@@ -73,7 +75,7 @@ impl Engine<'_> {
         &self,
         situation: &Trace,
         rules: &[RuleId],
-    ) -> Result<Option<Refutation<Premise>>, Doubt> {
+    ) -> Result<Option<Refutation<Premise>>, Undecided> {
         if rules.is_empty() {
             // A situation satisfies the relations, and so is its own continuation.
             return Ok(None);

@@ -13,7 +13,7 @@ use super::shrink::shrink;
 use super::stats::Stopwatches;
 use crate::analysis::translate::{Clash, Premise};
 use crate::base::budget::{Budget, Effort, Stop};
-use crate::base::unknown::Doubt;
+use crate::base::unknown::Undecided;
 use crate::base::workers;
 use crate::logic::fol::{Formula, Structure};
 use crate::logic::solve::{self, Certified, Input, Query, Refutation, Theory};
@@ -80,7 +80,7 @@ impl<'e> Engine<'e> {
     }
 
     /// Is there a trace that reaches a goal and obeys what is in scope?
-    pub fn ask(&self, goal: Goal, scope: Scope) -> Result<Reply, Doubt> {
+    pub fn ask(&self, goal: Goal, scope: Scope) -> Result<Reply, Undecided> {
         self.ask_with(goal, scope, &[])
     }
 
@@ -90,7 +90,7 @@ impl<'e> Engine<'e> {
         goal: Goal,
         scope: Scope,
         constraints: &[Constraint],
-    ) -> Result<Reply, Doubt> {
+    ) -> Result<Reply, Undecided> {
         let no_situation = Trace::default();
         let situation =
             if let Goal::Continue(situation) = goal { situation } else { &no_situation };
@@ -219,7 +219,7 @@ impl<'e> Engine<'e> {
         &self,
         clash: &Clash,
         constraints: &[Constraint],
-    ) -> Result<Option<(Trace, Vec<RuleId>)>, Doubt> {
+    ) -> Result<Option<(Trace, Vec<RuleId>)>, Undecided> {
         let mut seeds =
             clash.rules.iter().flat_map(|&rule| Goal::Break(rule).events(self.spec)).collect_vec();
         let ties = &self.formulas.translation.ties;
@@ -260,7 +260,7 @@ impl<'e> Engine<'e> {
         &self,
         refutation: &Refutation<Premise>,
         formula_of: impl Fn(Premise) -> Formula,
-    ) -> Result<(), Doubt> {
+    ) -> Result<(), Undecided> {
         if refutation.is_from_z3 { Ok(()) } else { self.certify(refutation, formula_of).map(drop) }
     }
 
@@ -268,7 +268,7 @@ impl<'e> Engine<'e> {
         &self,
         refutation: &Refutation<Premise>,
         formula_of: impl Fn(Premise) -> Formula,
-    ) -> Result<Option<Certified<Premise>>, Doubt> {
+    ) -> Result<Option<Certified<Premise>>, Undecided> {
         let signature = &self.formulas.translation.vocabulary.signature;
         refutation.certify(signature, formula_of, &self.budget())
     }
@@ -306,9 +306,9 @@ impl<'e> Engine<'e> {
         solution: &Structure,
         slice: Option<&Slice>,
         situation: &Trace,
-    ) -> Result<Trace, Doubt> {
+    ) -> Result<Trace, Undecided> {
         let mut trace =
-            self.formulas.translation.vocabulary.trace(solution).ok_or(Doubt::Solver)?;
+            self.formulas.translation.vocabulary.trace(solution).ok_or(Undecided::Solver)?;
         let Some(slice) = slice.filter(|it| it.measures.len() < self.spec.measures.len()) else {
             return Ok(trace);
         };
@@ -365,10 +365,10 @@ impl<'e> Engine<'e> {
 }
 
 /// Whether a trace can be trusted, given the test that its replay has just passed or failed.
-fn verdict_on(replay: &Replay, passed: bool) -> Result<(), Doubt> {
+fn verdict_on(replay: &Replay, passed: bool) -> Result<(), Undecided> {
     match (replay.reader.overflowed(), passed && replay.trace.is_well_ordered()) {
-        (true, _) => Err(Doubt::Solver),
-        (false, false) => Err(Doubt::Internal),
+        (true, _) => Err(Undecided::Solver),
+        (false, false) => Err(Undecided::Internal),
         (false, true) => Ok(()),
     }
 }

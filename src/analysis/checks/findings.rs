@@ -5,7 +5,7 @@ use super::subject::Subject;
 use crate::analysis::certificate::Claim;
 use crate::analysis::translate::{Clause, Premise};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::unknown::Doubt;
+use crate::base::unknown::Undecided;
 use crate::logic::proof::Proof;
 use crate::sleec::spec::{RelationId, RuleId};
 use crate::sleec::trace::Trace;
@@ -14,7 +14,7 @@ use crate::sleec::trace::Trace;
 pub(crate) enum Verdict {
     Ok,
     Issue,
-    Unknown(Doubt),
+    Unknown(Undecided),
 }
 
 /// Rules and relations that give a verdict without the rest, each in file order.
@@ -28,7 +28,7 @@ pub(crate) struct Cause {
 
 /// A refutation that the proof checker has accepted.
 #[derive(Clone, Debug)]
-pub(crate) struct Grounds {
+pub(crate) struct Certificate {
     pub claim: Claim,
     pub proof: Proof<Premise>,
     /// The clauses of the file that take part in the proof, in file order.
@@ -42,7 +42,7 @@ pub(crate) struct Finding {
     /// The cause of a verdict that rests on there being no trace. It leaves out the subject itself.
     pub cause: Option<Cause>,
     /// The proof of the cause. It is missing if Z3 gave the verdict and the proof took too long.
-    pub grounds: Option<Box<Grounds>>,
+    pub certificate: Option<Box<Certificate>>,
     /// The trace that raises a concern or, on request, that settles any other verdict.
     pub trace: Option<Trace>,
     /// On request, other traces that differ in their events or in the defeaters that apply.
@@ -58,7 +58,7 @@ pub(crate) struct Conflict {
     pub cause: Cause,
     pub situation: Trace,
     pub more_situations: Vec<Trace>,
-    pub grounds: Option<Box<Grounds>>,
+    pub certificate: Option<Box<Certificate>>,
     /// The reason, if a comment allows it.
     pub allowed: Option<String>,
 }
@@ -77,8 +77,8 @@ pub(crate) struct Findings {
 impl Finding {
     /// A verdict with no evidence yet.
     pub(super) fn bare(subject: Subject, verdict: Verdict) -> Finding {
-        let (cause, grounds, trace, more_traces, allowed) = Default::default();
-        Finding { subject, verdict, cause, grounds, trace, more_traces, allowed }
+        let (cause, certificate, trace, more_traces, allowed) = Default::default();
+        Finding { subject, verdict, cause, certificate, trace, more_traces, allowed }
     }
 
     /// Whether it is an issue that no comment allows.

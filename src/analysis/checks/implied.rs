@@ -7,7 +7,7 @@ use super::findings::Cause;
 use super::graph::Link;
 use super::question::{Goal, Scope};
 use super::settings::{Control, Settings};
-use crate::base::unknown::Doubt;
+use crate::base::unknown::Undecided;
 use crate::sleec::spec::Spec;
 use crate::sleec::trace::{Ending, Trace};
 
@@ -20,7 +20,7 @@ pub(crate) enum Implication {
         /// The item is neither met nor broken: a fallback lacks its hand-over state.
         lacks_hand_over: bool,
     },
-    Unknown(Doubt),
+    Unknown(Undecided),
 }
 
 /// Decides for each item whether every trace that obeys `given` obeys it too, on the current pool.
@@ -52,7 +52,7 @@ impl Engine<'_> {
             reply = self.ask(goal, given);
         }
         match reply {
-            Err(doubt) => Implication::Unknown(doubt),
+            Err(why) => Implication::Unknown(why),
             Ok(Reply::Trace(trace)) => {
                 let trace = self.smallest(trace, goal, given, &[]);
                 let replay = self.replayer.replay(&trace, Ending::Closed);
@@ -64,8 +64,8 @@ impl Engine<'_> {
                 let minimised = self.minimise(goal, refutation, &[]);
                 match self.certify(&minimised.refutation, |premise| self.formula(premise, goal)) {
                     Ok(Some(_)) => Implication::Holds(minimised.cause),
-                    Ok(None) => Implication::Unknown(Doubt::Timeout),
-                    Err(doubt) => Implication::Unknown(doubt),
+                    Ok(None) => Implication::Unknown(Undecided::Timeout),
+                    Err(why) => Implication::Unknown(why),
                 }
             }
         }

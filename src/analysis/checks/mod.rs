@@ -28,7 +28,7 @@ mod warnings;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub(crate) use findings::{Cause, Conflict, Finding, Findings, Grounds, Verdict};
+pub(crate) use findings::{Cause, Certificate, Conflict, Finding, Findings, Verdict};
 pub(crate) use graph::Link;
 pub(crate) use implied::{Implication, implications};
 pub(crate) use settings::{Control, Settings};

@@ -9,7 +9,7 @@ use super::question::{Goal, Scope};
 use super::settings::{Control, Settings};
 use super::shrink::shrink;
 use crate::analysis::translate::Premise;
-use crate::base::unknown::Doubt;
+use crate::base::unknown::Undecided;
 use crate::logic::solve::Refutation;
 use crate::sleec::scenario::{Expectation, Inquiry, Outlook, Probe, Scenario};
 use crate::sleec::spec::{EventId, Spec};
@@ -99,7 +99,11 @@ impl Engine<'_> {
         Answer { scenario, possible, counts_on, outlook: None, expectations }
     }
 
-    fn check_refutation(&self, goal: Goal, refutation: &Refutation<Premise>) -> Result<(), Doubt> {
+    fn check_refutation(
+        &self,
+        goal: Goal,
+        refutation: &Refutation<Premise>,
+    ) -> Result<(), Undecided> {
         self.make_sure(refutation, |premise| self.formula(premise, goal))
     }
 
@@ -126,7 +130,7 @@ impl Engine<'_> {
                     Ok(Judgement { cause: Some(minimised.cause), ..Verdict::Issue.into() })
                 }
             });
-        judged.unwrap_or_else(|doubt| Verdict::Unknown(doubt).into())
+        judged.unwrap_or_else(|why| Verdict::Unknown(why).into())
     }
 
     /// Shrinking moves a trace to time 0, so an empty state before it keeps the scenario's times.

@@ -58,7 +58,7 @@ impl Engine<'_> {
             return finding(false);
         }
         match self.ask(goal, scope) {
-            Err(doubt) => Finding::bare(subject, Verdict::Unknown(doubt)),
+            Err(why) => Finding::bare(subject, Verdict::Unknown(why)),
             Ok(Reply::Trace(trace)) => {
                 let is_wanted = a_trace_is_an_issue || self.settings.witnesses;
                 let trace = is_wanted.then(|| self.smallest(trace, goal, scope, &[]));
@@ -76,13 +76,13 @@ impl Engine<'_> {
                 };
                 let mut minimised = self.minimise(goal, refutation, itself.as_slice());
                 minimised.cause.rules.retain(|&rule| Some(rule) != itself);
-                match self.grounds(claim.clone(), &minimised.refutation) {
-                    Ok(grounds) => Finding {
+                match self.certificate(claim.clone(), &minimised.refutation) {
+                    Ok(certificate) => Finding {
                         cause: Some(minimised.cause),
-                        grounds,
+                        certificate,
                         ..finding(!a_trace_is_an_issue)
                     },
-                    Err(doubt) => Finding::bare(subject, Verdict::Unknown(doubt)),
+                    Err(why) => Finding::bare(subject, Verdict::Unknown(why)),
                 }
             }
         }

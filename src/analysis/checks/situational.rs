@@ -14,7 +14,7 @@ use super::findings::{Conflict, Verdict};
 use super::opposition::{Opposition, Root};
 use super::subject::Check;
 use crate::analysis::translate::Clash;
-use crate::base::unknown::Doubt;
+use crate::base::unknown::Undecided;
 use crate::sleec::spec::{EventId, RuleId};
 
 /// A search gives up after so many clashes that are no conflicts and that it cannot rule out.
@@ -26,7 +26,7 @@ pub(super) struct Conflicts {
     pub found: Vec<Conflict>,
     /// For each rule, the places in `found` of its conflicts.
     of_rule: FxHashMap<RuleId, Vec<usize>>,
-    doubts: FxHashMap<RuleId, Doubt>,
+    undecided: FxHashMap<RuleId, Undecided>,
 }
 
 /// A search among some rules for conflicts in which a firing of the root has no way out.
@@ -47,14 +47,14 @@ impl Search {
 #[derive(Default)]
 struct SearchResult {
     conflicts: Vec<Conflict>,
-    doubts: Vec<(RuleId, Doubt)>,
+    undecided: Vec<(RuleId, Undecided)>,
 }
 
 impl Conflicts {
     pub fn verdict(&self, rule: RuleId) -> Verdict {
-        match self.doubts.get(&rule) {
+        match self.undecided.get(&rule) {
             _ if self.of_rule.contains_key(&rule) => Verdict::Issue,
-            Some(&doubt) => Verdict::Unknown(doubt),
+            Some(&why) => Verdict::Unknown(why),
             None => Verdict::Ok,
         }
     }
@@ -79,8 +79,8 @@ impl Conflicts {
         self.of_rule.clear();
         for result in results {
             all.extend(result.conflicts);
-            for (rule, doubt) in result.doubts {
-                self.doubts.entry(rule).or_insert(doubt);
+            for (rule, why) in result.undecided {
+                self.undecided.entry(rule).or_insert(why);
             }
         }
         all.sort_by_key(|conflict| conflict.cause.rules.len());
@@ -139,8 +139,8 @@ impl Engine<'_> {
             let (mut result, rules) = (SearchResult::default(), &search.rules);
             let known = conflicts.within(rules).cloned().collect();
             let run = || self.search(search, known, &mut result);
-            if let Err(doubt) = self.stopwatches.time(Some(Check::Situational), run) {
-                result.doubts.extend(rules.iter().map(|&rule| (rule, doubt)));
+            if let Err(why) = self.stopwatches.time(Some(Check::Situational), run) {
+                result.undecided.extend(rules.iter().map(|&rule| (rule, why)));
             }
             result
         });
@@ -153,7 +153,7 @@ impl Engine<'_> {
         &Search { root, ref rules, depth }: &Search,
         mut known: Vec<Vec<RuleId>>,
         result: &mut SearchResult,
-    ) -> Result<(), Doubt> {
+    ) -> Result<(), Undecided> {
         let last_events = self.last_events(rules);
         let (mut needed, mut passed_over) = (Vec::new(), Vec::new());
         let budget = self.budget();
@@ -181,9 +181,9 @@ impl Engine<'_> {
                     needed = needed.into_iter().unique().collect();
                     if needed.len() == before {
                         if passed_over.len() == MOST_PASSED_OVER {
-                            return Err(Doubt::Bound);
+                            return Err(Undecided::Bound);
                         }
-                        result.doubts.extend(used.iter().map(|&rule| (rule, Doubt::Bound)));
+                        result.undecided.extend(used.iter().map(|&rule| (rule, Undecided::Bound)));
                         passed_over.push(used);
                     }
                 }

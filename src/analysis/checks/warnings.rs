@@ -9,7 +9,7 @@ use super::question::{Goal, Scope, overruled_by_none};
 use super::settings::{Control, Settings};
 use super::subject::Check;
 use crate::base::diagnostic::{Code, Diagnostic, quote};
-use crate::base::unknown::Doubt;
+use crate::base::unknown::Undecided;
 use crate::sleec::obligation::Node;
 use crate::sleec::spec::{Condition, ConditionKind, EventId, Moment, RelationId, Spec};
 
@@ -55,7 +55,7 @@ impl Engine<'_> {
         self.try_to_rule_out(moment).ok().flatten()
     }
 
-    fn try_to_rule_out(&self, moment: &Moment) -> Result<Option<Vec<RelationId>>, Doubt> {
+    fn try_to_rule_out(&self, moment: &Moment) -> Result<Option<Vec<RelationId>>, Undecided> {
         let goal = Goal::Reach(moment);
         let Reply::NoTrace(refutation) = self.ask(goal, RELATIONS_ALONE)? else { return Ok(None) };
         let minimised = self.minimise(goal, refutation, &[]);
@@ -138,7 +138,7 @@ pub(crate) fn impossible_events(
     spec: &Spec,
     settings: &Settings,
     control: Control,
-) -> Result<Option<Vec<EventId>>, Doubt> {
+) -> Result<Option<Vec<EventId>>, Undecided> {
     with_engine(spec, settings, control, |engine| {
         let is_ruled_out = |event| {
             engine.try_to_rule_out(&Moment { event, conditions: Vec::new() }).map(|it| it.is_some())

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Diagnosis, Explainer, Mark};
-use crate::analysis::checks::{Cause, Check, Grounds, Subject};
+use crate::analysis::checks::{Cause, Certificate, Check, Subject};
 use crate::analysis::translate::{Clause, Role};
 use crate::base::source::Span;
 use crate::sleec::spec::{Item, RuleId};
@@ -52,8 +52,8 @@ fn label(role: Role, part: Part) -> &'static str {
 }
 
 /// The clauses of a proof that lie in a span.
-pub(super) fn clauses_in(grounds: Option<&Grounds>, span: Span) -> &[Clause] {
-    let all = grounds.map_or(&[][..], |grounds| &grounds.involved);
+pub(super) fn clauses_in(certificate: Option<&Certificate>, span: Span) -> &[Clause] {
+    let all = certificate.map_or(&[][..], |certificate| &certificate.involved);
     let from = &all[all.partition_point(|clause| clause.span.start < span.start)..];
     &from[..from.partition_point(|clause| clause.span.start < span.end)]
 }
@@ -85,7 +85,7 @@ impl<'s> Explainer<'s> {
         &self,
         subject: Option<Subject>,
         cause: &Cause,
-        grounds: &Grounds,
+        certificate: &Certificate,
     ) -> Vec<Involved<'s>> {
         let involved =
             self.participants(subject, cause).into_iter().flat_map(|(span, item, part)| {
@@ -94,15 +94,16 @@ impl<'s> Explainer<'s> {
                     label: label(clause.role, part),
                     item,
                 };
-                clauses_in(Some(grounds), span).iter().map(labelled)
+                clauses_in(Some(certificate), span).iter().map(labelled)
             });
         involved.sorted_by_key(|involved| involved.clause).collect()
     }
 
     /// Whether the proof rests on what a rule asks, and not only on when it fires.
-    pub(super) fn response_matters(&self, rule: RuleId, grounds: Option<&Grounds>) -> bool {
+    pub(super) fn response_matters(&self, rule: RuleId, certificate: Option<&Certificate>) -> bool {
         let is_response = |clause: &Clause| !matches!(clause.role, Role::Trigger | Role::Condition);
-        grounds.is_none() || clauses_in(grounds, self.spec[rule].item.span).iter().any(is_response)
+        certificate.is_none()
+            || clauses_in(certificate, self.spec[rule].item.span).iter().any(is_response)
     }
 
     /// Underlines the clauses that take part, in each item that the diagnosis does not show yet.
@@ -111,7 +112,7 @@ impl<'s> Explainer<'s> {
         diagnosis: &mut Diagnosis,
         subject: Option<Subject>,
         cause: &Cause,
-        grounds: Option<&Grounds>,
+        certificate: Option<&Certificate>,
     ) {
         diagnosis.add_rules(cause.rules.iter().copied().chain(subject.and_then(Subject::rule)));
         let participants = self.participants(subject, cause);
@@ -140,7 +141,8 @@ impl<'s> Explainer<'s> {
                 is_primary,
             };
             // An `until` with no limit before it is its own time limit.
-            let clauses = clauses_in(grounds, span).iter().rev().dedup_by(|a, b| a.span == b.span);
+            let clauses =
+                clauses_in(certificate, span).iter().rev().dedup_by(|a, b| a.span == b.span);
             let clauses = clauses.collect_vec().into_iter().rev().collect_vec();
             let (drawn, rest) = clauses.split_at(clauses.len().min(MOST_CLAUSES));
             diagnosis.marks.extend(drawn.iter().map(|it| mark(it.span, label(it.role, part))));

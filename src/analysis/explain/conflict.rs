@@ -25,7 +25,7 @@ struct ClashingDuty<'t> {
 
 impl Explainer<'_> {
     pub(super) fn conflict(&self, conflict: &Conflict) -> Diagnosis {
-        let Conflict { cause, situation, grounds, .. } = conflict;
+        let Conflict { cause, situation, certificate, .. } = conflict;
         let names = self.english.rule_names(&cause.rules);
         let title = match cause.rules.len() {
             1 => format!("{names} cannot always be obeyed"),
@@ -33,7 +33,7 @@ impl Explainer<'_> {
             _ => format!("{names} cannot always all be obeyed"),
         };
         let mut diagnosis = Diagnosis::issue(Check::Situational, title, self.clash(conflict));
-        self.mark_clauses(&mut diagnosis, None, cause, grounds.as_deref());
+        self.mark_clauses(&mut diagnosis, None, cause, certificate.as_deref());
         let heading = "after this, a rule is broken whatever happens next";
         let examples = [situation].into_iter().chain(&conflict.more_situations).collect_vec();
         let timeline = |heading, situation| {
@@ -92,12 +92,12 @@ impl Explainer<'_> {
 
     /// The duties that are still in force at the end of the situation, demands first.
     fn clashing<'t>(&self, conflict: &Conflict, replay: &Replay<'t>) -> Vec<ClashingDuty<'t>> {
-        let (grounds, now) = (conflict.grounds.as_deref(), i128::from(replay.trace.end()));
+        let (certificate, now) = (conflict.certificate.as_deref(), i128::from(replay.trace.end()));
         let takes_part = |it: &Instance| {
             let is_over = !it.duty.is_demand() && it.window.to.is_some_and(|end| end < now);
             it.standing == Standing::Open
                 && !is_over
-                && (grounds.is_none() || !clauses_in(grounds, it.duty.head).is_empty())
+                && (certificate.is_none() || !clauses_in(certificate, it.duty.head).is_empty())
         };
         let mut clashing = Vec::new();
         for &rule in &conflict.cause.rules {

@@ -41,11 +41,11 @@ pub(crate) fn diagnoses(direction: &Direction) -> Vec<Diagnosis> {
                 let story = why + &other.english.given(&cause.relations);
                 Diagnosis::new(Kind::Ok, "implied", title, story)
             }
-            Implication::Unknown(doubt) => {
+            Implication::Unknown(why) => {
                 let title =
                     format!("could not decide whether {name} follows from the {other_side} file");
                 let mut diagnosis = Diagnosis::new(Kind::Unknown, "unknown", title, says);
-                diagnosis.advise(*doubt);
+                diagnosis.advise(*why);
                 diagnosis
             }
             Implication::Fails { trace, lacks_hand_over } => {

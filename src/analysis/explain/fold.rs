@@ -128,7 +128,12 @@ impl Explainer<'_> {
     pub(super) fn mark_group(&self, diagnosis: &mut Diagnosis, group: &[Refuted]) {
         for Refuted { finding, cause } in group {
             diagnosis.subjects.push(finding.subject);
-            self.mark_clauses(diagnosis, Some(finding.subject), cause, finding.grounds.as_deref());
+            self.mark_clauses(
+                diagnosis,
+                Some(finding.subject),
+                cause,
+                finding.certificate.as_deref(),
+            );
         }
     }
 }

@@ -5,7 +5,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
 use super::Explainer;
-use crate::analysis::checks::{Cause, Finding, Grounds};
+use crate::analysis::checks::{Cause, Certificate, Finding};
 use crate::logic::fol::End;
 use crate::logic::proof::Step;
 use crate::sleec::spec::{Behaviour, RuleId};
@@ -17,7 +17,7 @@ impl Explainer<'_> {
     /// The rules whose responses leave no way out: the cause, and maybe the rule itself.
     pub(super) fn culprits(&self, finding: &Finding, cause: &Cause) -> Vec<RuleId> {
         let itself = finding.subject.rule();
-        let itself = itself.filter(|&it| self.response_matters(it, finding.grounds.as_deref()));
+        let itself = itself.filter(|&it| self.response_matters(it, finding.certificate.as_deref()));
         cause.rules.iter().copied().chain(itself).sorted().collect()
     }
 
@@ -27,7 +27,7 @@ impl Explainer<'_> {
         let culprits = self.culprits(finding, cause);
         let story = if culprits.is_empty() {
             format!("{name} applies when {trigger}, and that can never be.")
-        } else if let Some(endless) = self.endless(&culprits, finding.grounds.as_deref()) {
+        } else if let Some(endless) = self.endless(&culprits, finding.certificate.as_deref()) {
             format!("Once {trigger}, {endless}")
         } else if !culprits.contains(&rule) {
             let others = self.spell_out(&cause.rules);
@@ -45,11 +45,11 @@ impl Explainer<'_> {
     pub(super) fn why_impossible(
         &self,
         behaviour: &Behaviour,
-        grounds: Option<&Grounds>,
+        certificate: Option<&Certificate>,
         cause: &Cause,
     ) -> String {
         let what = self.english.behaviour(behaviour);
-        let story = match self.endless(&cause.rules, grounds) {
+        let story = match self.endless(&cause.rules, certificate) {
             Some(endless) => format!("If {what}, {endless}"),
             None if cause.rules.is_empty() => {
                 format!("Whatever the rules say, it can never be that {what}.")
@@ -71,8 +71,8 @@ impl Explainer<'_> {
     }
 
     /// Says which rules set one another off, if the proof rests on there being a last event.
-    fn endless(&self, rules: &[RuleId], grounds: Option<&Grounds>) -> Option<String> {
-        grounds?.proof.steps.iter().find(|step| matches!(step, Step::Finite(_, End::Last)))?;
+    fn endless(&self, rules: &[RuleId], certificate: Option<&Certificate>) -> Option<String> {
+        certificate?.proof.steps.iter().find(|step| matches!(step, Step::Finite(_, End::Last)))?;
         let demands = |rule: RuleId| {
             let demanded = self.spec[rule].norm.demands();
             let trigger = self.spec[rule].trigger.event.id;

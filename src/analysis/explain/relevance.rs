@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Explainer;
 use super::clauses::clauses_in;
-use crate::analysis::checks::{Conflict, Grounds, Link, Subject};
+use crate::analysis::checks::{Certificate, Conflict, Link, Subject};
 use crate::sleec::obligation::{Course, Instance, Standing};
 use crate::sleec::scenario::Scenario;
 use crate::sleec::spec::{Condition, EventId, MeasureId, RuleId, Trigger};
@@ -54,19 +54,20 @@ impl Explainer<'_> {
 
     pub fn relevance_to_conflict(&self, conflict: &Conflict, situation: &Trace) -> Relevance {
         let replay = self.replayer.replay(situation, Ending::Open);
-        let grounds = conflict.grounds.as_deref().filter(|_| *situation == conflict.situation);
+        let certificate =
+            conflict.certificate.as_deref().filter(|_| *situation == conflict.situation);
         let mut relevance = Relevance::default();
         for &rule in &conflict.cause.rules {
             let trigger = &self.spec[rule].trigger;
             let mut courses: Vec<_> = replay.courses(rule).collect();
             while let Some(course) = courses.pop() {
-                relevance.add(trigger, &course, grounds);
+                relevance.add(trigger, &course, certificate);
                 let fallback = |it| fallback_by_now(it, course.fired, &replay);
                 courses.extend(course.obligations.iter().filter_map(fallback));
             }
             let guarded = trigger.condition.as_ref().filter(|_| self.spec[rule].is_guard());
             if let Some((condition, last)) = guarded.zip(situation.states.last()) {
-                relevance.add_condition(condition, last, grounds);
+                relevance.add_condition(condition, last, certificate);
             }
         }
         for &relation in &conflict.cause.relations {
@@ -138,14 +139,14 @@ impl Relevance {
         self.read_in(state).chain(state.measures.iter().map(|&(measure, _)| measure)).collect()
     }
 
-    fn add(&mut self, trigger: &Trigger, course: &Course, grounds: Option<&Grounds>) {
+    fn add(&mut self, trigger: &Trigger, course: &Course, certificate: Option<&Certificate>) {
         self.events.insert(trigger.event.id);
-        trigger.condition.iter().for_each(|it| self.add_condition(it, course.fired, grounds));
+        trigger.condition.iter().for_each(|it| self.add_condition(it, course.fired, certificate));
         for ruling in &course.rulings {
             // Defeaters before the one that decides are overruled, whatever they say.
             let deciding = ruling.deciding.map_or(0, |defeater| defeater.span.start);
             for defeater in ruling.defeaters.iter().filter(|it| it.span.start >= deciding) {
-                self.add_condition(&defeater.condition, ruling.at, grounds);
+                self.add_condition(&defeater.condition, ruling.at, certificate);
             }
         }
         for obligation in &course.obligations {
@@ -157,10 +158,15 @@ impl Relevance {
     }
 
     /// With a proof, only the atoms that it uses count.
-    fn add_condition(&mut self, condition: &Condition, state: &State, grounds: Option<&Grounds>) {
+    fn add_condition(
+        &mut self,
+        condition: &Condition,
+        state: &State,
+        certificate: Option<&Certificate>,
+    ) {
         let mut read = Vec::new();
         for atom in condition.atoms() {
-            if grounds.is_none() || !clauses_in(grounds, atom.span).is_empty() {
+            if certificate.is_none() || !clauses_in(certificate, atom.span).is_empty() {
                 atom.add_measures(&mut read);
             }
         }

@@ -157,10 +157,10 @@ impl Explainer<'_> {
         let new = |kind, title, story| {
             pointing_at(answer.scenario.span, Diagnosis::new(kind, "scenario", title, story))
         };
-        if let Verdict::Unknown(doubt) = *verdict {
+        if let Verdict::Unknown(why) = *verdict {
             let title = format!("whether the rules can be obeyed in {name}");
             let mut diagnosis = new(Kind::Unknown, title, String::new());
-            diagnosis.advise(doubt);
+            diagnosis.advise(why);
             return diagnosis;
         }
         let Some(cause) = cause else {
@@ -213,8 +213,8 @@ impl Explainer<'_> {
         } else {
             format!("in that time, counted from {now}")
         };
-        if let Verdict::Unknown(doubt) = judgement.verdict {
-            diagnosis.advise(doubt);
+        if let Verdict::Unknown(why) = judgement.verdict {
+            diagnosis.advise(why);
         }
         if let Some(trace) = &judgement.trace {
             let verb = if is_demand { "does not happen" } else { "happens" };

@@ -4,20 +4,20 @@ use itertools::Itertools;
 
 use super::{Detail, Diagnosis, Explainer, Kind};
 use crate::analysis::checks::{Check, Finding, Verdict};
-use crate::base::unknown::Doubt;
+use crate::base::unknown::Undecided;
 use crate::sleec::spec::RuleId;
 use crate::sleec::trace::{Ending, Trace};
 
 impl Explainer<'_> {
     /// The sentences for one finding, if it has a cause or is a raised concern.
     pub fn story(&self, finding: &Finding) -> Option<String> {
-        let Finding { subject, cause, grounds, .. } = finding;
+        let Finding { subject, cause, certificate, .. } = finding;
         Some(match (subject.rule(), subject.behaviour(self.spec), cause) {
             (Some(rule), _, Some(cause)) if subject.check == Check::Vacuous => {
                 self.why_vacuous(rule, finding, cause)
             }
             (Some(rule), _, Some(cause)) => self.why_redundant(&[rule], cause),
-            (_, Some(it), Some(cause)) => self.why_impossible(it, grounds.as_deref(), cause),
+            (_, Some(it), Some(cause)) => self.why_impossible(it, certificate.as_deref(), cause),
             (_, Some(concern), None) if finding.verdict == Verdict::Issue => {
                 let what = self.english.behaviour(concern);
                 format!("With every rule obeyed, it can be that {what}.")
@@ -27,7 +27,7 @@ impl Explainer<'_> {
     }
 
     pub(super) fn on_its_own(&self, finding: &Finding, detail: Detail) -> Option<Diagnosis> {
-        let Finding { subject, cause, grounds, trace, verdict, .. } = finding;
+        let Finding { subject, cause, certificate, trace, verdict, .. } = finding;
         let (check, item) = (subject.check, subject.item(self.spec));
         let name = || self.english.name(item);
         let told = |kind, title, label| Diagnosis {
@@ -37,10 +37,10 @@ impl Explainer<'_> {
         };
         let mut near_rules = Vec::new();
         let mut diagnosis = match (*verdict, cause, trace) {
-            (Verdict::Unknown(doubt), ..) => {
+            (Verdict::Unknown(why), ..) => {
                 let title = format!("could not decide whether {}", ok_headline(check, &name()));
                 let mut diagnosis = Diagnosis { code: "unknown", ..told(Kind::Unknown, title, "") };
-                diagnosis.advise(doubt);
+                diagnosis.advise(why);
                 diagnosis
             }
             (Verdict::Issue, _, Some(trace)) if finding.is_open() => {
@@ -53,7 +53,7 @@ impl Explainer<'_> {
             (Verdict::Ok, Some(cause), _) if detail.prevented_concerns => {
                 let mut diagnosis = told(Kind::Ok, ok_headline(check, &name()), "");
                 diagnosis.marks.clear();
-                self.mark_clauses(&mut diagnosis, Some(*subject), cause, grounds.as_deref());
+                self.mark_clauses(&mut diagnosis, Some(*subject), cause, certificate.as_deref());
                 diagnosis
             }
             (Verdict::Ok, _, Some(_)) => told(Kind::Ok, ok_headline(check, &name()), ""),
@@ -126,28 +126,30 @@ fn heading(check: Check) -> &'static str {
 
 impl Diagnosis {
     /// Says why a search gave no answer, and what may get one.
-    pub fn advise(&mut self, doubt: Doubt) {
-        let (why, cure) = match doubt {
-            Doubt::Bound => (
+    pub fn advise(&mut self, why: Undecided) {
+        let (note, help) = match why {
+            Undecided::Bound => (
                 "the search reached its bound on the size of a trace",
                 "run again with a larger `--bound`",
             ),
-            Doubt::Timeout => ("the search ran out of time", "run again with a longer `--timeout`"),
-            Doubt::Cancelled => ("the run was cancelled", "run again"),
-            Doubt::Solver => (
+            Undecided::Timeout => {
+                ("the search ran out of time", "run again with a longer `--timeout`")
+            }
+            Undecided::Cancelled => ("the run was cancelled", "run again"),
+            Undecided::Solver => (
                 "the solver gave up",
                 "try smaller numbers, or one value in place of a product of two",
             ),
-            Doubt::NoZ3 => (
+            Undecided::NoZ3 => (
                 "the query needs Z3, which this build lacks",
                 "use a build of wfcheck with the `z3` feature",
             ),
-            Doubt::Internal => (
+            Undecided::Internal => (
                 "the search gave an answer that failed its own check, which is a fault in wfcheck",
                 "please report it with this file; `--no-shortcuts` may give a verdict meanwhile",
             ),
         };
-        self.note(why);
-        self.help(cure);
+        self.note(note);
+        self.help(help);
     }
 }

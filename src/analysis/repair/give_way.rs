@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::draft::{Draft, Extent};
 use super::edit::Edit;
 use super::sleec::{SleecWriter, When, defeaters, duties};
-use crate::analysis::checks::Grounds;
+use crate::analysis::checks::Certificate;
 use crate::analysis::explain::{English, clock};
 use crate::base::source::Span;
 use crate::sleec::obligation::{Node, Norm, Obligation};
@@ -31,9 +31,9 @@ pub(super) struct Side<'s> {
 
 impl<'s> Side<'s> {
     /// The duties of a rule that the proof uses.
-    pub fn of_rule(id: RuleId, rule: &'s Rule, grounds: Option<&Grounds>) -> Vec<Self> {
+    pub fn of_rule(id: RuleId, rule: &'s Rule, certificate: Option<&Certificate>) -> Vec<Self> {
         let is_used = |duty: &Obligation| {
-            grounds.is_none_or(|it| it.involved.iter().any(|clause| clause.span == duty.head))
+            certificate.is_none_or(|it| it.involved.iter().any(|clause| clause.span == duty.head))
         };
         let all = match &rule.norm {
             Norm::Response(response) => duties(response, &When::default()),

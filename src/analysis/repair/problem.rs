@@ -1,6 +1,6 @@
 //! What is to be repaired.
 
-use crate::analysis::checks::{Cause, Check, Finding, Findings, Grounds, Subject};
+use crate::analysis::checks::{Cause, Certificate, Check, Finding, Findings, Subject};
 use crate::sleec::spec::{Item, RuleId, Spec};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -45,15 +45,15 @@ impl Problem {
     pub(super) fn cause<'f>(
         &self,
         findings: &'f Findings,
-    ) -> Option<(&'f Cause, Option<&'f Grounds>)> {
+    ) -> Option<(&'f Cause, Option<&'f Certificate>)> {
         match self {
             Problem::Issue(_) => {
                 let finding = self.finding(findings)?;
-                Some((finding.cause.as_ref()?, finding.grounds.as_deref()))
+                Some((finding.cause.as_ref()?, finding.certificate.as_deref()))
             }
             Problem::Conflict(rules) => {
                 let conflict = findings.conflicts.iter().find(|it| it.cause.rules == *rules)?;
-                Some((&conflict.cause, conflict.grounds.as_deref()))
+                Some((&conflict.cause, conflict.certificate.as_deref()))
             }
         }
     }

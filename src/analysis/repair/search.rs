@@ -142,10 +142,10 @@ impl<'m> Repairer<'m> {
     fn drafts(&self, spec: &Spec, findings: &Findings, problem: &Problem) -> Vec<Draft> {
         let (writer, english, ties) =
             (&SleecWriter::new(spec), &English::new(spec), &Ties::new(spec));
-        let (cause, grounds) = problem.cause(findings).unzip();
+        let (cause, certificate) = problem.cause(findings).unzip();
         let sides = |rules: &[RuleId]| {
             let sides =
-                rules.iter().flat_map(|&it| Side::of_rule(it, &spec[it], grounds.flatten()));
+                rules.iter().flat_map(|&it| Side::of_rule(it, &spec[it], certificate.flatten()));
             sides.take(MOST_DRAFTS).collect_vec()
         };
         let giving_way = |sides: Vec<Side>| GiveWayDrafter { writer, english, ties }.drafts(&sides);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use crate::analysis::assist;
-use crate::analysis::assist::argue::{self, Argument, Method, Requirement, Strategy, Verdict};
+use crate::analysis::assist::argue::{self, Argument, Method, Opinion, Requirement, Strategy};
 use crate::base::workers;
 use crate::cli::Status;
 use crate::cli::chat::ChatArgs;
@@ -67,9 +67,9 @@ impl Arguments {
         let requirements = self.asking.requirements(&self.requirements, &self.output)?;
         let arguments = self.asking.ask(requirements.iter().map(|it| (it, design.clone())))?;
         let statuses = arguments.iter().map(|it| match it.verdict() {
-            Verdict::Satisfied => Status::Clean,
-            Verdict::NotSatisfied => Status::Issue,
-            Verdict::Inconsistent | Verdict::NoAnswer => Status::Unknown,
+            Opinion::Satisfied => Status::Clean,
+            Opinion::NotSatisfied => Status::Issue,
+            Opinion::Inconsistent | Opinion::NoAnswer => Status::Unknown,
         });
         let status = statuses.fold(Status::Clean, Status::max);
         let all = requirements.into_iter().zip(arguments).collect_vec();

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{FolAnswer, FolObject, FolValue, Problem, UnknownGoal};
 use crate::base::budget::Budget;
 use crate::base::suggest::nearest;
-use crate::base::unknown::{Doubt, Reason};
+use crate::base::unknown::{Reason, Undecided};
 use crate::logic::fol::{ClassId, FieldId, Key, Sort, Structure};
 use crate::logic::solve::{self, Input, Query, Smallest};
 
@@ -22,10 +22,8 @@ impl Problem {
             goals.contains(it) || !(self.statements[*it].is_goal || aside.contains(it))
         });
         let answer = self.answer(&places.collect_vec(), budget);
-        Ok(answer.unwrap_or_else(|doubt| FolAnswer::Unknown {
-            reason: Reason::of(doubt),
-            none_up_to: None,
-        }))
+        Ok(answer
+            .unwrap_or_else(|why| FolAnswer::Unknown { reason: Reason::of(why), none_up_to: None }))
     }
 
     fn goal(&self, name: &str) -> Result<usize, UnknownGoal> {
@@ -37,7 +35,7 @@ impl Problem {
         })
     }
 
-    fn answer(&self, places: &[usize], budget: &Budget) -> Result<FolAnswer, Doubt> {
+    fn answer(&self, places: &[usize], budget: &Budget) -> Result<FolAnswer, Undecided> {
         let formula_of = |place: usize| self.statements[place].formula.clone();
         let normal = places.iter().map(|&it| (it, formula_of(it).normal())).collect_vec();
         let inputs = normal.iter().map(|(label, formula)| Input { label: *label, formula });
@@ -50,7 +48,7 @@ impl Problem {
             Smallest::Solution { structure, may_be_smaller } => {
                 for &place in places {
                     let holds = structure.holds(&self.statements[place].formula, &mut Vec::new());
-                    holds.ok_or(Doubt::Solver)?.then_some(()).ok_or(Doubt::Internal)?;
+                    holds.ok_or(Undecided::Solver)?.then_some(()).ok_or(Undecided::Internal)?;
                 }
                 let present = classes.iter().flat_map(|&class| {
                     structure.objects(class).iter().map(move |key| (class, key))
@@ -73,13 +71,20 @@ impl Problem {
         })
     }
 
-    fn object(&self, structure: &Structure, class: ClassId, key: &Key) -> Result<FolObject, Doubt> {
+    fn object(
+        &self,
+        structure: &Structure,
+        class: ClassId,
+        key: &Key,
+    ) -> Result<FolObject, Undecided> {
         let given = structure.fields(class, key);
         let fields = self.signature[class].fields.iter().enumerate().map(|(place, field)| {
             let value = given.iter().find(|it| it.0 == FieldId::new(place)).map_or(0, |it| it.1);
             let value = match field.sort {
                 Sort::Boolean => FolValue::Boolean(value != 0),
-                Sort::UpTo(most) if !(0..=most).contains(&value) => return Err(Doubt::Internal),
+                Sort::UpTo(most) if !(0..=most).contains(&value) => {
+                    return Err(Undecided::Internal);
+                }
                 _ => FolValue::Integer(value + self.offsets[class.index()][place]),
             };
             Ok((field.name.clone(), value))

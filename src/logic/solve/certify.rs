@@ -16,7 +16,7 @@ use super::linear::Linear;
 use super::problem::{Answer, Atom, Literal, Problem, Solver};
 use super::{Refutation, smt};
 use crate::base::budget::Budget;
-use crate::base::unknown::Doubt;
+use crate::base::unknown::Undecided;
 use crate::logic::fol::{Formula, Origin, Signature};
 use crate::logic::proof::{self, Flaw, Kernel, Lemmas, Proof, Step};
 
@@ -26,9 +26,9 @@ pub(crate) struct Certified<L> {
     pub origins: Vec<Origin>,
 }
 
-impl From<Flaw> for Doubt {
+impl From<Flaw> for Undecided {
     fn from(flaw: Flaw) -> Self {
-        if flaw == Flaw::Overflow { Doubt::Solver } else { Doubt::Internal }
+        if flaw == Flaw::Overflow { Undecided::Solver } else { Undecided::Internal }
     }
 }
 
@@ -40,9 +40,9 @@ impl<L: Copy + Eq + std::hash::Hash> Refutation<L> {
         signature: &Signature,
         formula_of: impl Fn(L) -> Formula,
         budget: &Budget,
-    ) -> Result<Option<Certified<L>>, Doubt> {
+    ) -> Result<Option<Certified<L>>, Undecided> {
         match self.prove(signature, formula_of, budget) {
-            Err(why) if why != Doubt::Internal && self.is_from_z3 => Ok(None),
+            Err(why) if why != Undecided::Internal && self.is_from_z3 => Ok(None),
             outcome => outcome.map(Some),
         }
     }
@@ -52,7 +52,7 @@ impl<L: Copy + Eq + std::hash::Hash> Refutation<L> {
         signature: &Signature,
         formula_of: impl Fn(L) -> Formula,
         budget: &Budget,
-    ) -> Result<Certified<L>, Doubt> {
+    ) -> Result<Certified<L>, Undecided> {
         let inputs: FxHashMap<L, Formula> =
             self.core().map(|label| (label, formula_of(label))).collect();
         let mut steps = self
@@ -72,7 +72,7 @@ impl<L: Copy + Eq + std::hash::Hash> Refutation<L> {
             steps.push(step);
         }
         if !kernel.is_refuted() {
-            return Err(Doubt::Internal);
+            return Err(Undecided::Internal);
         }
         let (proof, kept) = Proof::trim(steps);
         let origins =
@@ -152,7 +152,7 @@ impl Ground {
     }
 
     /// The steps, numbered from `first`, that lead from the clauses to a contradiction.
-    fn refute<L>(mut self, first: usize, budget: &Budget) -> Result<Vec<Step<L>>, Doubt> {
+    fn refute<L>(mut self, first: usize, budget: &Budget) -> Result<Vec<Step<L>>, Undecided> {
         let mut solver = Cdcl::new(budget, Mode::Persist);
         let given = self.problem.clauses.len();
         if let Answer::Satisfiable(_) = solver.solve(&self.problem, &[])? {
@@ -191,13 +191,13 @@ impl Ground {
         &mut self,
         solver: &mut Cdcl,
         budget: &Budget,
-    ) -> Result<(), Doubt> {
+    ) -> Result<(), Undecided> {
         let is_difference =
             |atom: &Atom| !matches!(atom, Atom::AtMostZero(sum) if Edge::of(sum).is_none());
         if self.problem.atoms.iter().all(is_difference)
             && self.problem.unknowns.iter().all(Option::is_none)
         {
-            return Err(Doubt::Internal);
+            return Err(Undecided::Internal);
         }
         let problem = &mut self.problem;
         let mut inequalities = Problem::default();
@@ -220,6 +220,6 @@ impl Ground {
                 }
             }
         })?;
-        if is_refuted { Ok(()) } else { Err(Doubt::Internal) }
+        if is_refuted { Ok(()) } else { Err(Undecided::Internal) }
     }
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Answer, Input, Query, Refutation, solve};
 use crate::base::budget::Budget;
-use crate::base::unknown::Doubt;
+use crate::base::unknown::Undecided;
 use crate::logic::fol::Formula;
 use crate::logic::proof::Proof;
 
@@ -30,7 +30,7 @@ pub(crate) fn minimal_core<L: Copy + Ord + Hash + Send + Sync>(
     is_optional: impl Fn(L) -> bool + Sync,
     formula_of: impl Fn(L) -> Formula,
     budget: &Budget,
-) -> Result<Core<L>, Doubt> {
+) -> Result<Core<L>, Undecided> {
     let used = |refutation: &Refutation<L>| {
         refutation.core().filter(|&it| is_optional(it)).sorted().collect_vec()
     };

@@ -1,7 +1,7 @@
 //! From indices and spans to names and lines.
 
 use super::types::*;
-use crate::analysis::checks::{self, Finding, Findings, Grounds, Subject};
+use crate::analysis::checks::{self, Certificate, Finding, Findings, Subject};
 use crate::analysis::explain::{self, Explainer, Relevance};
 use crate::analysis::translate;
 use crate::base::diagnostic;
@@ -28,12 +28,12 @@ struct Converter<'s> {
 
 impl Converter<'_> {
     fn result(&self, finding: &Finding) -> CheckResult {
-        let (Converter { spec, explainer }, Finding { subject, cause, trace, grounds, .. }) =
+        let (Converter { spec, explainer }, Finding { subject, cause, trace, certificate, .. }) =
             (self, finding);
         let (verdict, reason) = match finding.verdict {
             checks::Verdict::Ok => (Verdict::Ok, None),
             checks::Verdict::Issue => (Verdict::Issue, None),
-            checks::Verdict::Unknown(doubt) => (Verdict::Unknown, Some(Reason::of(doubt))),
+            checks::Verdict::Unknown(why) => (Verdict::Unknown, Some(Reason::of(why))),
         };
         let item = subject.item(spec);
         let raising = trace.iter().filter(|_| verdict == Verdict::Issue);
@@ -51,7 +51,7 @@ impl Converter<'_> {
             because: cause.as_ref().map(|cause| because(spec, cause)),
             may_be_smaller: cause.as_ref().is_some_and(|cause| cause.may_be_smaller),
             involved: (cause.iter())
-                .flat_map(|cause| self.involved(Some(*subject), cause, grounds.as_deref()))
+                .flat_map(|cause| self.involved(Some(*subject), cause, certificate.as_deref()))
                 .collect(),
             trace: trace.as_ref().map(named),
             examples: examples(trace.as_ref(), &finding.more_traces).map(named).collect(),
@@ -69,7 +69,7 @@ impl Converter<'_> {
             allowed: found.allowed.is_some(),
             allow_reason: found.allowed.clone(),
             message: explainer.clash(found),
-            involved: self.involved(None, &found.cause, found.grounds.as_deref()),
+            involved: self.involved(None, &found.cause, found.certificate.as_deref()),
             situation: named(&found.situation),
             examples: examples(Some(&found.situation), &found.more_situations).map(named).collect(),
         }
@@ -79,7 +79,7 @@ impl Converter<'_> {
         &self,
         subject: Option<Subject>,
         cause: &checks::Cause,
-        grounds: Option<&Grounds>,
+        certificate: Option<&Certificate>,
     ) -> Vec<Clause> {
         let source = &self.spec.source;
         let clause = |explain::Involved { clause, label, item }| {
@@ -96,7 +96,8 @@ impl Converter<'_> {
                 end_column: end.column,
             }
         };
-        let involved = grounds.map(|grounds| self.explainer.involved(subject, cause, grounds));
+        let involved =
+            certificate.map(|certificate| self.explainer.involved(subject, cause, certificate));
         involved.into_iter().flatten().map(clause).collect()
     }
 

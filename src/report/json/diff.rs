@@ -34,7 +34,7 @@ struct Entry {
 enum Evidence {
     Trace { trace: Vec<State>, lacks_hand_over: bool },
     Cause { because: Vec<CausePart>, may_be_smaller: bool },
-    Doubt { reason: Reason },
+    Undecided { reason: Reason },
 }
 
 #[derive(Serialize)]
@@ -75,8 +75,8 @@ pub(crate) fn render([old, new]: [&str; 2], comparison: &Comparison, changes: &[
                         Evidence::Cause { because, may_be_smaller: cause.may_be_smaller },
                     )
                 }
-                Implication::Unknown(doubt) => {
-                    (&mut undecided, Evidence::Doubt { reason: Reason::of(*doubt) })
+                Implication::Unknown(why) => {
+                    (&mut undecided, Evidence::Undecided { reason: Reason::of(*why) })
                 }
             };
             let item = match answer.in_own {

@@ -183,7 +183,7 @@ impl Converter<'_> {
         let (verdict, reason) = match judgement.verdict {
             checks::Verdict::Ok => (Verdict::Ok, None),
             checks::Verdict::Issue => (Verdict::Issue, None),
-            checks::Verdict::Unknown(doubt) => (Verdict::Unknown, Some(Reason::of(doubt))),
+            checks::Verdict::Unknown(why) => (Verdict::Unknown, Some(Reason::of(why))),
         };
         Outcome {
             verdict,

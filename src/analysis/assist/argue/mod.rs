@@ -9,7 +9,7 @@ mod votes;
 pub(crate) use prompts::{Method, Strategy};
 pub(crate) use requirements::{Requirement, from_rules, read_requirements};
 pub(crate) use score::{Answers, Labelled, Score, Scores, read_labelled, read_recorded};
-pub(crate) use votes::{Argument, Poll, Verdict};
+pub(crate) use votes::{Argument, Opinion, Poll};
 
 /// Which of a requirement's two statements is put to the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

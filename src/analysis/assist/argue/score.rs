@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::requirements::Example;
 use super::votes::Vote;
-use super::{Argument, Polarity, Requirement, Verdict};
+use super::{Argument, Opinion, Polarity, Requirement};
 use crate::analysis::assist::{Reply, bad_file};
 use crate::base::diagnostic::{Diagnostic, quote};
 
@@ -151,9 +151,9 @@ impl Scores {
                 }
             }
             let verdict = match argument.verdict() {
-                Verdict::Satisfied => Some(true),
-                Verdict::NotSatisfied => Some(false),
-                Verdict::Inconsistent | Verdict::NoAnswer => None,
+                Opinion::Satisfied => Some(true),
+                Opinion::NotSatisfied => Some(false),
+                Opinion::Inconsistent | Opinion::NoAnswer => None,
             };
             scores.verdicts.add(verdict, *holds);
         }

@@ -57,8 +57,9 @@ impl Poll {
     }
 }
 
+/// What the model's votes say of a requirement. Unlike the verdict of a check, it proves nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Verdict {
+pub(crate) enum Opinion {
     Satisfied,
     NotSatisfied,
     Inconsistent,
@@ -76,13 +77,13 @@ impl Argument {
         Argument([stated, inverted].map(|it| Poll(it.iter().map(Vote::read).collect())))
     }
 
-    pub fn verdict(&self) -> Verdict {
+    pub fn verdict(&self) -> Opinion {
         match self.0.each_ref().map(Poll::majority) {
-            [Some(true), Some(false)] => Verdict::Satisfied,
-            [Some(false), Some(true)] => Verdict::NotSatisfied,
-            [Some(_), Some(_)] => Verdict::Inconsistent,
-            _ if self.0.iter().any(Poll::is_tied) => Verdict::Inconsistent,
-            _ => Verdict::NoAnswer,
+            [Some(true), Some(false)] => Opinion::Satisfied,
+            [Some(false), Some(true)] => Opinion::NotSatisfied,
+            [Some(_), Some(_)] => Opinion::Inconsistent,
+            _ if self.0.iter().any(Poll::is_tied) => Opinion::Inconsistent,
+            _ => Opinion::NoAnswer,
         }
     }
 }
