@@ -104,11 +104,8 @@ fn survey(text: &str) -> Vec<Diagnostic> {
                     if token.as_str().starts_with('"') { ("string", 1) } else { ("comment", 2) };
                 let start = token.as_span().start();
                 let message = format!("this {what} is never closed");
-                errors.push(Diagnostic::new(
-                    Code::Syntax,
-                    Span::new(start, start + length),
-                    message,
-                ));
+                let place = Span::new(start, start + length);
+                errors.push(Diagnostic::new(Code::Syntax, place, message));
                 continue;
             }
             Rule::float => ("floats are", "count in a smaller unit, such as cents"),

@@ -87,15 +87,12 @@ impl<'s> Explainer<'s> {
         cause: &Cause,
         certificate: &Certificate,
     ) -> Vec<Involved<'s>> {
-        let involved =
-            self.participants(subject, cause).into_iter().flat_map(|(span, item, part)| {
-                let labelled = move |&clause: &Clause| Involved {
-                    clause,
-                    label: label(clause.role, part),
-                    item,
-                };
-                clauses_in(Some(certificate), span).iter().map(labelled)
-            });
+        let participants = self.participants(subject, cause).into_iter();
+        let involved = participants.flat_map(|(span, item, part)| {
+            let labelled =
+                move |&clause: &Clause| Involved { clause, label: label(clause.role, part), item };
+            clauses_in(Some(certificate), span).iter().map(labelled)
+        });
         involved.sorted_by_key(|involved| involved.clause).collect()
     }
 

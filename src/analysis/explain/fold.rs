@@ -128,12 +128,8 @@ impl Explainer<'_> {
     pub(super) fn mark_group(&self, diagnosis: &mut Diagnosis, group: &[Refuted]) {
         for Refuted { finding, cause } in group {
             diagnosis.subjects.push(finding.subject);
-            self.mark_clauses(
-                diagnosis,
-                Some(finding.subject),
-                cause,
-                finding.certificate.as_deref(),
-            );
+            let certificate = finding.certificate.as_deref();
+            self.mark_clauses(diagnosis, Some(finding.subject), cause, certificate);
         }
     }
 }

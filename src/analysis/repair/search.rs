@@ -27,7 +27,6 @@ const MOST_FOLLOW_UPS: usize = 8;
 pub(super) struct Repairer<'m> {
     findings: &'m Findings,
     verifier: Verifier<'m>,
-    cancelled: &'m AtomicBool,
     /// For each rule in a group of rules that imply one another, the group's first and last rule.
     twins: FxHashMap<RuleId, (RuleId, RuleId)>,
 }
@@ -48,11 +47,11 @@ impl<'m> Repairer<'m> {
             circle.into_iter().filter_map(move |rule| Some((rule, ends?)))
         });
         let verifier = Verifier::new(spec, findings, settings, cancelled);
-        Repairer { findings, verifier, cancelled, twins: twins.collect() }
+        Repairer { findings, verifier, twins: twins.collect() }
     }
 
     pub fn fix(&self, problem: Problem) -> Fix {
-        let spec = self.verifier.original();
+        let spec = self.verifier.original;
         let mut waiting = self.drafts(spec, self.findings, &problem);
         let (mut found, mut obstacles): (Vec<(Draft, Patch)>, Vec<Obstacle>) = Default::default();
         // The stakeholders choose which rule gives way, so each gets one patch before any gets two.
@@ -68,7 +67,7 @@ impl<'m> Repairer<'m> {
                 if !has_turn
                     || is_needless
                     || found.len() == MOST_PATCHES
-                    || self.cancelled.load(Ordering::Relaxed)
+                    || self.verifier.control.cancelled.load(Ordering::Relaxed)
                 {
                     return true;
                 }
@@ -99,7 +98,7 @@ impl<'m> Repairer<'m> {
 
     /// The draft as it was verified, which may have grown, and its patch.
     fn verify(&self, draft: &Draft, problem: &Problem) -> Result<(Draft, Patch), Obstacle> {
-        let (before, mut draft) = (self.verifier.original().source.text(), draft.clone());
+        let (before, mut draft) = (self.verifier.original.source.text(), draft.clone());
         let removed = draft.rule.filter(|_| draft.extent == Extent::Removal);
         let mut trial =
             self.verifier.try_out(edit::apply(before, &draft.edits), problem, removed)?;
@@ -122,7 +121,7 @@ impl<'m> Repairer<'m> {
             let Some(next) = conflicts.chain(&trial.new).next() else { return Some(trial) };
             let is_other_rule = |it: &Draft| {
                 it.rule != draft.rule
-                    && it.rule.is_some_and(|it| it.index() < self.verifier.original().rules.len())
+                    && it.rule.is_some_and(|it| it.index() < self.verifier.original.rules.len())
             };
             let drafts = self.drafts(&trial.spec, &trial.findings, next).into_iter();
             let mut drafts = drafts.filter(|it| it.extent != Extent::Removal && is_other_rule(it));

@@ -11,7 +11,7 @@ use crate::analysis::checks::{
 };
 use crate::analysis::explain::English;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::sleec::spec::{self, RuleId, Spec};
+use crate::sleec::spec::{self, Fact, RuleId, Spec};
 
 /// A patched file with the results of all five checks.
 pub(super) struct Trial {
@@ -25,9 +25,10 @@ pub(super) struct Trial {
 pub(super) type Obstacle = String;
 
 pub(super) struct Verifier<'j> {
-    spec: &'j Spec,
+    /// The specification before any patch.
+    pub original: &'j Spec,
     settings: Settings,
-    cancelled: &'j AtomicBool,
+    pub control: Control<'j>,
     before: FxHashMap<Subject, &'j Finding>,
     /// The original's conflicts, each with whether a comment allows it.
     conflicts: FxHashMap<&'j [RuleId], bool>,
@@ -57,23 +58,19 @@ impl<'j> Verifier<'j> {
     ) -> Self {
         let settings = Settings { witnesses: false, examples: 1, ..*settings };
         let read = spec::load_text(spec.source.text().to_owned()).linted();
+        let conflicts = findings.conflicts.iter();
         Verifier {
-            spec,
+            original: spec,
             settings,
-            cancelled,
+            control: Control { cancelled, ..Control::default() },
             before: findings.results.iter().map(|finding| (finding.subject, finding)).collect(),
-            conflicts: findings
-                .conflicts
-                .iter()
-                .map(|it| (&it.cause.rules[..], it.allowed.is_some()))
-                .collect(),
+            conflicts: conflicts.map(|it| (&it.cause.rules[..], it.allowed.is_some())).collect(),
             warnings: [count_warnings(&read.diagnostics), count_warnings(&findings.warnings)],
         }
     }
 
     fn run(&self, spec: &Spec, subjects: &[Subject], warnings: bool) -> Findings {
-        let control = Control { cancelled: self.cancelled, ..Control::default() };
-        checks::run(spec, subjects, &Settings { warnings, ..self.settings }, control)
+        checks::run(spec, subjects, &Settings { warnings, ..self.settings }, self.control)
     }
 
     /// Checks that the problem is gone from a text, and lists any new ones. `removed` is a rule
@@ -149,15 +146,9 @@ impl<'j> Verifier<'j> {
     /// Whether a concern with a response can now not even start, although it could before.
     fn outlaws_trigger(&self, spec: &Spec, concern: usize) -> bool {
         let facts = &spec.concerns[concern].facts;
-        let control = Control { cancelled: self.cancelled, ..Control::default() };
-        facts.iter().any(|fact| !fact.parts.is_empty())
-            && !facts
-                .iter()
-                .all(|fact| checks::can_fire(spec, &fact.trigger, &self.settings, control))
-    }
-
-    pub fn original(&self) -> &'j Spec {
-        self.spec
+        let can_fire =
+            |it: &Fact| checks::can_fire(spec, &it.trigger, &self.settings, self.control);
+        facts.iter().any(|fact| !fact.parts.is_empty()) && !facts.iter().all(can_fire)
     }
 }
 

@@ -89,11 +89,10 @@ pub(crate) fn read(text: &str) -> Result<Problem, Vec<Diagnostic>> {
             let is_formula = |&place: &usize| statements[place].as_rule() == Rule::formula;
             match names.place(&other) {
                 Some(place) if is_formula(&place) => without.push(place),
-                Some(_) => errors.push(Diagnostic::new(
-                    Code::TypeMismatch,
-                    span(&other),
-                    "`without` takes a formula, but this is a goal",
-                )),
+                Some(_) => {
+                    let message = "`without` takes a formula, but this is a goal";
+                    errors.push(Diagnostic::new(Code::TypeMismatch, span(&other), message));
+                }
                 None => errors.push(*undeclared("formula", &other, names.all(), &mut suggester)),
             }
         }

@@ -125,22 +125,21 @@ impl Ground {
     }
 
     fn linear(&mut self, sum: &proof::Sum) -> Linear {
-        sum.terms().iter().fold(
-            Linear::constant(sum.constant()),
-            |total, (unknown, coefficient)| {
-                if !self.unknowns.contains_key(unknown) {
-                    let value = match unknown {
-                        proof::Unknown::Product(factors) => {
-                            let (left, right) = (self.linear(&factors.0), self.linear(&factors.1));
-                            self.problem.product(left, right)
-                        }
-                        _ => Linear::of(self.problem.unknown()),
-                    };
-                    self.unknowns.insert(unknown.clone(), value);
-                }
-                total.plus(*coefficient, &self.unknowns[unknown])
-            },
-        )
+        let mut total = Linear::constant(sum.constant());
+        for (unknown, coefficient) in sum.terms() {
+            if !self.unknowns.contains_key(unknown) {
+                let value = match unknown {
+                    proof::Unknown::Product(factors) => {
+                        let (left, right) = (self.linear(&factors.0), self.linear(&factors.1));
+                        self.problem.product(left, right)
+                    }
+                    _ => Linear::of(self.problem.unknown()),
+                };
+                self.unknowns.insert(unknown.clone(), value);
+            }
+            total = total.plus(*coefficient, &self.unknowns[unknown]);
+        }
+        total
     }
 
     fn clause(&self, literals: &[Literal]) -> Vec<proof::Literal> {
@@ -205,12 +204,8 @@ impl Ground {
             (problem.atoms.clone(), problem.unknowns.clone());
         let is_refuted = smt::with_z3(budget, |z3| {
             loop {
-                let assumed = solver
-                    .assigned()
-                    .iter()
-                    .copied()
-                    .filter(|&l| !problem.is_boolean(l))
-                    .collect_vec();
+                let assigned = solver.assigned().iter().copied();
+                let assumed = assigned.filter(|&l| !problem.is_boolean(l)).collect_vec();
                 let Some(core) = z3.contradiction(&inequalities, &assumed)? else {
                     return Ok(false);
                 };

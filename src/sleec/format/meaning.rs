@@ -82,12 +82,8 @@ fn response(whole: &Response) -> Term {
     match whole {
         Response::Duty(Duty { kind, event, head: _, limit: time, until, fallback }) => {
             let fallback = fallback.as_deref().map(response);
-            node(
-                "duty",
-                [atom((kind, event.id, until.map(|it| it.id))), limit(time)]
-                    .into_iter()
-                    .chain(fallback),
-            )
+            let own = [atom((kind, event.id, until.map(|it| it.id))), limit(time)];
+            node("duty", own.into_iter().chain(fallback))
         }
         Response::Choice(ways) => node("else", ways.iter().map(response)),
         Response::Defeasible { default, defeaters } => {

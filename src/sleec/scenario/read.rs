@@ -353,12 +353,8 @@ impl<'s> Reader<'s> {
             }
             [_, _] => {
                 let message = "this window ends before it starts";
-                return Err(error(
-                    Code::InvalidDuration,
-                    span,
-                    message,
-                    "put the shorter time first",
-                ));
+                let help = "put the shorter time first";
+                return Err(error(Code::InvalidDuration, span, message, help));
             }
             _ if until.is_some() || part(Rule::kw_eventually).is_some() => Limit::Eventually(span),
             _ => Limit::Now,

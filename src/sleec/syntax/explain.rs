@@ -238,11 +238,8 @@ impl FailureSite<'_> {
         if unit_seconds(self.spelling(last)).is_some()
             && self.found.is_none_or(|t| !t.kind.ends_operand())
         {
-            let error = Diagnostic::new(
-                Code::MissingUnit,
-                last.span,
-                "the deadline needs an amount and a unit",
-            );
+            let message = "the deadline needs an amount and a unit";
+            let error = Diagnostic::new(Code::MissingUnit, last.span, message);
             return Some(error.with_help("say how many, as in `within 5 minutes`"));
         }
         let word = self.found.filter(|token| match token.kind {
