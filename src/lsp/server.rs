@@ -185,7 +185,7 @@ impl<W: Write> Server<W> {
             let (sender, options) =
                 (self.sender.clone(), self.options.clone().cancel_token(cancel));
             thread::Builder::new().spawn(move || {
-                let check = || Analysis::check(&snapshot.document, &options).map(Box::new);
+                let check = || Analysis::check(&snapshot.document, &options).ok().map(Box::new);
                 let analysis = catch_unwind(AssertUnwindSafe(check)).ok().flatten();
                 let _ = sender.send(Event::Checked(snapshot, analysis));
             })?;

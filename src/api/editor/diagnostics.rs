@@ -3,13 +3,12 @@
 use serde::Serialize;
 
 use super::document::Document;
-use crate::analysis::checks::{self, Control, Settings, Subject};
+use crate::analysis::checks::{self, Settings, Subject};
 use crate::analysis::explain::{Detail, Diagnosis, Kind, Mark};
-use crate::api::Options;
+use crate::api::{Error, Findings, Options, Outcome, Render};
 use crate::base::diagnostic::{Code, clip};
 use crate::base::escape::visible;
 use crate::base::source::Span;
-use crate::base::workers;
 use crate::report::{FileReport, text};
 
 /// What is known to be wrong with a document.
@@ -49,19 +48,23 @@ impl Analysis {
         Analysis::of(document, FileReport::of(String::new(), Ok(document.loaded.clone())))
     }
 
-    /// The same with the findings of all five checks. It is `None` if the run was cancelled.
-    pub fn check(document: &Document, options: &Options) -> Option<Self> {
-        let Some(spec) = &document.loaded.spec else { return Some(Analysis::lint(document)) };
+    /// The same with the findings of all five checks. It fails only if it is cancelled.
+    pub fn check(document: &Document, options: &Options) -> Result<Self, Error> {
+        let Some(spec) = &document.loaded.spec else { return Ok(Analysis::lint(document)) };
         let settings = Settings { warnings: true, ..options.settings };
-        workers::run(options.jobs, || {
+        options.in_pool(|| {
             let mut report = FileReport::of(String::new(), Ok(document.loaded.clone()));
-            let control = Control { cancelled: &options.cancel.0, ..Control::default() };
-            report.findings = checks::run(spec, &Subject::all(spec), &settings, control);
-            (!options.cancel.is_cancelled()).then(|| Analysis::of(document, report))
+            report.findings = checks::run(spec, &Subject::all(spec), &settings, options.control());
+            options.unless_cancelled(|| Ok(Analysis::of(document, report)))
         })
     }
 
+    pub fn outcome(self) -> Outcome {
+        Findings::of(vec![self.report]).outcome()
+    }
+
     /// Whether the text is free of errors, so that the checks can run.
+    #[cfg(feature = "cli")]
     pub fn can_check(&self) -> bool {
         self.report.spec().is_some()
     }

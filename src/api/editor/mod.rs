@@ -11,11 +11,15 @@ mod outline;
 mod repairs;
 mod symbols;
 
-pub(crate) use actions::{Action, actions};
-pub(crate) use completion::{Completion, completions};
-pub(crate) use diagnostics::{Analysis, Diagnostic, Severity};
-pub(crate) use document::{Document, Edit};
+pub(crate) use actions::actions;
+pub(crate) use completion::completions;
+pub(crate) use diagnostics::Analysis;
+pub(crate) use document::Document;
 pub(crate) use hover::hover;
 pub(crate) use navigation::{definition, name_at, references, rename};
-pub(crate) use outline::{Entry, folds, highlights, outline};
-pub(crate) use symbols::Kind;
+pub(crate) use outline::{folds, highlights, outline};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    actions::Action, completion::Completion, diagnostics::Diagnostic, diagnostics::Severity,
+    document::Edit, outline::Entry, symbols::Kind,
+};

@@ -4,11 +4,10 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use crate::analysis::checks::{Control, Settings};
+use crate::analysis::checks::Settings;
 use crate::analysis::repair::{self, Patch, Problem};
 use crate::api::Options;
 use crate::base::source::Span;
-use crate::base::workers;
 use crate::report::FileReport;
 
 /// The editor waits for the answer, so a patch that takes long to verify is dropped.
@@ -31,9 +30,7 @@ pub(super) fn patches(report: &FileReport, span: Span, options: &Options) -> Vec
         return Vec::new();
     }
     let settings = Settings { timeout: TIMEOUT, ..Settings::default() };
-    let fixes = workers::run(options.jobs, || {
-        let control = Control { cancelled: &options.cancel.0, ..Control::default() };
-        repair::fixes(spec, &report.findings, problems, &settings, control)
-    });
+    let fixes = options
+        .in_pool(|| repair::fixes(spec, &report.findings, problems, &settings, options.control()));
     fixes.into_iter().flat_map(|fix| fix.patches).unique_by(|patch| patch.id.clone()).collect()
 }

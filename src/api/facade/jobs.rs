@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
+use super::editor::Query;
 use super::request::{File, Files};
 use super::{Reply, View};
 use crate::api::{self, Dialect, Error, Format, MfotlProblem, Options, Specification};
@@ -73,6 +74,10 @@ pub(super) enum Job {
     Explain {
         code: Option<String>,
     },
+    Editor {
+        text: String,
+        query: Query,
+    },
 }
 
 impl Job {
@@ -106,6 +111,7 @@ impl Job {
             }
             Job::Translate { rules } => view.show_text(read(rules)?.to_fol()),
             Job::Solve { file, goals } => view.show(&api::solve(&file.0, &goals, options)?),
+            Job::Editor { text, query } => query.run(&text, options, view),
             Job::Explain { code } => view.show_text(api::explain(code.as_deref())?),
         }
     }

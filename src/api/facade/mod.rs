@@ -2,6 +2,7 @@
 //!
 //! To add a job, give [`Job`] a variant, and [`Job::run`] an arm that makes a [`Reply`].
 
+mod editor;
 mod jobs;
 mod request;
 
