@@ -58,3 +58,8 @@ pub use report::json::{
 };
 #[cfg(fuzzing)]
 pub use sleec::spec::invariants::assert_read_soundly;
+
+/// Runs the examples of the library guide as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Guide;
