@@ -2,13 +2,14 @@
 
 use itertools::Itertools;
 use serde::Serialize;
-use similar::TextDiff;
+use similar::udiff::UnifiedHunkHeader;
+use similar::{DiffableStr, group_diff_ops};
 
 use super::json::{self, ItemRef};
 use super::{FileReport, Tally, text::Layout};
 use crate::analysis::checks::Check;
 use crate::analysis::explain::{English, headline};
-use crate::analysis::repair::{Fix, Patch};
+use crate::analysis::repair::{Fix, Patch, diff_lines};
 use crate::base::escape::{stand_in, visible};
 use crate::base::wording::{count, list};
 use crate::sleec::spec::Spec;
@@ -16,10 +17,10 @@ use crate::sleec::spec::Spec;
 /// The patch as the hunks of a unified diff, harmless to print, each line with its sign.
 pub(crate) fn diff(spec: &Spec, patch: &Patch) -> Vec<String> {
     let (before, after) = (spec.source.text(), patch.applied_to(spec.source.text()));
-    let (diff, mut lines) = (TextDiff::from_lines(before, &after), Vec::new());
-    for hunk in diff.unified_diff().context_radius(1).iter_hunks() {
-        lines.push(hunk.header().to_string());
-        lines.extend(hunk.iter_changes().map(|change| {
+    let (old, new, mut lines) = (before.tokenize_lines(), after.tokenize_lines(), Vec::new());
+    for hunk in group_diff_ops(diff_lines(&old, &new), 1).iter().filter(|hunk| !hunk.is_empty()) {
+        lines.push(UnifiedHunkHeader::new(hunk).to_string());
+        lines.extend(hunk.iter().flat_map(|run| run.iter_changes(&old, &new)).map(|change| {
             let line = change.value().trim_end_matches(['\n', '\r']);
             format!("{}{}", change.tag(), line.chars().map(stand_in).collect::<String>())
         }));

@@ -1,6 +1,7 @@
 //! Changes to a text.
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, DiffTag};
 
 use crate::base::source::Span;
 
@@ -34,12 +35,20 @@ pub(super) fn apply(text: &str, edits: &[Edit]) -> String {
     changed + &text[done..]
 }
 
+/// Calls Myers' algorithm directly. The crate's shortcuts choose an algorithm at run time, so they
+/// compile all of its algorithms, several times each, which slows the build a great deal.
+pub(crate) fn diff_lines(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut hook, old, 0..old.len(), new, 0..new.len());
+    hook.into_inner().into_inner().into_ops()
+}
+
 /// An edit for each run of changed lines, trimmed to the characters that change.
 pub(super) fn between(before: &str, after: &str) -> Vec<Edit> {
     let lines = |text| Vec::from_iter(str::split_inclusive(text, ['\n', '\r']));
     let (old, new) = (lines(before), lines(after));
     let (mut edits, mut offset) = (Vec::new(), 0);
-    for operation in capture_diff_slices(Algorithm::Myers, &old, &new) {
+    for operation in diff_lines(&old, &new) {
         let (gone, come) =
             (old[operation.old_range()].concat(), new[operation.new_range()].concat());
         if operation.tag() != DiffTag::Equal {

@@ -14,7 +14,7 @@ use std::hash::BuildHasher;
 
 use rayon::prelude::*;
 
-pub(crate) use edit::Edit;
+pub(crate) use edit::{Edit, diff_lines};
 pub(crate) use problem::Problem;
 
 use crate::analysis::checks::{Check, Control, Findings, Settings};
