@@ -35,7 +35,9 @@ pub struct CheckedFile {
     /// The errors and warnings.
     #[cfg_attr(test, schemars(description = ""))]
     pub diagnostics: Vec<Diagnostic>,
-    /// The verdicts, of which a file with errors has none.
+    // In the schema, a description here would replace that of `Report`.
+    #[cfg_attr(not(test), doc = "The verdicts, of which a file with errors has none.")]
+    #[cfg_attr(test, allow(missing_docs))]
     #[serde(flatten)]
     pub report: Report,
 }
