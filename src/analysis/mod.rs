@@ -1,6 +1,7 @@
 //! What can be learnt about rules with a solver, and how to tell it. It does no I/O and knows no
 //! output format.
 
+#[cfg(feature = "cli")]
 pub(crate) mod assist;
 pub(crate) mod certificate;
 pub(crate) mod checks;

@@ -1,5 +1,6 @@
 //! The output formats. Each turns the same [`FileReport`]s into a string.
 
+#[cfg(feature = "cli")]
 pub(crate) mod arguments;
 pub(crate) mod compliance;
 pub(crate) mod fixes;
@@ -7,6 +8,7 @@ pub(crate) mod github;
 pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod manual;
+#[cfg(feature = "cli")]
 pub(crate) mod relations;
 pub(crate) mod replay;
 pub(crate) mod sarif;

@@ -71,6 +71,7 @@ pub(crate) struct Findings {
     pub conflicts: Vec<Conflict>,
     /// The warnings that take a solver to find.
     pub warnings: Vec<Diagnostic>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub stats: Stats,
 }
 

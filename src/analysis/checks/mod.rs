@@ -32,9 +32,11 @@ pub(crate) use findings::{Cause, Certificate, Conflict, Finding, Findings, Verdi
 pub(crate) use graph::Link;
 pub(crate) use implied::{Implication, implications};
 pub(crate) use settings::{Control, Settings};
+#[cfg(feature = "cli")]
 pub(crate) use stats::Stats;
 pub use subject::Check;
 pub(crate) use subject::Subject;
+#[cfg(feature = "cli")]
 pub(crate) use warnings::impossible_events;
 
 use crate::base::diagnostic::Code;

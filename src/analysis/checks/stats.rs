@@ -23,6 +23,7 @@ pub(crate) struct Stats {
 
 impl Stats {
     /// Summed over all threads. `None` stands for the warnings.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn time(&self, check: Option<Check>) -> Duration {
         self.times[slot(check)]
     }

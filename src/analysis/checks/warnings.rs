@@ -134,6 +134,7 @@ impl Engine<'_> {
 }
 
 /// The events that the relations never let happen. `None` if they allow no state at all.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) fn impossible_events(
     spec: &Spec,
     settings: &Settings,
