@@ -6,8 +6,7 @@ use super::{Polarity, Requirement};
 use crate::analysis::assist::{Message, Prompt, fill};
 use crate::base::diagnostic::quote;
 
-#[derive(Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(crate) enum Strategy {
     /// Does the specification satisfy the requirement?
     Requirements,
