@@ -67,11 +67,13 @@ impl Engine<'_> {
             situation: smallest,
             certificate,
             allowed: None,
+            is_forced: None,
+            advice: None,
             more_situations: Vec::new(),
         }))
     }
 
-    fn refute_continuations(
+    pub(super) fn refute_continuations(
         &self,
         situation: &Trace,
         rules: &[RuleId],

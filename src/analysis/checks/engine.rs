@@ -18,9 +18,9 @@ use crate::base::workers;
 use crate::logic::fol::{Formula, Structure};
 use crate::logic::solve::{self, Certified, Input, Query, Refutation, Theory};
 use crate::sleec::spec::{
-    DutyIndex, EventId, MeasureId, Moment, RelationId, RelationKind, RuleId, Spec,
+    DutyIndex, EventId, MeasureId, Moment, RelationId, RelationKind, RuleId, Sides, Spec,
 };
-use crate::sleec::trace::{Ending, Replay, Replayer, Trace, Unaided};
+use crate::sleec::trace::{Ending, Replay, Replayer, State, Trace, Unaided};
 
 /// Indexing a larger slice for one query costs more than sharing the index of the whole file.
 const LARGEST_SLICE: usize = 64;
@@ -40,6 +40,7 @@ pub(crate) struct Engine<'e> {
     pub effort: Effort,
     pub stopwatches: Stopwatches,
     duties: OnceLock<DutyIndex>,
+    sides: OnceLock<Sides>,
     at_rest: OnceLock<Option<Vec<(MeasureId, i64)>>>,
     all_for_traces: OnceLock<Theory<'e, Premise>>,
     all_for_situations: OnceLock<Theory<'e, Premise>>,
@@ -64,6 +65,7 @@ pub(crate) fn with_engine<T>(
         effort: Effort::default(),
         stopwatches: Stopwatches::default(),
         duties: OnceLock::new(),
+        sides: OnceLock::new(),
         at_rest: OnceLock::new(),
         all_for_traces: OnceLock::new(),
         all_for_situations: OnceLock::new(),
@@ -77,6 +79,24 @@ impl<'e> Engine<'e> {
 
     pub fn duties(&self) -> &DutyIndex {
         self.duties.get_or_init(|| DutyIndex::new(self.spec))
+    }
+
+    pub fn sides(&self) -> &Sides {
+        self.sides.get_or_init(|| Sides::new(self.spec, &self.formulas.translation.ties))
+    }
+
+    /// A state of some trace that is as described, or `None` if no trace has one.
+    pub fn reach(&self, moment: &Moment, scope: Scope) -> Result<Option<State>, Undecided> {
+        let goal = Goal::Reach(moment);
+        match self.ask(goal, scope)? {
+            Reply::Trace(trace) => {
+                let is_it = |it: &State| moment.describes(it, &Default::default());
+                trace.states.into_iter().find(is_it).map(Some).ok_or(Undecided::Internal)
+            }
+            Reply::NoTrace(it) => {
+                self.make_sure(&it, |premise| self.formula(premise, goal)).map(|()| None)
+            }
+        }
     }
 
     /// Is there a trace that reaches a goal and obeys what is in scope?

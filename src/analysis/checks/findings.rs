@@ -7,14 +7,38 @@ use crate::analysis::translate::{Clause, Premise};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::unknown::Undecided;
 use crate::logic::proof::Proof;
-use crate::sleec::spec::{RelationId, RuleId};
-use crate::sleec::trace::Trace;
+use crate::sleec::spec::{EventId, MeasureId, RelationId, RuleId, Sides};
+use crate::sleec::trace::{State, Time, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
     Ok,
     Issue,
     Unknown(Undecided),
+}
+
+/// What a verdict rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Basis {
+    /// A trace that was replayed.
+    Replay,
+    /// A refutation that the proof kernel accepted.
+    Proof,
+    /// A refutation that rests on Z3's word.
+    Solver,
+    /// For a situational `ok`: no conflict of any shape that holds the rule was left unreported.
+    Exhaustive,
+    /// For a situational `ok`: the complete search was cut short, so only clashes are ruled out.
+    Clashes,
+}
+
+impl Basis {
+    pub(super) fn of_refutation(is_certified: bool) -> Self {
+        if is_certified { Basis::Proof } else { Basis::Solver }
+    }
 }
 
 /// Rules and relations that give a verdict without the rest, each in file order.
@@ -39,6 +63,8 @@ pub(crate) struct Certificate {
 pub(crate) struct Finding {
     pub subject: Subject,
     pub verdict: Verdict,
+    /// `None` if the verdict is unknown.
+    pub basis: Option<Basis>,
     /// The cause of a verdict that rests on there being no trace. It leaves out the subject itself.
     pub cause: Option<Cause>,
     /// The proof of the cause. It is missing if Z3 gave the verdict and the proof took too long.
@@ -61,6 +87,66 @@ pub(crate) struct Conflict {
     pub certificate: Option<Box<Certificate>>,
     /// The reason, if a comment allows it.
     pub allowed: Option<String>,
+    /// Whether its rules lie within a core. `None` where that was not decided.
+    pub is_forced: Option<bool>,
+    /// For one that is avoidable.
+    pub advice: Option<Advice>,
+}
+
+/// How the system keeps out of a conflict's situation.
+#[derive(Clone, Debug)]
+pub(crate) enum Advice {
+    /// It must not do all these events where the situation has them, at this time.
+    Refrain { events: Vec<EventId>, time: Time },
+    /// It must not leave these demands pending for as long as the situation does.
+    DoSooner(Vec<EventId>),
+}
+
+/// Whether the system can always obey.
+#[derive(Clone, Debug)]
+pub(crate) struct Realizability {
+    pub verdict: Verdict,
+    pub sides: Sides,
+    /// In the order of their rules.
+    pub cores: Vec<Core>,
+    /// Whether there may be other cores.
+    pub more_cores: bool,
+}
+
+/// Rules that are not realizable, and from which none can be dropped.
+#[derive(Clone, Debug)]
+pub(crate) struct Core {
+    pub rules: Vec<RuleId>,
+    /// Set where it was not decided whether some rule can be dropped.
+    pub may_be_smaller: bool,
+    /// `None` if it is too long to tell.
+    pub play: Option<Play>,
+}
+
+/// How the environment wins against a system that does its best.
+#[derive(Clone, Debug)]
+pub(crate) struct Play {
+    /// They follow one another from time 0, with no second left out.
+    pub phases: Vec<Phase>,
+    pub loss: Loss,
+    /// The measures that matter to it.
+    pub measures: Vec<MeasureId>,
+}
+
+/// A state, with the events of both sides, that repeats in each of some seconds from its time on.
+#[derive(Clone, Debug)]
+pub(crate) struct Phase {
+    pub state: State,
+    pub seconds: Time,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Loss {
+    /// The last second breaks this rule. Any other answer would break a rule too.
+    Broken(RuleId),
+    /// The seconds from this one to the last repeat for ever, and a demand with no deadline of one of
+    /// these rules is never met.
+    Endless { from: Time, waiting: Vec<RuleId> },
 }
 
 #[derive(Clone, Debug, Default)]
@@ -71,6 +157,8 @@ pub(crate) struct Findings {
     pub conflicts: Vec<Conflict>,
     /// The warnings that take a solver to find.
     pub warnings: Vec<Diagnostic>,
+    /// `None` if the situational check was not run, or the settings left the game out.
+    pub realizability: Option<Realizability>,
     #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub stats: Stats,
 }
@@ -78,8 +166,8 @@ pub(crate) struct Findings {
 impl Finding {
     /// A verdict with no evidence yet.
     pub(super) fn bare(subject: Subject, verdict: Verdict) -> Finding {
-        let (cause, certificate, trace, more_traces, allowed) = Default::default();
-        Finding { subject, verdict, cause, certificate, trace, more_traces, allowed }
+        let (basis, cause, certificate, trace, more_traces, allowed) = Default::default();
+        Finding { subject, verdict, basis, cause, certificate, trace, more_traces, allowed }
     }
 
     /// Whether it is an issue that no comment allows.

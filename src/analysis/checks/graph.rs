@@ -7,10 +7,36 @@ use rustc_hash::FxHashSet;
 
 use crate::sleec::spec::{EventId, MeasureId, RelationId, RelationKind, RuleId, Spec};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Link {
     Rule(RuleId),
     Relation(RelationId),
+}
+
+impl Link {
+    pub fn rule(self) -> Option<RuleId> {
+        if let Link::Rule(rule) = self { Some(rule) } else { None }
+    }
+
+    /// Every event that it names.
+    pub fn events(self, spec: &Spec) -> Vec<EventId> {
+        match self {
+            Link::Rule(id) => {
+                let named = spec[id].norm.obligations().into_iter().flat_map(|it| it.events());
+                [spec[id].trigger.event].into_iter().chain(named).map(|it| it.id).collect()
+            }
+            Link::Relation(id) => spec[id].kind.events(),
+        }
+    }
+
+    pub fn measures(self, spec: &Spec) -> Vec<MeasureId> {
+        let mut read = Vec::new();
+        match self {
+            Link::Rule(id) => spec[id].add_measures(&mut read),
+            Link::Relation(id) => spec[id].kind.add_measures(&mut read),
+        }
+        read
+    }
 }
 
 /// The part of a specification that a query needs. All that is left out is satisfied if the other

@@ -4,10 +4,12 @@
 //! many threads there are or on which query ran first.
 
 mod accept;
+mod automaton;
 mod cause;
 mod confirm;
 mod engine;
 mod examples;
+mod exhaustive;
 mod findings;
 mod formulas;
 mod graph;
@@ -15,6 +17,8 @@ mod guess;
 mod implied;
 mod opposition;
 mod question;
+mod realizability;
+mod relevance;
 pub(crate) mod scenarios;
 mod settings;
 mod shrink;
@@ -28,10 +32,15 @@ mod warnings;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub(crate) use findings::{Cause, Certificate, Conflict, Finding, Findings, Verdict};
+pub use findings::Basis;
+pub(crate) use findings::{
+    Advice, Cause, Certificate, Conflict, Core, Finding, Findings, Loss, Phase, Play,
+    Realizability, Verdict,
+};
 pub(crate) use graph::Link;
 pub(crate) use implied::{Implication, implications};
-pub(crate) use settings::{Control, Settings};
+pub(crate) use realizability::play_against;
+pub(crate) use settings::{Allowance, Control, Settings};
 #[cfg(feature = "cli")]
 pub(crate) use stats::Stats;
 pub use subject::Check;
@@ -75,18 +84,22 @@ pub(crate) fn run(
             Some(finding)
         };
         let find_conflicts = || {
-            let conflicts =
+            let mut conflicts =
                 if asked.is_empty() { Default::default() } else { engine.find_conflicts() };
+            let game = settings.game.filter(|_| !asked.is_empty() || spec.rules.is_empty());
+            let play = |it| {
+                engine.stopwatches.time(None, || engine.realizability(&mut conflicts.found, it))
+            };
+            let realizability = game.map(play);
             (control.progress)(asked.len());
-            conflicts
+            (conflicts, realizability)
         };
-        let (conflicts, decided): (_, Vec<_>) =
+        let ((conflicts, realizability), decided): (_, Vec<_>) =
             rayon::join(find_conflicts, || subjects.par_iter().map(decide).collect());
-        let results = subjects.iter().zip(decided).map(|(&subject, finding)| {
-            finding.unwrap_or_else(|| {
-                Finding::bare(subject, conflicts.verdict(RuleId::new(subject.index)))
-            })
-        });
+        let results = subjects
+            .iter()
+            .zip(decided)
+            .map(|(&subject, finding)| finding.unwrap_or_else(|| conflicts.finding(subject)));
         let results: Vec<_> = results.collect();
         let mut warnings = if settings.warnings { engine.warnings() } else { Vec::new() };
         if warnings.first().is_none_or(|first| first.code != Code::ImpossibleRelations) {
@@ -97,7 +110,7 @@ pub(crate) fn run(
         conflicts.sort_by(|a, b| a.cause.rules.cmp(&b.cause.rules));
         conflicts.par_iter_mut().for_each(|it| it.more_situations = engine.more_situations(it));
         let stats = engine.stopwatches.read(engine.effort.counts());
-        let mut findings = Findings { results, conflicts, warnings, stats };
+        let mut findings = Findings { results, conflicts, warnings, realizability, stats };
         accept::apply(spec, &mut findings, settings.warnings);
         findings
     })

@@ -7,7 +7,7 @@ use crate::logic::fol::Formula;
 use crate::sleec::obligation::{Node, Obligation};
 use crate::sleec::scenario::Inquiry;
 use crate::sleec::spec::{Behaviour, Defeater, EventId, MeasureId, Moment, RuleId, Spec, Trigger};
-use crate::sleec::trace::{Outcome, Replay, Trace};
+use crate::sleec::trace::{Outcome, Reader, Replay, State, Trace};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Goal<'g> {
@@ -26,6 +26,13 @@ pub(crate) enum Goal<'g> {
 fn mentioned(trigger: &Trigger, obligations: Vec<&Obligation>) -> Vec<EventId> {
     let events = obligations.into_iter().flat_map(Obligation::events);
     [trigger.event].into_iter().chain(events).map(|event| event.id).collect()
+}
+
+impl Moment<'_> {
+    pub(super) fn describes(&self, state: &State, reader: &Reader) -> bool {
+        self.event.is_none_or(|event| state.has(event))
+            && self.conditions.iter().all(|&(it, truth)| reader.holds(it, state) == truth)
+    }
 }
 
 impl Goal<'_> {
@@ -49,10 +56,8 @@ impl Goal<'_> {
         };
         match self {
             Goal::Fire(rule) => vec![spec[rule].trigger.event.id],
-            Goal::Break(rule) | Goal::Disobey(Link::Rule(rule)) => {
-                mentioned(&spec[rule].trigger, spec[rule].norm.obligations())
-            }
-            Goal::Disobey(Link::Relation(id)) => spec[id].kind.events(),
+            Goal::Break(rule) => Link::Rule(rule).events(spec),
+            Goal::Disobey(link) => link.events(spec),
             Goal::ShowConcern(index) => of(&spec.concerns[index]),
             Goal::ShowPurpose(index) => of(&spec.purposes[index]),
             Goal::Scenario(inquiry) => inquiry.events(spec),
@@ -73,10 +78,8 @@ impl Goal<'_> {
             }
         };
         match self {
-            Goal::Fire(rule) | Goal::Break(rule) | Goal::Disobey(Link::Rule(rule)) => {
-                spec[rule].add_measures(&mut read)
-            }
-            Goal::Disobey(Link::Relation(id)) => spec[id].kind.add_measures(&mut read),
+            Goal::Fire(rule) | Goal::Break(rule) => return Link::Rule(rule).measures(spec),
+            Goal::Disobey(link) => return link.measures(spec),
             Goal::ShowConcern(index) => of(&spec.concerns[index]),
             Goal::ShowPurpose(index) => of(&spec.purposes[index]),
             Goal::Reach(it) => it.conditions.iter().for_each(|it| it.0.add_measures(&mut read)),
@@ -97,11 +100,9 @@ impl Goal<'_> {
             Goal::Disobey(Link::Relation(id)) => !replay.satisfies(id),
             Goal::Continue(_) => true,
             Goal::Scenario(inquiry) => inquiry.is_answered_by(replay),
-            Goal::Reach(moment) => replay.trace.states.iter().any(|state| {
-                let mut conditions = moment.conditions.iter();
-                moment.event.is_none_or(|event| state.has(event))
-                    && conditions.all(|&(it, truth)| replay.reader.holds(it, state) == truth)
-            }),
+            Goal::Reach(moment) => {
+                replay.trace.states.iter().any(|it| moment.describes(it, &replay.reader))
+            }
         }
     }
 }

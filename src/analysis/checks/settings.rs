@@ -19,6 +19,20 @@ pub(crate) struct Settings {
     pub warnings: bool,
     /// If this is off, every query goes to Z3 with the whole file. No verdict depends on it.
     pub shortcuts: bool,
+    /// The work for realizability, which goes with the situational check. `None` leaves it out.
+    pub game: Option<Allowance>,
+}
+
+/// An amount of work for the game, for each part of a file and for all together.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Allowance {
+    pub(super) for_a_part: usize,
+    pub(super) for_a_file: usize,
+}
+
+impl Allowance {
+    pub const BESIDE_THE_CHECKS: Self = Allowance { for_a_part: 2_000_000, for_a_file: 4_000_000 };
+    pub const ALONE: Self = Allowance { for_a_part: 60_000_000, for_a_file: 240_000_000 };
 }
 
 impl Default for Settings {
@@ -30,6 +44,7 @@ impl Default for Settings {
             examples: 1,
             warnings: false,
             shortcuts: true,
+            game: Some(Allowance::BESIDE_THE_CHECKS),
         }
     }
 }

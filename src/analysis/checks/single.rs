@@ -1,7 +1,7 @@
 //! The four checks that are one question each.
 
 use super::engine::{Engine, Reply};
-use super::findings::{Finding, Verdict};
+use super::findings::{Basis, Finding, Verdict};
 use super::question::{Goal, Scope};
 use super::subject::{Check, Subject};
 use crate::analysis::certificate::Claim;
@@ -52,8 +52,9 @@ impl Engine<'_> {
         let &Question { goal, scope, itself, a_trace_is_an_issue, ref claim } = question;
         let finding = |is_issue| {
             let verdict = if is_issue { Verdict::Issue } else { Verdict::Ok };
-            Finding::bare(subject, verdict)
+            Finding { basis: Some(Basis::Replay), ..Finding::bare(subject, verdict) }
         };
+        // A guard is not meant to fire. The empty trace is one that obeys it.
         if itself.is_some_and(|rule| self.spec[rule].is_guard()) {
             return finding(false);
         }
@@ -78,6 +79,7 @@ impl Engine<'_> {
                 minimised.cause.rules.retain(|&rule| Some(rule) != itself);
                 match self.certificate(claim.clone(), &minimised.refutation) {
                     Ok(certificate) => Finding {
+                        basis: Some(Basis::of_refutation(certificate.is_some())),
                         cause: Some(minimised.cause),
                         certificate,
                         ..finding(!a_trace_is_an_issue)

@@ -1,4 +1,5 @@
-//! The situational check: finds every minimal set of rules that can clash.
+//! The situational check. It finds every minimal set of rules that can clash, and then has
+//! `exhaustive` look for conflicts of any other shape.
 //!
 //! It asks about single rules, then pairs, then larger sets, and last about sets in which a blocker
 //! has alternatives of its own. What one stage finds spares the next all its supersets, and no stage
@@ -6,13 +7,13 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::confirm::Confirmation;
 use super::engine::Engine;
-use super::findings::{Conflict, Verdict};
+use super::findings::{Basis, Conflict, Finding, Verdict};
 use super::opposition::{Opposition, Root};
-use super::subject::Check;
+use super::subject::{Check, Subject};
 use crate::analysis::translate::Clash;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::{EventId, RuleId};
@@ -26,6 +27,8 @@ pub(super) struct Conflicts {
     pub found: Vec<Conflict>,
     /// For each rule, the places in `found` of its conflicts.
     of_rule: FxHashMap<RuleId, Vec<usize>>,
+    /// The rules for which only clashes are ruled out.
+    open: FxHashSet<RuleId>,
     undecided: FxHashMap<RuleId, Undecided>,
 }
 
@@ -51,12 +54,18 @@ struct SearchResult {
 }
 
 impl Conflicts {
-    pub fn verdict(&self, rule: RuleId) -> Verdict {
-        match self.undecided.get(&rule) {
-            _ if self.of_rule.contains_key(&rule) => Verdict::Issue,
-            Some(&why) => Verdict::Unknown(why),
-            None => Verdict::Ok,
-        }
+    pub fn finding(&self, subject: Subject) -> Finding {
+        let rule = RuleId::new(subject.index);
+        let (verdict, basis) = match (self.of_rule.get(&rule), self.undecided.get(&rule)) {
+            (Some(places), _) => {
+                let is_certified = places.iter().any(|&it| self.found[it].certificate.is_some());
+                (Verdict::Issue, Basis::of_refutation(is_certified))
+            }
+            (None, Some(&why)) => return Finding::bare(subject, Verdict::Unknown(why)),
+            (None, None) if self.open.contains(&rule) => (Verdict::Ok, Basis::Clashes),
+            (None, None) => (Verdict::Ok, Basis::Exhaustive),
+        };
+        Finding { basis: Some(basis), ..Finding::bare(subject, verdict) }
     }
 
     /// The conflicts all of whose rules are among these, which are sorted.
@@ -131,6 +140,14 @@ impl Engine<'_> {
             (depth > 0 && is_open(root.rule, root.rule)).then_some(search)
         });
         self.search_all(deeper.collect(), &mut conflicts);
+
+        let completion =
+            self.stopwatches.time(Some(Check::Situational), || self.complete(&conflicts.found));
+        conflicts.merge(vec![SearchResult {
+            conflicts: completion.conflicts,
+            ..SearchResult::default()
+        }]);
+        conflicts.open = completion.open.into_iter().collect();
         conflicts
     }
 

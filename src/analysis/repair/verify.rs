@@ -56,7 +56,7 @@ impl<'j> Verifier<'j> {
         settings: &Settings,
         cancelled: &'j AtomicBool,
     ) -> Self {
-        let settings = Settings { witnesses: false, examples: 1, ..*settings };
+        let settings = Settings { witnesses: false, examples: 1, game: None, ..*settings };
         let read = spec::load_text(spec.source.text().to_owned()).linted();
         let conflicts = findings.conflicts.iter();
         Verifier {

@@ -35,6 +35,16 @@ pub(crate) trait Reading: Sized {
     /// Whether more events may still be added to it.
     fn is_open(&self) -> bool;
 
+    /// Whether an `until` event happens, and counts.
+    fn ends(&self, until: EventId) -> bool {
+        self.happens(until)
+    }
+
+    /// If the trace has no state at this time, no fallback can take over here.
+    fn has_state(&self) -> bool {
+        true
+    }
+
     /// What is left of a rule that fires here.
     fn start_rule<'s>(&self, norm: &'s Norm) -> Progress<'s> {
         match norm {
@@ -82,13 +92,16 @@ fn begin<'s>(
 /// Whether this state meets a way. If not, what remains of it goes to `left`.
 fn follow<'s>(state: &impl Reading, mut way: Way<'s>, left: &mut Remainder<'s>) -> bool {
     let (duty, now) = (way.duty, state.time().into());
-    match (way.step(now, |event| state.happens(event), state.is_open()), &duty.fallback) {
+    match (
+        way.step(now, |it| state.happens(it), |it| state.ends(it), state.is_open()),
+        &duty.fallback,
+    ) {
         (Status::Met | Status::Cancelled, _) => return true,
         (Status::Open, _) => left.ways.push(way),
-        (Status::Failed, Some(fallback)) => return begin(state, fallback, way.part, true, left),
-        (Status::Failed, None) => {
-            left.failure = Some(Failure { duty, is_fallback: way.is_fallback });
+        (Status::Failed, Some(fallback)) if state.has_state() => {
+            return begin(state, fallback, way.part, true, left);
         }
+        (Status::Failed, _) => left.failure = Some(Failure { duty, is_fallback: way.is_fallback }),
     }
     false
 }

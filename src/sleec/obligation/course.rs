@@ -106,7 +106,7 @@ impl<'t> Replay<'t> {
         let mut steps = instants.map(|now| {
             let happens = |event| self.trace.state_at(now).is_some_and(|it| it.has(event));
             let may_come = self.ending == Ending::Open && now >= self.trace.end().into();
-            (way.step(now, happens, may_come), now)
+            (way.step(now, happens, happens, may_come), now)
         });
         let settled = steps.find(|&(status, _)| status != Status::Open);
         let standing = match (settled, occurs.filter(|_| duty.is_demand())) {

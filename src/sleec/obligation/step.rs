@@ -44,6 +44,7 @@ impl<'s> Way<'s> {
         &mut self,
         now: i128,
         happens: impl Fn(EventId) -> bool,
+        ends: impl Fn(EventId) -> bool,
         may_come: bool,
     ) -> Status {
         self.opens = self.opens.filter(|&opens| opens > now);
@@ -51,7 +52,7 @@ impl<'s> Way<'s> {
         let (is_due, is_empty) =
             (self.due.is_some_and(|due| due <= now), self.opens == Some(NEVER));
         match self.duty.kind {
-            Kind::DemandUntil(end) | Kind::ProhibitionUntil(end) if happens(end.id) => {
+            Kind::DemandUntil(end) | Kind::ProhibitionUntil(end) if ends(end.id) => {
                 Status::Cancelled
             }
             Kind::Demand | Kind::DemandUntil(_) if occurs => Status::Met,

@@ -12,6 +12,7 @@ mod load;
 mod model;
 mod resolve;
 mod scope;
+mod sides;
 #[cfg(test)]
 mod tests;
 mod ties;
@@ -24,4 +25,5 @@ pub(crate) use literal::{seconds, too_large, whole_number};
 pub(crate) use load::{Loaded, load, load_text};
 pub(crate) use model::*;
 pub(crate) use resolve::comment_above;
+pub(crate) use sides::Sides;
 pub(crate) use ties::Ties;

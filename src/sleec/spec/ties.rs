@@ -7,7 +7,7 @@ use petgraph::Direction;
 use petgraph::graphmap::{DiGraphMap, UnGraphMap};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Condition, EventId, RelationKind, Spec};
+use super::{Actor, Condition, EventId, RelationKind, Spec};
 use crate::sleec::obligation::{Norm, Obligation};
 
 pub(crate) struct Ties<'s> {
@@ -65,9 +65,23 @@ impl<'s> Ties<'s> {
         self.reach(excluded, Direction::Incoming)
     }
 
-    /// Whether some rule demands the event, or one that brings it. If not, the system cannot count
-    /// on it.
-    pub fn is_demanded(&self, event: EventId) -> bool {
+    /// These events, and all that happen whenever one of them does.
+    pub fn all_brought(&self, events: impl IntoIterator<Item = EventId>) -> Vec<EventId> {
+        self.reach(events, Direction::Outgoing)
+    }
+
+    /// These events, and all that bring one of them.
+    pub fn all_bringing(&self, events: impl IntoIterator<Item = EventId>) -> Vec<EventId> {
+        self.reach(events, Direction::Incoming)
+    }
+
+    /// Whether a continuation may count on an `until` event: some rule demands it, or one that brings
+    /// it, and it is not declared to be the environment's.
+    pub fn can_count_on(&self, event: EventId) -> bool {
+        self.spec[event].actor != Some(Actor::Environment) && self.is_demanded(event)
+    }
+
+    fn is_demanded(&self, event: EventId) -> bool {
         let all = || {
             let demands = self.spec.rules.iter().flat_map(|rule| rule.norm.demands());
             self.reach(demands.map(|duty| duty.event.id), Direction::Outgoing).into_iter().collect()
@@ -77,12 +91,12 @@ impl<'s> Ties<'s> {
 
     /// The duty's `until` event, if a continuation may count on it.
     pub fn own_until(&self, duty: &Obligation) -> Option<EventId> {
-        duty.until().map(|until| until.id).filter(|&until| self.is_demanded(until))
+        duty.until().map(|until| until.id).filter(|&until| self.can_count_on(until))
     }
 
     /// Whether a rule has an `until` on which the system cannot count.
     pub fn waits_on_others(&self, norm: &Norm) -> bool {
-        norm.obligations().iter().flat_map(|it| it.until()).any(|it| !self.is_demanded(it.id))
+        norm.obligations().iter().flat_map(|it| it.until()).any(|it| !self.can_count_on(it.id))
     }
 
     /// The conditions that make the event happen, by a `causation` of it or of an event that brings

@@ -103,6 +103,6 @@ impl Unaided<'_> {
     /// The time after which this `until` event ends nothing, if there is one.
     pub fn last_that_counts(self, event: EventId) -> Option<Time> {
         let last = self.situation.states.iter().rfind(|state| state.has(event));
-        (!self.ties.is_demanded(event)).then(|| last.map_or(-1, |state| state.time))
+        (!self.ties.can_count_on(event)).then(|| last.map_or(-1, |state| state.time))
     }
 }

@@ -1,0 +1,47 @@
+//! A limit on work that, unlike a time limit, strikes at the same place in every run.
+
+use std::cell::Cell;
+
+use crate::base::budget::Budget;
+use crate::base::unknown::Undecided;
+
+/// The clock is read once in so many units.
+const UNITS_PER_LOOK: usize = 1 << 12;
+
+/// A unit is about one step of an operation on decision diagrams.
+pub(crate) struct Work<'w> {
+    budget: Budget<'w>,
+    limit: usize,
+    spent: Cell<usize>,
+    stopped: Cell<Option<Undecided>>,
+}
+
+impl<'w> Work<'w> {
+    pub fn new(limit: usize, budget: Budget<'w>) -> Self {
+        let stopped = Cell::new(budget.check().err().map(Undecided::from));
+        Work { budget, limit, spent: Cell::new(0), stopped }
+    }
+
+    /// Once this fails it fails for good.
+    pub fn spend(&self, units: usize) -> Result<(), Undecided> {
+        let before = self.spent.replace(self.spent.get().saturating_add(units));
+        if self.stopped.get().is_none() {
+            if self.spent.get() > self.limit {
+                self.stopped.set(Some(Undecided::Bound));
+            } else if before / UNITS_PER_LOOK != self.spent.get() / UNITS_PER_LOOK {
+                self.stopped.set(self.budget.check().err().map(Undecided::from));
+            }
+        }
+        self.check()
+    }
+
+    pub fn spent(&self) -> usize {
+        self.spent.get()
+    }
+
+    /// Operations on decision diagrams give nonsense after the limit, so call this before trusting
+    /// anything that came of them.
+    pub fn check(&self) -> Result<(), Undecided> {
+        self.stopped.get().map_or(Ok(()), Err)
+    }
+}

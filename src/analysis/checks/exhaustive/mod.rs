@@ -1,0 +1,172 @@
+//! The search for situational conflicts of every shape. `docs/automaton.md` has the argument.
+//!
+//! Every conflict holds a *seed*. The search decides the seeds, and then the sets that hold a seed
+//! whose trouble may lie further ahead, the smallest first.
+
+mod doom;
+mod seeds;
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::automaton::Work;
+use super::engine::{Engine, Reply};
+use super::findings::Conflict;
+use super::question::{Goal, Scope};
+use super::relevance::{Question, Relevance};
+use crate::base::unknown::Undecided;
+use crate::sleec::spec::RuleId;
+use doom::Decision;
+
+/// A set of the rules of one part, as bits.
+type Set = u64;
+
+/// The work for one set of rules, for one part, and for all parts of a file together.
+const WORK_FOR_A_SET: usize = 1_500_000;
+const WORK_FOR_A_PART: usize = 8_000_000;
+const WORK_FOR_A_FILE: usize = 16_000_000;
+
+/// What it counts as to see whether a set is worth deciding.
+const WORK_FOR_A_LOOK: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct Completion {
+    /// Conflicts that hold none that was known.
+    pub conflicts: Vec<Conflict>,
+    /// The rules that may belong to a conflict that was not found.
+    pub open: Vec<RuleId>,
+}
+
+/// Why a set is looked at.
+#[derive(Clone, Copy, Default)]
+struct Suspicion {
+    /// Some last state may leave it no answer.
+    is_stuck: bool,
+    /// What is pending of it may leave no answer to any second.
+    is_late: bool,
+    /// It holds a late seed whose doom can be reached, if only by breaking other rules.
+    holds_late: bool,
+    /// It holds a rule that may keep a trace from ever ending.
+    holds_endless: bool,
+}
+
+fn rules_of(set: Set, part: &[RuleId]) -> Vec<RuleId> {
+    part.iter().enumerate().filter(|(bit, _)| set >> bit & 1 == 1).map(|(_, &it)| it).collect()
+}
+
+fn set_of(rules: &[RuleId], part: &[RuleId]) -> Option<Set> {
+    rules.iter().map(|rule| part.binary_search(rule).ok().map(|bit| 1 << bit)).sum()
+}
+
+impl Engine<'_> {
+    /// `known` are the conflicts that the search for clashes found.
+    pub(super) fn complete(&self, known: &[Conflict]) -> Completion {
+        let relevance = &Relevance::new(self, Question::Conflicts);
+        let parts = relevance.parts(&(0..self.spec.rules.len()).map(RuleId::new).collect_vec());
+        let allowance = WORK_FOR_A_PART.min(WORK_FOR_A_FILE / parts.len().max(1));
+        let each = parts.par_iter().map(|part| {
+            let mut completion = Completion::default();
+            if self
+                .complete_part(part, known, relevance, allowance, &mut completion.conflicts)
+                .is_err()
+            {
+                completion.open.clone_from(part);
+            }
+            completion
+        });
+        let (conflicts, open): (Vec<_>, Vec<_>) = each.map(|it| (it.conflicts, it.open)).unzip();
+        Completion { conflicts: conflicts.concat(), open: open.concat() }
+    }
+
+    fn complete_part(
+        &self,
+        part: &[RuleId],
+        known: &[Conflict],
+        relevance: &Relevance,
+        allowance: usize,
+        found: &mut Vec<Conflict>,
+    ) -> Result<(), Undecided> {
+        (part.len() <= Set::BITS as usize).then_some(()).ok_or(Undecided::Bound)?;
+        // A conflict with a vacuous rule need not be reported.
+        let is_vacuous = |rule: RuleId| {
+            let goal = Goal::Fire(rule);
+            !self.spec[rule].is_guard()
+                && matches!(self.ask(goal, Scope::ALL), Ok(Reply::NoTrace(it))
+                    if self.make_sure(&it, |premise| self.formula(premise, goal)).is_ok())
+        };
+        let rules = part.iter().copied().filter(|&it| !is_vacuous(it)).collect_vec();
+        let search = |part: Vec<RuleId>| {
+            let known = known.iter().filter_map(|it| set_of(&it.cause.rules, &part)).collect();
+            self.search_sets(&part, known, relevance, allowance, found)
+        };
+        relevance.parts(&rules).into_iter().map(search).collect_vec().into_iter().collect()
+    }
+
+    fn search_sets(
+        &self,
+        part: &[RuleId],
+        mut known: Vec<Set>,
+        relevance: &Relevance,
+        mut allowance: usize,
+        found: &mut Vec<Conflict>,
+    ) -> Result<(), Undecided> {
+        let work = Work::new(allowance.min(WORK_FOR_A_SET), self.budget());
+        let seeds = seeds::find(self, part, &known, relevance, &work)?;
+        let mut by_size: BTreeMap<u32, BTreeMap<Set, Suspicion>> = BTreeMap::new();
+        let mut suspect = |set: Set, why: fn(&mut Suspicion)| {
+            why(by_size.entry(set.count_ones()).or_default().entry(set).or_default());
+        };
+        seeds.stuck.into_iter().for_each(|set| suspect(set, |it| it.is_stuck = true));
+        seeds.late.into_iter().for_each(|set| suspect(set, |it| it.is_late = true));
+        let endless = relevance.may_not_end(part).into_iter().filter_map(|it| set_of(&[it], part));
+        endless.for_each(|set| suspect(set, |it| it.holds_endless = true));
+        let mut outcome = seeds.is_exact.then_some(()).ok_or(Undecided::Solver);
+        while let Some((size, sets)) = by_size.pop_first() {
+            let is_open = |set: Set| known.iter().all(|it| it & !set != 0);
+            let sets = sets.into_iter().filter(|it| is_open(it.0)).collect_vec();
+            allowance =
+                allowance.checked_sub(sets.len() * WORK_FOR_A_LOOK).ok_or(Undecided::Bound)?;
+            let is_worth_it = |&&(set, why): &&(Set, Suspicion)| {
+                let rules = rules_of(set, part);
+                // A set with a harmless rule, or in two parts, is not minimal.
+                why.is_stuck
+                    || why.is_late
+                    || (why.holds_late || !relevance.may_not_end(&rules).is_empty())
+                        && relevance.parts(&rules) == [rules]
+            };
+            let worthy = sets.iter().filter(is_worth_it).map(|it| it.0).collect_vec();
+            let each = WORK_FOR_A_SET.min(allowance / worthy.len().max(1));
+            let decisions = worthy.par_iter().map(|&set| {
+                let work = Work::new(each, self.budget());
+                (doom::decide(self, &rules_of(set, part), relevance, &work), work.spent())
+            });
+            let mut doomed = Vec::new();
+            for (set, (decision, spent)) in worthy.iter().zip(decisions.collect::<Vec<_>>()) {
+                allowance = allowance.saturating_sub(spent);
+                match decision {
+                    Ok(Decision::Conflict(conflict)) => {
+                        known.extend(set_of(&conflict.cause.rules, part));
+                        found.push(*conflict);
+                    }
+                    Ok(Decision::None { is_doomed_alone }) => {
+                        doomed.extend(is_doomed_alone.then_some(*set))
+                    }
+                    Err(why) => outcome = Err(why),
+                }
+            }
+            for (set, why) in sets {
+                let holds_late = why.holds_late || why.is_late && doomed.contains(&set);
+                let others = (0..part.len()).filter(|bit| set >> bit & 1 == 0);
+                for bit in others.filter(|_| holds_late || why.holds_endless) {
+                    let larger =
+                        by_size.entry(size + 1).or_default().entry(set | 1 << bit).or_default();
+                    larger.holds_late |= holds_late;
+                    larger.holds_endless |= why.holds_endless;
+                }
+            }
+        }
+        outcome
+    }
+}
