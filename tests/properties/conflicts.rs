@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use crate::harness::{Fault, Tally, ensure, for_random_specs};
-use crate::oracle::ast::{Item, Spec, without};
+use crate::oracle::ast::{Spec, is_subset, without};
 use crate::oracle::clash::clashes;
 use crate::oracle::enumerate::{self, continuation};
 use crate::oracle::eval::unbroken;
@@ -60,11 +60,11 @@ fn has_until(spec: &Spec, rule: usize) -> bool {
     spec.rules[rule].response.as_ref().is_some_and(|response| response.base.until.is_some())
 }
 
-fn is_subset(some: &[usize], all: &[usize]) -> bool {
-    some.iter().all(|rule| all.contains(rule))
-}
-
-pub fn check_reported(spec: &Spec, findings: &Findings, tally: &mut Tally) -> Result<(), Fault> {
+/// The conflicts are sets of rules, none within another, and they match the verdicts.
+pub fn check_sets(findings: &Findings) -> Result<(), Fault> {
+    for Conflict { rules, .. } in &findings.conflicts {
+        ensure!(!rules.is_empty() && rules.iter().all_unique(), "{rules:?} is not a set of rules");
+    }
     for (rule, &verdict) in findings.situational.iter().enumerate() {
         let reported = findings.conflicts.iter().any(|it| it.rules.contains(&rule));
         ensure!(reported == (verdict == Verdict::Issue), "rule {rule} is wrongly {verdict:?}");
@@ -72,6 +72,11 @@ pub fn check_reported(spec: &Spec, findings: &Findings, tally: &mut Tally) -> Re
     for pair in findings.conflicts.iter().map(|it| &it.rules).permutations(2) {
         ensure!(!is_subset(pair[0], pair[1]), "both of {pair:?} are reported");
     }
+    Ok(())
+}
+
+pub fn check_reported(spec: &Spec, findings: &Findings, tally: &mut Tally) -> Result<(), Fault> {
+    check_sets(findings)?;
     for conflict in &findings.conflicts {
         tally.count("conflicts");
         check_conflict(spec, conflict, tally).map_err(|fault| {
@@ -83,8 +88,7 @@ pub fn check_reported(spec: &Spec, findings: &Findings, tally: &mut Tally) -> Re
 }
 
 fn check_conflict(spec: &Spec, conflict: &Conflict, tally: &mut Tally) -> Result<(), Fault> {
-    let Conflict { rules, relations, situation } = conflict;
-    ensure!(!rules.is_empty() && rules.iter().all_unique(), "that is not a set of rules");
+    let Conflict { rules, relations, situation, .. } = conflict;
     ensure!(unbroken(spec, &spec.all_rules(), situation), "that is not a situation");
     ensure!(
         spec.only_fires(rules, &situation[situation.len() - 1]),
@@ -92,9 +96,9 @@ fn check_conflict(spec: &Spec, conflict: &Conflict, tally: &mut Tally) -> Result
     );
 
     // Fewer relations allow more continuations, so this also shows that those named are enough.
-    let named = spec.only(spec.all_rules().into_iter().map(Item::Rule).chain(relations.clone()));
-    let demanded = spec.demanded();
-    if let Some(trace) = continuation(&named, rules, situation, demanded) {
+    let named = spec.only(spec.rule_items().chain(relations.clone()));
+    let reliable = spec.reliable();
+    if let Some(trace) = continuation(&named, rules, situation, reliable) {
         return Err(format!("with {relations:?}, it continues as {}", print::trace(spec, &trace)));
     }
 
@@ -104,7 +108,7 @@ fn check_conflict(spec: &Spec, conflict: &Conflict, tally: &mut Tally) -> Result
         tally.count("rules of conflicts");
         tally.count_if(
             "rules not shown needed",
-            continuation(spec, &rest, situation, demanded).is_none(),
+            continuation(spec, &rest, situation, reliable).is_none(),
         );
     }
     Ok(())
@@ -112,7 +116,7 @@ fn check_conflict(spec: &Spec, conflict: &Conflict, tally: &mut Tally) -> Result
 
 /// Sets of rules that are proved to be situational conflicts, and clashes, in a short situation.
 fn short_clashes(spec: &Spec) -> BTreeMap<Vec<usize>, Vec<State>> {
-    let (all, demanded) = (spec.all_rules(), spec.demanded());
+    let (all, reliable) = (spec.all_rules(), spec.reliable());
     let mut tries_left: Vec<(Vec<usize>, usize)> =
         all.iter().copied().powerset().map(|rules| (rules, TRIES_FOR_A_SET)).collect();
     let mut found = BTreeMap::new();
@@ -127,7 +131,7 @@ fn short_clashes(spec: &Spec) -> BTreeMap<Vec<usize>, Vec<State>> {
                 && rests.clone().all(|rest| !clashes(spec, &rest, situation))
             {
                 *tries -= 1;
-                if rests.all(|rest| continuation(spec, &rest, situation, demanded).is_some()) {
+                if rests.all(|rest| continuation(spec, &rest, situation, reliable).is_some()) {
                     *tries = 0;
                     found.insert(rules.clone(), situation.to_vec());
                 }

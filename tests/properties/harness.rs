@@ -19,7 +19,7 @@ macro_rules! ensure {
     ($condition:expr, $($message:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err(format!($($message)+));
+            return Err(format!($($message)+).into());
         }
     };
 }
@@ -66,10 +66,14 @@ impl Tally {
 }
 
 pub fn for_random_specs(default_cases: u64, property: Property) -> Tally {
+    for_specs(default_cases, generate::spec, property)
+}
+
+pub fn for_specs(default_cases: u64, generator: fn(u64) -> Spec, property: Property) -> Tally {
     let first = setting("WFCHECK_SEED", 0);
     let mut tally = Tally::default();
     for seed in (0..setting("WFCHECK_CASES", default_cases)).map(|i| first.wrapping_add(i)) {
-        let (spec, style) = (generate::spec(seed), Style::from_seed(seed));
+        let (spec, style) = (generator(seed), Style::from_seed(seed));
         let run = |spec: &Spec, tally: &mut Tally| {
             catch_unwind(AssertUnwindSafe(|| property(spec, style, tally)))
                 .unwrap_or_else(|_| Err("it panicked".to_owned()))

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::Value;
-use wfcheck::{Options, Specification};
+use wfcheck::{Options, Report, Specification};
 
 use crate::harness::{Fault, ensure};
-use crate::oracle::ast::{Item, Sort, Spec};
+use crate::oracle::ast::{Event, Item, Side, Sort, Spec};
 use crate::oracle::eval::Goal;
 use crate::oracle::print::{self, Printed, Style};
 use crate::oracle::trace::{State, Trace, Valuation};
@@ -37,14 +37,35 @@ pub struct Conflict {
     pub rules: Vec<usize>,
     pub relations: Vec<Item>,
     pub situation: Trace,
+    pub forced: Option<bool>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
+pub struct Realizability {
+    pub verdict: Verdict,
+    /// The owner of each event, in order.
+    pub sides: Vec<(Event, Side)>,
+    /// The rules of each core, in order.
+    pub cores: Vec<Vec<usize>>,
+    pub more_cores: bool,
+}
+
+#[derive(Debug)]
 pub struct Findings {
     pub claims: Vec<(Goal, Claim)>,
     /// The situational verdict of each rule.
     pub situational: Vec<Verdict>,
+    /// The rules whose situational verdict has the basis `exhaustive`.
+    pub exhaustive: Vec<usize>,
     pub conflicts: Vec<Conflict>,
+    pub realizability: Realizability,
+}
+
+impl Findings {
+    /// Whether the rule's situational verdict is unknown, or rules out only clashes.
+    pub fn is_cut_short(&self, rule: usize) -> bool {
+        self.situational[rule] != Verdict::Issue && !self.exhaustive.contains(&rule)
+    }
 }
 
 pub fn options() -> Options {
@@ -58,8 +79,28 @@ pub fn check(spec: &Spec, style: Style) -> Result<Findings, Fault> {
 pub fn check_with(spec: &Spec, style: Style, options: &Options) -> Result<Findings, Fault> {
     let printed = print::spec(spec, style);
     let parsed = Specification::parse(&printed.text).map_err(|it| format!("rejected: {it:?}"))?;
-    let json = serde_json::to_value(parsed.check(options)).map_err(|it| it.to_string())?;
-    Reader { spec, printed: &printed }.findings(&json)
+    findings(spec, &printed, &parsed.check(options))
+}
+
+pub fn findings(spec: &Spec, printed: &Printed, report: &Report) -> Result<Findings, Fault> {
+    let json = serde_json::to_value(report).map_err(|it| it.to_string())?;
+    Reader { spec, printed }.findings(&json)
+}
+
+/// A state in the product's terms.
+pub fn state(spec: &Spec, state: &State) -> wfcheck::State {
+    let mut named = wfcheck::State::at(state.time);
+    let events = (0..spec.events).filter(|&it| state.events.has(it));
+    named.events = events.map(print::event_name).collect();
+    for (measure, (sort, value)) in spec.measures.iter().zip(state.measures).enumerate() {
+        let value = match sort {
+            Sort::Boolean => (value == 1).into(),
+            Sort::Numeric => value.into(),
+            Sort::Scale { .. } => print::level_name(measure, value).as_str().into(),
+        };
+        named.measures.insert(print::measure_name(measure), value);
+    }
+    named
 }
 
 /// A trace in the product's JSON.
@@ -76,21 +117,31 @@ fn list<T>(json: &Value, read: impl Fn(&Value) -> Result<T, Fault>) -> Result<Ve
     json.as_array().ok_or_else(|| format!("not a list: {json}"))?.iter().map(read).collect()
 }
 
+fn verdict(json: &Value) -> Result<Verdict, Fault> {
+    match json["verdict"].as_str() {
+        Some("ok") => Ok(Verdict::Ok),
+        Some("issue") => Ok(Verdict::Issue),
+        Some("unknown") if json["reason"] != "timeout" => Ok(Verdict::Unknown),
+        _ => Err(format!("no usable verdict: {json}")),
+    }
+}
+
 impl Reader<'_> {
     fn findings(&self, json: &Value) -> Result<Findings, Fault> {
-        let conflicts = list(&json["conflicts"], |it| self.conflict(it))?;
-        let mut findings = Findings { conflicts, ..Findings::default() };
+        let mut findings = Findings {
+            claims: Vec::new(),
+            situational: Vec::new(),
+            exhaustive: Vec::new(),
+            conflicts: list(&json["conflicts"], |it| self.conflict(it))?,
+            realizability: self.realizability(&json["realizability"])?,
+        };
         let mut guards = BTreeSet::new();
         for result in json["results"].as_array().ok_or("no results")? {
-            let verdict = match result["verdict"].as_str() {
-                Some("ok") => Verdict::Ok,
-                Some("issue") => Verdict::Issue,
-                Some("unknown") if result["reason"] != "timeout" => Verdict::Unknown,
-                _ => return Err(format!("no usable verdict: {result}")),
-            };
+            let verdict = verdict(result)?;
             let goal = match (result["check"].as_str(), self.item(result)?) {
                 (Some("situational"), Item::Rule(i)) if i == findings.situational.len() => {
                     findings.situational.push(verdict);
+                    findings.exhaustive.extend((result["basis"] == "exhaustive").then_some(i));
                     continue;
                 }
                 (Some("vacuous"), Item::Rule(i)) if self.spec.rules[i].is_guard() => {
@@ -143,15 +194,40 @@ impl Reader<'_> {
         item.copied().ok_or_else(|| format!("nothing is on the line of {json}"))
     }
 
-    fn conflict(&self, json: &Value) -> Result<Conflict, Fault> {
-        let rule = |json: &Value| match self.item(json)? {
+    fn rules(&self, json: &Value) -> Result<Vec<usize>, Fault> {
+        list(json, |json| match self.item(json)? {
             Item::Rule(rule) => Ok(rule),
             _ => Err(format!("not a rule: {json}")),
-        };
+        })
+    }
+
+    fn event(&self, name: &Value) -> Option<Event> {
+        (0..self.spec.events).find(|&it| *name == print::event_name(it))
+    }
+
+    fn conflict(&self, json: &Value) -> Result<Conflict, Fault> {
         Ok(Conflict {
-            rules: list(&json["rules"], rule)?,
+            rules: self.rules(&json["rules"])?,
             relations: list(&json["relations"], |it| self.item(it))?,
             situation: self.trace(&json["situation"])?,
+            forced: json["forced"].as_bool(),
+        })
+    }
+
+    fn realizability(&self, json: &Value) -> Result<Realizability, Fault> {
+        let owned = |key: &str, side| {
+            list(&json[key], |it| Ok((self.event(it).ok_or(format!("not an event: {it}"))?, side)))
+        };
+        let mut sides =
+            [owned("environment", Side::Environment)?, owned("system", Side::System)?].concat();
+        sides.sort_by_key(|&(event, _)| event);
+        let mut cores = list(&json["cores"], |it| self.rules(&it["rules"]))?;
+        cores.iter_mut().for_each(|core| core.sort_unstable());
+        Ok(Realizability {
+            verdict: verdict(json)?,
+            sides,
+            cores,
+            more_cores: json["more_cores"] == true,
         })
     }
 
@@ -162,7 +238,6 @@ impl Reader<'_> {
     }
 
     fn state(&self, json: &Value) -> Option<State> {
-        let event = |name: &Value| (0..self.spec.events).find(|&it| *name == print::event_name(it));
         let mut measures = Valuation::default();
         for (name, value) in json["measures"].as_object().into_iter().flatten() {
             let measure =
@@ -177,7 +252,11 @@ impl Reader<'_> {
         }
         Some(State {
             time: json["time"].as_i64().filter(|&time| time >= 0)?,
-            events: json["events"].as_array()?.iter().map(event).collect::<Option<_>>()?,
+            events: json["events"]
+                .as_array()?
+                .iter()
+                .map(|it| self.event(it))
+                .collect::<Option<_>>()?,
             measures,
         })
     }

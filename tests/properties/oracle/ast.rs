@@ -6,7 +6,11 @@ pub type Measure = usize;
 #[derive(Clone, Debug)]
 pub struct Spec {
     pub events: usize,
+    /// The events that are declared `as system` or `as environment`.
+    pub sides: Vec<(Event, Side)>,
     pub measures: Vec<Sort>,
+    /// The measures that are declared `as system`.
+    pub system_measures: Vec<Measure>,
     pub constants: Vec<i64>,
     pub rules: Vec<Rule>,
     pub concerns: Vec<Fact>,
@@ -21,6 +25,12 @@ pub enum Item {
     Concern(usize),
     Purpose(usize),
     Relation(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Environment,
+    System,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -160,7 +170,9 @@ impl Spec {
     pub fn only(&self, items: impl IntoIterator<Item = Item>) -> Spec {
         let mut cut = Spec {
             events: self.events,
+            sides: self.sides.clone(),
             measures: self.measures.clone(),
+            system_measures: self.system_measures.clone(),
             constants: self.constants.clone(),
             rules: Vec::new(),
             concerns: Vec::new(),
@@ -181,9 +193,21 @@ impl Spec {
     pub fn all_rules(&self) -> Vec<usize> {
         (0..self.rules.len()).collect()
     }
+
+    pub fn rule_items(&self) -> impl Iterator<Item = Item> {
+        (0..self.rules.len()).map(Item::Rule)
+    }
+
+    pub fn relation_items(&self) -> impl Iterator<Item = Item> {
+        (0..self.relations.len()).map(Item::Relation)
+    }
 }
 
 /// `all` less one member.
 pub fn without<T: Copy + PartialEq>(all: &[T], left_out: T) -> Vec<T> {
     all.iter().copied().filter(|&member| member != left_out).collect()
+}
+
+pub fn is_subset(some: &[usize], all: &[usize]) -> bool {
+    some.iter().all(|member| all.contains(member))
 }

@@ -5,7 +5,7 @@
 
 use super::ast::*;
 use super::eval::{FOREVER, Reading, Window, state_at};
-use super::trace::{Events, State};
+use super::trace::{Events, MAX_MEASURES, State};
 
 /// One way in which a continuation may still meet a response.
 #[derive(Clone, Copy, Debug)]
@@ -19,12 +19,12 @@ pub enum Way {
 /// For each firing of `rules` in the situation, the ways that are left to meet its response.
 pub fn obligations(spec: &Spec, rules: &[usize], situation: &[State]) -> Vec<Vec<Way>> {
     let mut all = Vec::new();
-    let demanded = spec.demanded();
+    let reliable = spec.reliable();
     for rule in rules.iter().map(|&rule| &spec.rules[rule]) {
         let Some(response) = &rule.response else { continue };
         for start in Reading::open(spec, situation).firings(&rule.trigger) {
             let now = situation[situation.len() - 1].time;
-            let mut ways = Ways { spec, situation, now, demanded, found: Vec::new() };
+            let mut ways = Ways { spec, situation, now, reliable, found: Vec::new() };
             ways.started(response, start);
             all.push(ways.found);
         }
@@ -36,7 +36,7 @@ struct Ways<'a> {
     spec: &'a Spec,
     situation: &'a [State],
     now: i64,
-    demanded: Events,
+    reliable: Events,
     found: Vec<Way>,
 }
 
@@ -78,7 +78,7 @@ impl Ways<'_> {
 
     /// The `until` event, if a continuation may count on it.
     fn way_out(&self, simple: &Simple) -> Option<Event> {
-        simple.until.filter(|&until| self.demanded.has(until))
+        simple.until.filter(|&until| self.reliable.has(until))
     }
 
     fn cancel(&mut self, demand: &Simple, window: Window) {
@@ -118,16 +118,7 @@ impl Ways<'_> {
 }
 
 fn is_measured(limit: &Limit) -> bool {
-    fn reads(number: &Number) -> bool {
-        match number {
-            Number::Literal(_) | Number::Constant(_) => false,
-            Number::Measure(_) => true,
-            Number::Negate(a) => reads(a),
-            Number::Add(a, b) | Number::Subtract(a, b) | Number::Multiply(a, b) => {
-                reads(a) || reads(b)
-            }
-        }
-    }
+    let reads = |number: &Number| (0..MAX_MEASURES).any(|measure| number.reads(measure));
     match limit {
         Limit::Now | Limit::Eventually => false,
         Limit::Within(upper) => reads(&upper.amount),

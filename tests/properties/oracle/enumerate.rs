@@ -7,12 +7,11 @@
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
-use itertools::Itertools;
 
-use super::ast::{Sort, Spec};
+use super::ast::Spec;
 use super::clash::{Way, obligations};
 use super::eval::{FOREVER, Goal, Reading, Reliance};
-use super::trace::{Events, State, Trace, Valuation};
+use super::trace::{Events, State, Trace};
 
 const MOST_STATES_ADDED: usize = 4;
 const EXHAUSTIVE: usize = 16_000;
@@ -29,20 +28,21 @@ pub fn reach(spec: &Spec, goal: Goal) -> Option<Trace> {
 /// relation.
 pub fn find(spec: &Spec, rules: &[usize], wanted: impl FnMut(&[State]) -> bool) -> Option<Trace> {
     // Nothing reads the clock itself, so the first state may as well be at 0.
-    let starts = states(spec).into_iter().map(|state| vec![state]).collect();
+    let starts =
+        spec.states(spec.valuations(NUMBERS)).into_iter().map(|state| vec![state]).collect();
     grow(spec, rules, None, starts, wanted)
 }
 
 /// A short continuation of `situation` that obeys `rules`, and adds no `until` event that counts
-/// but those in `demanded`.
+/// but those in `reliable`.
 pub fn continuation(
     spec: &Spec,
     rules: &[usize],
     situation: &[State],
-    demanded: Events,
+    reliable: Events,
 ) -> Option<Trace> {
     let (last, past) = situation.split_last()?;
-    let reliance = Some(Reliance { demanded, last: *last });
+    let reliance = Some(Reliance { reliable, last: *last });
     let starts = Events::subsets(spec.events)
         .filter(|events| events.includes(last.events))
         .map(|events| [past, &[State { events, ..*last }]].concat())
@@ -66,7 +66,7 @@ fn grow(
     if let Some(found) = alive.iter().find(|trace| wanted(trace)) {
         return Some(found.clone());
     }
-    let states = states(spec);
+    let states = spec.states(spec.valuations(NUMBERS));
     let mut rng = Rng::with_seed(0);
     let mut longer = Trace::new();
     for _ in 0..MOST_STATES_ADDED {
@@ -118,25 +118,4 @@ fn next_times(spec: &Spec, trace: &[State]) -> Vec<i64> {
     times.sort_unstable();
     times.dedup();
     times
-}
-
-/// Every state at time 0.
-fn states(spec: &Spec) -> Vec<State> {
-    let mut valuations = vec![Valuation::default()];
-    for (measure, sort) in spec.measures.iter().enumerate() {
-        let values = match *sort {
-            Sort::Boolean => 0..=1,
-            Sort::Numeric => NUMBERS,
-            Sort::Scale { levels } => 0..=levels - 1,
-        };
-        let set = |(mut valuation, value): (Valuation, i64)| {
-            valuation[measure] = value;
-            valuation
-        };
-        valuations = valuations.into_iter().cartesian_product(values).map(set).collect();
-    }
-    Events::subsets(spec.events)
-        .cartesian_product(valuations)
-        .map(|(events, measures)| State { time: 0, events, measures })
-        .collect()
 }

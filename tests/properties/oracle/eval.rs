@@ -1,6 +1,7 @@
 //! What a specification says of one trace.
 
 use super::ast::*;
+use super::parts::Parts;
 use super::trace::{Events, State};
 
 /// The upper end of a window that has none.
@@ -38,12 +39,17 @@ impl Window {
     }
 
     pub fn first_occurrence(self, event: Event, trace: &[State]) -> Option<&State> {
-        trace.iter().find(|state| self.contains(state.time) && state.events.has(event))
+        self.states(trace).find(|state| state.events.has(event))
+    }
+
+    fn states(self, trace: &[State]) -> impl Iterator<Item = &State> {
+        let onwards = &trace[trace.partition_point(|state| state.time < self.from)..];
+        onwards.iter().take_while(move |state| state.time <= self.to)
     }
 }
 
 pub fn state_at(trace: &[State], time: i64) -> Option<&State> {
-    trace.iter().find(|state| state.time == time)
+    Window { from: time, to: time }.states(trace).next()
 }
 
 impl Comparison {
@@ -95,7 +101,7 @@ impl Spec {
             && trigger.condition.as_ref().is_none_or(|condition| self.holds(condition, state))
     }
 
-    fn seconds(&self, duration: &Duration, state: &State) -> i64 {
+    pub fn seconds(&self, duration: &Duration, state: &State) -> i64 {
         let unit = match duration.unit {
             Unit::Seconds => 1,
             Unit::Minutes => 60,
@@ -125,29 +131,31 @@ impl Spec {
         }
     }
 
+    /// `events` and those that one `witness` or `equal` ties to them.
+    pub fn brought(&self, events: Events) -> Events {
+        self.relations.iter().fold(events, |set, relation| match *relation {
+            Relation::Witness(a, b) if events.has(a) => set.with(b),
+            Relation::Equal(a, b) if events.has(a) || events.has(b) => set.with(a).with(b),
+            _ => set,
+        })
+    }
+
     /// `events` and all that `witness` and `equal` tie to them.
     pub fn implied(&self, events: Events) -> Events {
-        let more = self.relations.iter().fold(events, |set, relation| match *relation {
-            Relation::Witness(a, b) if set.has(a) => set.with(b),
-            Relation::Equal(a, b) if set.has(a) || set.has(b) => set.with(a).with(b),
-            _ => set,
-        });
+        let more = self.brought(events);
         if more == events { events } else { self.implied(more) }
     }
 
-    /// The events that some rule has a demand for, and all that they bring with them.
-    pub fn demanded(&self) -> Events {
-        let mut events = Events::default();
-        let mut unread: Vec<&Response> = self.rules.iter().flat_map(|it| &it.response).collect();
-        while let Some(Response { base, defeaters }) = unread.pop() {
-            if !base.forbidden {
-                events = events.with(base.event);
-            }
-            unread.extend(base.otherwise.as_deref());
-            unread.extend(base.alternative.as_deref());
-            unread.extend(defeaters.iter().flat_map(|it| &it.response));
-        }
-        self.implied(events)
+    pub fn declared(&self, side: Side) -> Events {
+        self.sides.iter().filter(|it| it.1 == side).map(|it| it.0).collect()
+    }
+
+    /// The `until` events that a continuation may count on: those that a rule demands and all that
+    /// they bring with them, unless they are declared the environment's.
+    pub fn reliable(&self) -> Events {
+        let simples = Parts::of(self, self.rule_items()).simples;
+        let demanded = simples.iter().filter(|it| !it.forbidden).map(|it| it.event).collect();
+        self.implied(demanded) - self.declared(Side::Environment)
     }
 
     /// The events of `state` that fire one of `rules`.
@@ -173,14 +181,14 @@ impl Spec {
 #[derive(Clone, Copy)]
 pub struct Reliance {
     /// These count wherever they happen.
-    pub demanded: Events,
+    pub reliable: Events,
     /// The last state of the situation. Other events count only in it and before it.
     pub last: State,
 }
 
 impl Reliance {
     fn counts(self, event: Event, time: i64) -> bool {
-        self.demanded.has(event)
+        self.reliable.has(event)
             || time < self.last.time
             || (time == self.last.time && self.last.events.has(event))
     }
@@ -215,10 +223,8 @@ impl<'a> Reading<'a> {
     /// Whether the `until` event happens from `from` to `to`, both included.
     pub fn is_ended(self, simple: &Simple, from: i64, to: i64) -> bool {
         let Some(until) = simple.until else { return false };
-        self.trace.iter().any(|state| {
-            (from..=to).contains(&state.time)
-                && state.events.has(until)
-                && self.reliance.is_none_or(|it| it.counts(until, state.time))
+        Window { from, to }.states(self.trace).any(|state| {
+            state.events.has(until) && self.reliance.is_none_or(|it| it.counts(until, state.time))
         })
     }
 
@@ -286,16 +292,18 @@ impl<'a> Reading<'a> {
 
     pub fn satisfies_relations(self) -> bool {
         self.spec.relations.iter().all(|relation| {
-            (0..self.trace.len()).all(|index| self.relation_holds_at(relation, index))
+            (0..self.trace.len())
+                .all(|index| self.spec.relation_holds_at(relation, self.trace, index))
         })
     }
+}
 
-    fn relation_holds_at(self, relation: &Relation, index: usize) -> bool {
-        let spec = self.spec;
-        let (earlier, onwards) = self.trace.split_at(index);
+impl Spec {
+    pub fn relation_holds_at(&self, relation: &Relation, trace: &[State], index: usize) -> bool {
+        let (earlier, onwards) = trace.split_at(index);
         let state = &onwards[0];
         let has = |event: &Event| state.events.has(*event);
-        let holds = |condition| spec.holds(condition, state);
+        let holds = |condition| self.holds(condition, state);
         match relation {
             Relation::Witness(a, b) => !has(a) || has(b),
             Relation::Equal(a, b) => has(a) == has(b),
@@ -310,14 +318,14 @@ impl<'a> Reading<'a> {
             Relation::Forbid(event, p) => !has(event) || !holds(p),
             Relation::Causation(event, p) => !holds(p) || has(event),
             Relation::Until(start, p, end) => {
-                let ends = |s| end.as_ref().is_some_and(|end| spec.fires(end, s));
-                !spec.fires(start, state)
-                    || onwards.iter().take_while(|&s| !ends(s)).all(|s| spec.holds(p, s))
+                let ends = |s| end.as_ref().is_some_and(|end| self.fires(end, s));
+                !self.fires(start, state)
+                    || onwards.iter().take_while(|&s| !ends(s)).all(|s| self.holds(p, s))
             }
             Relation::For(start, p, duration) => {
-                let end = state.time + spec.seconds(duration, state);
-                !spec.fires(start, state)
-                    || onwards.iter().take_while(|s| s.time < end).all(|s| spec.holds(p, s))
+                let end = state.time + self.seconds(duration, state);
+                !self.fires(start, state)
+                    || onwards.iter().take_while(|s| s.time < end).all(|s| self.holds(p, s))
             }
         }
     }

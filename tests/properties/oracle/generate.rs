@@ -5,10 +5,88 @@ use fastrand::Rng;
 
 use super::ast::*;
 
+/// A specification with concerns and purposes, whose durations run up to a day.
 pub fn spec(seed: u64) -> Spec {
     let mut rng = Rng::with_seed(seed);
+    let measures = measures(&mut rng);
+    let events = if measures.len() < 2 { rng.usize(3..=4) } else { 3 };
+    let constants = constants(&mut rng);
+    let extended = rng.u8(..10) < 6;
+    let mut make = Generator {
+        rng,
+        events,
+        inputs: 0,
+        measures: &measures,
+        constants: constants.len(),
+        extended,
+        durations: Durations::Any,
+    };
+    let rules = make.several(2, 4, Generator::rule);
+    let concerns = make.several(0, 2, Generator::fact);
+    let purposes = make.several(0, 1, Generator::fact);
+    let relations = make.several(0, 2, Generator::relation);
+    let side = |event| (event, [Side::Environment, Side::System][event % 2]);
+    let sides = if seed & 2 == 0 { Vec::new() } else { (0..events).map(side).collect() };
+    let system_measures = Vec::new();
+    Spec {
+        events,
+        sides,
+        measures,
+        system_measures,
+        constants,
+        rules,
+        concerns,
+        purposes,
+        relations,
+    }
+}
+
+/// Rules and relations whose durations are a few seconds, so that every state can be visited.
+pub fn brief(seed: u64) -> Spec {
+    let mut rng = Rng::with_seed(seed);
+    let measures = measures(&mut rng);
+    let events = if measures.len() < 2 { rng.usize(3..=5) } else { rng.usize(3..=4) };
+    let constants = constants(&mut rng);
+    let bounded = measures.iter().position(|&sort| sort == Sort::Numeric).filter(|_| rng.bool());
+    let mut make = Generator {
+        rng,
+        events,
+        inputs: events / 2,
+        measures: &measures,
+        constants: constants.len(),
+        extended: true,
+        durations: if bounded.is_some() { Durations::Brief } else { Durations::BriefAndFixed },
+    };
+    let rules = make.several(2, 5, Generator::rule);
+    let most_relations = make.pick(&[0, 2, 3]);
+    let mut relations = make.several(0, most_relations, Generator::relation);
+    relations.extend(bounded.map(|measure| {
+        let compare =
+            |op, n| Box::new(Condition::Compare(Number::Measure(measure), op, Number::Literal(n)));
+        let (least, most) = (compare(Comparison::AtLeast, 0), compare(Comparison::AtMost, 3));
+        Relation::Invariant(Condition::And(least, most))
+    }));
+    let declared = make.pick(&[0, 50, 100]);
+    let sides = (0..events).filter_map(|it| make.maybe(declared, |make| (it, make.side(it))));
+    let sides = sides.collect();
+    let system_measures = (0..measures.len()).filter(|_| make.chance(0)).collect();
+    let (concerns, purposes) = (Vec::new(), Vec::new());
+    Spec {
+        events,
+        sides,
+        measures,
+        system_measures,
+        constants,
+        rules,
+        concerns,
+        purposes,
+        relations,
+    }
+}
+
+fn measures(rng: &mut Rng) -> Vec<Sort> {
     let scale = Sort::Scale { levels: rng.i64(2..=3) };
-    let measures = match rng.u8(..10) {
+    match rng.u8(..10) {
         0 | 1 => vec![],
         2 | 3 => vec![Sort::Boolean],
         4 | 5 => vec![Sort::Numeric],
@@ -16,27 +94,33 @@ pub fn spec(seed: u64) -> Spec {
         7 => vec![Sort::Boolean, Sort::Boolean],
         8 => vec![Sort::Boolean, Sort::Numeric],
         _ => vec![scale, Sort::Boolean],
-    };
-    let events = if measures.len() < 2 { rng.usize(3..=4) } else { 3 };
-    let constants: Vec<i64> = (0..rng.usize(..=2)).map(|_| rng.i64(1..=2)).collect();
-    let extended = rng.u8(..10) < 6;
-    let mut make =
-        Generator { rng, events, measures: &measures, constants: constants.len(), extended };
-    let rules = make.several(2, 4, Generator::rule);
-    let concerns = make.several(0, 2, Generator::fact);
-    let purposes = make.several(0, 1, Generator::fact);
-    let relations = make.several(0, 2, Generator::relation);
-    Spec { events, measures, constants, rules, concerns, purposes, relations }
+    }
+}
+
+fn constants(rng: &mut Rng) -> Vec<i64> {
+    (0..rng.usize(..=2)).map(|_| rng.i64(1..=2)).collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Durations {
+    Any,
+    /// At most 4 seconds, given that the numeric measure lies from 0 to 3.
+    Brief,
+    /// At most 4 seconds, and never measured.
+    BriefAndFixed,
 }
 
 struct Generator<'a> {
     rng: Rng,
     events: usize,
+    /// This many events, the first, are meant for the environment: responses seldom name them.
+    inputs: usize,
     measures: &'a [Sort],
     constants: usize,
     /// Whether to use guards and `until`. The other tools' dialects have neither, so some
     /// specifications must do without.
     extended: bool,
+    durations: Durations,
 }
 
 impl Generator<'_> {
@@ -63,6 +147,16 @@ impl Generator<'_> {
     /// Seldom `other`: a rule about its own trigger is mostly trivial.
     fn event_besides(&mut self, other: Event) -> Event {
         if self.chance(8) { other } else { (other + self.rng.usize(1..self.events)) % self.events }
+    }
+
+    /// The event of a demand or a prohibition.
+    fn response_event(&mut self, trigger: Event) -> Event {
+        let event = self.event_besides(trigger);
+        if event < self.inputs && self.chance(85) { self.response_event(trigger) } else { event }
+    }
+
+    fn side(&mut self, event: Event) -> Side {
+        if (event < self.inputs) == self.chance(90) { Side::Environment } else { Side::System }
     }
 
     fn fixed_number(&mut self) -> Number {
@@ -136,8 +230,23 @@ impl Generator<'_> {
 
     fn measured_duration(&mut self) -> Option<Duration> {
         let measure = self.measures.iter().position(|&sort| sort == Sort::Numeric)?;
-        let unit = if self.chance(5) { Unit::Minutes } else { Unit::Seconds };
-        self.maybe(30, |make| Duration { amount: make.measured_number(measure), unit })
+        match self.durations {
+            Durations::Any => {
+                let unit = if self.chance(5) { Unit::Minutes } else { Unit::Seconds };
+                self.maybe(30, |make| Duration { amount: make.measured_number(measure), unit })
+            }
+            Durations::Brief => self.maybe(45, |make| {
+                let read = Box::new(Number::Measure(measure));
+                let amount = match make.rng.u8(..6) {
+                    0 => Number::Add(read, Box::new(Number::Literal(1))),
+                    1 => Number::Subtract(read, Box::new(make.fixed_number())),
+                    2 => Number::Subtract(Box::new(make.fixed_number()), read),
+                    _ => *read,
+                };
+                Duration { amount, unit: Unit::Seconds }
+            }),
+            Durations::BriefAndFixed => None,
+        }
     }
 
     /// A duration that, unless it is measured, is at least `least` seconds, for `least` up to 2.
@@ -145,7 +254,7 @@ impl Generator<'_> {
         if let Some(measured) = self.measured_duration() {
             return measured;
         }
-        if self.chance(6) {
+        if self.durations == Durations::Any && self.chance(6) {
             let unit = self.pick(&[Unit::Minutes, Unit::Hours, Unit::Days]);
             return Duration { amount: Number::Literal(1), unit };
         }
@@ -174,7 +283,7 @@ impl Generator<'_> {
 
     fn response(&mut self, trigger: Event, depth: u8) -> Response {
         let inner = |make: &mut Self| make.response(trigger, depth - 1);
-        let event = self.event_besides(trigger);
+        let event = self.response_event(trigger);
         let base = Simple {
             forbidden: self.chance(42),
             event,

@@ -109,8 +109,12 @@ impl Style {
         };
         let mut lines = vec![format!("def_start {comment}")];
         for event in 0..spec.events {
-            let source = self.spell("", [" as environment", " as system"][event % 2]);
-            lines.push(format!("    event {}{source}", event_name(event)));
+            let side = match spec.sides.iter().find(|it| it.0 == event) {
+                Some((_, Side::Environment)) => " as environment",
+                Some((_, Side::System)) => " as system",
+                None => "",
+            };
+            lines.push(format!("    event {}{side}", event_name(event)));
         }
         for (measure, sort) in spec.measures.iter().enumerate() {
             let sort = match *sort {
@@ -120,7 +124,8 @@ impl Style {
                     format!("scale({})", (0..levels).map(|it| level_name(measure, it)).join(", "))
                 }
             };
-            lines.push(format!("    measure {}: {sort}", measure_name(measure)));
+            let side = if spec.system_measures.contains(&measure) { " as system" } else { "" };
+            lines.push(format!("    measure {}: {sort}{side}", measure_name(measure)));
         }
         for (index, value) in spec.constants.iter().enumerate() {
             let value = match spec.constants[..index].iter().position(|other| other == value) {

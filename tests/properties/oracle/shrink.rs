@@ -39,6 +39,7 @@ fn specs(spec: &Spec) -> Vec<Spec> {
         each(spec, lists(&spec.purposes, facts), |spec, it| spec.purposes = it),
         each(spec, lists(&spec.relations, |_| Vec::new()), |spec, it| spec.relations = it),
         each(spec, lists(&spec.rules, rules), |spec, it| spec.rules = it),
+        each(spec, lists(&spec.sides, |_| Vec::new()), |spec, it| spec.sides = it),
     ]
     .concat()
 }
