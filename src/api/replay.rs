@@ -85,7 +85,7 @@ pub(super) fn run(spec: &Spec, states: &[State], ending: Ending) -> Result<Repla
     if replay.reader.overflowed() { Err(TraceError::Overflow) } else { Ok(found) }
 }
 
-fn resolve(spec: &Spec, states: &[State]) -> Result<Trace, TraceError> {
+pub(super) fn resolve(spec: &Spec, states: &[State]) -> Result<Trace, TraceError> {
     let events = places(spec.events.iter().map(|event| &event.item));
     let measures = places(spec.measures.iter().map(|measure| &measure.item));
     let mut trace = Trace::default();

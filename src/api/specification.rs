@@ -10,7 +10,7 @@ use crate::analysis::translate::{Premise, Translation};
 use crate::base::escape::visible;
 use crate::base::workers;
 use crate::report::STANDARD_INPUT;
-use crate::report::json::{Diagnostic, Report, Severity, State};
+use crate::report::json::{self, Diagnostic, ItemRef, Report, Severity, State};
 use crate::sleec::spec::{self, Loaded, Spec};
 use crate::sleec::trace::{Ending, Trace};
 
@@ -75,6 +75,26 @@ impl Specification {
     /// The text that `wfcheck translate` prints, which [`FolProblem`](crate::FolProblem) reads.
     pub fn to_fol(&self) -> String {
         workers::run_alone(|| crate::analysis::translate::to_text(&self.spec))
+    }
+
+    /// Plays the environment's strategy for a core against `system`, which completes each second or
+    /// ends the run. It serves the tests, and is no part of the interface.
+    #[doc(hidden)]
+    pub fn play_against(
+        &self,
+        core: &[ItemRef],
+        system: &mut dyn FnMut(State) -> Option<State>,
+    ) -> Option<Vec<State>> {
+        let spec = &*self.spec;
+        let is_in_core = |&it: &spec::RuleId| core.contains(&ItemRef::new(&spec[it].item));
+        let rules: Vec<_> =
+            (0..spec.rules.len()).map(spec::RuleId::new).filter(is_in_core).collect();
+        let named = |trace: &Trace| json::states(spec, trace, &Default::default());
+        let run = checks::play_against(spec, &rules, &mut |pick| {
+            let whole = system(named(&Trace { states: vec![pick] }).pop()?)?;
+            replay::resolve(spec, &[whole]).ok()?.states.pop()
+        });
+        run.ok().as_ref().map(named)
     }
 
     /// Translates every rule to FOL*, for the benchmarks. It is no part of the interface.

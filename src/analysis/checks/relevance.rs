@@ -36,8 +36,8 @@ enum Shared {
     Cluster(usize),
 }
 
-pub(super) struct Relevance<'r> {
-    engine: &'r Engine<'r>,
+pub(super) struct Relevance<'r, 'e> {
+    engine: &'r Engine<'e>,
     spec: &'r Spec,
     ties: &'r Ties<'r>,
     question: Question,
@@ -54,8 +54,8 @@ pub(super) struct Relevance<'r> {
 }
 
 /// One round on one set of rules.
-struct Round<'r> {
-    relevance: &'r Relevance<'r>,
+struct Round<'r, 'e> {
+    relevance: &'r Relevance<'r, 'e>,
     needed: Events,
     contested: Events,
     /// The events that may be in the last state of a situation.
@@ -81,8 +81,8 @@ fn connect(lists: impl ExactSizeIterator<Item = Vec<Shared>>) -> Vec<usize> {
         .collect()
 }
 
-impl<'r> Relevance<'r> {
-    pub fn new(engine: &'r Engine<'r>, question: Question) -> Self {
+impl<'r, 'e> Relevance<'r, 'e> {
+    pub fn new(engine: &'r Engine<'e>, question: Question) -> Self {
         let (spec, sides, ties) = (engine.spec, engine.sides(), &engine.formulas.translation.ties);
         let is_game = question == Question::Game;
         let (mut needs, mut needed, mut contested, mut spontaneous) =
@@ -241,7 +241,7 @@ impl<'r> Relevance<'r> {
     }
 }
 
-impl Round<'_> {
+impl Round<'_, '_> {
     fn is_needed(&self, event: EventId) -> bool {
         self.needed.contains(&event) || self.relevance.needed.contains(&event)
     }

@@ -16,6 +16,10 @@ impl Report {
         Report {
             results: workers::map(&findings.results, |it| converter.result(it)),
             conflicts: workers::map(&findings.conflicts, |it| converter.conflict(it)),
+            realizability: findings
+                .realizability
+                .as_ref()
+                .map(|it| super::Realizability::new(spec, it)),
             warnings: Diagnostic::all(&findings.warnings, &spec.source),
         }
     }
@@ -44,6 +48,7 @@ impl Converter<'_> {
             name: item.name.clone(),
             line: item.line,
             verdict,
+            basis: finding.basis,
             reason,
             allowed: finding.allowed.is_some(),
             allow_reason: finding.allowed.clone(),
@@ -65,6 +70,7 @@ impl Converter<'_> {
         Conflict {
             rules: rules(spec, &found.cause).collect(),
             relations: relations(spec, &found.cause).collect(),
+            forced: found.is_forced,
             may_be_smaller: found.cause.may_be_smaller,
             allowed: found.allowed.is_some(),
             allow_reason: found.allowed.clone(),
@@ -142,7 +148,7 @@ fn relations(spec: &Spec, cause: &checks::Cause) -> impl Iterator<Item = CausePa
     cause.relations.iter().map(|&id| CausePart::Relation(RelationRef { line: spec[id].line }))
 }
 
-pub(super) fn states(spec: &Spec, trace: &Trace, relevance: &Relevance) -> Vec<State> {
+pub(crate) fn states(spec: &Spec, trace: &Trace, relevance: &Relevance) -> Vec<State> {
     let named = |state: &trace::State| State {
         time: state.time,
         events: state.events.iter().map(|&event| spec[event].item.name.clone()).collect(),

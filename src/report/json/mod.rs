@@ -3,11 +3,14 @@
 
 mod convert;
 pub(crate) mod diff;
+mod realizability;
 pub(crate) mod scenarios;
 mod types;
 
 use std::fmt::Write;
 
+pub(crate) use convert::states;
+pub use realizability::{Core, Realizability};
 use serde::Serialize;
 pub use types::*;
 

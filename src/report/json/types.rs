@@ -6,6 +6,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::analysis::checks::Basis;
 use crate::analysis::checks::Check;
 pub use crate::analysis::explain::Gap;
 pub use crate::base::unknown::Reason;
@@ -21,6 +22,9 @@ pub struct Report {
     pub results: Vec<CheckResult>,
     /// The situational conflicts.
     pub conflicts: Vec<Conflict>,
+    /// Whether the system can always obey. It goes with the situational check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub realizability: Option<super::Realizability>,
     /// The warnings that took a solver to find. In JSON they are among the file's `diagnostics`.
     #[serde(skip)]
     pub warnings: Vec<Diagnostic>,
@@ -51,6 +55,9 @@ pub struct CheckResult {
     pub line: usize,
     /// The answer.
     pub verdict: Verdict,
+    /// What the verdict rests on, unless it is unknown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
     /// Why the verdict is unknown, if it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
@@ -204,6 +211,9 @@ pub struct Conflict {
     pub rules: Vec<ItemRef>,
     /// The relations without which they would not conflict, each as a [`CausePart::Relation`].
     pub relations: Vec<CausePart>,
+    /// Whether the rules lie within a core, so that the environment can force one to be broken.
+    /// `None` where that was not decided.
+    pub forced: Option<bool>,
     /// Set if a limit struck before it was shown that no rule or relation can be left out.
     #[serde(skip_serializing_if = "Not::not")]
     pub may_be_smaller: bool,

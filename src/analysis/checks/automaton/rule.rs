@@ -147,10 +147,10 @@ impl<'a> Automaton<'a> {
         question: Question,
         view: View,
     ) -> Result<Vec<(Bdd, Window)>, Undecided> {
-        let (norm, ties) = (&self.spec[rule].norm, &self.engine.formulas.translation.ties);
+        let norm = &self.spec[rule].norm;
         let holds = match question {
             Question::HasState => self.alphabet.has_state(true),
-            Question::Ends(it) if view == View::Unaided && !ties.can_count_on(it) => {
+            Question::Ends(it) if view == View::Unaided && self.uncounted.contains(&it) => {
                 self.alphabet.is_given(it)
             }
             Question::Happens(it) | Question::Ends(it) => self.alphabet.happens(it),
@@ -219,7 +219,7 @@ impl<'a> Automaton<'a> {
             let later = way.duty.fallback.iter().flat_map(|it| it.obligations());
             !way.duty.is_demand() && later.flat_map(|it| it.limit.durations()).next().is_some()
         };
-        let mut pairs = ways.iter().tuple_combinations().flat_map(|(a, b)| [(a, b), (b, a)]);
+        let mut pairs = ways.iter().array_combinations().flat_map(|[a, b]| [(a, b), (b, a)]);
         let counts = pairs.any(|(one, other)| starts_window(one) && times(other).next().is_some());
         (!counts || last <= Some(LONGEST_COUNT)).then_some(()).ok_or(Undecided::Bound)?;
         let due = if counts { Some(1) } else { next };

@@ -12,7 +12,7 @@ use super::work::Work;
 use crate::base::ids::index_type;
 use crate::base::unknown::Undecided;
 use crate::sleec::obligation::{ObligationId, Way};
-use crate::sleec::spec::{RelationKind, Spec};
+use crate::sleec::spec::{EventId, RelationKind, Spec};
 
 index_type!(ShapeId);
 
@@ -86,7 +86,8 @@ pub(crate) struct Automaton<'a> {
     pub spec: &'a Spec,
     pub alphabet: Alphabet<'a>,
     pub work: &'a Work<'a>,
-    pub(super) engine: &'a Engine<'a>,
+    /// The events that a continuation may not count on as an `until`.
+    pub(super) uncounted: Vec<EventId>,
     /// Whether each measured window is replaced by the hardest that it could be.
     pub(super) is_strengthened: bool,
     shapes: Vec<Shape<'a>>,
@@ -104,15 +105,17 @@ pub(super) fn key(way: &Way) -> WayKey {
 
 impl<'a> Automaton<'a> {
     pub fn new(
-        engine: &'a Engine<'a>,
+        engine: &'a Engine,
         members: &[Link],
         work: &'a Work<'a>,
     ) -> Result<Self, Undecided> {
+        let (alphabet, ties) =
+            (Alphabet::new(engine, members, work)?, &engine.formulas.translation.ties);
         Ok(Automaton {
+            uncounted: alphabet.events().filter(|&it| !ties.can_count_on(it)).collect(),
             spec: engine.spec,
-            alphabet: Alphabet::new(engine, members, work)?,
+            alphabet,
             work,
-            engine,
             is_strengthened: false,
             shapes: Vec::new(),
             ids: FxHashMap::default(),

@@ -117,8 +117,8 @@ pub(super) fn decide(
     }
 }
 
-struct Doom<'d> {
-    engine: &'d Engine<'d>,
+struct Doom<'d, 'e> {
+    engine: &'d Engine<'e>,
     rules: &'d [RuleId],
     /// Over all that a situation has to obey. The other two are over what a continuation has to.
     past: Graph,
@@ -128,7 +128,7 @@ struct Doom<'d> {
     dooming: Vec<Bdd>,
 }
 
-impl Doom<'_> {
+impl Doom<'_, '_> {
     fn search(&mut self, automaton: &mut Automaton) -> Result<Search, Undecided> {
         let first = Position::first(&self.past.members, automaton);
         self.past.add(&first);

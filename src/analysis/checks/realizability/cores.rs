@@ -20,8 +20,8 @@ const WORK_FOR_A_RULE: usize = 30;
 
 type Rules = Vec<RuleId>;
 
-struct Solver<'s> {
-    relevance: &'s Relevance<'s>,
+struct Solver<'s, 'e> {
+    relevance: &'s Relevance<'s, 'e>,
     automaton: Automaton<'s>,
     /// Only where a measured window is sampled, which can show a loss but not a win.
     strengthened: Option<Automaton<'s>>,
@@ -47,7 +47,7 @@ pub(super) fn winner(
     Ok(None)
 }
 
-impl Solver<'_> {
+impl Solver<'_, '_> {
     fn is_realizable(&mut self, part: &[RuleId]) -> Result<bool, Undecided> {
         let members = self.relevance.with_relations(part.iter().map(|&it| Link::Rule(it)));
         let from_the_start = |objectives: &[Objective], automaton: &mut Automaton| {
