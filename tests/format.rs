@@ -40,6 +40,18 @@ fn layout_in_each_dialect() {
 }
 
 #[test]
+fn a_measure_keeps_who_sets_it_and_no_other_tool_can_say_that() {
+    let text = "def_start event A measure m:scale{up,down}AS System measure p:boolean as environment
+        def_end rule_start R when A and m = up and p then A rule_end";
+    let tidy = format("", text).stdout;
+    assert!(tidy.contains("m: scale{up, down} as system\n"), "{tidy}");
+    assert!(tidy.contains("p: boolean as environment\n"), "{tidy}");
+    for dialect in ["--dialect tk", "--dialect legos"] {
+        assert_eq!(format(dialect, text).stderr.matches("who sets a measure").count(), 2);
+    }
+}
+
+#[test]
 fn check_only_reports_and_a_tidy_file_is_not_touched() {
     let folder = Folder::with_rules(UNTIDY);
     let path = folder.path().join("rules.sleec");

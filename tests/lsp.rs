@@ -93,6 +93,7 @@ fn completion_knows_the_place_in_a_file_that_does_not_parse() {
     for (typed, expected) in [
         ("", "def_start rule_start concern_start purpose_start relation_start"),
         ("def_start measure m: ", "boolean numeric scale"),
+        ("def_start measure m: boolean as ", "system environment"),
         ("rule_start R1 ", "when never"),
         ("rule_start R1 when Fall then Café\n R2 wh", "when never"),
         ("rule_start R1 when ", "Fall Café"),

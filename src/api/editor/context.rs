@@ -64,7 +64,9 @@ impl Context<'_> {
             [.., ":"] => vec![Words(&["boolean", "numeric", "scale"])],
             [.., "as"] => vec![Words(&["system", "environment"])],
             [.., "=" | ">"] => vec![Names(Kind::Constant)],
-            ["event", _] => vec![Next::Item(self.block), Words(&["as"])],
+            ["event", _] | [.., "boolean" | "numeric" | ")" | "}"] => {
+                vec![Next::Item(self.block), Words(&["as"])]
+            }
             _ => vec![Next::Item(self.block)],
         }
     }

@@ -60,6 +60,7 @@ constructs! {
     Purposes [Tk] "purposes" "convert a copy of the file without this block",
     Relations [Tk] "relations" "convert a copy of the file without this block",
     Actor [Tk] "who brings an event about" "say it in a comment: it changes no verdict",
+    MeasureActor [Legos, Tk] "who sets a measure" "say it in a comment",
     Choice [Tk] "a choice with `else`" "keep one of the responses",
     Window [Tk] "a window that starts later" "give a deadline alone",
     Eventually [Tk] "`eventually`" "give a deadline with `within`",

@@ -15,10 +15,13 @@ impl Printer<'_> {
                     self.target.needs(Construct::Actor, span);
                 }
             }
-            ItemKind::Measure { name, kind } => {
+            ItemKind::Measure { name, kind, actor } => {
                 self.defined_name(*name);
                 if let MeasureType::Scale(levels) = kind {
                     self.scale(levels, item.span);
+                }
+                if let Some((_, span)) = actor {
+                    self.target.needs(Construct::MeasureActor, *span);
                 }
             }
             &ItemKind::Constant { name, value } => self.constant(name, value),
@@ -70,7 +73,9 @@ impl Printer<'_> {
             self.defined_name(level);
         }
         if self.converts() {
-            self.replace(Span { start: item.end - 1, ..item }, ")");
+            let end = Span { start: item.end, ..item };
+            let close = self.code_between(levels[levels.len() - 1], end).next();
+            self.replace(close.expect("a bracket comes after the last level").span, ")");
         }
     }
 

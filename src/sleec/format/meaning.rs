@@ -60,7 +60,7 @@ fn items(spec: &Spec) -> impl Iterator<Item = Term> {
         node("rule", [atom((&item.name, rule.is_guard())), trigger(when), response(then)])
     };
     (events.iter().map(|Event { item, actor }| atom((&item.name, actor))))
-        .chain(measures.iter().map(|Measure { item, kind }| atom((&item.name, kind))))
+        .chain(measures.iter().map(|Measure { item, kind, actor }| atom((&item.name, kind, actor))))
         .chain(rules.iter().map(rule))
         .chain(concerns.iter().map(|it| behaviour("concern", it)))
         .chain(purposes.iter().map(|it| behaviour("purpose", it)))

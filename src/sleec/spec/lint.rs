@@ -69,7 +69,7 @@ fn similar_names(tree: &Tree, source: &Source) -> Vec<Diagnostic> {
     let mut names = Vec::new();
     for (block, item) in tree.items() {
         names.extend(item.name().map(|name| (Family::Block(block), name)));
-        if let ItemKind::Measure { name, kind: MeasureType::Scale(levels) } = &item.kind {
+        if let ItemKind::Measure { name, kind: MeasureType::Scale(levels), .. } = &item.kind {
             names.extend(levels.iter().map(|&level| (Family::LevelsOf(*name), level)));
         }
     }

@@ -50,6 +50,7 @@ pub(crate) struct Event {
 pub(crate) struct Measure {
     pub item: Item,
     pub kind: MeasureKind,
+    pub actor: Option<Actor>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -30,8 +30,9 @@ pub(super) fn resolve(source: &Source, tree: &Tree, diagnostics: &mut Diagnostic
             ItemKind::Event { name, actor } => {
                 events.push(Event { item: item(*name), actor: actor.map(|(actor, _)| actor) });
             }
-            ItemKind::Measure { name, kind } => {
-                measures.push(Measure { item: item(*name), kind: scope.measure_kind(kind) });
+            ItemKind::Measure { name, kind, actor } => {
+                let (kind, actor) = (scope.measure_kind(kind), actor.map(|(actor, _)| actor));
+                measures.push(Measure { item: item(*name), kind, actor });
             }
             ItemKind::Rule(rule) => {
                 let item = item(rule.name);

@@ -109,7 +109,7 @@ impl<'a> Scope<'a> {
                     let first = scope.events.define(scope.name(name), name, ()).map(|d| d.span);
                     scope.check_unique(name, first);
                 }
-                &ItemKind::Measure { name, ref kind } => {
+                &ItemKind::Measure { name, ref kind, .. } => {
                     let kind = scope.measure_type(kind, &mut scales);
                     let first = scope.measures.define(scope.name(name), name, kind).map(|d| d.span);
                     scope.check_unique(name, first);

@@ -77,11 +77,14 @@ impl<'t> Builder<'t> {
 
     fn event_definition(&mut self) -> ItemKind {
         let name = self.defined_name();
-        let actor = self.take(R::kw_as).map(|_| match self.next() {
+        ItemKind::Event { name, actor: self.actor() }
+    }
+
+    fn actor(&mut self) -> Option<(Actor, Span)> {
+        self.take(R::kw_as).map(|_| match self.next() {
             Node { rule: R::kw_system, span } => (Actor::System, span),
             Node { span, .. } => (Actor::Environment, span),
-        });
-        ItemKind::Event { name, actor }
+        })
     }
 
     fn measure_definition(&mut self) -> ItemKind {
@@ -91,11 +94,15 @@ impl<'t> Builder<'t> {
             R::kw_boolean => MeasureType::Boolean,
             R::kw_numeric => MeasureType::Numeric,
             _ => {
-                let levels = self.nodes.iter().rev().filter(|node| node.rule == R::name);
-                MeasureType::Scale(levels.map(|node| node.span).collect())
+                let mut levels = Vec::new();
+                // Each level follows the opening bracket or a comma.
+                while !matches!(self.next().rule, R::close_round | R::close_curly) {
+                    levels.push(self.next().span);
+                }
+                MeasureType::Scale(levels)
             }
         };
-        ItemKind::Measure { name, kind }
+        ItemKind::Measure { name, kind, actor: self.actor() }
     }
 
     fn constant_definition(&mut self) -> ItemKind {

@@ -406,7 +406,8 @@ impl FailureSite<'_> {
                 "this word is a keyword, so it cannot be a name"
             }
             Some(TokenKind::Word(Word::Name) | TokenKind::Symbol('-' | ','))
-                if self.expects(R::kw_as) || self.expects(R::colon) && self.next.is_some() =>
+                if self.expects(R::kw_as) && self.text[self.item.range()].starts_with(['e', 'E'])
+                    || self.expects(R::colon) && self.next.is_some() =>
             {
                 "a definition gives one name, of one word: `event UserFalls`, `measure isAlone: boolean`"
             }

@@ -52,6 +52,7 @@ pub(crate) enum ItemKind {
     Measure {
         name: Span,
         kind: MeasureType,
+        actor: Option<(Actor, Span)>,
     },
     Constant {
         name: Span,
@@ -65,7 +66,7 @@ pub(crate) enum ItemKind {
     Unread,
 }
 
-/// Who brings an event about. It has no bearing on any verdict.
+/// Who brings an event about, or sets a measure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Actor {
     System,

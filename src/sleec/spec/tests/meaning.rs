@@ -162,7 +162,7 @@ fn most_keywords_can_be_names() {
 fn definitions() {
     let text = "def_start
         event Cafe\u{301} as system  event 転倒 AS Environment  event Re\u{AD}port
-        measure grade: Scale{bon, très_bon}
+        measure grade: Scale{bon, très_bon} as system  measure lit: boolean
         constant A = -> B  constant B = C  constant C = -3
       def_end
       rule_start Règle when Café and A < 0 and grade = tre\u{300}s_bon then 転倒 else Report rule_end";
@@ -170,6 +170,8 @@ fn definitions() {
     let spec = spec(text);
     let actors: Vec<_> = spec.events.iter().map(|event| event.actor).collect();
     assert_eq!(actors, [Some(Actor::System), Some(Actor::Environment), None]);
+    let actors: Vec<_> = spec.measures.iter().map(|measure| measure.actor).collect();
+    assert_eq!(actors, [Some(Actor::System), None]);
     assert_eq!(spec.measures[0].kind, MeasureKind::Scale(vec!["bon".into(), "très_bon".into()]));
 }
 
