@@ -213,3 +213,54 @@ fn examples_show_how_they_differ_and_are_not_padded() {
     let [_, other] = &conflict["examples"].as_array().unwrap()[..] else { panic!("{conflict}") };
     assert_eq!((other.as_array().unwrap().len(), &other[1]["time"]), (2, &240.into()), "{other}");
 }
+
+#[test]
+fn a_cause_further_up_a_chain_of_rules_is_named() {
+    let last = "Last when B then C within 10 minutes";
+    for (first, names, words) in [
+        (
+            "R when A then B within 2 minutes unless p then D",
+            ["R", "Last"],
+            "R demands B, on which Last depends, but its defeater applies: p is true",
+        ),
+        ("R when A and p then E  Next when E then B", ["R", "Last"], "but only if p is true"),
+        ("R when A then B else D  Loop when C then B", ["R", "Last"], "one of several options"),
+        (
+            "R when A then B within 20 minutes",
+            ["Last", "R"],
+            "20 minutes where the concern leaves 5",
+        ),
+    ] {
+        let blocks = format!(
+            "rule_start {first} {last} rule_end
+             concern_start c when A then not C within 15 minutes concern_end"
+        );
+        let misses = &first_result(&blocks, "insufficiency")["near_misses"];
+        assert_eq!(each(misses, "name"), names, "{first}");
+        let text = prose(&blocks, "insufficiency");
+        assert!(text.contains(words), "{text}");
+        assert_eq!(text.contains("A with p = true"), first.contains("unless p"), "{text}");
+    }
+}
+
+#[test]
+fn a_conflict_names_only_the_firings_that_clash() {
+    for (rules, relation, sentence) in [
+        (
+            "R1 when A then not B within 1 s  R2 when A then B within [2 s, 2 s]",
+            "",
+            "A happens, R2 (from the first A) requires B exactly 1 second later and R1 (from the \
+             second A) forbids it for the next 1 second.",
+        ),
+        (
+            "R1 when A then C within [1 s, 1 s]  R2 when A then B within [2 s, 2 s]",
+            "mutualExclusive B C",
+            "A happens, R1 (from the second A) requires C exactly 1 second later and R2 (from the \
+             first A) requires B exactly 1 second later.",
+        ),
+    ] {
+        let blocks = format!("rule_start {rules} rule_end relation_start {relation} relation_end");
+        let text = prose(&blocks, "conflicts");
+        assert!(text.contains(sentence), "{text}");
+    }
+}

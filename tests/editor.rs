@@ -119,3 +119,10 @@ fn a_faulty_or_cancelled_query_is_an_error() {
         call(RULES, json!({"feature": "check"}), &Options::default().cancel_token(token));
     assert_eq!(response["error"]["kind"], "cancelled");
 }
+
+#[test]
+fn renaming_takes_in_a_repeated_definition() {
+    let text = RULES.replace("def_end", "event Fall def_end");
+    let query = json!({"feature": "rename", "offset": span("Fall")["start"], "name": "Trip"});
+    assert_eq!(applied(&text, &ask(&text, query)), text.replace("Fall", "Trip"));
+}

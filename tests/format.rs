@@ -41,7 +41,8 @@ fn layout_in_each_dialect() {
 
 #[test]
 fn a_measure_keeps_who_sets_it_and_no_other_tool_can_say_that() {
-    let text = "def_start event A measure m:scale{up,down}AS System measure p:boolean as environment
+    let text =
+        "def_start event A measure m:scale{up,down}AS System measure p:boolean as environment
         def_end rule_start R when A and m = up and p then A rule_end";
     let tidy = format("", text).stdout;
     assert!(tidy.contains("m: scale{up, down} as system\n"), "{tidy}");
@@ -207,4 +208,53 @@ fn an_allow_over_several_lines_is_not_split_into_another_meaning() {
     let run = Folder::with_rules(text).run("fmt --dialect legos");
     assert_eq!(run.status, 2);
     assert!((run.stdout + &run.stderr).contains("comment of one line"));
+}
+
+/// Asserts that the folder has only so many files, each of them whole, and counts the tidy ones.
+#[cfg(unix)]
+fn count_tidy(folder: &Folder, files: usize) -> usize {
+    let tidy = format("", UNTIDY).stdout;
+    let entries = fs::read_dir(folder.path()).unwrap();
+    let texts: Vec<_> = entries.map(|it| fs::read_to_string(it.unwrap().path()).unwrap()).collect();
+    assert_eq!(texts.len(), files, "a temporary file was left");
+    assert!(texts.iter().all(|text| *text == tidy || text == UNTIDY));
+    texts.iter().filter(|text| **text == tidy).count()
+}
+
+/// Runs `fmt` on the folder from a shell, after the commands in `setup`.
+#[cfg(unix)]
+fn start_formatting(folder: &Folder, setup: &str) -> std::process::Child {
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &format!("{setup}; exec \"$0\" fmt ."), env!("CARGO_BIN_EXE_wfcheck")]);
+    shell.current_dir(folder.path()).stdout(std::process::Stdio::null()).spawn().unwrap()
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_leaves_every_file_whole_and_no_other() {
+    const FILES: usize = 100;
+    for (signal, setup) in [("INT", ":"), ("TERM", ":"), ("HUP", ":"), ("HUP", "trap '' HUP")] {
+        let folder = Folder::with(&[]);
+        (0..FILES).for_each(|number| folder.write(&format!("{number}.sleec"), UNTIDY));
+        let mut child = start_formatting(&folder, setup);
+        let has_begun = || fs::read_to_string(folder.path().join("0.sleec")).unwrap() != UNTIDY;
+        while !has_begun() && child.try_wait().unwrap().is_none() {
+            std::thread::yield_now();
+        }
+        if child.try_wait().unwrap().is_none() {
+            let kill = format!("kill -{signal} {}", child.id());
+            std::process::Command::new("sh").args(["-c", &kill]).status().unwrap();
+        }
+        let (status, tidy) = (child.wait().unwrap(), count_tidy(&folder, FILES));
+        assert!(tidy > 0 && (tidy == FILES || status.code().is_none() && setup == ":"), "{signal}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_kill_in_the_middle_of_a_write_leaves_nothing_behind() {
+    let folder = Folder::with_rules(UNTIDY);
+    // The system ends a program at the write that takes a file over this limit.
+    let status = start_formatting(&folder, "ulimit -c 0; ulimit -f 0").wait().unwrap();
+    assert_eq!((status.code(), count_tidy(&folder, 1)), (None, 0));
 }

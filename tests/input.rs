@@ -159,3 +159,16 @@ fn documents_are_named_and_never_printed() {
         assert!(run.stdout.contains(what) && !run.stdout.contains("secret"), "{run:?}");
     }
 }
+
+#[test]
+fn hidden_side_files_are_passed_over_unless_they_are_named() {
+    let folder = Folder::with(&[("ours.sleec", CLEAN), ("._ours.sleec", "\0\u{5}\u{16}\u{7}")]);
+    folder.write("~$ours.sleec", "\0");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("me@here.1234", folder.path().join(".#ours.sleec")).unwrap();
+    for arguments in ["check --format json", "check --format json ."] {
+        let run = folder.run(arguments);
+        assert_eq!((run.status, run.files().len()), (1, 1), "{run:?}");
+    }
+    assert_eq!(folder.run("check ._ours.sleec").status, 2);
+}

@@ -56,6 +56,7 @@ fn lint_finds_what_needs_no_solver() {
         ("unused-definition", "NEVER"),
         ("environment-demand", "Answer within SOON"),
         ("similar-names", "r3"),
+        ("environment-prohibition", "not Answer"),
     ];
     assert_warns(text, "lint", &expected);
     let folder = Folder::with_rules(text);
@@ -194,4 +195,170 @@ fn an_allow_that_fits_two_conflicts_accepts_neither() {
     assert_eq!(run.status, 1);
     assert!(file["conflicts"].as_array().unwrap().iter().all(|it| it["allowed"].is_null()));
     assert!(each(&file["diagnostics"], "message").concat().contains("fits several conflicts"));
+}
+
+/// The message and help of each diagnostic, after its code.
+fn said(text: &str) -> Vec<String> {
+    let diagnostics = run(text, "check").files()[0]["diagnostics"].take();
+    let parts = ["code", "message", "help"].map(|field| each(&diagnostics, field));
+    (0..parts[0].len()).map(|it| parts.each_ref().map(|part| part[it]).join(": ")).collect()
+}
+
+#[track_caller]
+fn assert_says(text: &str, expected: &[&str]) {
+    let said = said(text);
+    let matches = said.iter().zip(expected).all(|(said, words)| said.contains(words));
+    assert!(said.len() == expected.len() && matches, "{text}\n{said:#?}");
+}
+
+#[test]
+fn everyday_phrasing_gets_the_way_to_write_it() {
+    for (rest, words) in [
+        ("then B after 1 minute", "`within [a, b]`"),
+        ("then B\n  after 1 minute", "`within [a, b]`"),
+        ("then after 1 minute B", "`within [a, b]`"),
+        ("then B 5 minutes later", "`within [a, b]`"),
+        ("then B no sooner than 5 minutes", "`within [a, b]`"),
+        ("then B not before 5 minutes", "`within [a, b]`"),
+        ("then B between 1 and 5 minutes", "`within [a, b]`"),
+        ("then B within 5 minutes after C", "counts from the trigger"),
+        ("then B no later than 5 minutes", "`within 5 minutes`"),
+        ("then B later", "`eventually`"),
+        ("then B immediately", "already means at once"),
+        ("then immediately B", "already means at once"),
+        ("then B at once unless p", "already means at once"),
+        ("and abs(p - q) > 30 then B", "two comparisons"),
+        ("and (ABS ({p}) > 30) then B", "two comparisons"),
+        ("and |p - q| > 30 then B", "two comparisons"),
+        ("and max(p, q) > 30 then B", "compare each value"),
+        ("and sqrt(p) > 30 then B", "no functions such as `sqrt`"),
+        ("then B unless ((not {p}) then C)", "bracket after `unless` must close before `then`"),
+        ("then B unless (p unless q)", "bracket after `unless` must close before `unless`"),
+        ("and (p and (q then B))", "bracket after `and` must close before `then`"),
+        ("then (B unless p)", "group a response with braces"),
+    ] {
+        assert_says(&rules(&format!("R when A {rest}")), &[words]);
+    }
+}
+
+#[test]
+fn a_file_with_no_definitions_gets_one_error_with_a_block_to_paste() {
+    let text = "rule_start
+        R1 when Ring and {home} and risk > low then Answer within WAIT minutes
+        R2 when Answer and high = {risk} and age + 1 > limit then Greet unless home = true
+        R3 when Ring and age < limit then Greet
+      rule_end";
+    let block = "def_start
+    event Ring
+    event Answer
+    event Greet
+    measure home: boolean
+    measure risk: scale(low, high)
+    constant WAIT = 1
+    measure age: numeric
+    measure limit: numeric
+def_end";
+    assert_says(text, &["undeclared-name: the file has no definitions"]);
+    assert_says(text, &[block]);
+    assert_warns(&format!("{block}\n{text}"), "lint", &[]);
+}
+
+#[test]
+fn a_repeated_definition_is_an_error_only_if_it_differs() {
+    let with = |again: &str| {
+        format!(
+            "def_start event A measure m: scale(up, down) constant K = 5 constant L = K {again}
+             event B measure n: numeric def_end
+             rule_start R1 when A and m = up and n > L then B  R2 when A then not B rule_end"
+        )
+    };
+    let verdicts =
+        |text: &str| each(&run(text, "check").files()[0]["results"], "verdict").join(" ");
+    for same in ["event A", "measure m: scale{up, down}", "constant K = 5", "constant L = 5"] {
+        assert_says(&with(same), &["repeated-definition"]);
+        assert_eq!(verdicts(&with(same)), verdicts(&with("")));
+    }
+    for other in [
+        "event A as system",
+        "measure m: boolean",
+        "measure m: scale(up, down, out)",
+        "measure m: scale(up, down) as system",
+        "constant L = -5",
+    ] {
+        assert_says(&with(other), &["duplicate-definition"]);
+    }
+}
+
+#[test]
+fn two_scales_are_compared_by_position_unless_they_disagree() {
+    let with = |levels: &str| {
+        format!(
+            "def_start event A event B measure m: scale(a, b) measure n: scale({levels}) def_end
+             rule_start R when A and n > m and m = b then B rule_end"
+        )
+    };
+    assert_says(&with("x, y, z"), &["foreign-level: `n` and `m` have different scales"]);
+    assert_eq!(run(&with("x, y, z"), "check").status, 0);
+    assert_eq!(run(&with("x, y"), "check").status, 1);
+    assert_says(&with("a, x, b"), &["ambiguous-level"]);
+}
+
+#[test]
+fn what_is_up_to_the_environment_cannot_be_forbidden_or_relied_on() {
+    let with = |rules: &str| {
+        format!(
+            "def_start event A event B event User as environment
+             measure p: boolean measure own: boolean as system def_end rule_start {rules} rule_end
+             concern_start c when A and p and own then User within 1 minute concern_end
+             purpose_start u exists B purpose_end"
+        )
+    };
+    let forbids = "environment-prohibition: R forbids `User`";
+    let relies = "assumed-away: concern c is prevented only by forbidding `User`";
+    let table: [(&str, &[&str]); 6] = [
+        ("R when A then not User within 2 minutes", &[forbids, relies]),
+        ("R never User", &[forbids, relies]),
+        ("R never User when p", &[forbids]),
+        ("R never User when own", &[]),
+        ("R when A then not User within 2 minutes otherwise B", &[]),
+        ("R when A then not User within 2 minutes  S never A when p", &[forbids]),
+    ];
+    for (rules, expected) in table {
+        assert_says(&with(rules), expected);
+    }
+}
+
+#[test]
+fn a_gap_between_whole_numbers_is_named_as_the_cause() {
+    let told = |blocks: &str| {
+        let text = format!(
+            "def_start event A event B measure x: numeric measure y: numeric def_end {blocks}"
+        );
+        let output = Folder::with_rules(&text).run("check").stdout;
+        output.matches("only because `numeric` means whole numbers").count()
+    };
+    for (condition, expected) in [
+        ("x > 37 and x < 38", 2),
+        ("x > y and x < y + 1", 2),
+        ("3 * x = 1", 2),
+        ("(x <= 37 or x >= 38)", 1),
+        ("x > 38 and x < 37", 0),
+        ("x > 37 and x < 37", 0),
+        ("x > 37 and x < 39", 0),
+    ] {
+        let rule = format!("rule_start R when A and {condition} then B rule_end");
+        assert_eq!(told(&rule), expected, "{condition}");
+    }
+    for (blocks, expected) in [
+        ("rule_start R when A and x > 37 then B unless x < 38 rule_end", 1),
+        (
+            "rule_start R when A and x > 1 then B rule_end relation_start includes A x < 2 relation_end",
+            1,
+        ),
+        ("purpose_start u exists A and x > 1 and x < 2 purpose_end", 2),
+        ("concern_start c exists A and x > 1 and x < 2 concern_end", 2),
+        ("rule_start R when A and x > 1 then not A rule_end", 0),
+    ] {
+        assert_eq!(told(blocks), expected, "{blocks}");
+    }
 }

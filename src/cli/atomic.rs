@@ -1,10 +1,12 @@
 //! Writes a file whole or not at all.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use tempfile::{Builder, NamedTempFile};
+use tempfile::{Builder, PathPersistError, TempPath};
+
+use super::signals::uninterrupted;
 
 /// Writes a file that can be made again, such as a proof or a report. It keeps the permissions of
 /// one that is there, and refuses it if it is read-only.
@@ -13,16 +15,16 @@ pub(super) fn write(path: &Path, contents: &[u8]) -> io::Result<()> {
     if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
         return Err(io::Error::other("it is read-only"));
     }
-    let file = prepare(path, contents, if permissions.is_some() { 0o600 } else { 0o666 })?;
-    permissions.map(|kept| file.as_file().set_permissions(kept)).transpose()?;
-    file.persist(path)?;
-    Ok(())
+    let fill = |mut file: &File| {
+        file.write_all(contents)?;
+        permissions.clone().map_or(Ok(()), |kept| file.set_permissions(kept))
+    };
+    put(path, if permissions.is_some() { 0o600 } else { 0o666 }, fill, |new| new.persist(path))
 }
 
 /// Writes a new file, and fails if there is one of that name.
 pub(super) fn create(path: &Path, contents: &[u8]) -> io::Result<()> {
-    prepare(path, contents, 0o666)?.persist_noclobber(path)?;
-    Ok(())
+    put(path, 0o666, |mut file| file.write_all(contents), |new| new.persist_noclobber(path))
 }
 
 /// Replaces a file of the user's own, which held `before` when it was read.
@@ -42,42 +44,75 @@ pub(super) fn replace(path: &Path, before: &[u8], after: &[u8]) -> io::Result<()
     }
     let path = path.canonicalize()?;
     // A rename asks only for the right to write to the folder.
-    fs::File::options().write(true).open(&path)?;
+    File::options().write(true).open(&path)?;
 
-    let file = prepare(&path, after, 0o600)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away, but any member may keep its group.
-        let _ = fchown(&file, Some(metadata.uid()), Some(metadata.gid()))
-            .or_else(|_| fchown(&file, None, Some(metadata.gid())));
-    }
-    file.as_file().set_permissions(metadata.permissions())?;
-    file.as_file().sync_all()?;
+    let fill = |mut file: &File| {
+        file.write_all(after)?;
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away, but any member may keep its group.
+            let _ = fchown(file, Some(metadata.uid()), Some(metadata.gid()))
+                .or_else(|_| fchown(file, None, Some(metadata.gid())));
+        }
+        file.set_permissions(metadata.permissions())?;
+        file.sync_all()?;
 
-    // As late as can be, and by its path: an editor may have put a new file there.
-    let mut now = Vec::new();
-    fs::File::open(&path)?.take(before.len() as u64 + 1).read_to_end(&mut now)?;
-    if now != before {
-        return Err(io::Error::other("it has changed since it was read"));
-    }
-    file.persist(&path)?;
+        // As late as can be, and by its path: an editor may have put a new file there.
+        let mut now = Vec::new();
+        File::open(&path)?.take(before.len() as u64 + 1).read_to_end(&mut now)?;
+        if now != before {
+            return Err(io::Error::other("it has changed since it was read"));
+        }
+        Ok(())
+    };
+    put(&path, 0o600, fill, |new| new.persist(&path))?;
     // Not every system can sync a folder, and the file is whole either way.
-    let _ = path.parent().map(|folder| fs::File::open(folder)?.sync_all());
+    let _ = path.parent().map(|folder| File::open(folder)?.sync_all());
     Ok(())
 }
 
-/// A temporary file in the same folder, from which a rename is atomic. The umask narrows `mode`.
+/// Fills a temporary file in the folder of `path`, from which `rename` is atomic. The umask narrows
+/// `mode`. Signals wait for as long as that file has a name, so that none leaves it behind.
 #[cfg_attr(not(unix), allow(unused_variables))]
-fn prepare(path: &Path, contents: &[u8], mode: u32) -> io::Result<NamedTempFile> {
+fn put(
+    path: &Path,
+    mode: u32,
+    fill: impl Fn(&File) -> io::Result<()>,
+    rename: impl Fn(TempPath) -> Result<(), PathPersistError>,
+) -> io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let folder = folder.unwrap_or(Path::new("."));
     let mut builder = Builder::new();
     builder.prefix(".wfcheck-");
+    // A kill cannot be made to wait. But most file systems of Linux can keep a file without a name
+    // until it is whole, and then forget it if the program ends.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+        use std::os::fd::AsRawFd;
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        if let Ok(file) = open(folder, flags, Mode::from_raw_mode(mode)).map(File::from) {
+            fill(&file)?;
+            let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
+            let link = |name: &Path| Ok(linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+            let name_and_rename = || {
+                builder
+                    .make_in(folder, link)
+                    .map(|named| rename(named.into_temp_path()).map_err(|it| it.error))
+            };
+            if let Ok(renamed) = uninterrupted(name_and_rename) {
+                return renamed;
+            }
+        }
+    }
     #[cfg(unix)]
     builder.permissions(<fs::Permissions as std::os::unix::fs::PermissionsExt>::from_mode(mode));
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let mut file = builder.tempfile_in(folder.unwrap_or(Path::new(".")))?;
-    file.write_all(contents)?;
-    Ok(file)
+    uninterrupted(|| {
+        let file = builder.tempfile_in(folder)?;
+        fill(file.as_file())?;
+        rename(file.into_temp_path()).map_err(|it| it.error)
+    })
 }
 
 #[cfg(test)]

@@ -113,8 +113,10 @@ fn default_input() -> Found {
         Err(error) => return Found::failed(here, unreadable(here, &error)),
     };
     let names = entries.flatten().map(|entry| PathBuf::from(entry.file_name()));
-    let candidates: Vec<_> =
-        names.filter(|name| is_sleec(name) && name.is_file()).sorted().collect();
+    let candidates: Vec<_> = names
+        .filter(|name| is_sleec(name) && !is_side_file(name) && name.is_file())
+        .sorted()
+        .collect();
     let error = match &candidates[..] {
         [only] => return Found::file(only),
         [] => no_input("there is no .sleec file in the current folder".to_owned())
@@ -130,7 +132,7 @@ fn default_input() -> Found {
 
 /// The files with an extension, at any depth and sorted.
 fn in_folder(folder: &Path, extension: &str) -> Vec<Found> {
-    let is_wanted = |path: &Path| has_extension(path, extension);
+    let is_wanted = |path: &Path| has_extension(path, extension) && !is_side_file(path);
     // Links can lead to one folder by very many paths, even without a loop.
     let mut seen = HashSet::new();
     let is_new = |entry: &DirEntry| {
@@ -162,6 +164,13 @@ fn in_folder(folder: &Path, extension: &str) -> Vec<Found> {
         inputs.push(Found::failed(folder, no_input(message)));
     }
     inputs
+}
+
+/// Whether a file is hidden, as are those that editors and systems keep beside the user's own:
+/// `.#rules.sleec`, `._rules.sleec` and `~$rules.sleec`.
+pub(super) fn is_side_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    name.starts_with(b".") || name.starts_with(b"~$")
 }
 
 pub(super) fn is_stdin(path: &Path) -> bool {

@@ -9,6 +9,7 @@ mod inputs;
 mod output;
 mod progress;
 mod proofs;
+mod signals;
 mod stats;
 mod watch;
 

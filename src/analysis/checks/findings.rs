@@ -47,6 +47,8 @@ pub(crate) struct Finding {
     pub trace: Option<Trace>,
     /// On request, other traces that differ in their events or in the defeaters that apply.
     pub more_traces: Vec<Trace>,
+    /// Whether a trigger can never hold only because numeric measures are whole numbers.
+    pub rests_on_whole_numbers: bool,
     /// The reason, if a comment allows this issue.
     pub allowed: Option<String>,
 }
@@ -79,7 +81,17 @@ impl Finding {
     /// A verdict with no evidence yet.
     pub(super) fn bare(subject: Subject, verdict: Verdict) -> Finding {
         let (cause, certificate, trace, more_traces, allowed) = Default::default();
-        Finding { subject, verdict, cause, certificate, trace, more_traces, allowed }
+        let rests_on_whole_numbers = false;
+        Finding {
+            subject,
+            verdict,
+            cause,
+            certificate,
+            trace,
+            more_traces,
+            rests_on_whole_numbers,
+            allowed,
+        }
     }
 
     /// Whether it is an issue that no comment allows.

@@ -24,6 +24,7 @@ mod stats;
 mod steer;
 mod subject;
 mod warnings;
+mod whole_numbers;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -72,7 +73,10 @@ pub(crate) fn run(
             let finding =
                 engine.stopwatches.time(Some(subject.check), || engine.decide(subject, &question));
             (control.progress)(1);
-            Some(finding)
+            Some(Finding {
+                rests_on_whole_numbers: engine.rests_on_whole_numbers(&finding),
+                ..finding
+            })
         };
         let find_conflicts = || {
             let conflicts =
@@ -90,7 +94,7 @@ pub(crate) fn run(
         let results: Vec<_> = results.collect();
         let mut warnings = if settings.warnings { engine.warnings() } else { Vec::new() };
         if warnings.first().is_none_or(|first| first.code != Code::ImpossibleRelations) {
-            warnings.extend(results.iter().filter_map(|it| warnings::assumed_away(spec, it)));
+            warnings.extend(results.iter().filter_map(|it| engine.assumed_away(it)));
         }
         let mut conflicts = conflicts.found;
         conflicts.retain(|conflict| conflict.cause.rules.iter().any(|rule| asked.contains(rule)));

@@ -4,14 +4,16 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::engine::{Engine, Reply, with_engine};
-use super::findings::Finding;
+use super::findings::{Cause, Finding};
 use super::question::{Goal, Scope, overruled_by_none};
 use super::settings::{Control, Settings};
 use super::subject::Check;
 use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::unknown::Undecided;
 use crate::sleec::obligation::Node;
-use crate::sleec::spec::{Condition, ConditionKind, EventId, Moment, RelationId, Spec};
+use crate::sleec::spec::{
+    Condition, ConditionKind, EventId, Moment, ONLY_WHOLE, RelationId, RuleId, SMALLER_UNIT, Spec,
+};
 
 const RELATIONS_ALONE: Scope = Scope::Rules(&[]);
 
@@ -64,12 +66,27 @@ impl Engine<'_> {
     }
 
     fn impossible(&self, event: EventId) -> Option<Diagnostic> {
-        let cause = self.ruled_out(&Moment { event: Some(event), conditions: Vec::new() })?;
+        let happening = Moment { event: Some(event), conditions: Vec::new() };
+        let cause = self.ruled_out(&happening)?;
         let item = &self.spec[event].item;
         let message = format!("the relations make the event {} impossible", quote(&item.name));
         let warning = Diagnostic::new(Code::ImpossibleEvent, item.name_span, message)
             .with_help("mend this first: findings about this event follow from it");
-        Some(citing(warning, self.spec, &cause))
+        Some(self.with_cause(warning, &happening, &cause))
+    }
+
+    /// Adds to a warning why such a state is ruled out.
+    fn with_cause(
+        &self,
+        mut warning: Diagnostic,
+        moment: &Moment,
+        cause: &[RelationId],
+    ) -> Diagnostic {
+        if self.fractions_allow(moment, cause) {
+            warning.message += &format!(", but {ONLY_WHOLE}");
+            warning = warning.with_help(SMALLER_UNIT);
+        }
+        citing(warning, self.spec, cause)
     }
 
     /// Warns of the condition if it is constant, and otherwise of its largest parts that are.
@@ -83,7 +100,7 @@ impl Engine<'_> {
                 let message = format!("this condition is always {truth}");
                 let warning = Diagnostic::new(Code::ConstantCondition, condition.span, message)
                     .with_help("it decides nothing; check that it says what was meant");
-                return found.push(citing(warning, self.spec, &cause));
+                return found.push(self.with_cause(warning, &otherwise, &cause));
             }
         }
         let mut positive = condition;
@@ -128,7 +145,7 @@ impl Engine<'_> {
             };
             let message = "this defeater can never apply";
             let warning = Diagnostic::new(Code::DeadDefeater, defeater.span, message);
-            found.push(citing(warning.with_help(help), self.spec, &cause));
+            found.push(self.with_cause(warning.with_help(help), &deciding, &cause));
         }
     }
 }
@@ -158,14 +175,54 @@ fn citing(warning: Diagnostic, spec: &Spec, relations: &[RelationId]) -> Diagnos
     relations.iter().fold(warning, cite)
 }
 
-/// The warning for a concern that is prevented with no rule at all.
-pub(super) fn assumed_away(spec: &Spec, finding: &Finding) -> Option<Diagnostic> {
-    let cause = finding.cause.as_ref().filter(|_| finding.subject.check == Check::Insufficiency)?;
-    if !cause.rules.is_empty() {
-        return None;
+impl Engine<'_> {
+    /// The warning for a concern that is prevented by nothing that the system does.
+    pub(super) fn assumed_away(&self, finding: &Finding) -> Option<Diagnostic> {
+        let cause =
+            finding.cause.as_ref().filter(|_| finding.subject.check == Check::Insufficiency)?;
+        match cause.rules.is_empty() {
+            true => Some(needs_no_rule(self.spec, finding, cause)),
+            false => self.left_to_the_environment(finding, cause),
+        }
     }
+
+    /// Warns if the proof uses a duty that only the environment can meet, and the rules that have
+    /// no such duty allow the concern.
+    fn left_to_the_environment(&self, finding: &Finding, cause: &Cause) -> Option<Diagnostic> {
+        let spec = self.spec;
+        let duty =
+            cause.rules.iter().flat_map(|&rule| spec[rule].out_of_reach(spec)).find(|duty| {
+                let proof = finding.certificate.as_ref();
+                proof.is_none_or(|it| {
+                    it.involved.iter().any(|clause| duty.head.contains(clause.span))
+                })
+            })?;
+        let in_reach: Vec<RuleId> =
+            spec.rule_ids().filter(|&rule| spec[rule].out_of_reach(spec).is_empty()).collect();
+        let reply = self.ask(Goal::ShowConcern(finding.subject.index), Scope::Rules(&in_reach));
+        let Ok(Reply::Trace(_)) = reply else { return None };
+        let item = finding.subject.item(spec);
+        let message = format!(
+            "concern {} is prevented only by {} {}, which is up to the environment",
+            item.name,
+            if duty.is_demand() { "demanding" } else { "forbidding" },
+            quote(&spec[duty.event.id].item.name)
+        );
+        let warning = Diagnostic::new(Code::AssumedAway, item.name_span, message)
+            .with_related(duty.head, "the system cannot ensure this");
+        Some(
+            warning
+                .with_help("it can still happen; write a rule for what the system is to do then"),
+        )
+    }
+}
+
+fn needs_no_rule(spec: &Spec, finding: &Finding, cause: &Cause) -> Diagnostic {
     let item = finding.subject.item(spec);
     let (message, help) = match cause.relations.is_empty() {
+        _ if finding.rests_on_whole_numbers => {
+            (format!("concern {} can never happen, but {ONLY_WHOLE}", item.name), SMALLER_UNIT)
+        }
         true => (
             format!("concern {} contradicts itself, so no rule is needed to prevent it", item.name),
             "check that it says what was meant",
@@ -176,5 +233,5 @@ pub(super) fn assumed_away(spec: &Spec, finding: &Finding) -> Option<Diagnostic>
         ),
     };
     let warning = Diagnostic::new(Code::AssumedAway, item.name_span, message).with_help(help);
-    Some(citing(warning, spec, &cause.relations))
+    citing(warning, spec, &cause.relations)
 }

@@ -15,10 +15,10 @@ use crate::sleec::trace::{Ending, Replay, Time, Trace};
 const MOST_TOLD: usize = 5;
 
 /// A duty that takes part in the clash.
-struct ClashingDuty<'t> {
-    rule: RuleId,
-    fired: Time,
-    obligation: Instance<'t>,
+pub(super) struct ClashingDuty<'t> {
+    pub rule: RuleId,
+    pub fired: Time,
+    pub obligation: Instance<'t>,
     /// The other ways of its firing that have failed.
     lost: Vec<&'t Obligation>,
 }
@@ -67,7 +67,8 @@ impl Explainer<'_> {
                 self.asks(&it.obligation, last_named == Some(duty.event.id), situation.end());
             let names_others = duty.fallback.is_some() || !it.lost.is_empty();
             last_named = (!names_others).then_some(duty.event.id);
-            format!("{} {verb}{}", self.english.rule_name(it.rule), self.since(&it.lost))
+            let (name, firing) = (self.english.rule_name(it.rule), self.which_firing(it, &replay));
+            format!("{name}{firing} {verb}{}", self.since(&it.lost))
         });
         let mut duties = duties.collect_vec();
         let (guards, rules): (Vec<RuleId>, Vec<RuleId>) =
@@ -118,8 +119,22 @@ impl Explainer<'_> {
                 clashing.extend(course.obligations.iter().copied().filter(takes_part).map(entry));
             }
         }
+        self.drop_needless(&mut clashing, replay.trace.end());
         clashing.sort_by_key(|it| it.obligation.duty.polarity());
         clashing
+    }
+
+    /// " (from the second Beep)", or nothing if the rule's trigger event happens only once.
+    fn which_firing(&self, duty: &ClashingDuty, replay: &Replay) -> String {
+        const ORDINALS: [&str; MOST_TOLD] = ["first", "second", "third", "fourth", "fifth"];
+        let event = self.spec[duty.rule].trigger.event.id;
+        let times = replay.states_with(event, 0).map(|state| state.time).collect_vec();
+        let name = self.english.event(event);
+        match ORDINALS.get(times.partition_point(|&time| time < duty.fired)) {
+            _ if times.len() < 2 => String::new(),
+            Some(ordinal) => format!(" (from the {ordinal} {name})"),
+            None => format!(" (from the {name} at {})", spoken(duty.fired)),
+        }
     }
 
     /// " (since Call was missed)", or nothing.

@@ -9,7 +9,7 @@ use crate::analysis::checks::{Cause, Check, Finding, Findings};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
 use crate::base::wording::list;
-use crate::sleec::spec::{RelationId, RuleId};
+use crate::sleec::spec::{ONLY_WHOLE, RelationId, RuleId, SMALLER_UNIT};
 
 /// How much to tell beyond the issues and the unknown verdicts.
 #[derive(Clone, Copy, Debug, Default)]
@@ -99,7 +99,12 @@ impl Explainer<'_> {
             |it: &Refuted| self.culprits(it.finding, it.cause).len() == it.cause.rules.len();
         let group = group.iter().copied().sorted_by_key(is_bystander).collect_vec();
         let Refuted { finding, cause } = group[0];
-        let title = if rules.is_empty() {
+        let title = if finding.rests_on_whole_numbers && group.len() == 1 {
+            match rules.is_empty() {
+                true => format!("purpose {} can never happen, but {ONLY_WHOLE}", names(&purposes)),
+                false => format!("{} can never fire, but {ONLY_WHOLE}", names(&rules)),
+            }
+        } else if rules.is_empty() {
             format!("the rules block {noun} {}", names(&purposes))
         } else if self.culprits(finding, cause).is_empty() {
             format!("{} can never fire", names(&rules))
@@ -109,6 +114,9 @@ impl Explainer<'_> {
         let story = self.story(finding).unwrap_or_default();
         let mut diagnosis = Diagnosis::issue(finding.subject.check, title, story);
         self.mark_group(&mut diagnosis, &group);
+        if finding.rests_on_whole_numbers {
+            diagnosis.help(SMALLER_UNIT);
+        }
         diagnosis.issues = vec![Check::Restrictiveness; purposes.len()];
         if !rules.is_empty() {
             diagnosis.issues.push(Check::Vacuous);

@@ -11,6 +11,7 @@ mod english;
 mod fold;
 mod links;
 mod near_miss;
+mod needless;
 mod redundancy;
 mod refutation;
 mod relevance;

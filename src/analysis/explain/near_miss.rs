@@ -1,6 +1,9 @@
 //! Why the rules let a concern happen: the rules that come nearest to preventing its trace.
 
+use std::collections::VecDeque;
+
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::Explainer;
 use super::clock::spoken;
@@ -65,6 +68,10 @@ struct Need {
     /// When the concern's trigger fires.
     fired: Time,
     is_trigger: bool,
+    /// If the event matters only as a link in a chain of rules, the rule at the end of that chain.
+    leads_to: Option<RuleId>,
+    /// Whether such an event happens, but too late.
+    is_late: bool,
 }
 
 impl Need {
@@ -81,25 +88,15 @@ impl Explainer<'_> {
     /// Up to three near misses for a concern's trace, the nearest first.
     pub fn near_misses(&self, concern: usize, trace: &Trace) -> Vec<NearMiss> {
         let replay = self.replayer.replay(trace, Ending::Closed);
-        let index = self.duties.get_or_init(|| DutyIndex::new(self.spec));
         let needs = self.needs(concern, &replay);
         let only_triggers = needs.iter().all(|need| need.is_trigger);
         let mut misses = Vec::new();
         for &need in &needs {
-            let events = match need.denied_by {
-                DutyKind::Demand => self.ties.brought_by(need.event),
-                DutyKind::Prohibition => self.ties.brings(need.event),
-            };
-            let before = misses.len();
-            for rule in index.rules(need.denied_by, &events).sorted().dedup() {
-                let duties = self.spec[rule].norm.obligations().into_iter();
-                let duties = duties
-                    .filter(|it| it.polarity() == need.denied_by && events.contains(&it.event.id));
-                let near = |duty| NearDuty { explainer: self, replay: &replay, need, rule, duty };
-                misses.extend(duties.map(|duty| (need.is_trigger, near(duty).near_miss())));
-            }
-            if misses.len() == before && (only_triggers || !need.is_trigger) {
-                misses.push((need.is_trigger, self.no_rule(need)));
+            let duties = self.near_duties(need, &replay);
+            misses.extend(duties.iter().map(|duty| (need, duty.near_miss())));
+            if only_triggers || !need.is_trigger {
+                misses.extend(duties.is_empty().then(|| (need, self.no_rule(need))));
+                misses.extend(self.up_the_chain(&duties, &replay));
             }
         }
         let trigger = &self.spec.concerns[concern].facts[0].trigger;
@@ -111,14 +108,53 @@ impl Explainer<'_> {
             self.spec[rule].add_measures(&mut own);
             !own.iter().any(|measure| read.contains(measure))
         };
-        misses.sort_by_cached_key(|(is_trigger, miss)| {
+        misses.sort_by_cached_key(|(need, miss)| {
             let rule = miss.place.map(|(rule, _)| rule);
             let is_far = miss.gap >= Gap::Trigger;
-            (is_far, *is_trigger, miss.is_also_mistimed, miss.gap, rule.map(is_unrelated), rule)
+            let distance = (is_far, need.is_trigger, need.leads_to.is_some());
+            (distance, miss.is_also_mistimed, miss.gap, rule.map(is_unrelated), rule)
         });
         let misses = misses.into_iter().map(|(_, miss)| miss);
         let once = misses.unique_by(|miss| miss.place.map(|(rule, _)| rule).ok_or(miss.event));
         once.take(MOST_NEAR_MISSES).collect()
+    }
+
+    /// Every duty that could deny the concern this need.
+    fn near_duties<'r, 't>(&'r self, need: Need, replay: &'r Replay<'t>) -> Vec<NearDuty<'r, 't>> {
+        let index = self.duties.get_or_init(|| DutyIndex::new(self.spec));
+        let events = match need.denied_by {
+            DutyKind::Demand => self.ties.brought_by(need.event),
+            DutyKind::Prohibition => self.ties.brings(need.event),
+        };
+        let mut near = Vec::new();
+        for rule in index.rules(need.denied_by, &events).sorted().dedup() {
+            let duties = self.spec[rule].norm.obligations().into_iter();
+            let duties = duties
+                .filter(|it| it.polarity() == need.denied_by && events.contains(&it.event.id));
+            near.extend(duties.map(|duty| NearDuty { explainer: self, replay, need, rule, duty }));
+        }
+        near
+    }
+
+    /// The near misses of the rules that would have set these duties off in time, directly or
+    /// through other rules.
+    fn up_the_chain(&self, duties: &[NearDuty], replay: &Replay) -> Vec<(Need, NearMiss)> {
+        let mut waiting: VecDeque<_> =
+            duties.iter().filter_map(NearDuty::need_of_trigger).collect();
+        let (mut seen, mut misses) = (FxHashSet::default(), Vec::new());
+        while let Some(need) = waiting.pop_front() {
+            if !seen.insert(need.event) {
+                continue;
+            }
+            for duty in self.near_duties(need, replay) {
+                waiting.extend(duty.need_of_trigger());
+                let trigger = self.spec[duty.rule].trigger.event.id;
+                let miss = replay.states_with(trigger, 0).next().map(|_| duty.near_miss());
+                let miss = miss.filter(|miss| !need.is_late || miss.gap == Gap::Deadline);
+                misses.extend(miss.map(|miss| (need, miss)));
+            }
+        }
+        misses
     }
 
     fn needs(&self, concern: usize, replay: &Replay) -> Vec<Need> {
@@ -131,6 +167,8 @@ impl Explainer<'_> {
                 window: Window { from: time, to: Some(time) },
                 fired: state.time,
                 is_trigger,
+                leads_to: None,
+                is_late: false,
             };
             needs.push(happens(fact.trigger.event.id, state.time.into(), true));
             for obligation in replay.course(&fact.parts, state).obligations {
@@ -180,6 +218,33 @@ struct NearDuty<'r, 't> {
 }
 
 impl NearDuty<'_, '_> {
+    /// If the duty would help were its trigger event to come in time, the need that it does not.
+    fn need_of_trigger(&self) -> Option<Need> {
+        let (need, rule) = (self.need, &self.replay.spec[self.rule]);
+        let state = self.replay.trace.state_at(need.fired.into()).filter(|_| !rule.is_guard())?;
+        let (own, now) =
+            (self.replay.reader.window(&self.duty.limit, state), i128::from(need.fired));
+        let (opens, closes) = (own.from - now, own.to.map(|end| end - now));
+        // The latest instant at which the rule may fire for its window to deny the need.
+        let latest = match (need.denied_by, need.window.to) {
+            (DutyKind::Prohibition, _) => Some(need.window.from - opens),
+            (DutyKind::Demand, Some(end)) => Some(end - closes?),
+            (DutyKind::Demand, None) => None,
+        };
+        let window = Window { from: now, to: latest };
+        let event = rule.trigger.event.id;
+        let first = self.replay.states_with(event, now).next();
+        let is_missed = first.is_none_or(|first| !window.contains(first.time.into()));
+        (window.contains(now) && is_missed).then_some(Need {
+            event,
+            denied_by: DutyKind::Demand,
+            window,
+            leads_to: need.leads_to.or(Some(self.rule)),
+            is_late: first.is_some(),
+            ..need
+        })
+    }
+
     fn near_miss(&self) -> NearMiss {
         let (english, trigger) = (&self.explainer.english, &self.replay.spec[self.rule].trigger);
         if let (true, Some(condition)) =
@@ -255,13 +320,16 @@ impl NearDuty<'_, '_> {
         let mistimed = window.filter(|&window| !self.need.is_denied_by(window));
         let besides = mistimed.iter().map(|&window| format!("; and {}", self.mistiming(window)));
         let (name, event) = (english.rule_name(self.rule), english.event(self.duty.event.id));
+        let chain = (self.need.leads_to.iter())
+            .map(|&last| format!(", on which {} depends", english.rule_name(last)));
         NearMiss {
             gap,
             place: Some((self.rule, span)),
             event: self.need.event,
             message: format!(
-                "{name} {} {event}, but {why}{}",
+                "{name} {} {event}{}, but {why}{}",
                 verb(self.duty.polarity()),
+                chain.format(""),
                 besides.format("")
             ),
             is_also_mistimed: mistimed.is_some(),
@@ -283,7 +351,8 @@ impl NearDuty<'_, '_> {
                     _ => "no delay".to_owned(),
                 };
                 let own = end.map_or("any delay".to_owned(), |end| spoken(end - since));
-                format!("allows {own} where the concern allows {allowed}")
+                let verb = if self.need.leads_to.is_some() { "leaves" } else { "allows" };
+                format!("allows {own} where the concern {verb} {allowed}")
             }
             (DutyKind::Prohibition, _) if need.from < window.from => {
                 format!("only from {} after it happens here", early())

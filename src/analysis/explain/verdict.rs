@@ -12,7 +12,7 @@ impl Explainer<'_> {
     /// The sentences for one finding, if it has a cause or is a raised concern.
     pub fn story(&self, finding: &Finding) -> Option<String> {
         let Finding { subject, cause, certificate, .. } = finding;
-        Some(match (subject.rule(), subject.behaviour(self.spec), cause) {
+        let story = match (subject.rule(), subject.behaviour(self.spec), cause) {
             (Some(rule), _, Some(cause)) if subject.check == Check::Vacuous => {
                 self.why_vacuous(rule, finding, cause)
             }
@@ -23,6 +23,13 @@ impl Explainer<'_> {
                 format!("With every rule obeyed, it can be that {what}.")
             }
             _ => return None,
+        };
+        Some(match finding.rests_on_whole_numbers {
+            true => {
+                story
+                    + " It could be if numeric measures had fractions, but they are whole numbers."
+            }
+            false => story,
         })
     }
 

@@ -72,7 +72,9 @@ fn replacement(document: &Document, diagnostic: &Diagnostic) -> Option<Action> {
 
 /// Each way to define an undeclared name that suits its place.
 fn definitions(document: &Document, diagnostic: &Diagnostic) -> Vec<Action> {
-    if diagnostic.code != Code::UndeclaredName {
+    // A file with no definitions is offered the whole block instead.
+    let has_definitions = || document.symbols.all.iter().any(|it| it.kind != Kind::Statement);
+    if diagnostic.code != Code::UndeclaredName || !has_definitions() {
         return Vec::new();
     }
     let (source, symbols, span) = (document.source(), &document.symbols, diagnostic.span);

@@ -89,8 +89,18 @@ impl Symbols {
         let is_qualitative = matches!(&item.kind,
             ItemKind::Measure { kind, .. } if !matches!(kind, MeasureType::Numeric));
         let own = item.name().map(|span| (kind, span));
-        for (kind, span) in own.into_iter().chain(levels.iter().map(|&span| (Kind::Level, span))) {
+        let names = own.into_iter().chain(levels.iter().map(|&span| (Kind::Level, span)));
+        // A repeated definition is one more mention of the first, and so is each of its levels.
+        let first = own.and_then(|(kind, span)| self.find(kind, source.slice(span)));
+        let mut earlier = first.filter(|_| kind != Kind::Statement).map(|first| first..);
+        for (kind, span) in names {
             let name = normalise(source.slice(span)).into_owned();
+            let is_same =
+                |&it: &usize| self.all.get(it).is_some_and(|it| it.kind == kind && it.name == name);
+            if let Some(same) = earlier.as_mut().and_then(Iterator::next).filter(is_same) {
+                self.occurrences.push(Occurrence { span, symbol: Some(same) });
+                continue;
+            }
             self.first.entry((kind, name.clone())).or_insert(self.all.len());
             self.occurrences.push(Occurrence { span, symbol: Some(self.all.len()) });
             self.all.push(Symbol { kind, name, span, item: item.span, is_qualitative });

@@ -65,7 +65,8 @@ fn in_folder(path: &Path) -> Option<Vec<PathBuf>> {
     let is_proof = |path: &PathBuf| {
         path.extension().is_some_and(|extension| extension == "proof") && path.is_file()
     };
-    Some(paths.filter(is_proof).sorted().collect_vec()).filter(|proofs| !proofs.is_empty())
+    Some(paths.filter(is_proof).filter(|it| !inputs::is_side_file(it)).sorted().collect_vec())
+        .filter(|proofs| !proofs.is_empty())
 }
 
 fn read(path: &Path) -> Input {

@@ -227,7 +227,10 @@ impl Scope<'_> {
             [Value::Constant(value), Value::Scale(id, scale)] => {
                 (self.constant_as_level(left_span, value, scale), Number::Measure(id))
             }
-            [Value::Scale(left, one), Value::Scale(right, other)] if one == other => {
+            [Value::Scale(left, one), Value::Scale(right, other)] => {
+                if one != other {
+                    self.compare_scales([(left, one), (right, other)], span)?;
+                }
                 (Number::Measure(left), Number::Measure(right))
             }
             [Value::Scale(id, scale), Value::Name(level)] => {
@@ -268,10 +271,6 @@ impl Scope<'_> {
             }
             &[Value::Name(name), _] | &[_, Value::Name(name)] => {
                 return self.misused(name, Wanted::Value);
-            }
-            [Value::Scale(..), Value::Scale(..)] => {
-                "their scales have different levels: compare each with a level of its own"
-                    .to_owned()
             }
             &[Value::Scale(_, scale), _] | &[_, Value::Scale(_, scale)] => {
                 format!("compare a scale measure with a level: {}", self.list_levels(scale))

@@ -2,11 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Actor, Spec};
+use super::Spec;
 use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::source::{Source, Span};
 use crate::base::workers;
-use crate::sleec::obligation::{Node, Obligation};
 use crate::sleec::syntax::mentions::Place;
 use crate::sleec::syntax::tree::{ItemKind, MeasureType, Tree};
 use crate::sleec::syntax::words::{BlockKind, normalise};
@@ -14,25 +13,39 @@ use crate::sleec::syntax::words::{BlockKind, normalise};
 pub(super) fn lint(tree: &Tree, spec: &Spec) -> Vec<Diagnostic> {
     let (unused, others) = workers::both(
         || unused_definitions(tree, &spec.source),
-        || [similar_names(tree, &spec.source), environment_demands(spec)].concat(),
+        || [similar_names(tree, &spec.source), environment_duties(spec)].concat(),
     );
     unused.into_iter().chain(others).collect()
 }
 
-fn environment_demands(spec: &Spec) -> Vec<Diagnostic> {
+fn environment_duties(spec: &Spec) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for rule in &spec.rules {
-        let demands = rule.norm.response().into_iter().flat_map(|it| out_of_reach(it, spec));
-        warnings.extend(demands.map(|duty| {
+        warnings.extend(rule.out_of_reach(spec).into_iter().map(|duty| {
             let event = &spec[duty.event.id].item;
-            let message = format!(
-                "{} demands {}, which only the environment can bring about",
-                rule.item.name,
-                quote(&event.name)
-            );
-            Diagnostic::new(Code::EnvironmentDemand, duty.head, message)
+            let (rule_name, event_name) = (&rule.item.name, quote(&event.name));
+            let (code, message) = match duty.is_demand() {
+                true => (
+                    Code::EnvironmentDemand,
+                    format!("demands {event_name}, which only the environment can bring about"),
+                ),
+                false => (
+                    Code::EnvironmentProhibition,
+                    format!(
+                        "forbids {event_name}, but the system cannot stop an environment event"
+                    ),
+                ),
+            };
+            let help = match duty.is_demand() {
+                true => "say with `otherwise` what the system is to do if it does not happen",
+                false if rule.is_guard() => {
+                    "write a rule for what the system is to do if it happens"
+                }
+                false => "say with `otherwise` what the system is to do if it happens",
+            };
+            Diagnostic::new(code, duty.head, format!("{rule_name} {message}"))
                 .with_related(event.span, "declared here")
-                .with_help("say with `otherwise` what the system is to do if it does not happen")
+                .with_help(help)
         }));
     }
     warnings
@@ -42,6 +55,7 @@ fn unused_definitions(tree: &Tree, source: &Source) -> Vec<Diagnostic> {
     let name = |span| normalise(source.slice(span));
     let mentions = tree.items().flat_map(|(_, item)| item.mentions());
     let used: FxHashSet<_> = mentions.map(|mention| (mention.place, name(mention.span))).collect();
+    let mut told = FxHashSet::default();
     let unused = tree.items().filter_map(|(_, item)| {
         let (noun, place, span) = match item.kind {
             ItemKind::Event { name, .. } => ("event", Place::Event, name),
@@ -49,7 +63,7 @@ fn unused_definitions(tree: &Tree, source: &Source) -> Vec<Diagnostic> {
             ItemKind::Constant { name, .. } => ("constant", Place::Value, name),
             _ => return None,
         };
-        (!used.contains(&(place, name(span)))).then(|| {
+        (!used.contains(&(place, name(span))) && told.insert((noun, name(span)))).then(|| {
             let message = format!("the {noun} {} is never used", quote(source.slice(span)));
             Diagnostic::new(Code::UnusedDefinition, span, message)
                 .with_help("a rule about it may be missing; if not, remove it")
@@ -86,23 +100,4 @@ fn similar_names(tree: &Tree, source: &Source) -> Vec<Diagnostic> {
         })
     });
     similar.collect()
-}
-
-/// The demands for an event of the environment that leave the system no other way to obey.
-fn out_of_reach<'r>(response: &'r Node, spec: &Spec) -> Vec<&'r Obligation> {
-    match response {
-        Node::One(Obligation { fallback: Some(fallback), .. }) => out_of_reach(fallback, spec),
-        Node::One(duty) => {
-            let is_foreign = spec[duty.event.id].actor == Some(Actor::Environment);
-            Vec::from_iter((is_foreign && duty.is_demand()).then_some(duty))
-        }
-        Node::AnyOf(ways) => {
-            let each: Vec<_> = ways.iter().map(|way| out_of_reach(way, spec)).collect();
-            if each.iter().any(Vec::is_empty) { Vec::new() } else { each.concat() }
-        }
-        Node::Defeasible { default, defeaters } => {
-            let others = defeaters.iter().flat_map(|defeater| &defeater.response);
-            [&**default].into_iter().chain(others).flat_map(|it| out_of_reach(it, spec)).collect()
-        }
-    }
 }

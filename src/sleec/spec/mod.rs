@@ -3,7 +3,9 @@
 mod allow;
 mod arithmetic;
 mod duty_index;
+mod environment;
 mod expression;
+mod fractions;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod invariants;
 mod lint;
@@ -15,11 +17,13 @@ mod scope;
 #[cfg(test)]
 mod tests;
 mod ties;
+mod undefined;
 mod walk;
 
 pub(crate) use crate::base::suggest::nearest;
 pub(crate) use allow::{Allow, accept_warnings, allows_at, read as read_allows};
 pub(crate) use duty_index::DutyIndex;
+pub(crate) use fractions::{ONLY_WHOLE, SMALLER_UNIT};
 pub(crate) use literal::{seconds, too_large, whole_number};
 pub(crate) use load::{Loaded, load, load_text};
 pub(crate) use model::*;

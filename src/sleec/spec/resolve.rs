@@ -27,6 +27,8 @@ pub(super) fn resolve(source: &Source, tree: &Tree, diagnostics: &mut Diagnostic
             comment: comment_above(source, &tree.comments, span),
         };
         match kind {
+            ItemKind::Event { name, .. } | ItemKind::Measure { name, .. }
+                if scope.is_repeated(*name) => {}
             ItemKind::Event { name, actor } => {
                 events.push(Event { item: item(*name), actor: actor.map(|(actor, _)| actor) });
             }

@@ -6,7 +6,8 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::literal::whole_number;
-use super::{EventId, EventRef, MeasureId};
+use super::undefined::no_definitions;
+use super::{Actor, EventId, EventRef, MeasureId};
 use crate::base::diagnostic::{Code, Diagnostic, Diagnostics, clip, quote};
 use crate::base::source::{Source, Span};
 use crate::base::suggest::Suggester;
@@ -77,13 +78,14 @@ struct LevelPlace {
 pub(super) struct Scope<'a> {
     pub source: &'a Source,
     pub diagnostics: &'a mut Diagnostics,
-    events: Names<'a, ()>,
-    pub measures: Names<'a, Type>,
+    events: Names<'a, Option<Actor>>,
+    measures: Names<'a, (Type, Option<Actor>)>,
     /// A constant whose definition has an error has no value.
     pub constants: Names<'a, Option<i64>>,
     scales: Vec<Names<'a, ()>>,
     levels: Names<'a, LevelPlace>,
-    /// The words of definitions that did not parse. They get no second error for being undeclared.
+    /// Names that get no second error for being undeclared: the words of definitions that did not
+    /// parse, and all the names of a file with no definitions.
     unread: FxHashSet<Cow<'a, str>>,
     suggester: Suggester,
 }
@@ -102,23 +104,28 @@ impl<'a> Scope<'a> {
             suggester: Suggester::default(),
         };
         let mut scales = FxHashMap::default();
-        let mut values = Vec::new();
+        let (mut values, mut repeated_constants) = (Vec::new(), Vec::new());
         for (block, item) in tree.items() {
             match &item.kind {
-                &ItemKind::Event { name, .. } => {
-                    let first = scope.events.define(scope.name(name), name, ()).map(|d| d.span);
+                &ItemKind::Event { name, actor } => {
+                    let actor = actor.map(|(actor, _)| actor);
+                    let first = scope.events.define(scope.name(name), name, actor);
+                    let first = first.map(|first| (first.span, first.value == actor));
                     scope.check_unique(name, first);
                 }
-                &ItemKind::Measure { name, ref kind, .. } => {
-                    let kind = scope.measure_type(kind, &mut scales);
-                    let first = scope.measures.define(scope.name(name), name, kind).map(|d| d.span);
+                &ItemKind::Measure { name, ref kind, actor } => {
+                    let value = (scope.measure_type(kind, &mut scales), actor.map(|it| it.0));
+                    let first = scope.measures.define(scope.name(name), name, value);
+                    let first = first.map(|first| (first.span, first.value == value));
                     scope.check_unique(name, first);
                 }
                 &ItemKind::Constant { name, value } => {
-                    let first =
-                        scope.constants.define(scope.name(name), name, None).map(|d| d.span);
-                    values.extend(first.is_none().then_some(value));
-                    scope.check_unique(name, first);
+                    if scope.constants.define(scope.name(name), name, None).is_some() {
+                        repeated_constants.push((name, value));
+                    } else {
+                        values.push(value);
+                        scope.check_unique(name, None);
+                    }
                 }
                 ItemKind::Unread if block == BlockKind::Definitions => {
                     let words = code_tokens(source.text(), item.span);
@@ -128,7 +135,19 @@ impl<'a> Scope<'a> {
             }
         }
         scope.evaluate_constants(&values);
+        for (name, value) in repeated_constants {
+            scope.check_repeated_constant(name, value);
+        }
+        if let Some((error, mentions)) = no_definitions(tree, source) {
+            scope.diagnostics.push(error);
+            scope.unread.extend(mentions.iter().map(|it| normalise(source.slice(it.span))));
+        }
         scope
+    }
+
+    /// Whether the event or measure that is defined with the name at `span` was defined before.
+    pub fn is_repeated(&self, span: Span) -> bool {
+        self.definitions_of(&self.name(span)).all(|(_, first)| first != span)
     }
 
     pub fn name(&self, span: Span) -> Cow<'a, str> {
@@ -145,14 +164,21 @@ impl<'a> Scope<'a> {
         None
     }
 
-    /// `first` is an earlier definition of the same kind and name.
-    fn check_unique(&mut self, span: Span, first: Option<Span>) {
-        if let Some(first) = first {
-            let message = format!("{} is defined twice", self.quote(span));
-            let error = Diagnostic::new(Code::DuplicateDefinition, span, message)
-                .with_related(first, "first defined here")
-                .with_help("remove one of the two, or rename it");
-            return self.diagnostics.push(error);
+    /// `first` is an earlier definition of the same kind and name, and whether it says the same.
+    fn check_unique(&mut self, span: Span, first: Option<(Span, bool)>) {
+        if let Some((first, agrees)) = first {
+            let (code, how, help) = match agrees {
+                true => (Code::RepeatedDefinition, "in the same way", "remove one of the two"),
+                false => (
+                    Code::DuplicateDefinition,
+                    "and the two differ",
+                    "remove one of the two, or rename it",
+                ),
+            };
+            let message = format!("{} is defined twice, {how}", self.quote(span));
+            let repeat = Diagnostic::new(code, span, message);
+            let repeat = repeat.with_related(first, "first defined here").with_help(help);
+            return self.diagnostics.push(repeat);
         }
         let name = self.name(span);
         let other = self.definitions_of(&name).find(|&(_, other)| other != span);
@@ -163,6 +189,27 @@ impl<'a> Scope<'a> {
                 .with_help("rename one of the two, so that readers can tell them apart");
             self.diagnostics.push(warning);
         }
+    }
+
+    fn check_repeated_constant(&mut self, name: Span, value: ConstantValue) {
+        let value = match value {
+            ConstantValue::Number { negative, digits } => self.signed(negative, digits),
+            ConstantValue::Name(other) => match self.constants.get(&self.name(other)) {
+                Some(other) => other.value,
+                None => self.misused(other, Wanted::Constant),
+            },
+        };
+        // A constant with no value has had its error.
+        if let Some(&Defined { span, value: Some(first), .. }) =
+            self.constants.get(&self.name(name))
+            && let Some(value) = value
+        {
+            self.check_unique(name, Some((span, first == value)));
+        }
+    }
+
+    fn signed(&mut self, negative: bool, digits: Span) -> Option<i64> {
+        self.whole_number(digits).map(|number| if negative { -number } else { number })
     }
 
     fn definitions_of(&self, name: &str) -> impl Iterator<Item = (&'static str, Span)> + use<> {
@@ -188,7 +235,7 @@ impl<'a> Scope<'a> {
         for (position, &span) in levels.iter().enumerate() {
             let place = LevelPlace { position, disputed_at: None };
             if let Some(first) = scale.define(self.name(span), span, ()) {
-                self.check_unique(span, Some(first.span));
+                self.check_unique(span, Some((first.span, false)));
             } else if let Some(first) = self.levels.define(self.name(span), span, place)
                 && first.value.position != position
             {
@@ -218,8 +265,7 @@ impl<'a> Scope<'a> {
                 chain.push(current);
                 match values[current] {
                     ConstantValue::Number { negative, digits } => {
-                        let sign = if negative { -1 } else { 1 };
-                        break self.whole_number(digits).map(|number| sign * number);
+                        break self.signed(negative, digits);
                     }
                     ConstantValue::Name(name) => match self.constants.position(&self.name(name)) {
                         Some(next) => current = next,
@@ -252,7 +298,7 @@ impl<'a> Scope<'a> {
 
     pub fn measure(&self, name: &str) -> Option<(MeasureId, Type)> {
         let index = self.measures.position(name)?;
-        Some((MeasureId::new(index), self.measures.entries[index].value))
+        Some((MeasureId::new(index), self.measures.entries[index].value.0))
     }
 
     pub fn is_level(&self, span: Span) -> bool {
@@ -292,6 +338,38 @@ impl<'a> Scope<'a> {
             None => warning.with_help(format!("it is read as above every level of {measure}")),
         });
         Some(place.position as i64)
+    }
+
+    /// Warns that measures with different scales are compared by position. It is an error if that
+    /// would make a level unequal to itself.
+    pub fn compare_scales(&mut self, sides: [(MeasureId, usize); 2], span: Span) -> Option<()> {
+        let [left, right] = sides.map(|(measure, _)| &self.measures.entries[measure.index()]);
+        let message =
+            format!("{} and {} have different scales", quote(&left.name), quote(&right.name));
+        let mut scales = sides.map(|(_, scale)| &self.scales[scale]);
+        scales.sort_by_key(|scale| scale.entries.len());
+        let [shorter, longer] = scales;
+        let disputed = shorter.entries.iter().enumerate().find_map(|(position, level)| {
+            let other = longer.position(&level.name).filter(|&other| other != position)?;
+            Some((level, longer.entries[other].span))
+        });
+        if let Some((level, other)) = disputed {
+            let message =
+                format!("{message}, which disagree on the place of {}", quote(&level.name));
+            let error = Diagnostic::new(Code::AmbiguousLevel, span, message)
+                .with_related(level.span, "it has one place here")
+                .with_related(other, "and another here");
+            return self.fail(error.with_help("compare each with a level of its own"));
+        }
+        let [one, other] = sides.map(|(_, scale)| quote(&self.scales[scale].entries[0].name));
+        let warning = Diagnostic::new(Code::ForeignLevel, span, message)
+            .with_related(left.span, "one scale is here")
+            .with_related(right.span, "and the other here")
+            .with_help(format!(
+                "they are compared by position, so {one} counts as equal to {other}"
+            ));
+        self.diagnostics.push(warning);
+        Some(())
     }
 
     pub fn list_levels(&self, scale: usize) -> String {

@@ -1,5 +1,7 @@
 //! Puts the grammar's failure on an item into words for the item's author.
 
+mod phrasing;
+
 use itertools::Itertools;
 
 use super::expected::{KEYWORDS, RELATION_WORDS, WANTED, meant_keyword};
@@ -26,13 +28,16 @@ pub(super) fn explain(text: &str, span: Span, block: BlockKind, failure: &Failur
     let [previous, earlier] = before;
     let (next, expected) = (after.next(), &failure.expected[..]);
     let site = FailureSite { text, item: span, block, expected, earlier, previous, found, next };
-    (site.stray_symbol())
+    (site.function_call())
+        .or_else(|| site.stray_symbol())
         .or_else(|| site.hidden_character())
         .or_else(|| site.wrong_start())
         .or_else(|| site.wrong_trigger())
         .or_else(|| site.missing_unit())
+        .or_else(|| site.wrong_timing())
         .or_else(|| site.misspelt_keyword())
         .or_else(|| site.unbalanced_bracket())
+        .or_else(|| site.bracketed_response())
         .or_else(|| site.wrong_response())
         .or_else(|| site.missing_then())
         .unwrap_or_else(|| site.unexpected())
@@ -406,7 +411,8 @@ impl FailureSite<'_> {
                 "this word is a keyword, so it cannot be a name"
             }
             Some(TokenKind::Word(Word::Name) | TokenKind::Symbol('-' | ','))
-                if self.expects(R::kw_as) && self.text[self.item.range()].starts_with(['e', 'E'])
+                if self.expects(R::kw_as)
+                    && self.text[self.item.range()].starts_with(['e', 'E'])
                     || self.expects(R::colon) && self.next.is_some() =>
             {
                 "a definition gives one name, of one word: `event UserFalls`, `measure isAlone: boolean`"

@@ -1,7 +1,7 @@
 //! The names that an item mentions, whether or not they are defined.
 
 use super::tree::{
-    Branch, ConstantValue, Expression, ExpressionKind, Item, ItemKind, Limit, RelationKind,
+    Branch, ConstantValue, Expression, ExpressionKind, Item, ItemKind, Level, Limit, RelationKind,
     Response, Trigger,
 };
 use crate::base::source::Span;
@@ -10,6 +10,19 @@ use crate::base::source::Span;
 pub(crate) struct Mention {
     pub span: Span,
     pub place: Place,
+    pub usage: Usage,
+}
+
+/// What the text round a name suggests of its type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Usage {
+    /// An event, or a whole condition.
+    Alone,
+    Number,
+    /// It is compared with a name that may be one of its levels.
+    Compared,
+    /// It has no braces, and is compared with the name at this span.
+    LevelOf(Span),
 }
 
 /// Where a name stands, which decides what it can refer to.
@@ -38,7 +51,7 @@ impl Item {
         let mut found = Mentions::default();
         match &self.kind {
             ItemKind::Constant { value: ConstantValue::Name(span), .. } => {
-                found.0.push(Mention { span: *span, place: Place::Value });
+                found.value(*span, Usage::Number);
             }
             ItemKind::Rule(rule) => {
                 found.trigger(&rule.trigger);
@@ -64,18 +77,30 @@ struct Mentions(Vec<Mention>);
 
 impl Mentions {
     fn event(&mut self, span: Span) {
-        self.0.push(Mention { span, place: Place::Event });
+        self.0.push(Mention { span, place: Place::Event, usage: Usage::Alone });
+    }
+
+    fn value(&mut self, span: Span, usage: Usage) {
+        self.0.push(Mention { span, place: Place::Value, usage });
+    }
+
+    fn condition(&mut self, condition: &Expression) {
+        self.expression(condition, Usage::Alone);
+    }
+
+    fn number(&mut self, number: &Expression) {
+        self.expression(number, Usage::Number);
     }
 
     fn trigger(&mut self, trigger: &Trigger) {
         self.event(trigger.event);
-        trigger.condition.iter().for_each(|condition| self.expression(condition));
+        trigger.condition.iter().for_each(|condition| self.condition(condition));
     }
 
     fn response(&mut self, response: &Response) {
         self.branch(&response.default);
         for defeater in &response.defeaters {
-            self.expression(&defeater.condition);
+            self.condition(&defeater.condition);
             defeater.response.iter().for_each(|branch| self.branch(branch));
         }
     }
@@ -86,7 +111,7 @@ impl Mentions {
             Branch::Duty(duty) => {
                 self.event(duty.event);
                 if let Some(Limit::Within { from, to, .. }) = &duty.limit {
-                    from.iter().chain([to]).for_each(|duration| self.expression(&duration.amount));
+                    from.iter().chain([to]).for_each(|duration| self.number(&duration.amount));
                 }
                 duty.until.iter().for_each(|&(_, event)| self.event(event));
                 duty.fallback.iter().chain(&duty.alternative).for_each(|next| self.branch(next));
@@ -94,16 +119,21 @@ impl Mentions {
         }
     }
 
-    fn expression(&mut self, expression: &Expression) {
+    fn expression(&mut self, expression: &Expression, usage: Usage) {
         match &expression.kind {
             ExpressionKind::Truth(_) | ExpressionKind::Number => {}
-            ExpressionKind::Name(span) => self.0.push(Mention { span: *span, place: Place::Value }),
-            ExpressionKind::Parenthesised(inner)
-            | ExpressionKind::Not(inner)
-            | ExpressionKind::Negative(inner) => self.expression(inner),
-            ExpressionKind::Chain(_, first, links) => {
-                self.expression(first);
-                links.iter().for_each(|link| self.expression(&link.operand));
+            ExpressionKind::Name(span) => self.value(*span, usage),
+            ExpressionKind::Parenthesised(inner) => self.expression(inner, usage),
+            ExpressionKind::Not(inner) => self.condition(inner),
+            ExpressionKind::Negative(inner) => self.number(inner),
+            ExpressionKind::Chain(level, first, links) => {
+                let [left, right] = match level {
+                    Level::Logic => [Usage::Alone; 2],
+                    Level::Comparison => compared([first, &links[0].operand]),
+                    Level::Sum | Level::Product => [Usage::Number; 2],
+                };
+                self.expression(first, left);
+                links.iter().for_each(|link| self.expression(&link.operand, right));
             }
         }
     }
@@ -111,24 +141,42 @@ impl Mentions {
     fn relation(&mut self, relation: &RelationKind) {
         match relation {
             RelationKind::Events(_, a, b) => [a, b].into_iter().for_each(|it| self.event(*it)),
-            RelationKind::Measures(_, p, q) => {
-                [p, q].into_iter().for_each(|it| self.expression(it))
-            }
-            RelationKind::Invariant(condition) => self.expression(condition),
+            RelationKind::Measures(_, p, q) => [p, q].into_iter().for_each(|it| self.condition(it)),
+            RelationKind::Invariant(condition) => self.condition(condition),
             RelationKind::Mixed(_, event, condition) => {
                 self.event(*event);
-                self.expression(condition);
+                self.condition(condition);
             }
             RelationKind::HoldsUntil { start, condition, end } => {
                 self.trigger(start);
-                self.expression(condition);
+                self.condition(condition);
                 end.iter().for_each(|end| self.trigger(end));
             }
             RelationKind::HoldsFor { start, condition, duration } => {
                 self.trigger(start);
-                self.expression(condition);
-                self.expression(&duration.amount);
+                self.condition(condition);
+                self.number(&duration.amount);
             }
         }
+    }
+}
+
+/// How the two sides of a comparison are used.
+fn compared(sides: [&Expression; 2]) -> [Usage; 2] {
+    let [left, right] = sides.map(Expression::without_parentheses);
+    let is_condition = |side: &Expression| match side.kind {
+        ExpressionKind::Chain(level, ..) => level <= Level::Comparison,
+        ref kind => matches!(kind, ExpressionKind::Truth(_) | ExpressionKind::Not(_)),
+    };
+    match (&left.kind, &right.kind) {
+        // A name without braces has the span of its expression.
+        (&ExpressionKind::Name(measure), &ExpressionKind::Name(level)) if level == right.span => {
+            [Usage::Compared, Usage::LevelOf(measure)]
+        }
+        (&ExpressionKind::Name(level), &ExpressionKind::Name(measure)) if level == left.span => {
+            [Usage::LevelOf(measure), Usage::Compared]
+        }
+        _ if is_condition(left) || is_condition(right) => [Usage::Alone; 2],
+        _ => [Usage::Number; 2],
     }
 }

@@ -35,7 +35,7 @@ const RULES: &[Case] = &[
     ("R when A and high then B", TypeMismatch, "high", "is a level"),
     ("R when A and n = high then B", TypeMismatch, "high", "is a level"),
     ("R when A and risk > 1 then B", TypeMismatch, ">", "its levels are"),
-    ("R when A and risk = pain then B", TypeMismatch, "=", "different levels"),
+    ("R when A and risk = pain then B", ForeignLevel, "risk = pain", "by position"),
     ("R when A and p > 1 then B", TypeMismatch, ">", "cannot be compared"),
     ("R when A and p < q then B", TypeMismatch, "<", "no order"),
     ("R when A and risk + 1 > n then B", TypeMismatch, "risk", "a number is needed"),
@@ -108,9 +108,9 @@ const RULES: &[Case] = &[
 
 #[rustfmt::skip]
 const DEFINED: &[Case] = &[
-    ("event A", DuplicateDefinition, "A", "defined twice"),
+    ("event A", RepeatedDefinition, "A", "defined twice"),
     ("measure p: numeric", DuplicateDefinition, "p", "defined twice"),
-    ("constant TEN = 10", DuplicateDefinition, "TEN", "defined twice"),
+    ("constant TEN = 11", DuplicateDefinition, "TEN", "defined twice"),
     ("measure m: scale(up, down, up)", DuplicateDefinition, "up", "defined twice"),
     ("event alone", DuplicateName, "alone", "a measure"),
     ("constant X = X", CircularConstant, "X", "itself"),
