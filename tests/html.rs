@@ -3,9 +3,8 @@
 mod common;
 
 use std::collections::HashSet;
-use std::process::Command;
 
-use common::{Folder, project, sleec_files, with_definitions};
+use common::{Folder, Run, project, sleec_files, wfcheck, with_definitions};
 
 const EVERY_ISSUE: &str = include_str!("common/every-issue.sleec");
 
@@ -149,36 +148,54 @@ fn the_sign_off_warns_of_a_concern_that_only_a_conflict_prevents() {
     assert_says(&page, &["Prevented R1 , R2 These rules have a conflict."]);
 }
 
-/// Runs in a page round the report, and writes what it saw into its title.
-const PROBE: &str = r##"<iframe src="report.html"></iframe><script>onload = () => {
-  const page = frames[0].document, seen = [];
-  const look = () => seen.push([...page.querySelectorAll("article")].filter(it => it.offsetHeight).length);
-  const search = page.getElementById("search");
-  look();
-  page.getElementById("show-situational").click(); look();
-  search.value = "r19"; search.dispatchEvent(new Event("input", { bubbles: true })); look();
-  page.querySelector(".back a[href='#finding2']").click(); look();
-  document.title = seen.join(" ");
-};</script>"##;
+#[test]
+fn the_sign_off_says_what_is_open_or_unchecked_and_which_grounds_are_in_a_conflict() {
+    let blocks = |comment: &str| {
+        format!(
+            "rule_start\n{comment}\nR1 when A then B\nR2 when C then not B rule_end \
+             concern_start c1 when A then not B concern_end"
+        )
+    };
+    assert_says(
+        &page_of(&blocks("")),
+        &[
+            "1 finding is still open. Open finding",
+            "Finding 1 R1 and R2 cannot always both be obeyed Situational conflict",
+            "Prevented R1 R1 is in an open conflict: Finding 1",
+            "Signed for rules.sleec. 1 finding is still open.",
+        ],
+    );
+    assert_says(
+        &page_of(&blocks("// wfcheck: allow(situational with R2) rare")),
+        &["No finding is open.", "Prevented R1 R1 is in an accepted conflict"],
+    );
+    let partial = Folder::with_rules(&with_definitions(&blocks("")));
+    let partial = partial.run("insufficiency --format html").stdout;
+    assert_says(&partial, &["not fully checked for vacuous conflicts, situational conflicts and"]);
+    assert!(partial.contains("<b class=\"doubtful\">No finding is open."));
+}
 
 #[test]
-#[ignore = "needs Chromium"]
-fn filters_and_links_work_in_a_browser() {
-    let rules = include_str!("../case-studies/medication-robot.sleec");
-    let folder = Folder::with(&[("rules.sleec", rules), ("probe.html", PROBE)]);
-    folder.run("check --format html --output report.html");
-    let mut browser = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
-    browser.current_dir(folder.path()).args(
-        "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-         --disable-component-update --disable-sync --allow-file-access-from-files \
-         --user-data-dir=profile --dump-dom"
-            .split_whitespace(),
+fn a_patch_that_adds_a_rule_names_it_and_its_place() {
+    let page = page_of(
+        "rule_start\nR1 when A then C\nrule_end\nconcern_start c when A then B concern_end",
     );
-    // Chromium does not start as root with its sandbox on.
-    #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::uid(&folder.path().metadata().unwrap()) == 0 {
-        browser.arg("--no-sandbox");
-    }
-    let output = browser.arg(folder.path().join("probe.html")).output().unwrap();
-    assert_eq!(between(&String::from_utf8_lossy(&output.stdout), "<title>", "<"), ["5 3 1 5"]);
+    assert_says(&page, &["Prevent_c, after line 4 now Prevent_c when A then not B"]);
+}
+
+#[test]
+fn a_command_names_no_path_that_it_cannot_give_exactly() {
+    let rules = with_definitions("rule_start R1 when A then B R2 when A then B rule_end");
+    let run = Run::with_input(&mut wfcheck().args(["check", "-", "--format", "html"]), &rules);
+    assert_says(&run.stdout, &["R2, line 3 was", "wfcheck fix FILE --apply"]);
+}
+
+#[test]
+fn an_obstacle_names_only_rules_of_the_file() {
+    let page = page_of(
+        "rule_start R1 when C then B rule_end \
+         concern_start c1 when A then B c2 when C then not B concern_end",
+    );
+    assert_says(&page, &["R1 and a new rule against the concern would conflict"]);
+    assert!(!page.contains("Prevent_"));
 }

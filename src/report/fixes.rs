@@ -15,7 +15,7 @@ use crate::base::wording::{count, list};
 use crate::sleec::spec::Spec;
 
 /// The patch as the hunks of a unified diff, harmless to print, each line with its sign.
-pub(crate) fn diff(spec: &Spec, patch: &Patch) -> Vec<String> {
+fn diff(spec: &Spec, patch: &Patch) -> Vec<String> {
     let (before, after) = (spec.source.text(), patch.applied_to(spec.source.text()));
     let (old, new, mut lines) = (before.tokenize_lines(), after.tokenize_lines(), Vec::new());
     for hunk in group_diff_ops(diff_lines(&old, &new), 1).iter().filter(|hunk| !hunk.is_empty()) {

@@ -102,7 +102,7 @@ impl<'m> Repairer<'m> {
         let removed = draft.rule.filter(|_| draft.extent == Extent::Removal);
         let mut trial =
             self.verifier.try_out(edit::apply(before, &draft.edits), problem, removed)?;
-        if let Some(obstacle) = trial.obstacle() {
+        if let Some(obstacle) = self.verifier.obstacle(&trial) {
             // A stricter rule may well clash with others, which then have to give way to it.
             if problem.check() != Check::Insufficiency {
                 return Err(obstacle);

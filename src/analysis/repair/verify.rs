@@ -11,6 +11,7 @@ use crate::analysis::checks::{
 };
 use crate::analysis::explain::English;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::wording::list;
 use crate::sleec::spec::{self, Fact, RuleId, Spec};
 
 /// A patched file with the results of all five checks.
@@ -19,6 +20,8 @@ pub(super) struct Trial {
     pub findings: Findings,
     /// Its problems that the file did not have.
     pub new: Vec<Problem>,
+    /// A rule of the original that it no longer has.
+    removed: Option<RuleId>,
 }
 
 /// Why a draft is no repair, as the end of "a patch was tried, but …".
@@ -27,6 +30,7 @@ pub(super) type Obstacle = String;
 pub(super) struct Verifier<'j> {
     /// The specification before any patch.
     pub original: &'j Spec,
+    english: English<'j>,
     settings: Settings,
     pub control: Control<'j>,
     before: FxHashMap<Subject, &'j Finding>,
@@ -49,6 +53,16 @@ fn is_unbreakable(finding: &Finding) -> bool {
         && finding.cause.as_ref().is_some_and(|it| it.rules.is_empty())
 }
 
+/// The place that a rule of a patched text has in the original. A new rule's is past the end.
+fn original_rule(rule: RuleId, removed: Option<RuleId>) -> RuleId {
+    RuleId::new(rule.index() + usize::from(removed.is_some_and(|it| it <= rule)))
+}
+
+fn original_subject(subject: Subject, removed: Option<RuleId>) -> Subject {
+    let index = subject.rule().map_or(subject.index, |it| original_rule(it, removed).index());
+    Subject { index, ..subject }
+}
+
 impl<'j> Verifier<'j> {
     pub fn new(
         spec: &'j Spec,
@@ -61,6 +75,7 @@ impl<'j> Verifier<'j> {
         let conflicts = findings.conflicts.iter();
         Verifier {
             original: spec,
+            english: English::new(spec),
             settings,
             control: Control { cancelled, ..Control::default() },
             before: findings.results.iter().map(|finding| (finding.subject, finding)).collect(),
@@ -84,13 +99,8 @@ impl<'j> Verifier<'j> {
         let loaded = spec::load_text(text).linted();
         let is_clean = count_warnings(&loaded.diagnostics) <= self.warnings[0];
         let spec = loaded.spec.filter(|_| is_clean).ok_or("the file would not read cleanly")?;
-        let old = |rule: RuleId| {
-            RuleId::new(rule.index() + usize::from(removed.is_some_and(|it| it <= rule)))
-        };
-        let as_before = |subject: Subject| Subject {
-            index: subject.rule().map_or(subject.index, |it| old(it).index()),
-            ..subject
-        };
+        let old = |rule| original_rule(rule, removed);
+        let as_before = |subject| original_subject(subject, removed);
         let all = Subject::all(&spec);
         let remains = || Err("the finding would remain".to_owned());
         // One query rules out most drafts.
@@ -120,15 +130,15 @@ impl<'j> Verifier<'j> {
         }
         for finding in &findings.results {
             let (subject, before) = (finding.subject, self.before.get(&as_before(finding.subject)));
-            let name = &subject.item(&spec).name;
+            let name = || self.name(as_before(subject));
             match (finding.verdict, before.map(|before| before.verdict)) {
                 (Verdict::Unknown(_), Some(Verdict::Unknown(_)))
                     if subject.check != problem.check() => {}
                 (Verdict::Unknown(_), _) => {
-                    return Err(format!("a verdict on {name} would be unknown"));
+                    return Err(format!("a verdict on {} would be unknown", name()));
                 }
                 _ if is_unbreakable(finding) && !before.is_some_and(|it| is_unbreakable(it)) => {
-                    return Err(format!("{name} would ask nothing any more"));
+                    return Err(format!("{} would ask nothing any more", name()));
                 }
                 _ if matches!(subject.check, Check::Situational | Check::Redundancy) => {}
                 _ if finding.allowed.is_some() && before.is_some_and(|it| it.is_open()) => {
@@ -140,7 +150,7 @@ impl<'j> Verifier<'j> {
                 _ => {}
             }
         }
-        Ok(Trial { spec, findings, new })
+        Ok(Trial { spec, findings, new, removed })
     }
 
     /// Whether a concern with a response can now not even start, although it could before.
@@ -150,16 +160,17 @@ impl<'j> Verifier<'j> {
             |it: &Fact| checks::can_fire(spec, &it.trigger, &self.settings, self.control);
         facts.iter().any(|fact| !fact.parts.is_empty()) && !facts.iter().all(can_fire)
     }
-}
 
-impl Trial {
-    /// Describes the first of its new problems, if it has any.
-    pub fn obstacle(&self) -> Option<Obstacle> {
-        let english = English::new(&self.spec);
-        Some(match self.new.first()? {
-            Problem::Conflict(rules) => format!("{} would conflict", english.rule_names(rules)),
+    /// Describes the first of a trial's new problems, if it has any.
+    pub fn obstacle(&self, trial: &Trial) -> Option<Obstacle> {
+        Some(match trial.new.first()? {
+            Problem::Conflict(rules) => {
+                let names =
+                    rules.iter().map(|&it| self.rule_name(original_rule(it, trial.removed)));
+                format!("{} would conflict", list(names.dedup(), "and"))
+            }
             Problem::Issue(subject) => {
-                let name = english.name(subject.item(&self.spec));
+                let name = self.name(original_subject(*subject, trial.removed));
                 match subject.check {
                     Check::Restrictiveness => format!("it would block purpose {name}"),
                     Check::Insufficiency => format!("it would raise concern {name}"),
@@ -167,5 +178,20 @@ impl Trial {
                 }
             }
         })
+    }
+
+    fn name(&self, subject: Subject) -> String {
+        match subject.rule() {
+            Some(rule) => self.rule_name(rule),
+            None => self.english.name(subject.item(self.original)),
+        }
+    }
+
+    /// Nobody sees a draft that failed, so an obstacle uses only the original's names and lines.
+    fn rule_name(&self, rule: RuleId) -> String {
+        match rule.index() < self.original.rules.len() {
+            true => self.english.rule_name(rule),
+            false => "a new rule against the concern".to_owned(),
+        }
     }
 }

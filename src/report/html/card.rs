@@ -1,18 +1,20 @@
 //! One finding as the page tells it.
 
+use askama::Template;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::chart::Drawing;
 use super::graph::Graph;
 use super::listing::{self, Excerpt};
+use super::patch::{ShownPatch, fix_command};
 use crate::analysis::checks::{Check, Finding, Subject};
 use crate::analysis::explain::{Diagnosis, English, Explainer, Kind, Remark, Row, Timeline, clock};
-use crate::analysis::repair::{Patch, Problem};
-use crate::report::{FileReport, fixes};
+use crate::analysis::repair::Problem;
+use crate::report::FileReport;
 
 /// A kind of finding, in words that need no manual.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Category {
     pub rank: u8,
     /// For styles and filters.
@@ -46,10 +48,59 @@ impl Category {
     }
 }
 
-pub(super) struct Card {
+/// Cards are listed, numbered and counted in three series, since only some are findings.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Series {
+    Finding,
+    Warning,
+    /// Why something is in order.
+    Explanation,
+}
+
+impl Series {
+    pub const ALL: [Series; 3] = [Series::Finding, Series::Warning, Series::Explanation];
+
+    pub fn of(diagnosis: &Diagnosis) -> Self {
+        match diagnosis.kind {
+            Kind::Error | Kind::Issue | Kind::Unknown => Series::Finding,
+            Kind::Warning => Series::Warning,
+            Kind::Ok => Series::Explanation,
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Series::Finding => "Finding",
+            Series::Warning => "Warning",
+            Series::Explanation => "Explanation",
+        }
+    }
+}
+
+/// How the page refers to a card. It is displayed as a link.
+#[derive(Clone, PartialEq, Eq, Hash, Template)]
+#[template(ext = "html", source = r##"<a href="#{{ self.id() }}">{{ self.label() }}</a>"##)]
+pub(super) struct Reference {
+    pub series: Series,
     /// Counted from 1 through the whole page.
     pub number: usize,
+}
+
+impl Reference {
+    pub fn id(&self) -> String {
+        format!("{}{}", self.series.noun().to_lowercase(), self.number)
+    }
+
+    pub fn label(&self) -> String {
+        format!("{} {}", self.series.noun(), self.number)
+    }
+}
+
+pub(super) struct Card {
+    pub reference: Reference,
     pub category: Category,
+    /// Its own category, and then those of the other issues that have the same cause.
+    pub categories: Vec<Category>,
     pub title: String,
     pub story: String,
     pub excerpts: Vec<Excerpt>,
@@ -59,13 +110,19 @@ pub(super) struct Card {
     pub patches: Vec<ShownPatch>,
     pub issues: Vec<Check>,
     pub subjects: Vec<Subject>,
+    /// For a situational conflict, its place in `Findings::conflicts`.
+    pub conflict: Option<usize>,
 }
 
-pub(super) struct ShownPatch {
-    pub id: String,
-    pub summary: String,
-    /// Those of a unified diff.
-    pub lines: Vec<String>,
+impl Card {
+    /// The keys of the filters that show it.
+    pub fn keys(&self) -> String {
+        self.categories.iter().map(|it| it.key).join(" ")
+    }
+
+    pub fn kinds(&self) -> String {
+        self.categories.iter().map(|it| it.name).join(" · ")
+    }
 }
 
 pub(super) struct Example {
@@ -105,16 +162,19 @@ impl<'r> Teller<'r> {
         }
     }
 
-    pub fn card(&self, number: usize, diagnosis: &Diagnosis) -> Card {
+    pub fn card(&self, reference: Reference, diagnosis: &Diagnosis) -> Card {
         let source = self.report.loaded.as_ref().map(|loaded| &loaded.source);
         let (graph, examples) = self.pictures(diagnosis).unwrap_or_default();
         let (patches, no_patch) = self.patches(diagnosis);
         // Any other title may start with a name, whose case matters.
         let is_prose =
             ["the rules ", "could not "].iter().any(|it| diagnosis.title.starts_with(it));
+        let category = Category::of(diagnosis);
+        let folded = diagnosis.issues.iter().map(|&check| Category::of_check(check));
         Card {
-            number,
-            category: Category::of(diagnosis),
+            reference,
+            category,
+            categories: [category].into_iter().chain(folded).unique().collect(),
             title: if is_prose { capital(&diagnosis.title) } else { diagnosis.title.clone() },
             story: diagnosis.story.clone(),
             excerpts: source.map(|it| listing::excerpts(it, &diagnosis.marks)).unwrap_or_default(),
@@ -124,12 +184,13 @@ impl<'r> Teller<'r> {
             patches,
             issues: diagnosis.issues.clone(),
             subjects: diagnosis.subjects.clone(),
+            conflict: diagnosis.conflict,
         }
     }
 
     /// The patches for the first finding that the diagnosis tells of, or why there are none.
     fn patches(&self, diagnosis: &Diagnosis) -> (Vec<ShownPatch>, Option<Remark>) {
-        let FileReport { findings, fixes, .. } = self.report;
+        let FileReport { path, findings, fixes, .. } = self.report;
         let conflict = diagnosis
             .conflict
             .map(|it| Problem::Conflict(findings.conflicts[it].cause.rules.clone()));
@@ -138,16 +199,10 @@ impl<'r> Teller<'r> {
             return Default::default();
         };
         let Some(fix) = fixes.iter().find(|fix| Some(&fix.problem) == problem.as_ref()) else {
-            return (
-                Vec::new(),
-                Some(Remark::Help("`wfcheck fix` looks for ways to mend it".to_owned())),
-            );
+            let help = format!("`{}` looks for ways to mend it", fix_command(path));
+            return (Vec::new(), Some(Remark::Help(help)));
         };
-        let shown = |patch: &Patch| ShownPatch {
-            id: patch.id.clone(),
-            summary: patch.summary.clone(),
-            lines: fixes::diff(spec, patch),
-        };
+        let shown = |patch| ShownPatch::new(path, spec, patch);
         let why =
             || Remark::Note(format!("no patch was verified: {}", fix.obstacles.join("; or ")));
         (fix.patches.iter().map(shown).collect(), fix.patches.is_empty().then(why))

@@ -16,6 +16,9 @@ const LAST: f32 = 90.0;
 const EDGE: f32 = 100.0;
 /// The bar of a single instant reaches this far to each side, so that it shows.
 const OVERHANG: f32 = 4.0;
+/// The most letters that fit side by side on the narrowest axis, and the most in one level label.
+const LETTERS_ON_AXIS: usize = 36;
+const LETTERS_IN_LABEL: usize = 10;
 
 pub(super) struct Drawing {
     pub ticks: Vec<(f32, String)>,
@@ -44,7 +47,9 @@ struct Axis(Vec<i128>);
 impl Axis {
     fn place(&self, time: i128) -> f32 {
         let step = (LAST - FIRST) / (self.0.len().max(2) - 1) as f32;
-        (FIRST + step * self.0.partition_point(|&it| it < time) as f32).round()
+        let place = FIRST + step * self.0.partition_point(|&it| it < time) as f32;
+        // Quarters are exact in binary, so they are written with few digits.
+        (place * 4.0).round() / 4.0
     }
 
     fn bar(&self, window: Window) -> Option<Bar> {
@@ -78,6 +83,17 @@ impl Drawing {
             ticks: axis.0.iter().map(|&it| (axis.place(it), clock::short(it))).collect(),
             lanes: events.chain(bands).collect(),
         })
+    }
+
+    /// The length of the longest label on the axis.
+    pub fn letters(&self) -> usize {
+        self.ticks.iter().map(|(_, label)| label.len()).max().unwrap_or(0)
+    }
+
+    /// Whether the labels on the axis have to slant to keep clear of one another.
+    pub fn is_crowded(&self) -> bool {
+        let (letters, steps) = (self.letters(), self.ticks.len().saturating_sub(1));
+        letters > LETTERS_IN_LABEL || (letters + 1) * steps > LETTERS_ON_AXIS
     }
 
     pub fn has_collision(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::card::Card;
+use super::card::{Card, Reference};
 use crate::analysis::explain::Mark;
 use crate::base::source::{Source, Span};
 use crate::sleec::syntax::tokens::{TokenKind, tokens};
@@ -16,8 +16,8 @@ const MOST_AROUND: u32 = 200;
 pub(super) struct Line {
     pub number: usize,
     pub runs: Vec<Run>,
-    /// The numbers of the cards that point here.
-    pub cards: Vec<usize>,
+    /// The cards that point here.
+    pub cards: Vec<Reference>,
 }
 
 pub(super) struct Run {
@@ -42,7 +42,7 @@ pub(super) fn whole(source: &Source, cards: &[Card]) -> Vec<Line> {
             while lines.len() < line {
                 lines.push(Line { number: lines.len() + 1, runs: Vec::new(), cards: Vec::new() });
             }
-            lines[line - 1].cards.push(card.number);
+            lines[line - 1].cards.push(card.reference.clone());
         }
     }
     lines

@@ -2,25 +2,29 @@
 //! the templates, which escape every value, turn that into markup.
 
 mod card;
+mod caveat;
 mod chart;
 mod graph;
 mod listing;
+mod patch;
 mod sign_off;
 
 use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-use self::card::{Card, Category, Teller};
+use self::card::{Card, Category, Reference, Series, Teller};
 use self::listing::Line;
-use self::sign_off::{Accepted, Table};
+use self::sign_off::SignOff;
 use super::{FileReport, Tally};
 use crate::analysis::checks::Check;
 use crate::analysis::explain::Detail;
 use crate::base::escape::{stand_in, visible};
 use crate::base::wording::{count, list};
 use crate::base::workers;
+use crate::sleec::spec::Spec;
 
 const STYLE: &str = include_str!("templates/page.css");
 const SCRIPT: &str = include_str!("templates/page.js");
@@ -35,6 +39,8 @@ struct Page {
     tiles: Vec<Tile>,
     /// The categories that have cards.
     filters: Vec<Category>,
+    /// What the files define, with spaces between. The search matches these only as a whole.
+    names: String,
     accepted: usize,
     files: Vec<File>,
     style: &'static str,
@@ -56,33 +62,41 @@ struct File {
     /// It starts the id of each of its parts.
     id: String,
     path: String,
-    is_checked: bool,
-    cards: Vec<Card>,
-    tables: Vec<Table>,
-    accepted: Vec<Accepted>,
+    groups: Vec<Group>,
+    /// `None` if the file could not be checked.
+    sign_off: Option<SignOff>,
     lines: Vec<Line>,
+}
+
+/// A file's cards of one series.
+struct Group {
+    id: String,
+    heading: String,
+    cards: Vec<Card>,
 }
 
 pub(crate) fn render(reports: &[FileReport], detail: Detail) -> String {
     let mut files = Vec::new();
-    let mut numbered = 0;
+    let mut numbered: FxHashMap<Series, usize> = FxHashMap::default();
     for (place, report) in reports.iter().enumerate() {
         let told = report.all_told(detail);
-        // Warnings come last, since the reader of this page is here for the findings.
         let told = told.into_iter().sorted_by_key(|it| Category::of(it).rank).collect_vec();
         let teller = Teller::new(report);
-        let told = (numbered + 1..).zip(&told).collect_vec();
-        let cards = workers::map(&told, |&(number, it)| teller.card(number, it));
-        numbered += cards.len();
+        let told = Vec::from_iter(told.iter().map(|diagnosis| {
+            let series = Series::of(diagnosis);
+            let number = numbered.entry(series).or_default();
+            *number += 1;
+            (Reference { series, number: *number }, diagnosis)
+        }));
+        let cards = workers::map(&told, |(reference, it)| teller.card(reference.clone(), it));
         let source = report.loaded.as_ref().map(|loaded| &loaded.source);
+        let id = format!("file{}", place + 1);
         files.push(File {
-            id: format!("file{}", place + 1),
             path: visible(&report.path),
-            is_checked: report.spec().is_some(),
-            tables: sign_off::tables(report, &cards),
-            accepted: sign_off::accepted(report),
+            sign_off: SignOff::of(report, &cards),
             lines: source.map(|source| listing::whole(source, &cards)).unwrap_or_default(),
-            cards,
+            groups: groups(&id, cards),
+            id,
         });
     }
     // Only a value's own formatting could fail, and all are strings and numbers.
@@ -90,10 +104,32 @@ pub(crate) fn render(reports: &[FileReport], detail: Detail) -> String {
     page.chars().map(|it| if it == '\n' { it } else { stand_in(it) }).chain(['\n']).collect()
 }
 
+/// The findings, even if there are none, and then each other series that has cards.
+fn groups(file: &str, cards: Vec<Card>) -> Vec<Group> {
+    let mut by_series = cards.into_iter().into_group_map_by(|card| card.reference.series);
+    let group = |series: Series| {
+        let heading = format!("{}s", series.noun());
+        let (id, cards) = match (series, by_series.remove(&series)) {
+            (Series::Finding, cards) => (file.to_owned(), cards.unwrap_or_default()),
+            (_, cards) => (format!("{file}-{}", heading.to_lowercase()), cards?),
+        };
+        Some(Group { id, heading, cards })
+    };
+    Series::ALL.into_iter().filter_map(group).collect()
+}
+
+fn names(spec: &Spec) -> impl Iterator<Item = &str> {
+    let rules = spec.rules.iter().map(|it| &it.item);
+    let behaviours = spec.concerns.iter().chain(&spec.purposes).map(|it| &it.item);
+    let events = spec.events.iter().map(|it| &it.item);
+    let measures = spec.measures.iter().map(|it| &it.item);
+    rules.chain(behaviours).chain(events).chain(measures).map(|item| item.name.as_str())
+}
+
 impl Page {
     fn of(reports: &[FileReport], files: Vec<File>) -> Self {
         let tally = Tally::of(reports);
-        let cards = || files.iter().flat_map(|file| &file.cards);
+        let cards = || files.iter().flat_map(|file| &file.groups).flat_map(|group| &group.cards);
         let tile = |&check: &Check| {
             let issues = cards().flat_map(|it| &it.issues).filter(|&&it| it == check).count();
             let results = reports.iter().flat_map(|it| &it.findings.results);
@@ -134,6 +170,8 @@ impl Page {
             (None, _) if tally.allowed > 0 => "No open issues".to_owned(),
             (None, _) => "No issues found".to_owned(),
         };
+        let categories = cards().flat_map(|card| card.categories.iter().copied());
+        let sign_offs = files.iter().flat_map(|file| &file.sign_off);
         // A browser hashes the script as it has read it, without carriage returns.
         let script = SCRIPT.replace('\r', "");
         Page {
@@ -145,8 +183,9 @@ impl Page {
             is_clean: open.is_none(),
             scope: scope.into_iter().flatten().join(" "),
             tiles,
-            filters: cards().map(|it| it.category).sorted_by_key(|it| it.rank).dedup().collect(),
-            accepted: files.iter().map(|file| file.accepted.len()).sum(),
+            filters: categories.sorted_by_key(|it| it.rank).dedup().collect(),
+            names: reports.iter().filter_map(FileReport::spec).flat_map(names).unique().join(" "),
+            accepted: sign_offs.map(|it| it.accepted.len()).sum(),
             files,
             style: STYLE,
             script_hash: BASE64_STANDARD.encode(Sha256::digest(&script)),

@@ -1,13 +1,30 @@
-//! The tables to be signed: each concern, each purpose, and each finding that a comment accepts.
+//! What is to be signed: each open finding, each concern and purpose, and what comments accept.
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::card::{Card, Category};
+use super::card::{Card, Category, Reference, Series};
+use super::caveat::{self, Caveat, Conflicts};
 use crate::analysis::checks::{Cause, Check, Finding, Subject, Verdict};
 use crate::analysis::explain::English;
+use crate::base::wording::count;
 use crate::report::FileReport;
 use crate::sleec::spec::{Item, Spec};
+
+pub(super) struct SignOff {
+    /// How many findings are open, and what was not checked. It is said again by the signature.
+    pub standing: String,
+    pub class: &'static str,
+    pub open: Vec<Open>,
+    pub tables: Vec<Table>,
+    pub accepted: Vec<Accepted>,
+}
+
+pub(super) struct Open {
+    pub card: Reference,
+    pub title: String,
+    pub kinds: String,
+}
 
 pub(super) struct Table {
     pub noun: &'static str,
@@ -24,7 +41,8 @@ pub(super) struct Entry {
     /// The rules and relations that keep it from happening.
     pub grounds: Vec<Place>,
     pub remark: String,
-    pub card: Option<usize>,
+    pub caveats: Vec<Caveat>,
+    pub card: Option<Reference>,
 }
 
 pub(super) struct Place {
@@ -46,31 +64,59 @@ fn place(item: &Item) -> Place {
     Place { name: item.name.clone(), line: item.line }
 }
 
-pub(super) fn tables(report: &FileReport, cards: &[Card]) -> Vec<Table> {
-    let Some(spec) = report.spec() else { return Vec::new() };
+impl SignOff {
+    /// `None` for a file with errors.
+    pub fn of(report: &FileReport, cards: &[Card]) -> Option<Self> {
+        let spec = report.spec()?;
+        let open = cards.iter().filter(|card| card.reference.series == Series::Finding);
+        let open = Vec::from_iter(open.map(|card| Open {
+            card: card.reference.clone(),
+            title: card.title.clone(),
+            kinds: card.kinds(),
+        }));
+        let (mut class, mut standing) = match open.len() {
+            0 => ("good", "No finding is open.".to_owned()),
+            1 => ("bad", "1 finding is still open.".to_owned()),
+            many => ("bad", format!("{} are still open.", count(many, "finding"))),
+        };
+        let unchecked = caveat::unchecked(spec, &report.findings);
+        if !unchecked.is_empty() {
+            standing += &format!(" The file was not fully checked for {unchecked}.");
+            class = if open.is_empty() { "doubtful" } else { class };
+        }
+        let tables = tables(report, spec, cards);
+        Some(SignOff { standing, class, open, tables, accepted: accepted(report, spec) })
+    }
+}
+
+fn tables(report: &FileReport, spec: &Spec, cards: &[Card]) -> Vec<Table> {
     let english = English::new(spec);
     let results: FxHashMap<_, _> =
         report.findings.results.iter().map(|it| (it.subject, it)).collect();
-    let told = cards.iter().flat_map(|card| card.subjects.iter().map(|&it| (it, card.number)));
+    let told = cards.iter().flat_map(|card| card.subjects.iter().map(|&it| (it, &card.reference)));
     let told: FxHashMap<_, _> = told.collect();
+    let conflicts = Conflicts::new(&report.findings, cards, &told);
     let table = |check: Check, noun, grounds_heading, [good, bad]: [&'static str; 2]| {
         let entries = check.subjects(spec).filter_map(|subject| {
             let (behaviour, finding) = (subject.behaviour(spec)?, results.get(&subject));
             let allowed = finding.and_then(|it| it.allowed.as_ref());
+            let cause = finding.and_then(|it| it.cause.as_ref());
+            let prevention = cause.filter(|_| check == Check::Insufficiency);
+            let caveats = prevention.map(|it| conflicts.caveats(&it.rules, &english));
+            let caveats = caveats.unwrap_or_default();
             let (class, outcome) = match finding.map(|it| it.verdict) {
                 None => ("open", "Not checked"),
                 Some(Verdict::Unknown(_)) => ("open", "Undecided"),
-                Some(Verdict::Ok) => ("good", good),
+                Some(Verdict::Ok) if caveats.is_empty() => ("good", good),
+                Some(Verdict::Ok) => ("doubtful", good),
                 Some(Verdict::Issue) => ("bad", bad),
             };
-            let cause = finding.and_then(|it| it.cause.as_ref());
             let rules = cause.iter().flat_map(|it| &it.rules).map(|&it| place(&spec[it].item));
             let relations = cause.iter().flat_map(|it| &it.relations).map(|&it| spec[it].line);
             let relations =
                 relations.map(|line| Place { name: format!("relation on line {line}"), line });
             let grounds = rules.chain(relations).collect_vec();
-            let is_shaky =
-                check == Check::Insufficiency && cause.is_some_and(|it| has_conflict(it, &results));
+            let is_shaky = prevention.is_some_and(|it| has_conflict(it, &results));
             let remark = match (allowed, cause) {
                 (Some(reason), _) => format!("Accepted: {}", reason_of(reason)),
                 _ if is_shaky => {
@@ -90,7 +136,8 @@ pub(super) fn tables(report: &FileReport, cards: &[Card]) -> Vec<Table> {
                 outcome,
                 grounds,
                 remark,
-                card: told.get(&subject).copied(),
+                caveats,
+                card: told.get(&subject).copied().cloned(),
             })
         });
         Table { noun, grounds_heading, entries: entries.collect() }
@@ -121,21 +168,18 @@ fn reason_of(reason: &str) -> String {
     if reason.is_empty() { "no reason is given" } else { reason }.to_owned()
 }
 
-pub(super) fn accepted(report: &FileReport) -> Vec<Accepted> {
+fn accepted(report: &FileReport, spec: &Spec) -> Vec<Accepted> {
     let mut all = Vec::new();
     let mut add = |kind, places, reason: &Option<String>| {
         all.extend(reason.as_ref().map(|it| Accepted { kind, places, reason: reason_of(it) }));
     };
     let name = |check| Category::of_check(check).name;
-    if let Some(spec) = report.spec() {
-        for it in &report.findings.conflicts {
-            let rules = it.cause.rules.iter().map(|&rule| place(&spec[rule].item));
-            add(name(Check::Situational), rules.collect(), &it.allowed);
-        }
-        for it in report.findings.results.iter().filter(|it| it.subject.check != Check::Situational)
-        {
-            add(name(it.subject.check), vec![place(it.subject.item(spec))], &it.allowed);
-        }
+    for it in &report.findings.conflicts {
+        let rules = it.cause.rules.iter().map(|&rule| place(&spec[rule].item));
+        add(name(Check::Situational), rules.collect(), &it.allowed);
+    }
+    for it in report.findings.results.iter().filter(|it| it.subject.check != Check::Situational) {
+        add(name(it.subject.check), vec![place(it.subject.item(spec))], &it.allowed);
     }
     for it in report.diagnostics() {
         let at =
