@@ -7,6 +7,7 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
 use common::{Folder, Run, each, project, wfcheck};
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 const EVERY_ISSUE: &str = include_str!("common/every-issue.sleec");
@@ -20,6 +21,15 @@ fn close(schema: &mut Value) {
     }
 }
 
+/// Gives what is wrong with a document, if anything is.
+fn validator(schema: Value) -> impl Fn(&Value) -> Option<String> {
+    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    compiler.enable_format_assertions();
+    compiler.add_resource("schema.json", schema).unwrap();
+    let schema = compiler.compile("schema.json", &mut schemas).unwrap();
+    move |document| schemas.validate(document, schema).err().map(|error| format!("{error:#}"))
+}
+
 #[test]
 fn real_output_meets_the_schema() {
     let mut schema = Run::of(wfcheck().arg("schema")).json();
@@ -27,17 +37,15 @@ fn real_output_meets_the_schema() {
         assert!(schema["$defs"][name].is_object(), "{name}");
         close(&mut schema["$defs"][name]);
     }
-    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
-    compiler.add_resource("schema.json", schema).unwrap();
-    let schema = compiler.compile("schema.json", &mut schemas).unwrap();
+    let fault = validator(schema);
     let allowed = EVERY_ISSUE.replace("  R3", "// wfcheck: allow(redundancy) why not\n  R3");
     let folder = Folder::with(&[("a.sleec", &allowed), ("b.sleec", MISTYPED)]);
     for options in ["--witnesses --examples 2", "--bound 1"] {
         let mut command = folder.command(&format!("check . absent --format json {options}"));
         let mut output = Run::of(command.arg(project().join("tests/semantics"))).json();
-        schemas.validate(&output, schema).unwrap_or_else(|error| panic!("{error:#}"));
+        assert_eq!(fault(&output), None);
         output["files"][0]["results"][0]["verdict"] = "maybe".into();
-        assert!(schemas.validate(&output, schema).is_err());
+        assert!(fault(&output).is_some());
     }
 }
 
@@ -55,6 +63,58 @@ fn sarif_places_each_finding() {
     assert_eq!(place(&results[0])["artifactLocation"]["uri"], "a%20b%23.sleec");
     let region = json!({"startLine": 2, "startColumn": 28, "endLine": 2, "endColumn": 31});
     assert_eq!(place(results.as_array().unwrap().last().unwrap())["region"], region);
+}
+
+fn results(log: &Value) -> &[Value] {
+    log["runs"][0]["results"].as_array().unwrap()
+}
+
+fn fingerprints(log: &Value) -> Vec<String> {
+    let hash = |it: &Value| it["partialFingerprints"]["primaryLocationLineHash"].to_string();
+    results(log).iter().map(hash).sorted().collect()
+}
+
+#[test]
+fn sarif_meets_the_standard_and_the_needs_of_github() {
+    let fault = validator(serde_json::from_str(include_str!("common/sarif.schema.json")).unwrap());
+    let twice = MISTYPED.replace("then Fall", "then Fal");
+    let folder =
+        Folder::with(&[("é [1].sleec", EVERY_ISSUE), ("b.sleec", &twice), ("c.sleec", "")]);
+    for options in ["--verbose", "--bound 1"] {
+        let mut command = folder.command(&format!("check . absent --format sarif {options}"));
+        let mut log = Run::of(command.arg(folder.path().join("b.sleec"))).json();
+        assert_eq!(fault(&log), None);
+        assert!(fingerprints(&log).iter().all_unique());
+        let mut links = 0;
+        for result in results(&log) {
+            let (text, related) = (&result["message"]["text"], &result["relatedLocations"]);
+            let (text, related) = (text.as_str().unwrap(), related.as_array().unwrap());
+            for location in related {
+                let line = &location["physicalLocation"]["region"]["startLine"];
+                assert!(text.contains(&format!("[line {line}]({})", location["id"])), "{text}");
+            }
+            assert_eq!(text.matches("](").count(), related.len(), "{text}");
+            links += related.len();
+        }
+        assert!(links > 0 || options == "--bound 1");
+        log["runs"][0]["tool"]["driver"]["rules"][0]["fullDescription"]["text"] = "".into();
+        assert!(fault(&log).is_some());
+    }
+}
+
+#[test]
+fn a_sarif_fingerprint_survives_moved_lines_and_the_mending_of_another_finding() {
+    let of =
+        |text: &str| fingerprints(&Folder::with_rules(text).run("check --format sarif").json());
+    for text in [EVERY_ISSUE, MISTYPED] {
+        assert_eq!(of(&format!("// New.\n\n{}", text.replace('\n', "\r\n  "))), of(text));
+    }
+    let (all, first) = (of(EVERY_ISSUE), "  R1 when Smoke then Call within 5 minutes\n");
+    let moved = EVERY_ISSUE.replace(first, "").replace("rule_end", &format!("{first}rule_end"));
+    assert_eq!(of(&moved), all);
+    let fewer =
+        of(&EVERY_ISSUE.replace("  mutualExclusive Night Dim", "  mutualExclusive Night Ask"));
+    assert!(fewer.len() < all.len() && fewer.iter().all(|it| all.contains(it)));
 }
 
 #[cfg(unix)]
