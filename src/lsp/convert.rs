@@ -1,9 +1,9 @@
 //! The answers of `api::editor` in the protocol's types.
 
 use lsp_types::{
-    CodeAction, CodeActionKind, CompletionItem, CompletionItemKind, DiagnosticRelatedInformation,
-    DiagnosticSeverity, DiagnosticTag, FoldingRange, FoldingRangeKind, InsertTextFormat,
-    NumberOrString, Position, Range, SymbolKind, TextEdit, WorkspaceEdit,
+    CodeActionKind, CompletionItem, CompletionItemKind, DiagnosticSeverity, DiagnosticTag,
+    FoldingRange, FoldingRangeKind, InsertTextFormat, NumberOrString, Position, Range, SymbolKind,
+    TextEdit,
 };
 use serde_json::{Value, json};
 
@@ -27,16 +27,14 @@ impl Snapshot {
         edits.into_iter().map(|edit| TextEdit::new(self.range(edit.span), edit.text)).collect()
     }
 
-    pub fn workspace_edit(&self, edits: Vec<Edit>) -> WorkspaceEdit {
-        WorkspaceEdit::new([(self.uri.clone(), self.text_edits(edits))].into())
+    pub fn workspace_edit(&self, edits: Vec<Edit>) -> Value {
+        json!({"changes": {&self.uri: self.text_edits(edits)}})
     }
 
-    pub fn diagnostic(&self, diagnostic: &Diagnostic) -> lsp_types::Diagnostic {
-        let related = diagnostic.related.iter().map(|it| DiagnosticRelatedInformation {
-            location: self.location(it.span),
-            message: it.message.clone(),
-        });
-        lsp_types::Diagnostic {
+    pub fn diagnostic(&self, diagnostic: &Diagnostic) -> Value {
+        let related = (diagnostic.related.iter())
+            .map(|it| json!({"location": self.location(it.span), "message": it.message}));
+        let mut converted = json!(lsp_types::Diagnostic {
             range: self.range(diagnostic.span),
             severity: Some(match diagnostic.severity {
                 Severity::Error => DiagnosticSeverity::ERROR,
@@ -46,25 +44,23 @@ impl Snapshot {
             code: Some(NumberOrString::String(diagnostic.code.to_owned())),
             source: Some(env!("CARGO_PKG_NAME").to_owned()),
             message: diagnostic.message.clone(),
-            related_information: Some(related.collect()),
             tags: diagnostic.is_unused.then(|| vec![DiagnosticTag::UNNECESSARY]),
             ..Default::default()
-        }
+        });
+        converted["relatedInformation"] = related.collect();
+        converted
     }
 
-    pub fn code_action(&self, action: Action, published: &[Diagnostic]) -> CodeAction {
-        let diagnostics = action.fixes.as_ref().map(|fixed| {
+    pub fn code_action(&self, action: Action, published: &[Diagnostic]) -> Value {
+        let edit = self.workspace_edit(action.edits);
+        let mut converted =
+            json!({"title": action.title, "kind": CodeActionKind::QUICKFIX, "edit": edit});
+        if let Some(fixed) = action.fixes {
             let same = published.iter().filter(|it| (it.code, it.span) == (fixed.code, fixed.span));
-            same.map(|it| self.diagnostic(it)).collect()
-        });
-        CodeAction {
-            title: action.title,
-            kind: Some(CodeActionKind::QUICKFIX),
-            diagnostics,
-            edit: Some(self.workspace_edit(action.edits)),
-            is_preferred: action.fixes.map(|_| action.is_preferred),
-            ..CodeAction::default()
+            converted["diagnostics"] = same.map(|it| self.diagnostic(it)).collect();
+            converted["isPreferred"] = action.is_preferred.into();
         }
+        converted
     }
 
     pub fn symbol(&self, entry: &Entry, is_nested: bool) -> Value {
@@ -81,7 +77,7 @@ impl Snapshot {
             symbol["range"] = json!(self.range(entry.span));
             symbol["selectionRange"] = json!(self.range(entry.selection));
         } else {
-            symbol["location"] = json!(self.location(entry.span));
+            symbol["location"] = self.location(entry.span);
         }
         if entry.kind == Kind::Block {
             symbol["children"] = entry.children.iter().map(|it| self.symbol(it, true)).collect();

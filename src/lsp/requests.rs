@@ -1,16 +1,13 @@
 //! What the server offers, and which function answers each request.
 
 use lsp_server::ErrorCode;
-use lsp_types::{
-    CodeAction, CodeActionKind, CodeActionParams, ReferenceParams, RenameParams,
-    TextDocumentIdentifier, TextDocumentPositionParams, Url,
-};
+use lsp_types::{CodeActionKind, Range};
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::convert;
-use super::snapshot::OpenFile;
+use super::snapshot::{OpenFile, Uri};
 use crate::api::{Options, editor};
 use crate::base::source::Span;
 
@@ -23,7 +20,7 @@ impl RequestError {
         RequestError(ErrorCode::RequestFailed, reason)
     }
 
-    pub fn not_open(uri: &Url) -> Self {
+    pub fn not_open(uri: &str) -> Self {
         RequestError(ErrorCode::InvalidParams, format!("{uri} is not open"))
     }
 }
@@ -33,6 +30,7 @@ impl RequestError {
 pub(super) struct ClientCapabilities {
     snippets: bool,
     nested_outline: bool,
+    prepares_rename: bool,
 }
 
 impl ClientCapabilities {
@@ -41,11 +39,15 @@ impl ClientCapabilities {
         ClientCapabilities {
             snippets: text["completion"]["completionItem"]["snippetSupport"] == true,
             nested_outline: text["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true,
+            prepares_rename: text["rename"]["prepareSupport"] == true,
         }
     }
 }
 
-pub(super) fn initialize_result() -> Value {
+pub(super) fn initialize_result(client: ClientCapabilities) -> Value {
+    // The protocol allows the options of renaming only for a client that has `prepareSupport`.
+    let rename =
+        if client.prepares_rename { json!({"prepareProvider": true}) } else { json!(true) };
     let token_types = convert::TOKEN_TYPES.map(|(_, name)| name);
     json!({
         "serverInfo": {"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")},
@@ -58,7 +60,7 @@ pub(super) fn initialize_result() -> Value {
             "definitionProvider": true,
             "referencesProvider": true,
             "documentHighlightProvider": true,
-            "renameProvider": {"prepareProvider": true},
+            "renameProvider": rename,
             "documentSymbolProvider": true,
             "foldingRangeProvider": true,
             "documentFormattingProvider": true,
@@ -71,25 +73,29 @@ pub(super) fn initialize_result() -> Value {
     })
 }
 
-pub(super) fn parameters<P: DeserializeOwned>(params: Value) -> Result<P, RequestError> {
-    serde_json::from_value(params)
-        .map_err(|it| RequestError(ErrorCode::InvalidParams, it.to_string()))
+/// The parameter at a JSON pointer. One that is absent reads as `null`.
+pub(super) fn parameter<P: DeserializeOwned>(
+    params: &Value,
+    pointer: &str,
+) -> Result<P, RequestError> {
+    P::deserialize(params.pointer(pointer).unwrap_or(&Value::Null))
+        .map_err(|why| RequestError(ErrorCode::InvalidParams, format!("{pointer}: {why}")))
 }
 
 pub(super) fn answer(
-    files: &FxHashMap<Url, OpenFile>,
+    files: &FxHashMap<Uri, OpenFile>,
     client: ClientCapabilities,
     method: &str,
     params: Value,
 ) -> Answer {
     let file = || {
-        let TextDocumentIdentifier { uri } = parameters(params["textDocument"].clone())?;
+        let uri: Uri = parameter(&params, "/textDocument/uri")?;
         files.get(&uri).ok_or_else(|| RequestError::not_open(&uri))
     };
     let snapshot = || file().map(|file| &**file.snapshot());
     let cursor = || {
         let snapshot = snapshot()?;
-        let TextDocumentPositionParams { position, .. } = parameters(params.clone())?;
+        let position = parameter(&params, "/position")?;
         Ok((snapshot, &snapshot.document, snapshot.offset(position)))
     };
     Ok(match method.strip_prefix("textDocument/").unwrap_or_default() {
@@ -111,10 +117,10 @@ pub(super) fn answer(
             json!(editor::definition(document, at).map(|span| file.location(span)))
         }
         "references" => {
-            let ReferenceParams { context, .. } = parameters(params.clone())?;
+            let with_definition = parameter(&params, "/context/includeDeclaration")?;
             let (file, document, at) = cursor()?;
-            let spans = editor::references(document, at, context.include_declaration);
-            spans.into_iter().map(|span| json!(file.location(span))).collect()
+            let spans = editor::references(document, at, with_definition);
+            spans.into_iter().map(|span| file.location(span)).collect()
         }
         "documentHighlight" => {
             let (file, document, at) = cursor()?;
@@ -126,10 +132,10 @@ pub(super) fn answer(
             json!(editor::name_at(document, at).map(|span| file.range(span)))
         }
         "rename" => {
-            let RenameParams { new_name, .. } = parameters(params.clone())?;
+            let new_name: String = parameter(&params, "/newName")?;
             let (file, document, at) = cursor()?;
             let edits = editor::rename(document, at, &new_name).map_err(RequestError::failed)?;
-            json!(file.workspace_edit(edits))
+            file.workspace_edit(edits)
         }
         "documentSymbol" => {
             let (file, is_nested) = (snapshot()?, client.nested_outline);
@@ -146,20 +152,21 @@ pub(super) fn answer(
             )
         }
         "codeAction" => {
-            let request = parameters(params.clone())?;
-            json!(code_actions(file()?, request))
+            let (range, only) =
+                (parameter(&params, "/range")?, parameter(&params, "/context/only")?);
+            json!(code_actions(file()?, range, only))
         }
         _ => return Err(RequestError(ErrorCode::MethodNotFound, format!("there is no {method}"))),
     })
 }
 
-fn code_actions(file: &OpenFile, request: CodeActionParams) -> Vec<CodeAction> {
+fn code_actions(file: &OpenFile, range: Range, only: Option<Vec<CodeActionKind>>) -> Vec<Value> {
     let is_wanted = |kind: &_| [CodeActionKind::QUICKFIX, CodeActionKind::EMPTY].contains(kind);
-    if request.context.only.is_some_and(|kinds| !kinds.iter().any(is_wanted)) {
+    if only.is_some_and(|kinds| !kinds.iter().any(is_wanted)) {
         return Vec::new();
     }
     let (snapshot, analysis) = (file.snapshot(), file.published.as_ref());
-    let [start, end] = [request.range.start, request.range.end].map(|at| snapshot.offset(at));
+    let [start, end] = [range.start, range.end].map(|at| snapshot.offset(at));
     let actions =
         editor::actions(&snapshot.document, analysis, Span { start, end }, &Options::default());
     let published = analysis.map_or(&[][..], |it| &it.diagnostics);

@@ -6,21 +6,19 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
-use lsp_types::{
-    Diagnostic, DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
-    PublishDiagnosticsParams, Url,
-};
+use lsp_types::TextDocumentContentChangeEvent;
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::requests::{self, Answer, ClientCapabilities, RequestError, parameters};
-use super::snapshot::{self, OpenFile, Snapshot};
+use super::requests::{self, Answer, ClientCapabilities, RequestError, parameter};
+use super::snapshot::{self, OpenFile, Snapshot, Uri};
 use super::transport::{self, Malformed};
 use crate::api::Options;
 use crate::api::editor::Analysis;
 use crate::base::source::Source;
 use crate::base::workers;
+
+const PUBLISH: &str = "textDocument/publishDiagnostics";
 
 pub(crate) enum Ending {
     AfterShutdown,
@@ -65,7 +63,7 @@ struct Server<W> {
     sender: mpsc::Sender<Event>,
     options: Options,
     stage: Stage,
-    files: FxHashMap<Url, OpenFile>,
+    files: FxHashMap<Uri, OpenFile>,
 }
 
 impl<W: Write> Server<W> {
@@ -109,8 +107,9 @@ impl<W: Write> Server<W> {
         let refuse = |code, message: &str| Err(RequestError(code, message.to_owned()));
         match (self.stage, method) {
             (Stage::New, "initialize") => {
-                self.stage = Stage::Serving(ClientCapabilities::of(&params["capabilities"]));
-                Ok(requests::initialize_result())
+                let client = ClientCapabilities::of(&params["capabilities"]);
+                self.stage = Stage::Serving(client);
+                Ok(requests::initialize_result(client))
             }
             (Stage::New, _) => refuse(ErrorCode::ServerNotInitialized, "send `initialize` first"),
             (Stage::ShutDown, _) => refuse(ErrorCode::InvalidRequest, "the server has shut down"),
@@ -128,19 +127,17 @@ impl<W: Write> Server<W> {
         &mut self,
         Notification { method, params }: Notification,
     ) -> io::Result<()> {
-        let outcome = match method.as_str() {
+        let uri = parameter::<Uri>(&params, "/textDocument/uri");
+        let outcome = match (method.as_str(), uri) {
             _ if !matches!(self.stage, Stage::Serving(_)) => Ok(()),
-            "textDocument/didOpen" => parameters(params).map(|it: DidOpenTextDocumentParams| {
-                self.open(it.text_document.uri, it.text_document.version, it.text_document.text);
-            }),
-            "textDocument/didChange" => parameters(params).and_then(|it| self.change(it)),
-            "textDocument/didClose" => match parameters(params) {
-                Ok(DidCloseTextDocumentParams { text_document }) => {
-                    self.files.remove(&text_document.uri);
-                    return self.publish(text_document.uri, None, Vec::new());
-                }
-                Err(error) => Err(error),
-            },
+            ("textDocument/didOpen", uri) => uri
+                .and_then(|uri| self.open(uri, &params, parameter(&params, "/textDocument/text")?)),
+            ("textDocument/didChange", uri) => uri.and_then(|uri| self.change(uri, &params)),
+            ("textDocument/didClose", Ok(uri)) => {
+                self.files.remove(&uri);
+                return self.notify(PUBLISH, json!({"uri": uri, "diagnostics": []}));
+            }
+            ("textDocument/didClose", Err(error)) => Err(error),
             _ => Ok(()),
         };
         outcome.or_else(|RequestError(_, why)| {
@@ -148,15 +145,17 @@ impl<W: Write> Server<W> {
         })
     }
 
-    fn open(&mut self, uri: Url, version: i32, text: String) {
+    fn open(&mut self, uri: Uri, params: &Value, text: String) -> Result<(), RequestError> {
+        let version = parameter(params, "/textDocument/version")?;
         self.files.insert(uri.clone(), OpenFile::new(uri, version, text));
+        Ok(())
     }
 
-    fn change(&mut self, params: DidChangeTextDocumentParams) -> Result<(), RequestError> {
-        let uri = params.text_document.uri;
+    fn change(&mut self, uri: Uri, params: &Value) -> Result<(), RequestError> {
+        let changes: Vec<TextDocumentContentChangeEvent> = parameter(params, "/contentChanges")?;
         let mut text =
             self.files.get(&uri).ok_or_else(|| RequestError::not_open(&uri))?.text.clone();
-        for change in params.content_changes {
+        for change in changes {
             match change.range {
                 None => text = change.text,
                 Some(range) => {
@@ -167,8 +166,7 @@ impl<W: Write> Server<W> {
                 }
             }
         }
-        self.open(uri, params.text_document.version, text);
-        Ok(())
+        self.open(uri, params, text)
     }
 
     /// Publishes the errors and warnings of each new version, and starts to check it.
@@ -212,16 +210,13 @@ impl<W: Write> Server<W> {
     }
 
     fn publish_analysis(&mut self, snapshot: &Snapshot, analysis: Analysis) -> io::Result<()> {
-        let diagnostics = analysis.diagnostics.iter().map(|it| snapshot.diagnostic(it)).collect();
+        let diagnostics: Value =
+            analysis.diagnostics.iter().map(|it| snapshot.diagnostic(it)).collect();
         if let Some(file) = self.files.get_mut(&snapshot.uri) {
             file.published = Some(analysis);
         }
-        self.publish(snapshot.uri.clone(), Some(snapshot.version), diagnostics)
-    }
-
-    fn publish(&mut self, uri: Url, version: Option<i32>, all: Vec<Diagnostic>) -> io::Result<()> {
-        let params = PublishDiagnosticsParams::new(uri, all, version);
-        self.notify("textDocument/publishDiagnostics", params)
+        let Snapshot { uri, version, .. } = snapshot;
+        self.notify(PUBLISH, json!({"uri": uri, "version": version, "diagnostics": diagnostics}))
     }
 
     fn show_error(&mut self, message: &str) -> io::Result<()> {
@@ -229,7 +224,7 @@ impl<W: Write> Server<W> {
         self.notify("window/showMessage", params)
     }
 
-    fn notify(&mut self, method: &str, params: impl Serialize) -> io::Result<()> {
+    fn notify(&mut self, method: &str, params: Value) -> io::Result<()> {
         Message::from(Notification::new(method.to_owned(), params)).write(&mut self.output)
     }
 }

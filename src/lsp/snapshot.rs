@@ -3,15 +3,20 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use lsp_types::{Location, Position, Range, Url};
+use lsp_types::{Position, Range};
+use serde_json::{Value, json};
 
 use crate::api::CancelToken;
 use crate::api::editor::{Analysis, Document};
 use crate::base::source::{Source, Span};
 
+/// A URI as the editor wrote it. `lsp_types::Url` would normalise it, and the editor would then not
+/// know its own file. So the protocol's types that hold one are not used.
+pub(super) type Uri = String;
+
 /// An edit replaces the whole of this, so nothing in it can be stale.
 pub(super) struct OpenFile {
-    uri: Url,
+    uri: Uri,
     version: i32,
     pub text: String,
     /// It is parsed when first needed, so that a burst of edits is parsed once.
@@ -22,7 +27,7 @@ pub(super) struct OpenFile {
 }
 
 impl OpenFile {
-    pub fn new(uri: Url, version: i32, text: String) -> Self {
+    pub fn new(uri: Uri, version: i32, text: String) -> Self {
         let (parsed, cancel) = Default::default();
         OpenFile { uri, version, text, parsed, published: None, cancel }
     }
@@ -41,7 +46,7 @@ impl Drop for OpenFile {
 
 /// The part of an open file that is shared with the thread that checks it.
 pub(super) struct Snapshot {
-    pub uri: Url,
+    pub uri: Uri,
     pub version: i32,
     pub document: Document,
     /// The end of each character outside ASCII, and how many more bytes than units lie before it.
@@ -49,7 +54,7 @@ pub(super) struct Snapshot {
 }
 
 impl Snapshot {
-    fn new(uri: Url, version: i32, text: &str) -> Self {
+    fn new(uri: Uri, version: i32, text: &str) -> Self {
         let document = Document::new(text);
         let wide = document.source().text().char_indices().filter(|(_, c)| !c.is_ascii());
         let surplus = wide.scan(0, |sum, (at, c)| {
@@ -74,8 +79,8 @@ impl Snapshot {
         Range::new(self.position(span.start), self.position(span.end))
     }
 
-    pub fn location(&self, span: Span) -> Location {
-        Location::new(self.uri.clone(), self.range(span))
+    pub fn location(&self, span: Span) -> Value {
+        json!({"uri": self.uri, "range": self.range(span)})
     }
 
     pub fn offset(&self, position: Position) -> u32 {
