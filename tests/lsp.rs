@@ -4,8 +4,6 @@ mod common;
 #[path = "common/editor.rs"]
 mod editor;
 
-use std::io::Write;
-
 use common::{Folder, Run, each};
 use editor::{Editor, URI};
 use serde_json::{Value, json};
@@ -271,6 +269,57 @@ fn every_request_is_answered_on_half_typed_text() {
 }
 
 #[test]
+fn a_uri_comes_back_as_it_was_sent() {
+    let mut editor = Editor::with("");
+    editor.publications();
+    for uri in [
+        "file:////host/share/a.sleec",
+        "file://localhost/a.sleec",
+        "file://HOST/a/../b.sleec",
+        "file:///C%3A/caf%c3%a9.sleec",
+        "file:///C|/é [1].sleec",
+        "file:/a.sleec",
+        "untitled:Untitled-1",
+    ] {
+        let document = json!({"uri": uri, "languageId": "sleec", "version": 0, "text": RULES});
+        editor.notify("textDocument/didOpen", json!({"textDocument": document}));
+        let published = editor.publications().pop().unwrap();
+        let conflict = &published["diagnostics"][0];
+        assert_eq!(published["uri"], uri);
+        assert_eq!(conflict["relatedInformation"][0]["location"]["uri"], uri);
+        let params = json!({
+            "textDocument": {"uri": uri},
+            "position": at(RULES, "Café")["position"],
+            "range": conflict["range"],
+            "newName": "Tea",
+            "context": {"includeDeclaration": true, "diagnostics": [conflict]},
+        });
+        let mut ask = |method: &str| {
+            editor.request(&format!("textDocument/{method}"), params.clone())["result"].take()
+        };
+        assert_eq!(ask("definition")["uri"], uri);
+        assert_eq!(each(&ask("references"), "uri"), [uri; 3]);
+        assert!(ask("rename")["changes"][uri].is_array(), "{uri}");
+        assert!(ask("codeAction")[0]["edit"]["changes"][uri].is_array(), "{uri}");
+        editor.notify("textDocument/didClose", params);
+        assert_eq!(editor.receive()["params"], json!({"uri": uri, "diagnostics": []}));
+    }
+}
+
+#[test]
+fn preparing_a_rename_is_offered_only_to_a_client_that_supports_it() {
+    for (rename, offer) in [
+        (json!({}), json!(true)),
+        (json!({"prepareSupport": false}), json!(true)),
+        (json!({"prepareSupport": true}), json!({"prepareProvider": true})),
+    ] {
+        let params = json!({"capabilities": {"textDocument": {"rename": rename}}});
+        let answer = Editor::uninitialised().request("initialize", params);
+        assert_eq!(answer["result"]["capabilities"]["renameProvider"], offer);
+    }
+}
+
+#[test]
 fn neovim_shows_a_conflict_renames_and_sees_it_mended() {
     let folder = Folder::with_rules(RULES);
     let mut neovim = std::process::Command::new("nvim");
@@ -278,8 +327,9 @@ fn neovim_shows_a_conflict_renames_and_sees_it_mended() {
     neovim.arg(common::project().join("editors/neovim/check.lua")).current_dir(folder.path());
     neovim.env("WFCHECK", env!("CARGO_BIN_EXE_wfcheck"));
     neovim.envs(["XDG_CACHE_HOME", "XDG_STATE_HOME"].map(|name| (name, folder.path())));
-    let Ok(output) = neovim.output() else {
-        return std::io::stderr().write_all(b"not checked: nvim is not installed\n").unwrap();
+    let output = match neovim.output() {
+        Ok(output) => output,
+        Err(error) => return common::cannot_run(&format!("nvim does not start: {error}")),
     };
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let saved = std::fs::read_to_string(folder.path().join("rules.sleec")).unwrap();

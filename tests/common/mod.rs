@@ -130,11 +130,20 @@ pub fn shared(name: &str) -> Option<PathBuf> {
     let all = std::env::var_os("WFCHECK_SHARED").map_or(project().join("../shared"), PathBuf::from);
     let folder = all.join(name);
     if !folder.is_dir() {
-        // The test runner would hide what `eprintln!` says in a test that passes.
-        let note = format!("not checked: {} is absent (see WFCHECK_SHARED)\n", folder.display());
-        std::io::stderr().write_all(note.as_bytes()).unwrap();
+        not_checked(&format!("{} is absent (see WFCHECK_SHARED)", folder.display()));
     }
     folder.canonicalize().ok()
+}
+
+/// Says that a test lacks a tool, and fails it if `CI` is `true`.
+pub fn cannot_run(why: &str) {
+    assert!(!std::env::var("CI").is_ok_and(|it| it == "true"), "{why}");
+    not_checked(why);
+}
+
+fn not_checked(why: &str) {
+    // The test runner would hide what `eprintln!` says in a test that passes.
+    std::io::stderr().write_all(format!("not checked: {why}\n").as_bytes()).unwrap();
 }
 
 /// The `.sleec` files under a folder, sorted.
