@@ -157,6 +157,16 @@ impl Ground {
         if let Answer::Satisfiable(_) = solver.solve(&self.problem, &[])? {
             self.add_lemmas_until_refuted(&mut solver, budget)?;
         }
+        self.steps_of(&solver, given, first)
+    }
+
+    /// What a solver learnt, as steps. The problem's clauses from `given` on are Z3's lemmas.
+    fn steps_of<L>(
+        mut self,
+        solver: &Cdcl,
+        given: usize,
+        first: usize,
+    ) -> Result<Vec<Step<L>>, Undecided> {
         let lemmas = &self.problem.clauses[given..];
         let mut steps =
             lemmas.iter().map(|lemma| Step::Arithmetic(self.clause(lemma))).collect_vec();
@@ -169,7 +179,9 @@ impl Ground {
                     continue;
                 }
                 Basis::Cycle => Step::Cycle(self.clause(&known.literals)),
-                Basis::Bounds => Step::Arithmetic(self.clause(&known.literals)),
+                // The kernel takes an arithmetic step on Z3's word, and Z3 has not seen this lemma.
+                // `Mode::Persist` learns none, so one here is a fault.
+                Basis::Bounds => return Err(Undecided::Internal),
                 Basis::Propagation(used) => Step::Propagate(
                     self.clause(&known.literals),
                     used.iter().map(|&c| places[c]).collect(),
@@ -216,5 +228,31 @@ impl Ground {
             }
         })?;
         if is_refuted { Ok(()) } else { Err(Undecided::Internal) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicBool;
+    use std::time::Duration;
+
+    use super::super::cdcl::StoredClause;
+    use super::*;
+    use crate::base::budget::{Effort, Limits};
+
+    #[test]
+    fn a_lemma_of_the_built_in_solver_is_not_taken_on_the_word_of_z3() {
+        let (cancelled, effort) = (AtomicBool::new(false), Effort::default());
+        let limits = Limits { bound: 0, timeout: Duration::MAX, shortcuts: true };
+        let budget = Budget::start(limits, &cancelled, &effort);
+        let fault = |basis| {
+            let mut solver = Cdcl::new(&budget, Mode::Persist);
+            solver.clauses.push(StoredClause { literals: Default::default(), basis });
+            let ground = Ground::default();
+            let given = ground.problem.clauses.len();
+            ground.steps_of::<()>(&solver, given, 0).err()
+        };
+        assert_eq!(fault(Basis::Cycle), None);
+        assert_eq!(fault(Basis::Bounds), Some(Undecided::Internal));
     }
 }
