@@ -137,3 +137,28 @@ impl Render for Findings {
 }
 
 render::debug_as_outcome!(Findings);
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::analysis::checks::Verdict;
+    use crate::base::unknown::Undecided;
+    use crate::logic::notation::FolAnswer;
+
+    /// No input is known to cause such a fault, so the verdict is put in by hand.
+    #[test]
+    fn json_tells_an_internal_fault_from_a_solver_that_gave_up() {
+        let rules = "def_start event A event B def_end rule_start R when A then B rule_end";
+        let mut findings = check(&[Input::new("rules", rules)], &Options::default());
+        for (why, mark) in [(Undecided::Internal, Some(&json!(true))), (Undecided::Solver, None)] {
+            findings.files[0].findings.results[0].verdict = Verdict::Unknown(why);
+            let checked = json!(findings.files()[0].report.results[0]);
+            for unknown in [checked, json!(FolAnswer::unknown(why, None))] {
+                assert_eq!(unknown["reason"], "solver");
+                assert_eq!(unknown.get("internal_fault"), mark);
+            }
+        }
+    }
+}

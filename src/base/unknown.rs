@@ -15,8 +15,14 @@ pub(crate) enum Undecided {
     /// The problem needs Z3, and this build lacks it. JSON reports it as the solver's.
     NoZ3,
     /// The search's answer failed its independent check: a fault in this program. JSON reports it
-    /// as the solver's.
+    /// as the solver's, and sets `internal_fault`.
     Internal,
+}
+
+impl Undecided {
+    pub fn is_internal(self) -> bool {
+        self == Undecided::Internal
+    }
 }
 
 impl From<Stop> for Undecided {

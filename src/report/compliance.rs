@@ -176,7 +176,12 @@ pub(crate) fn to_json<'a>(question: &Question, answer: &'a Compliance) -> String
             });
         }
         Compliance::Unknown { why, none_up_to } => {
-            json!({"verdict": "unknown", "reason": Reason::of(*why), "none_up_to": none_up_to})
+            let mut unknown =
+                json!({"verdict": "unknown", "reason": Reason::of(*why), "none_up_to": none_up_to});
+            if why.is_internal() {
+                unknown["internal_fault"] = true.into();
+            }
+            unknown
         }
     };
     (document["version"], document["property"]) =

@@ -49,8 +49,11 @@ pub(crate) fn text(answer: &FolAnswer) -> String {
                 }),
             );
         }
-        FolAnswer::Unknown { reason, none_up_to } => {
+        FolAnswer::Unknown { reason, internal_fault, none_up_to } => {
             lines.push(String::from(match reason {
+                _ if *internal_fault => {
+                    "unknown: an answer failed its own check, which is a fault in wfcheck"
+                }
                 Reason::Bound => "unknown: the search reached its bound; try a larger `--bound`",
                 Reason::Timeout => "unknown: the search ran out of time; try a longer `--timeout`",
                 Reason::Solver => {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::base::diagnostic::quote;
 use crate::base::escape::visible;
-use crate::base::unknown::Reason;
+use crate::base::unknown::{Reason, Undecided};
 
 /// Whether FOL* formulas have a finite solution.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -37,9 +37,22 @@ pub enum FolAnswer {
     Unknown {
         /// Why the search ended.
         reason: Reason,
+        /// Set if an answer failed its check, which is a fault in wfcheck.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        internal_fault: bool,
         /// There is no solution of up to so many objects.
         none_up_to: Option<usize>,
     },
+}
+
+impl FolAnswer {
+    pub(crate) fn unknown(why: Undecided, none_up_to: Option<usize>) -> Self {
+        FolAnswer::Unknown {
+            reason: Reason::of(why),
+            internal_fault: why.is_internal(),
+            none_up_to,
+        }
+    }
 }
 
 /// An object of a solution.

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{FolAnswer, FolObject, FolValue, Problem, UnknownGoal};
 use crate::base::budget::Budget;
 use crate::base::suggest::nearest;
-use crate::base::unknown::{Reason, Undecided};
+use crate::base::unknown::Undecided;
 use crate::logic::fol::{ClassId, FieldId, Key, Sort, Structure};
 use crate::logic::solve::{self, Input, Query, Smallest};
 
@@ -22,8 +22,7 @@ impl Problem {
             goals.contains(it) || !(self.statements[*it].is_goal || aside.contains(it))
         });
         let answer = self.answer(&places.collect_vec(), budget);
-        Ok(answer
-            .unwrap_or_else(|why| FolAnswer::Unknown { reason: Reason::of(why), none_up_to: None }))
+        Ok(answer.unwrap_or_else(|why| FolAnswer::unknown(why, None)))
     }
 
     fn goal(&self, name: &str) -> Result<usize, UnknownGoal> {
@@ -65,9 +64,7 @@ impl Problem {
                 let names = core.labels.iter().map(|&it| self.statements[it].name.clone());
                 FolAnswer::Unsat { core: names.collect(), may_be_smaller: core.may_be_smaller }
             }
-            Smallest::Unknown { stop, none_up_to } => {
-                FolAnswer::Unknown { reason: Reason::of(stop.into()), none_up_to }
-            }
+            Smallest::Unknown { stop, none_up_to } => FolAnswer::unknown(stop.into(), none_up_to),
         })
     }
 

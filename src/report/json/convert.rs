@@ -45,6 +45,7 @@ impl Converter<'_> {
             line: item.line,
             verdict,
             reason,
+            internal_fault: matches!(finding.verdict, checks::Verdict::Unknown(it) if it.is_internal()),
             allowed: finding.allowed.is_some(),
             allow_reason: finding.allowed.clone(),
             message: explainer.story(finding),

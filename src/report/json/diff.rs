@@ -32,9 +32,19 @@ struct Entry {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Evidence {
-    Trace { trace: Vec<State>, lacks_hand_over: bool },
-    Cause { because: Vec<CausePart>, may_be_smaller: bool },
-    Undecided { reason: Reason },
+    Trace {
+        trace: Vec<State>,
+        lacks_hand_over: bool,
+    },
+    Cause {
+        because: Vec<CausePart>,
+        may_be_smaller: bool,
+    },
+    Undecided {
+        reason: Reason,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        internal_fault: bool,
+    },
 }
 
 #[derive(Serialize)]
@@ -76,7 +86,8 @@ pub(crate) fn render([old, new]: [&str; 2], comparison: &Comparison, changes: &[
                     )
                 }
                 Implication::Unknown(why) => {
-                    (&mut undecided, Evidence::Undecided { reason: Reason::of(*why) })
+                    let (reason, internal_fault) = (Reason::of(*why), why.is_internal());
+                    (&mut undecided, Evidence::Undecided { reason, internal_fault })
                 }
             };
             let item = match answer.in_own {

@@ -46,6 +46,8 @@ struct Outcome {
     message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<Reason>,
+    #[serde(skip_serializing_if = "Not::not")]
+    internal_fault: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     because: Option<Vec<CausePart>>,
     #[serde(skip_serializing_if = "Not::not")]
@@ -189,6 +191,7 @@ impl Converter<'_> {
             verdict,
             message: if told.story.is_empty() { told.title } else { told.story },
             reason,
+            internal_fault: matches!(judgement.verdict, checks::Verdict::Unknown(it) if it.is_internal()),
             because: judgement.cause.as_ref().map(|cause| because(self.spec, cause)),
             may_be_smaller: judgement.cause.as_ref().is_some_and(|cause| cause.may_be_smaller),
             trace: None,

@@ -54,6 +54,9 @@ pub struct CheckResult {
     /// Why the verdict is unknown, if it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
+    /// Set if the verdict is unknown because an answer failed its check: a fault in wfcheck.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub internal_fault: bool,
     /// Set if a `wfcheck: allow` comment accepts it.
     #[serde(skip_serializing_if = "Not::not")]
     pub allowed: bool,
