@@ -1,6 +1,8 @@
 //! The client of a chat endpoint, against a scripted server.
 
 mod common;
+#[path = "common/proxy.rs"]
+mod proxy;
 #[path = "common/server.rs"]
 mod server;
 
@@ -10,7 +12,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use common::{Folder, Run, project};
-use server::{KEY, Server, completion, response};
+use proxy::Proxy;
+use serde_json::json;
+use server::{KEY, Server, completion, completion_of, response};
 
 const RULES: &str = "def_start event A event B def_end rule_start R when A then B rule_end";
 const GOOD: &str = "happenBefore A B // it says so";
@@ -54,8 +58,28 @@ fn the_key_goes_in_a_header_and_nowhere_else() {
 fn each_failure_has_its_own_error() {
     let echo = format!(r#"{{"error": {{"message": "no such \u001b[2J model for {KEY}"}}}}"#);
     let whole = completion(GOOD, "stop");
+    let error = |status, error| response(status, "", &json!({"error": error}).to_string());
+    let message = |message| completion_of(message, "stop");
     let table = [
         (response(401, "", &echo), 1, "refused the key in WFCHECK_API_KEY (401)"),
+        (response(403, "", &echo), 1, "denied access (403): no such"),
+        (
+            error(403, json!({"message": "sk-te***6789 may not be used in this region"})),
+            1,
+            "(403): [the key] may not be used in this region",
+        ),
+        (
+            error(429, json!({"code": "insufficient_quota", "message": "see your plan"})),
+            1,
+            "is used up (429): see your plan",
+        ),
+        (error(429, json!({"type": "insufficient_quota"})), 1, "is used up"),
+        (error(429, json!({"code": "rate_limit_exceeded"})), 2, "busy or failing (429)"),
+        (error(400, json!({"message": "max_completion_tokens"})), 1, "refused the request (400)"),
+        (message(json!({"content": null, "refusal": "Not that."})), 1, "was a refusal: Not that."),
+        (message(json!({"content": [{"type": "refusal", "refusal": GOOD}]})), 1, "was a refusal: "),
+        (completion(GOOD, "content_filter"), 1, "was a refusal"),
+        (message(json!({"content": [{"type": "text", "text": 7}]})), 1, "is malformed"),
         (response(404, "", &echo), 1, "(404); check --endpoint and --model: no such"),
         (response(400, "", &echo), 1, "refused the request (400)"),
         (response(307, "Location: /elsewhere\r\n", ""), 1, "redirects (307)"),
@@ -103,7 +127,7 @@ fn a_missing_silent_or_refusing_endpoint_is_an_error() {
         let run = Run::of(
             folder
                 .command(&format!("relations suggest rules.sleec {options}"))
-                .env("NO_PROXY", "127.0.0.1"),
+                .env("no_proxy", "127.0.0.1"),
         );
         assert!(run.status == 2 && run.stderr.contains(words), "{run:?}");
     }
@@ -222,4 +246,105 @@ fn only_what_a_model_concludes_counts() {
         );
         assert_eq!(found, (status, kept, dropped), "{reply}");
     }
+}
+
+fn suggest_with(server: &Server, variables: &[(&str, &str)]) -> Run {
+    let folder = Folder::with_rules(RULES);
+    let mut command = folder.command("relations suggest rules.sleec");
+    Run::of(server.serve(&mut command).envs(variables.iter().copied()))
+}
+
+#[test]
+fn the_proxy_is_that_of_the_scheme() {
+    // Each row sets variables to the first or the second proxy, and counts the tunnels of each.
+    for (scheme, variables, no_proxy, tunnels) in [
+        ("http", &[("http_proxy", "http", 0), ("HTTPS_PROXY", "http", 1)][..], "", [1, 0]),
+        ("https", &[("http_proxy", "http", 0), ("HTTPS_PROXY", "http", 1)], "", [0, 1]),
+        ("http", &[("HTTPS_PROXY", "http", 0)], "", [0, 0]),
+        ("https", &[("HTTP_PROXY", "http", 0)], "", [0, 0]),
+        ("https", &[("https_proxy", "http", 0), ("ALL_PROXY", "socks5", 1)], "", [1, 0]),
+        ("http", &[("https_proxy", "http", 0), ("ALL_PROXY", "socks5", 1)], "", [0, 1]),
+        ("https", &[("https_proxy", "socks5h", 0)], "localhost", [1, 0]),
+        ("http", &[("all_proxy", "socks5", 0)], "localhost, 127.0.0.1", [0, 0]),
+        ("http", &[("http_proxy", "http", 0)], "*", [0, 0]),
+    ] {
+        let server = Server::speaking(scheme, |_, _| completion(GOOD, "stop"));
+        let proxies = [(); 2].map(|()| Proxy::to(server.address));
+        let folder = Folder::with_rules(RULES);
+        let mut command = folder.command("relations suggest rules.sleec");
+        server.serve(&mut command).env("NO_PROXY", no_proxy);
+        for &(name, kind, index) in variables {
+            command.env(name, format!("{kind}://{}", proxies[index].address));
+        }
+        let run = Run::of(&mut command);
+        let found = (run.status, proxies.each_ref().map(Proxy::tunnels), server.connections());
+        assert_eq!(found, (0, tunnels, 1), "{scheme} {variables:?}: {run:?}");
+    }
+}
+
+#[test]
+fn a_proxy_that_cannot_be_used_is_not_bypassed() {
+    let server = Server::start(|_, _| completion(GOOD, "stop"));
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    for (kind, words) in [
+        ("socks5", "through the proxy in all_proxy was refused"),
+        ("socks9", "all_proxy is not the address of"),
+    ] {
+        let run = suggest_with(&server, &[("all_proxy", &format!("{kind}://me:secret@{closed}"))]);
+        assert!(run.status == 2 && run.stderr.contains(words), "{run:?}");
+        assert!(!run.stderr.contains("secret") && server.connections() == 0, "{run:?}");
+    }
+}
+
+#[test]
+fn a_certificate_is_trusted_only_if_named_and_a_bad_one_is_not_retried() {
+    let server = Server::speaking("https", |_, _| completion(GOOD, "stop"));
+    let folder = Folder::with_rules(RULES);
+    let mut command = folder.command("relations suggest rules.sleec");
+    let run = Run::of(server.serve(&mut command).env_remove("SSL_CERT_FILE"));
+    assert!(run.status == 2 && run.stderr.contains("cannot trust https://"), "{run:?}");
+    for file in ["absent.pem", "rules.sleec"] {
+        let run = suggest_with(&server, &[("SSL_CERT_FILE", file)]);
+        assert!(run.stderr.contains("SSL_CERT_FILE leads to no certificate"), "{run:?}");
+    }
+    assert_eq!((server.connections(), server.requests().len()), (1, 0));
+    let run = suggest_with(&server, &[]);
+    assert!(run.status == 0 && run.stdout.contains("happenBefore A B"), "{run:?}");
+}
+
+#[test]
+fn a_server_that_wants_max_completion_tokens_gets_it() {
+    let server = Server::start(|_, request| match request.body.get("max_tokens") {
+        Some(_) => response(400, "", r#"{"error": {"message": "Use 'max_completion_tokens'."}}"#),
+        None => completion("none", "stop"),
+    });
+    let (folder, options) = (large(), "--max-tokens 9 --transcript t --concurrency 1 --retries 0");
+    let run = suggest(&server, &folder, options);
+    let later = &server.requests()[1..];
+    assert!(run.status == 0 && later.len() > 1, "{run:?}");
+    assert!(later.iter().all(|it| it.body["max_completion_tokens"] == 9));
+    assert_eq!(folder.run(&format!("relations suggest rules.sleec {options}")), run);
+}
+
+#[test]
+fn content_may_be_a_list_of_parts() {
+    let text = |text| json!({"type": "text", "text": text});
+    let thinking = json!({"type": "thinking", "thinking": [text("witness B A // no\n")]});
+    let message =
+        json!({"content": [thinking, text("happenBefore "), text("A B")], "refusal": null});
+    let server = Server::start(move |_, _| completion_of(message.clone(), "stop"));
+    let json = suggest(&server, &Folder::with_rules(RULES), "--format json").json();
+    assert_eq!(common::each(&json["kept"], "relation"), ["happenBefore A B"]);
+    assert_eq!(json["dropped"], json!([]));
+}
+
+#[test]
+fn a_refusal_is_no_vote_and_stays_one_in_a_transcript() {
+    let server = Server::start(|_, _| completion_of(json!({"refusal": "No.\nfalse"}), "stop"));
+    let folder = Folder::with(&[("rules.sleec", RULES), ("design.md", "It does B.")]);
+    let argue = "argue design.md --requirements rules.sleec --transcript t";
+    let run = Run::of(server.serve(&mut folder.command(argue)));
+    assert!(run.status == 3 && run.stdout.contains("A reply was a refusal."), "{run:?}");
+    assert!(run.stdout.contains("No."), "{run:?}");
+    assert_eq!(folder.run(argue), run);
 }

@@ -23,23 +23,31 @@ pub(crate) struct Prompt {
     pub trial: usize,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Reply {
     pub text: String,
     /// The model was stopped by a limit on length.
     pub is_cut_off: bool,
+    /// The model or its server declined to answer. The text is what it said instead.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_refusal: bool,
 }
 
 impl Reply {
     /// The reply without its `<think>` block, in which some models try out answers.
     pub fn conclusion(&self) -> &str {
+        if self.is_refusal {
+            return "";
+        }
         let after = self.text.rsplit("</think>").next().unwrap_or_default();
         after.split("<think>").next().unwrap_or_default()
     }
 
-    /// Why the reply cannot be used, if it is empty or was cut off.
+    /// Why the reply cannot be used, if it is a refusal, is empty or was cut off.
     pub fn fault(&self) -> Option<&'static str> {
-        if self.is_cut_off {
+        if self.is_refusal {
+            Some("was a refusal")
+        } else if self.is_cut_off {
             Some("was cut off; a larger --max-tokens may help")
         } else {
             self.text.trim().is_empty().then_some("was empty")

@@ -1,12 +1,16 @@
 //! One request, with its retries. The key goes into a header and nowhere else.
 
 use std::io::ErrorKind;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
+use itertools::Itertools;
 use serde_json::Value;
 use ureq::http::{HeaderValue, Response, Uri};
-use ureq::{Agent, Body, Error};
+use ureq::tls::TlsConfig;
+use ureq::{Agent, Body, Error, ProxyProtocol};
 
+use super::{completion, route};
 use crate::analysis::assist::Reply;
 
 const KEY_VARIABLE: &str = "WFCHECK_API_KEY";
@@ -23,6 +27,10 @@ pub(super) struct Client {
     url: String,
     key: Option<String>,
     retries: u32,
+    /// The variable that names the proxy, if one is used.
+    proxy_variable: Option<String>,
+    /// Set once the server has asked for `max_completion_tokens` in place of `max_tokens`.
+    renames_limit: AtomicBool,
 }
 
 enum Failure {
@@ -40,14 +48,31 @@ impl Client {
         if key.as_ref().is_some_and(|key| !key.is_ascii() || HeaderValue::from_str(key).is_err()) {
             return Err(format!("{KEY_VARIABLE} holds a character that no key has"));
         }
+        let url = completions_url(endpoint)?;
+        let (proxy_variable, proxy) = route::proxy(&url)?.unzip();
+        let mut tls = TlsConfig::builder();
+        if url.scheme_str() == Some("https")
+            || proxy.as_ref().is_some_and(|it| it.protocol() == ProxyProtocol::Https)
+        {
+            tls = tls.root_certs(route::trusted_roots()?);
+        }
         let config = Agent::config_builder()
+            .proxy(proxy)
+            .tls_config(tls.build())
             .timeout_global(Some(timeout.min(LONGEST_TIMEOUT)))
             .http_status_as_error(false)
             // The text of the user's file must go only where the user has said.
             .max_redirects(0)
             .max_redirects_will_error(false)
             .user_agent(concat!("wfcheck/", env!("CARGO_PKG_VERSION")));
-        Ok(Client { agent: config.build().into(), url: completions_url(endpoint)?, key, retries })
+        Ok(Client {
+            agent: config.build().into(),
+            url: url.to_string(),
+            key,
+            retries,
+            proxy_variable,
+            renames_limit: AtomicBool::new(false),
+        })
     }
 
     pub fn ask(&self, body: &Value) -> Result<Reply, String> {
@@ -92,12 +117,27 @@ impl Client {
         }
     }
 
+    /// Blanks each word that has the start or the end of the key, as `sk-abc***wxyz` does.
+    fn without_parts_of_key(&self, text: &str) -> String {
+        let key = self.key.as_ref().filter(|key| key.len() >= SHORTEST_UNMISTAKABLE);
+        let Some(key) = key else { return text.to_owned() };
+        let ends = [&key[..6], &key[key.len() - 4..]];
+        let has_an_end = |word: &str| ends.iter().any(|end| word.contains(end));
+        text.split(' ').map(|word| if has_an_end(word) { "[the key]" } else { word }).join(" ")
+    }
+
     fn ask_once(&self, body: &Value) -> Result<Reply, Failure> {
         let mut request = self.agent.post(&self.url).content_type("application/json");
         if let Some(key) = &self.key {
             request = request.header("Authorization", format!("Bearer {key}"));
         }
-        let mut response = request.send(body.to_string()).map_err(|error| self.failure(error))?;
+        let mut sent = body.clone();
+        if self.renames_limit.load(Ordering::Relaxed)
+            && let Some(limit) = sent.as_object_mut().and_then(|it| it.remove("max_tokens"))
+        {
+            sent["max_completion_tokens"] = limit;
+        }
+        let mut response = request.send(sent.to_string()).map_err(|error| self.failure(error))?;
         let bytes = response.body_mut().with_config().limit(LARGEST_REPLY).read_to_vec();
         let bytes = bytes.map_err(|error| self.failure(error))?;
         let json: Value = serde_json::from_slice(&bytes).unwrap_or_default();
@@ -112,24 +152,38 @@ impl Client {
             if text.is_empty() { text } else { format!(": {text}") }
         };
         let (status, url) = (response.status().as_u16(), &self.url);
-        let choice = &json["choices"][0];
-        Err(Failure::Final(match (status, &choice["message"]["content"]) {
-            (200..=299, Value::String(_) | Value::Null) if choice["message"].is_object() => {
-                let text = self
-                    .reply_without_key(choice["message"]["content"].as_str().unwrap_or_default());
-                return Ok(Reply { text, is_cut_off: choice["finish_reason"] == "length" });
+        // Servers that want the older name may ignore the newer in silence, so the older goes first.
+        if matches!(status, 400 | 422)
+            && sent.get("max_tokens").is_some()
+            && String::from_utf8_lossy(&bytes).contains("max_completion_tokens")
+        {
+            self.renames_limit.store(true, Ordering::Relaxed);
+            return self.ask_once(body);
+        }
+        let is_out_of_quota =
+            ["code", "type"].iter().any(|field| json["error"][field] == "insufficient_quota");
+        Err(Failure::Final(match (status, completion::reply(&json)) {
+            (200..=299, Some(reply)) => {
+                return Ok(Reply { text: self.reply_without_key(&reply.text), ..reply });
             }
-            (200..=299, _) => {
+            _ if is_out_of_quota => {
+                format!("the quota at {url} is used up ({status}){}", said())
+            }
+            (200..=299, None) => {
                 format!("the reply of {url} is malformed: it is no chat completion{}", said())
             }
             (300..=399, _) => {
                 format!("{url} redirects ({status}); give --endpoint the address that it leads to")
             }
-            (401 | 403, _) if self.key.is_none() => {
-                format!("{url} wants a key ({status}); set {KEY_VARIABLE}")
+            (401, _) if self.key.is_none() => {
+                format!("{url} wants a key (401); set {KEY_VARIABLE}")
             }
             // Servers quote parts of a wrong key, so what they say is left out.
-            (401 | 403, _) => format!("{url} refused the key in {KEY_VARIABLE} ({status})"),
+            (401, _) => format!("{url} refused the key in {KEY_VARIABLE} (401)"),
+            (403, _) if self.key.is_none() => {
+                format!("{url} denied access (403), and {KEY_VARIABLE} is not set{}", said())
+            }
+            (403, _) => format!("{url} denied access (403){}", self.without_parts_of_key(&said())),
             (404, _) => {
                 format!("{url} was not found (404); check --endpoint and --model{}", said())
             }
@@ -142,7 +196,16 @@ impl Client {
     }
 
     fn failure(&self, error: Error) -> Failure {
-        let url = &self.url;
+        let through = self.proxy_variable.iter().map(|it| format!(" through the proxy in {it}"));
+        let url = format!("{}{}", self.url, through.format(""));
+        if let Some(why) = tls_error(&error) {
+            return Failure::Final(match why {
+                rustls::Error::InvalidCertificate(_) => format!(
+                    "cannot trust {url}: {why}; SSL_CERT_FILE can name the certificates to trust"
+                ),
+                _ => format!("cannot make a secure connection to {url}: {why}"),
+            });
+        }
         match error {
             Error::Io(error) if error.kind() == ErrorKind::ConnectionRefused => Failure::Final(
                 format!("the connection to {url} was refused; is the server running?"),
@@ -155,6 +218,15 @@ impl Client {
             }
             other => Failure::Final(format!("cannot get a reply from {url}: {other}")),
         }
+    }
+}
+
+/// A failed handshake arrives inside an I/O error.
+fn tls_error(error: &Error) -> Option<&rustls::Error> {
+    match error {
+        Error::Rustls(error) => Some(error),
+        Error::Io(error) => error.get_ref()?.downcast_ref(),
+        _ => None,
     }
 }
 
@@ -182,7 +254,7 @@ fn retry_after(response: &Response<Body>) -> Option<Duration> {
         .ok()
 }
 
-fn completions_url(endpoint: &str) -> Result<String, String> {
+fn completions_url(endpoint: &str) -> Result<Uri, String> {
     let wrong = || "--endpoint needs an address such as http://localhost:8080/v1".to_owned();
     let uri: Uri = endpoint.parse().map_err(|_| wrong())?;
     let (Some(scheme @ ("http" | "https")), Some(authority)) = (uri.scheme_str(), uri.authority())
@@ -197,5 +269,5 @@ fn completions_url(endpoint: &str) -> Result<String, String> {
         path => path.strip_suffix("/chat/completions").unwrap_or(path),
     };
     let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
-    Ok(format!("{scheme}://{authority}{base}/chat/completions{query}"))
+    format!("{scheme}://{authority}{base}/chat/completions{query}").parse().map_err(|_| wrong())
 }

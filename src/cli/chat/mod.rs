@@ -1,7 +1,11 @@
 //! The client of a chat endpoint: the only code that uses the network.
 
+#[cfg(feature = "models")]
+mod completion;
 #[cfg_attr(not(feature = "models"), path = "no_http.rs")]
 mod http;
+#[cfg(feature = "models")]
+mod route;
 mod transcript;
 
 use std::num::NonZeroUsize;

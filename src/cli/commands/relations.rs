@@ -110,9 +110,13 @@ impl Arguments {
                     let unreadable = (found.is_empty() && !says_none)
                         .then_some("is malformed: no line of it is a relation");
                     if let Some(fault) = reply.fault().or(unreadable) {
+                        let said = reply.text.trim();
+                        let said =
+                            (reply.is_refusal && !said.is_empty()).then(|| format!(": {said}"));
                         status = fail(&format!(
-                            "the reply for part {number} of {} {fault}",
-                            replies.len()
+                            "the reply for part {number} of {} {fault}{}",
+                            replies.len(),
+                            said.unwrap_or_default()
                         ));
                     }
                     all.extend(found);

@@ -90,7 +90,7 @@ pub(crate) fn read_recorded(text: &str) -> Result<Vec<Answers>, Vec<Diagnostic>>
             return Err(bad_file(format!("scenario {} is labelled both T and F", quote(&id))));
         }
         let is_inverted = (expected == Expected::True) != holds;
-        let vote = Vote::read(&Reply { text: reply.unwrap_or_default(), is_cut_off: false });
+        let vote = Vote::read(&Reply { text: reply.unwrap_or_default(), ..Reply::default() });
         answers.argument.0[usize::from(is_inverted)].0.push(vote);
     }
     Ok(all.into_values().collect())

@@ -106,7 +106,7 @@ mod tests {
             ("True?", None),
             ("One might say\nAnswer: True\nbut no.", None),
         ] {
-            let vote = Vote::read(&Reply { text: text.to_owned(), is_cut_off: false });
+            let vote = Vote::read(&Reply { text: text.to_owned(), ..Reply::default() });
             assert_eq!(vote.answer.ok(), expected, "{text}");
         }
     }
