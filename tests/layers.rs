@@ -17,7 +17,7 @@ const HIDDEN: [(&str, &str); 3] =
     [("sleec", "crate::logic"), ("mfotl", "crate::sleec"), ("report", "crate::logic::solve")];
 
 /// The layers that use nothing before `api` but `base`.
-const CLIENTS: [&str; 1] = ["lsp"];
+const CLIENTS: [&str; 2] = ["lsp", "cli"];
 
 /// Only `lsp`, `cli` and unit tests may use these.
 const IO: [&str; 10] = [

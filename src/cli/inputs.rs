@@ -10,12 +10,12 @@ use itertools::Itertools;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::api::Input;
+use crate::api::internal::STANDARD_INPUT;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::encoding::MAX_FILE_BYTES;
 use crate::base::escape::visible;
 use crate::base::source::Span;
 use crate::base::workers;
-use crate::report::STANDARD_INPUT;
 
 pub(super) const DEFAULT_FILE: &str = "rules.sleec";
 

@@ -9,12 +9,10 @@ use anstream::{AutoStream, ColorChoice};
 use clap::{Args, ValueEnum};
 use same_file::Handle;
 
-use super::inputs::{self, has_extension};
+use super::inputs::has_extension;
 use super::{Status, atomic};
 use crate::api::{self, Error, Findings, Input, Render, Rewrite, Style};
-use crate::base::diagnostic::Diagnostic;
 use crate::base::escape::visible;
-use crate::report::FileReport;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Output")]
@@ -153,29 +151,6 @@ impl PlainOutputArgs {
     pub fn emit(&self, result: &impl Render) -> Status {
         let format = if self.is_json() { api::Format::Json } else { api::Format::Text };
         self.print(&result.render(format, &self.style()).unwrap_or_default()).max(result.outcome())
-    }
-
-    /// Prints a result that is no part of the library's interface.
-    pub fn emit_either(
-        &self,
-        json: impl FnOnce() -> String,
-        text: impl FnOnce(bool) -> String,
-    ) -> Status {
-        self.print(&if self.is_json() { json() } else { text(self.verbose) })
-    }
-
-    /// Reads a file in a language other than SLEEC, or reports why not.
-    pub fn read<T>(
-        &self,
-        path: &Path,
-        parse: impl FnOnce(&str) -> Result<T, Vec<Diagnostic>>,
-    ) -> Result<T, Status> {
-        api::internal::parse(&inputs::read(path), parse).map_err(|error| self.refuse(&error))
-    }
-
-    /// Reads rules, or reports their errors.
-    pub fn load(&self, path: &Path) -> Result<FileReport, Status> {
-        api::internal::load(&inputs::read(path)).map_err(|error| self.refuse(&error))
     }
 
     /// Runs a command, and reports its error if it fails.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::analysis::assist::Reply;
+use crate::api::internal::Reply;
 
 /// The reply in a response's body, or `None` if that is no chat completion.
 pub(super) fn reply(body: &Value) -> Option<Reply> {

@@ -11,7 +11,7 @@ use ureq::tls::TlsConfig;
 use ureq::{Agent, Body, Error, ProxyProtocol};
 
 use super::{completion, route};
-use crate::analysis::assist::Reply;
+use crate::api::internal::Reply;
 
 const KEY_VARIABLE: &str = "WFCHECK_API_KEY";
 const FIRST_PAUSE: Duration = Duration::from_millis(500);

@@ -17,14 +17,12 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::Status;
 use super::checking::{positive, seconds};
 use super::output::{fail, print};
 use super::progress;
-use crate::analysis::assist::{Prompt, Reply};
+use crate::api::internal::{Asked, Model, Prompt, Reply, to_json};
 use crate::base::wording::count;
 use crate::base::workers;
-use crate::report::json::to_string;
 use http::Client;
 use transcript::Transcript;
 
@@ -69,18 +67,19 @@ pub(super) struct ChatArgs {
     temperature: Option<f64>,
 }
 
-impl ChatArgs {
-    /// A reply for each prompt, in order. Otherwise the command is over, with this status: it was a
-    /// dry run, or an error has been reported.
-    pub fn ask_all(&self, prompts: &[Prompt]) -> Result<Vec<Reply>, Status> {
+impl Model for ChatArgs {
+    /// A dry run or an error ends the job.
+    fn ask_all(&self, prompts: &[Prompt]) -> Asked<Vec<Reply>> {
         if self.dry_run {
             let requests =
                 prompts.iter().map(|it| self.body(it, self.model.as_deref())).collect_vec();
-            return Err(print(&to_string(&json!({"version": 1, "requests": requests}))));
+            return Err(print(&to_json(&json!({"version": 1, "requests": requests}))));
         }
         self.replies(prompts).map_err(|message| fail(&message))
     }
+}
 
+impl ChatArgs {
     fn body(&self, prompt: &Prompt, model: Option<&str>) -> Value {
         let mut body = json!({"model": model, "messages": prompt.messages});
         self.max_tokens.into_iter().for_each(|most| body["max_tokens"] = most.get().into());

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::analysis::assist::Reply;
+use crate::api::internal::Reply;
 
 pub(super) enum Client {}
 

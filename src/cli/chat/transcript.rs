@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::analysis::assist::Reply;
+use crate::api::internal::Reply;
 
 const FORMAT: &str = "wfcheck transcript";
 const VERSION: u64 = 1;

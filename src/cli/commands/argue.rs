@@ -3,17 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use itertools::Itertools;
-
-use crate::analysis::assist;
-use crate::analysis::assist::argue::{self, Argument, Method, Opinion, Requirement, Strategy};
+use crate::api::internal::{Method, Questions, Strategy};
 use crate::base::workers;
-use crate::cli::Status;
 use crate::cli::chat::ChatArgs;
 use crate::cli::checking::positive;
-use crate::cli::inputs;
-use crate::cli::output::{PlainOutputArgs, fail};
-use crate::report;
+use crate::cli::output::PlainOutputArgs;
+use crate::cli::{Status, inputs};
 
 /// Ask a language model whether a design, described in prose, satisfies requirements
 #[derive(clap::Args)]
@@ -51,75 +46,32 @@ pub(super) struct Asking {
     pairs: NonZeroUsize,
 
     #[command(flatten)]
-    chat: ChatArgs,
+    pub chat: ChatArgs,
 }
 
 impl Arguments {
     pub(super) fn run(self) -> Status {
-        workers::run(None, || self.argue().unwrap_or_else(|status| status))
-    }
-
-    fn argue(&self) -> Result<Status, Status> {
-        let design = self.output.read(&self.design, |text| match text.trim() {
-            "" => Err(assist::bad_file("the design is empty")),
-            text => Ok(text.to_owned()),
-        })?;
-        let requirements = self.asking.requirements(&self.requirements, &self.output)?;
-        let arguments = self.asking.ask(requirements.iter().map(|it| (it, design.clone())))?;
-        let statuses = arguments.iter().map(|it| match it.verdict() {
-            Opinion::Satisfied => Status::Clean,
-            Opinion::NotSatisfied => Status::Issue,
-            Opinion::Inconsistent | Opinion::NoAnswer => Status::Unknown,
-        });
-        let status = statuses.fold(Status::Clean, Status::max);
-        let all = requirements.into_iter().zip(arguments).collect_vec();
-        Ok(status.max(self.output.emit_either(
-            || report::arguments::to_json(&all),
-            |is_verbose| report::arguments::text(&all, is_verbose),
-        )))
+        let argue = || {
+            let design = inputs::read(&self.design);
+            let asked =
+                self.asking.questions(&self.requirements).argue(&design, &self.asking.chat)?;
+            Ok(asked.map_or_else(|status| status, |it| self.output.emit(&it)))
+        };
+        workers::run(None, || self.output.run(argue))
     }
 }
 
 impl Asking {
-    /// With their worked examples.
-    pub fn requirements(
-        &self,
-        path: &Path,
-        output: &PlainOutputArgs,
-    ) -> Result<Vec<Requirement>, Status> {
-        let mut all = if inputs::is_sleec(path) {
-            argue::from_rules(output.load(path)?.valid_spec())
-        } else {
-            output.read(path, argue::read_requirements)?
-        };
-        if all.is_empty() {
-            return Err(fail(&format!("`{}` has no rule", path.display())));
+    pub fn questions(&self, requirements: &Path) -> Questions {
+        Questions {
+            requirements: inputs::read(requirements),
+            are_rules: inputs::is_sleec(requirements),
+            examples: self.examples.as_deref().map(inputs::read),
+            method: Method {
+                strategy: self.strategy,
+                votes: self.votes.into(),
+                pairs: self.pairs.get(),
+            },
         }
-        if let Some(path) = &self.examples {
-            if self.strategy != Strategy::ChainOfThought {
-                return Err(fail("--examples needs --strategy chain-of-thought"));
-            }
-            let set = output.read(path, argue::read_labelled)?;
-            for requirement in &mut all {
-                // Its own stay, since a set may have only one label for a requirement.
-                let found = set.iter().filter_map(|it| it.example_for(requirement)).collect_vec();
-                requirement.examples.splice(..0, found);
-            }
-        }
-        Ok(all)
-    }
-
-    /// An argument for each requirement and design, in order.
-    pub fn ask<'r>(
-        &self,
-        questions: impl Iterator<Item = (&'r Requirement, String)>,
-    ) -> Result<Vec<Argument>, Status> {
-        let method =
-            Method { strategy: self.strategy, votes: self.votes.into(), pairs: self.pairs.get() };
-        let mut prompts = Vec::new();
-        for (requirement, design) in questions {
-            prompts.extend(method.prompts(requirement, &design).map_err(|why| fail(&why))?);
-        }
-        Ok(self.chat.ask_all(&prompts)?.chunks(2 * method.votes).map(Argument::of).collect())
     }
 }

@@ -3,13 +3,12 @@
 use std::io;
 use std::path::Path;
 
-use crate::api::internal::Walkthrough;
+use crate::api::internal::{STANDARD_INPUT, Walkthrough, to_json};
 use crate::api::{self, Error, Options};
 use crate::cli::checking::SearchArgs;
 use crate::cli::inputs::{self, InputArgs};
 use crate::cli::output::{PlainOutputArgs, complain, fail, print, receipt, rewrite};
 use crate::cli::{Status, progress};
-use crate::report::{STANDARD_INPUT, json};
 
 /// Offer verified patches for each finding
 ///
@@ -59,7 +58,7 @@ impl Arguments {
         let applied =
             serde_json::json!({"version": 1, "applied": {"path": patched.name(), "id": id}});
         Ok(match rewrite(Path::new(patched.name()), &patched) {
-            Ok(()) if self.output.is_json() => print(&json::to_string(&applied)),
+            Ok(()) if self.output.is_json() => print(&to_json(&applied)),
             Ok(()) => print(&receipt(&patched)),
             Err(status) => status,
         })

@@ -3,16 +3,12 @@
 use std::io;
 use std::path::PathBuf;
 
-use itertools::Itertools;
-
-use crate::analysis::assist::relations::{self, Candidate, Kept};
-use crate::api::internal;
+use crate::api::Error;
+use crate::api::internal::Proposals;
 use crate::cli::chat::ChatArgs;
 use crate::cli::checking::SearchArgs;
-use crate::cli::output::{PlainOutputArgs, complain, complain_of, fail, rewrite};
+use crate::cli::output::{PlainOutputArgs, complain, fail, rewrite};
 use crate::cli::{Status, inputs};
-use crate::report;
-use crate::sleec::spec::Loaded;
 
 /// Propose relations that the rules take for granted, filtered by the engine
 #[derive(clap::Args)]
@@ -66,79 +62,48 @@ impl Arguments {
         if (common.apply || common.interactive) && inputs::is_stdin(&common.spec) {
             return fail("standard input cannot be changed; name a file");
         }
-        common.search.options().in_pool(|| self.propose(common).unwrap_or_else(|status| status))
+        common.search.options().in_pool(|| common.output.run(|| self.propose(common)))
     }
 
-    fn propose(&self, common: &Common) -> Result<Status, Status> {
-        let file = common.output.load(&common.spec)?;
-        let (candidates, status) =
-            self.candidates(file.loaded.as_ref().ok_or(Status::BadInput)?)?;
-        let review = internal::review(&file, candidates, &common.search.options());
-        let printed = common.output.emit_either(
-            || report::relations::to_json(&review),
-            |_| report::relations::text(&review),
-        );
+    fn propose(&self, common: &Common) -> Result<Status, Error> {
+        let rules = inputs::read(&common.spec);
+        let proposals = match &self.source {
+            Source::Import { published, .. } => {
+                Proposals::published(&rules, &inputs::read(published))?
+            }
+            Source::Suggest { chat, .. } => match Proposals::suggested(&rules, chat)? {
+                Ok(proposals) => proposals,
+                Err(status) => return Ok(status),
+            },
+        };
+        let status = proposals.faults.iter().map(|it| fail(it)).fold(Status::Clean, Status::max);
+        let reviewed = proposals.review(&common.search.options());
+        let printed = common.output.emit(&reviewed);
         let chosen = match (common.apply, common.interactive) {
-            (true, _) => review.kept.iter().collect(),
-            (_, true) => choose(&review.kept),
+            (true, _) => (0..reviewed.kept().len()).collect(),
+            (_, true) => choose(&reviewed.kept()),
             _ => Vec::new(),
         };
         if !chosen.is_empty() {
-            let added = internal::add_relations(&file, &chosen).map_err(|it| complain_of(&it))?;
-            rewrite(&common.spec, &added)?;
+            let added = reviewed.add(&chosen)?;
+            if let Err(status) = rewrite(&common.spec, &added) {
+                return Ok(status);
+            }
             complain(&format!("{}\n", added.summary()));
         }
         Ok(status.max(printed))
     }
-
-    /// With the status that faulty replies call for.
-    fn candidates(&self, loaded: &Loaded) -> Result<(Vec<Candidate>, Status), Status> {
-        match &self.source {
-            Source::Import { common, published } => {
-                Ok((common.output.read(published, relations::read_published)?, Status::Clean))
-            }
-            Source::Suggest { chat, .. } => {
-                let (replies, mut status) =
-                    (chat.ask_all(&relations::prompts(loaded))?, Status::Clean);
-                let mut all = Vec::new();
-                for (number, reply) in (1..).zip(&replies) {
-                    let found = relations::candidates(reply);
-                    let mut words = reply.conclusion().split(|it: char| !it.is_alphabetic());
-                    let says_none = words
-                        .find(|it| !it.is_empty())
-                        .is_some_and(|it| it.eq_ignore_ascii_case("none"));
-                    let unreadable = (found.is_empty() && !says_none)
-                        .then_some("is malformed: no line of it is a relation");
-                    if let Some(fault) = reply.fault().or(unreadable) {
-                        let said = reply.text.trim();
-                        let said =
-                            (reply.is_refusal && !said.is_empty()).then(|| format!(": {said}"));
-                        status = fail(&format!(
-                            "the reply for part {number} of {} {fault}{}",
-                            replies.len(),
-                            said.unwrap_or_default()
-                        ));
-                    }
-                    all.extend(found);
-                }
-                Ok((all.into_iter().unique_by(|it| it.text.clone()).collect(), status))
-            }
-        }
-    }
 }
 
-fn choose(kept: &[Kept]) -> Vec<&Kept> {
+/// The places of the relations that the user accepts.
+fn choose(kept: &[String]) -> Vec<usize> {
     let mut chosen = Vec::new();
-    for relation in kept {
-        let Candidate { text, reason, .. } = &relation.candidate;
-        let consequences = report::relations::consequences(&relation.effect).join("\n  ");
-        complain(&format!(
-            "\n{text}\n  {reason}\n  {consequences}\nIs this always true? y, n, or q to stop: "
-        ));
+    for (place, relation) in kept.iter().enumerate() {
+        complain(&format!("\n{relation}\nIs this always true? y, n, or q to stop: "));
         let mut answer = String::new();
         let is_over = io::stdin().read_line(&mut answer).unwrap_or(0) == 0;
         match answer.trim().to_lowercase().as_str() {
-            "y" | "yes" => chosen.push(relation),
+            "y" | "yes" => chosen.push(place),
             answer if is_over || answer.starts_with('q') => break,
             _ => {}
         }

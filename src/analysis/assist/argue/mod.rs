@@ -8,7 +8,7 @@ mod votes;
 
 pub(crate) use prompts::{Method, Strategy};
 pub(crate) use requirements::{Requirement, from_rules, read_requirements};
-pub(crate) use score::{Answers, Labelled, Score, Scores, read_labelled, read_recorded};
+pub(crate) use score::{Labelled, Score, Scores, read_labelled, read_recorded};
 pub(crate) use votes::{Argument, Opinion, Poll};
 
 /// Which of a requirement's two statements is put to the model.

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::measure::Row;
+use crate::api::internal::to_json;
 use crate::base::escape::visible;
-use crate::report::json;
 
 /// A column's name in CSV, its shorter heading in the table, and one row's value.
 type Cell = (String, String, String);
@@ -80,5 +80,5 @@ pub(super) fn json(rows: &[Row]) -> String {
         files: &'r [Row],
         total: Option<Row>,
     }
-    json::to_string(&Document { version: 1, files: rows, total: Row::total(rows) })
+    to_json(&Document { version: 1, files: rows, total: Row::total(rows) })
 }
