@@ -56,6 +56,8 @@ export async function open(test, { url }, options = {}) {
     await page.close();
     assert.deepEqual(errors, []);
   });
+  // The limit is there to end a wait for what never comes, and must not depend on speed.
+  page.setDefaultTimeout(300_000);
   await page.goto(url);
   return page;
 }
