@@ -4,6 +4,7 @@ mod common;
 
 use common::{Folder, Run};
 use serde_json::{Value, json};
+use wfcheck::{Options, Specification, TimeUnit};
 
 const DEFINITIONS: &str = "def_start event A event B event C event Café measure p: boolean
     measure n: numeric measure risk: scale(low, high) def_end\n";
@@ -185,5 +186,308 @@ fn no_row_is_lost_or_reordered_in_silence() {
     ] {
         let run = run(blocks, log, "--ignore note");
         assert!(run.status == status && run.stderr.contains(words), "{log}: {run:?}");
+    }
+}
+
+const CARE: &str =
+    "def_start event Fall event CallHelp event Smoke event Stop event Halt event Move
+    event Record measure consent: boolean measure celsius: numeric def_end rule_start
+    Help when Fall then CallHelp within 5 minutes
+    Heat when Smoke and celsius > 1200 then CallHelp
+    Private never Record when not consent
+    Halts when Stop then Halt
+    Rests when Stop then not Move within 10 seconds rule_end";
+
+fn care(log: &str, flags: &str) -> Run {
+    let folder = Folder::with_rules(CARE);
+    folder.write("log", log);
+    folder.run(&format!("replay rules.sleec log {flags}"))
+}
+
+/// The names of the broken rules, and the notes.
+fn verdict(log: &str, flags: &str) -> (String, String) {
+    let found = care(log, &format!("{flags} --format json")).json();
+    let rules = found["rules"].as_array().unwrap_or_else(|| panic!("{log}: {found}")).iter();
+    let broken = rules.filter(|it| it["broken"] != 0).map(|it| it["name"].as_str().unwrap());
+    (Vec::from_iter(broken).join(" "), found["log"]["notes"].to_string())
+}
+
+#[test]
+fn plain_numbers_are_read_in_their_unit() {
+    for (fall, in_time, late, flags, note) in [
+        ("1740821400000", "1740821460000", "1740821701000", "", "milliseconds since 1970"),
+        ("1740821400000000", "1740821700999999", "1740821701000000", "", "microseconds since"),
+        ("1740821400000000000", "1740821700000000001", "1740821701000000000", "", "nanoseconds"),
+        ("1740821400", "1740821700", "1740821701", "", "[]"),
+        ("0", "300000", "301000", "--time-unit ms", "[]"),
+        ("0", "300000000", "301000000", "--time-unit us", "[]"),
+        ("0", "300000000000", "301000000000", "--time-unit ns", "[]"),
+        ("1740821400000", "1740821400300", "1740821400301", "--time-unit s", "[]"),
+        ("45000.25", "45300.5", "45301", "--time-unit s", "fractions of a second"),
+        ("20250301095900", "20250301100400", "20250301100401", "", "digits of a date"),
+        ("202503010959", "202503011004", "202503011005", "", "digits of a date"),
+        ("20250301095900000", "20250301100400999", "20250301100401000", "", "digits of a date"),
+        ("0.120", "12.345", "301.345", "", "fractions of a second"),
+        ("9:30:00.5", "9:35:00.5", "9:35:01", "", "fractions of a second"),
+    ] {
+        for (help, expected) in [(in_time, ""), (late, "Help")] {
+            let quoted =
+                |time: &str| if time.contains(':') { format!("{time:?}") } else { time.into() };
+            let row = |time, event| format!(r#"{{"time": {}, "event": "{event}"}}"#, quoted(time));
+            let rows = [row(fall, "Fall"), row(help, "CallHelp")];
+            let table = format!("time,event\n{fall},Fall\n{help},CallHelp");
+            for log in [table, rows.join("\n"), format!("[{}]", rows.join(","))] {
+                let (broken, notes) = verdict(&log, flags);
+                assert_eq!(broken, expected, "{log}");
+                assert!(notes.contains(note), "{log}: {notes}");
+            }
+        }
+    }
+    assert_eq!(verdict("time_ms,event\n0,Fall\n300000,CallHelp", "").0, "");
+    let log = "time,event,consent\n1740821400000,Stop Halt,yes\n1740821402000,Move,";
+    assert!(care(log, "").stdout.contains("Move happened at 2025-03-01T09:30:02Z"));
+}
+
+#[test]
+fn numbers_that_may_not_be_seconds_are_refused_or_noted() {
+    for (first, second, status, words) in [
+        ("20250301", "20250302", 2, "could be seconds or a date"),
+        ("0.395833333", "0.402777778", 2, "fraction of a day"),
+        ("45717.395833", "45717.402778", 2, "spreadsheet's date"),
+        ("638764182000000000", "638764182600000000", 2, "--time-unit"),
+        ("0", "1740821400000", 2, "looks like milliseconds"),
+        ("20250301093000", "20250301096100", 2, "date in digits"),
+        ("0.375", "0.5", 0, "fractions of a day"),
+        ("0.395833333", "1.402777778", 0, "spreadsheet's days"),
+        ("45717", "45718", 0, "day numbers"),
+        ("093000", "093100", 0, "time of day"),
+        ("2025030109", "2025030110", 0, "date and an hour"),
+    ] {
+        let run = care(&format!("time,event\n{first},Fall\n{second},CallHelp"), "--format json");
+        assert!(run.status == status && run.stdout.contains(words), "{first}: {run:?}");
+    }
+}
+
+#[test]
+fn a_date_column_and_a_time_column_are_joined() {
+    for log in [
+        "date,time,event\n2025-03-01,09:30:00,Fall\n2025-03-02,09:31:00,CallHelp",
+        "Event;Time;Date\nFall;9:30;2025/3/1\nCallHelp;9:31;2025/3/2",
+        "day,time of day,event\n20250301,093000,Fall\n20250302,093100,CallHelp",
+        "event_date,event_time,event\n2025-03-01 00:00:00,9:30:00 AM,Fall\n2025-03-01,9:31 PM,CallHelp",
+        "date,timestamp,event\n2025-03-01,2025-03-01T09:30,Fall\n2025-03-02,2025-03-02T09:31,CallHelp",
+        "date,event\n2025-03-01 09:30,Fall\n2025-03-02,CallHelp",
+        r#"{"time": "09:30:00", "date": "2025-03-01", "event": "Fall"}
+           {"date": "2025-03-02", "time": "09:31:00", "event": "CallHelp"}"#,
+    ] {
+        let run = care(log, "");
+        assert!(run.status == 1 && run.stdout.contains("at 2025-03-01T09:30:00"), "{log}: {run:?}");
+    }
+    for (row, words) in [
+        ("01/03/2025,09:30:00", "year first"),
+        ("45717,09:30:00", "numbers of days"),
+        ("2025-03-01,12", "cannot join"),
+        ("2025-03-01,0.3958", "cannot join"),
+        ("2025-03-01,2025-03-02T09:30", "cannot join"),
+        (",09:30:00", "no date"),
+    ] {
+        let run = care(&format!("date,time,event\n{row},Fall"), "");
+        assert!(run.status == 2 && run.stderr.contains(words), "{row}: {run:?}");
+    }
+}
+
+#[test]
+fn decimals_are_compared_as_they_stand() {
+    for (celsius, broken) in
+        [("1200.5", "Heat"), ("1200.000", ""), ("1199.99", ""), ("1200.0000000000000001", "Heat")]
+    {
+        let lines = format!(r#"{{"time":0,"event":"Smoke","celsius":{celsius}}} {{"time":60}}"#);
+        for log in [format!("time,event,celsius\n0,Smoke,{celsius}\n60,,"), lines] {
+            assert_eq!(verdict(&log, "").0, broken, "{log}");
+        }
+    }
+    for (condition, value) in [
+        ("n + n + n + 1 = 13 * n", "0.1"),
+        ("n * n * 100 = 121", "-1.1"),
+        ("n < 0 and n > -1", "-0.5"),
+        ("n * 10000000 = 15", "1.5e-6"),
+        ("n = 1250", "1.25E+3"),
+        ("n * 2 = 3", "1.500"),
+    ] {
+        let blocks = format!("rule_start R never A when {condition} rule_end");
+        let log = format!(r#"{{"time": 0, "event": "A", "measures": {{"n": {value}}}}}"#);
+        assert_eq!(run(&blocks, log, "").status, 1, "{condition}");
+    }
+    for (limit, rows, status) in [
+        ("n minutes", "0,A,1.5\n90,B", 0),
+        ("n minutes", "0,A,1.5\n91,B", 1),
+        ("n seconds", "0,A,2.5\n3,B", 1),
+        ("n seconds", "0.9,A,2.5\n3.2,B", 0),
+        ("[n seconds, 9 seconds]", "0,A,2.5\n2,B\n10,", 1),
+        ("[n seconds, 9 seconds]", "0,A,2.5\n3,B\n10,", 0),
+        ("n seconds", "0.5,A,-0.25\n0.75,B\n1,", 1),
+    ] {
+        let blocks = format!("rule_start R when A then B within {limit} rule_end");
+        assert_eq!(run(&blocks, format!("time,event,n\n{rows}"), "").status, status, "{rows}");
+    }
+}
+
+#[test]
+fn three_digits_after_a_mark_are_decimals_only_with_a_reason() {
+    for (log, status, words) in [
+        ("time,event,celsius\n0,Smoke,\"1,500\"", 2, "thousands"),
+        ("time;event;celsius\n0;Smoke;1.500", 2, "thousands"),
+        ("time;event;celsius\n0;;2,5\n1;Smoke;1.500", 2, "thousands"),
+        ("time;event;celsius\n0;;2,5\n1;Smoke;1,500\n2;;", 0, "\"notes\": []"),
+        ("time,event,celsius\n0,Smoke,1.500\n1,,", 0, "read as a decimal point"),
+        ("time,event,celsius\n0,Smoke,1.500\n1,,2.5", 0, "\"notes\": []"),
+    ] {
+        let run = care(log, "--format json");
+        assert!(run.status == status && run.stdout.contains(words), "{log}: {run:?}");
+    }
+}
+
+#[test]
+fn rows_within_a_second_keep_their_order() {
+    for (rows, broken) in [
+        ("10.1,Record,no\n10.9,,yes", "Private"),
+        ("10.1,Record,yes\n10.9,,no", ""),
+        ("10.1,Record,no\n10.1,,yes", ""),
+        ("40.1,Move,yes\n40.5,Stop,\n40.6,Halt,\n60,,", ""),
+        ("40.1,Halt,yes\n40.5,Stop,\n60,,", "Halts"),
+        ("40.5,Halt Move,yes\n40.5,Stop,\n60,,", "Rests"),
+        ("40.5,Stop Halt,yes\n50.1,,\n50.9,Move,", "Rests"),
+        ("40.5,Stop Halt,yes\n51.0,Move,", ""),
+    ] {
+        assert_eq!(verdict(&format!("time,event,consent\n{rows}"), "").0, broken, "{rows}");
+    }
+    for (response, rows, broken) in [
+        ("not B until C", "0,A\n5.1,B\n5.2,C", 1),
+        ("not B until C", "0,A\n5.1,C\n5.2,B", 0),
+        ("not B until C", "0.1,C\n0.2,A\n5,B", 1),
+        ("not B", "0.1,A\n0.2,\n0.3,B", 1),
+        ("B within 5 seconds until C", "0,A\n5.1,\n5.9,C", 0),
+        ("B within [5 seconds, 6 seconds]", "0.9,A\n5.1,B\n5.2,", 0),
+        ("B within 5 seconds otherwise C", "0,A\n5.3,C\n5.9,", 0),
+        ("B within 5 seconds otherwise not C", "0,A\n5.3,C\n5.9,", 1),
+        ("B within 5 seconds otherwise not C", "0,A\n5.3,C\n5.9,B", 0),
+        ("B otherwise C", "0.1,C\n0.2,A\n0.3,", 1),
+        ("B otherwise C", "0.2,A\n0.3,C\n0.4,", 0),
+        ("B within 5 seconds otherwise {C unless p}", "0,A,no\n5.1,,\n5.9,,yes", 0),
+        ("not B within 5 seconds otherwise C", "0,A\n3.2,C\n3.4,B", 1),
+        ("not B within 5 seconds otherwise C", "0,A\n3.4,B\n3.6,C", 0),
+        ("not B within 5 seconds otherwise {C unless p}", "0,A,no\n3.4,B\n3.6,,yes", 1),
+        ("B unless p", "0.1,A,no\n0.2,,yes", 1),
+    ] {
+        let (rule, _) = both(response, &format!("{rows}\n99,"));
+        assert_eq!(rule["broken"], broken, "{response} on {rows}");
+    }
+    assert_eq!(both("B", "0.1,A\n0.2,").0["pending"], 1);
+}
+
+#[test]
+fn relations_see_the_order_within_a_second() {
+    for (relation, rows, contradicted) in [
+        ("witness A B", "0.1,B\n0.2,A", 0),
+        ("equal A B", "0.9,A\n1.1,B", 2),
+        ("mutualExclusive A B", "0.1,A\n0.2,B", 0),
+        ("mutualExclusive A B", "0.1,A\n0.1,B", 1),
+        ("happenBefore A B", "0.1,A\n0.2,B", 0),
+        ("happenBefore A B", "0.1,B\n0.2,A", 1),
+        ("includes A p", "0.1,A,no\n0.2,,yes", 1),
+        ("causation A p", "0.1,,yes\n0.2,A,no", 0),
+    ] {
+        let blocks = format!("{RULE} relation_start {relation} relation_end");
+        let log = format!("time,event,p,n,risk\n0,,no,0,low\n{rows}");
+        let found = run(&blocks, log, "--format json").json();
+        assert_eq!(found["relations"][0]["contradicted"], contradicted, "{relation} on {rows}");
+    }
+}
+
+#[test]
+fn each_key_has_its_own_duties() {
+    let rows =
+        [(0, "Fall", "alice"), (10, "Fall", "bob"), (60, "CallHelp", "alice"), (999, "", "")];
+    let table = rows.map(|(time, event, who)| format!("{time},{event},{who}")).join("\n");
+    let objects =
+        rows.map(|(time, event, who)| json!({"time": time, "event": event, "Person": who}));
+    let table = format!("time,event,person\n{table}");
+    for log in
+        [&table, &objects.clone().map(|it| it.to_string()).join("\n"), &json!(objects).to_string()]
+    {
+        let run = care(log, "--per person");
+        assert!(
+            run.status == 1 && run.stdout.contains("Help was broken 1 time for bob"),
+            "{run:?}"
+        );
+        let found = care(log, "--per person --format json").json();
+        let rule = &found["rules"][0];
+        assert_eq!((&rule["fired"], &rule["broken_for"]), (&json!(2), &json!(["bob"])));
+        assert_eq!(
+            (&rule["violations"][0]["key"], &found["log"]["keys"]),
+            (&json!("bob"), &json!(2))
+        );
+        assert_eq!(care(log, "--per persn").status, 2);
+    }
+    let request = json!({
+        "version": 1, "job": "replay", "options": {"per": "person", "time_unit": "s"},
+        "rules": {"name": "rules.sleec", "text": CARE}, "log": {"name": "log", "text": table},
+    });
+    let response = wfcheck::call(&request.to_string(), &Options::default());
+    let response: Value = serde_json::from_str(&response).unwrap();
+    assert_eq!(response["output"], care(&table, "--per person --format json").json());
+    let (rules, options) = (Specification::parse(CARE).unwrap(), Options::default().per("person"));
+    let replay = |options| rules.replay_log("log", table.as_bytes(), &options).unwrap();
+    assert_eq!(Vec::from_iter(replay(options.clone()).broken_for()), [("Help", "bob")]);
+    assert_eq!(replay(options.time_unit(TimeUnit::Milliseconds)).broken().count(), 0);
+    for log in ["time,event\n0,Fall", r#"{"time": 0}"#] {
+        assert!(care(log, "--per person").stderr.contains("no column `person`"));
+    }
+}
+
+#[test]
+fn a_row_with_no_key_counts_for_all() {
+    for (rows, rule, broken_for) in [
+        ("0,Fall,,\n9,CallHelp,a,\n999,,,", 0, json!([])),
+        ("0,,a,\n1,,b,\n2,Fall,,\n9,CallHelp,a,\n999,,c,", 0, json!(["b", "c"])),
+        ("0,Fall,a,\n1,Fall,b,\n9,CallHelp,,\n999,,,", 0, json!([])),
+        ("0,,,yes\n1,,a,no\n2,Record,b,\n3,Record,a,", 2, json!(["a"])),
+        ("0,,a,yes\n1,,,no\n2,,b,yes\n3,Record,a,\n3,Record,b,", 2, json!(["a"])),
+        ("0,,a,yes\n0,,b,no\n1,Record,,", 2, json!(["b"])),
+    ] {
+        let found =
+            care(&format!("time,event,who,consent\n{rows}"), "--per who --format json").json();
+        assert_eq!(found["rules"][rule]["broken_for"], broken_for, "{rows}: {found}");
+    }
+    let late = care("time,event,who,consent\n0,,a,yes\n1,Record,,\n2,,b,yes", "--per who");
+    assert!(late.stderr.contains("log:3: for `b`, Private needs `consent`"), "{late:?}");
+    assert_eq!(care("time,event,who\n0,Fall,\n999,,", "--per who").status, 1);
+}
+
+#[test]
+fn a_concern_needs_all_its_facts_for_one_key() {
+    let blocks = "rule_start R when C then C rule_end
+        concern_start K exists A meanwhile (exists B) concern_end";
+    for (last, status, keys) in [("b", "absent", json!([])), ("a", "occurred", json!(["a"]))] {
+        let log = format!("time,event,who\n0,A,a\n1,B,{last}");
+        let found = run(blocks, log, "--per who --format json").json();
+        let concern = &found["concerns"][0];
+        assert_eq!((&concern["status"], &concern["keys"]), (&json!(status), &keys));
+    }
+}
+
+#[test]
+fn no_error_advises_passing_over_what_may_matter() {
+    for (log, advice) in [
+        ("time,event,person\n0,Fall,alice", "use --per `person`"),
+        (r#"{"time": 0, "event": "Fall", "person": "alice"}"#, "use --per `person`"),
+        ("time,event,datum\n0,Fall,2025-03-01", "call it `date`"),
+        ("time,event,action\n0,,Fall", "`event`"),
+        ("time,event\n0,FallDetected", "if it stands for Fall"),
+        ("time,event\n0,Fall Beep", "if it stands for Fall"),
+    ] {
+        let Run { status, stderr, .. } = care(log, "");
+        let words = Vec::from_iter(stderr.split_whitespace()).join(" ");
+        assert!(status == 2 && words.contains(advice) && !words.contains("--ignore"), "{stderr}");
     }
 }

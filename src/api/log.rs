@@ -16,7 +16,8 @@ pub struct LogReplay<'s> {
 
 impl Specification {
     /// Checks a recorded run in CSV, JSON Lines or JSON against the rules, with no solver. The
-    /// output refers to the log by `name`. See [`Options::ignore`] and [`Options::complete`].
+    /// output refers to the log by `name`. See [`Options::per`], [`Options::time_unit`],
+    /// [`Options::ignore`] and [`Options::complete`].
     pub fn replay_log(
         &self,
         name: &str,
@@ -24,7 +25,7 @@ impl Specification {
         options: &Options,
     ) -> Result<LogReplay<'_>, Error> {
         let log = Cancellable { log, token: &options.cancel };
-        let replay = || monitor::replay(&self.spec, log, &options.ignored, options.is_complete);
+        let replay = || monitor::replay(&self.spec, log, &options.log);
         let summary = options.unless_cancelled(|| {
             workers::run_alone(replay).map_err(|error| Error::in_log(name, error))
         })?;
@@ -52,6 +53,15 @@ impl LogReplay<'_> {
     pub fn broken(&self) -> impl Iterator<Item = &str> {
         let rules = self.rules.spec.rules.iter().zip(&self.summary.rules);
         rules.filter(|(_, record)| record.decided > 0).map(|(rule, _)| rule.item.name.as_str())
+    }
+
+    /// With [`Options::per`], the name of each broken rule with each key for which it was broken.
+    pub fn broken_for(&self) -> impl Iterator<Item = (&str, &str)> {
+        let rules = self.rules.spec.rules.iter().zip(&self.summary.rules);
+        rules.flat_map(move |(rule, record)| {
+            let keys = record.decided_keys.iter().map(|key| &*self.summary.keys[key.index()]);
+            keys.map(|key| (rule.item.name.as_str(), key))
+        })
     }
 }
 

@@ -44,3 +44,4 @@ pub use verify::Verification;
 pub use crate::analysis::checks::Check;
 pub use crate::report::json::CheckedFile;
 pub use crate::sleec::format::Dialect;
+pub use crate::sleec::monitor::log::TimeUnit;

@@ -10,6 +10,7 @@ use std::time::Duration;
 use super::{Error, ErrorKind};
 use crate::analysis::checks::{Check, Control, Settings};
 use crate::base::workers;
+use crate::sleec::monitor::log::{self, TimeUnit};
 
 /// How a job is to run. A job passes over the options that do not concern it.
 ///
@@ -20,8 +21,7 @@ pub struct Options {
     pub(super) checks: Vec<Check>,
     pub(crate) settings: Settings,
     pub(super) is_bound_given: bool,
-    pub(super) ignored: Vec<String>,
-    pub(super) is_complete: bool,
+    pub(super) log: log::Settings,
     pub(super) jobs: Option<NonZeroUsize>,
     pub(super) cancel: CancelToken,
     pub(super) listener: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
@@ -33,8 +33,7 @@ impl Default for Options {
             checks: Check::ALL.to_vec(),
             settings: Settings::default(),
             is_bound_given: false,
-            ignored: Vec::new(),
-            is_complete: false,
+            log: log::Settings::default(),
             jobs: None,
             cancel: CancelToken::new(),
             listener: None,
@@ -90,13 +89,27 @@ impl Options {
 
     /// The columns and events of a log to pass over. Default: none.
     pub fn ignore(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.ignored = names.into_iter().map(Into::into).collect();
+        self.log.ignored = names.into_iter().map(Into::into).collect();
         self
     }
 
     /// Whether nothing happens after a log, so that a pending demand is broken. Default: no.
     pub fn complete(mut self, is_complete: bool) -> Self {
-        self.is_complete = is_complete;
+        self.log.is_complete = is_complete;
+        self
+    }
+
+    /// Follows the rules separately for each value in this column of a log. A row with no value
+    /// there counts for all. Default: the log is one run.
+    pub fn per(mut self, column: impl Into<String>) -> Self {
+        self.log.per = Some(column.into());
+        self
+    }
+
+    /// The unit of the times that a log writes as plain numbers. Default: seconds, unless they can
+    /// only be a smaller unit counted from 1970.
+    pub fn time_unit(mut self, unit: TimeUnit) -> Self {
+        self.log.time_unit = Some(unit);
         self
     }
 

@@ -7,7 +7,9 @@ use crate::analysis::explain::{Diagnosis, English, Kind, Mark};
 use crate::base::source::Span;
 use crate::base::wording::{count, list};
 use crate::sleec::monitor::log::Clock;
-use crate::sleec::monitor::{Decision, Record, Standing, Summary};
+use crate::sleec::monitor::{
+    Concern, Contradiction, Decision, KeyId, Pending, Record, Standing, Summary,
+};
 use crate::sleec::obligation::Way;
 use crate::sleec::spec::{Behaviour, DutyKind, Item, Limit, RelationId, Rule, Spec};
 use crate::sleec::trace::Time;
@@ -28,16 +30,27 @@ impl Replayed<'_> {
         format!("{} (log line {line})", self.show(time))
     }
 
-    fn firing(&self, fired: (Time, u64), firings: u64) -> String {
+    fn key(&self, key: KeyId) -> &str {
+        &self.summary.keys[key.index()]
+    }
+
+    /// Such as ` for alice and bob`, or nothing if there are no keys.
+    fn whose<'k>(&self, keys: impl IntoIterator<Item = &'k KeyId>) -> String {
+        let names = list(keys.into_iter().map(|&key| self.key(key)), "and");
+        if names.is_empty() { names } else { format!(" for {names}") }
+    }
+
+    fn firing(&self, key: Option<KeyId>, fired: (Time, u64), firings: u64) -> String {
+        let first = format!("fired{} at {}", self.whose(&key), self.place(fired));
         match firings {
-            1 => format!("fired at {}", self.place(fired)),
-            _ => format!("fired at {} and {}", self.place(fired), count(firings - 1, "more time")),
+            1 => first,
+            _ => format!("{first} and {}", count(firings - 1, "more time")),
         }
     }
 
     fn outcome(&self, decision: &Decision) -> String {
         let (fired, time) =
-            (self.firing(decision.fired, decision.firings), self.show(decision.time));
+            (self.firing(decision.key, decision.fired, decision.firings), self.show(decision.time));
         let Some(failure) = decision.failure else { return format!("{fired}; complete at {time}") };
         let event = &self.spec[failure.duty.event.id].item.name;
         let fallback = if failure.is_fallback { "the fallback took over, and " } else { "" };
@@ -53,7 +66,8 @@ impl Replayed<'_> {
         }
     }
 
-    fn waiting(&self, fired: (Time, u64), firings: u64, ways: &[Way]) -> String {
+    fn waiting(&self, pending: &Pending) -> String {
+        let &Pending { key, fired, firings, ref ways } = pending;
         let way = |way: &Way| {
             let event = &self.spec[way.duty.event.id].item.name;
             match (way.duty.polarity(), way.due.map(|due| self.show(due))) {
@@ -64,27 +78,40 @@ impl Replayed<'_> {
             }
         };
         let parts = ways.chunk_by(|a, b| a.part == b.part).map(|it| list(it.iter().map(way), "or"));
-        format!("{}; it still needs {}", self.firing(fired, firings), list(parts, "and"))
+        format!("{}; it still needs {}", self.firing(key, fired, firings), list(parts, "and"))
     }
 
     fn notes(&self) -> Vec<String> {
         let outline = &self.summary.outline;
-        let rounded = (outline.first_rounded)
-            .map(|line| format!("Times were rounded down to whole seconds, first on line {line}."));
-        let overwritten = outline.first_overwritten.map(|line| {
+        let fraction = outline.first_fraction.map(|line| {
             format!(
-                "A measure has two values in one second, first on line {line}. The last counts."
+                "Times have fractions of a second, first on line {line}. Rows keep their order, \
+                 and deadlines count whole seconds."
             )
         });
+        let point = outline.first_point.map(|line| {
+            format!(
+                "A point before three digits was read as a decimal point, and not as a separator \
+                 of thousands, first on line {line}."
+            )
+        });
+        let overwritten = outline.first_overwritten.map(|line| {
+            format!("A measure has two values at one time, first on line {line}. The last counts.")
+        });
+        let per = outline.per.as_ref().map(|column| match self.summary.keys.len() {
+            0 => format!("No row has a value for `{column}`, so the log is one run."),
+            keys => format!("The rules were followed for {} of `{column}`.", count(keys, "value")),
+        });
         let complete = outline.is_complete.then(|| "The run is taken as complete.".to_owned());
-        rounded.into_iter().chain(overwritten).chain(complete).collect()
+        let notes = [outline.time_note.clone(), fraction, point, overwritten, per, complete];
+        notes.into_iter().flatten().collect()
     }
 
     fn rules(&self) -> impl Iterator<Item = (&Rule, &Record<'_>)> {
         self.spec.rules.iter().zip(&self.summary.rules)
     }
 
-    fn concerns(&self) -> impl Iterator<Item = (&Behaviour, &Vec<Record<'_>>)> {
+    fn concerns(&self) -> impl Iterator<Item = (&Behaviour, &Concern<'_>)> {
         self.spec.concerns.iter().zip(&self.summary.concerns)
     }
 
@@ -94,7 +121,7 @@ impl Replayed<'_> {
         for (rule, record) in self.rules().filter(|(_, record)| record.decided > 0) {
             let (name, times) = (english.name(&rule.item), amount(record, record.decided, "time"));
             let story = format!("It fired {}.", count(record.fired, "time"));
-            let title = format!("{name} was broken {times}");
+            let title = format!("{name} was broken {times}{}", self.whose(&record.decided_keys));
             let mut broken = about(Kind::Issue, "broken", title, story, &rule.item);
             if let Some(failure) = record.first_decided.first().and_then(|it| it.failure) {
                 broken.marks[0].span = failure.duty.head;
@@ -102,17 +129,22 @@ impl Replayed<'_> {
             self.note_decided(&mut broken, record);
             told.push(broken);
         }
-        for (concern, facts) in self.concerns() {
-            let name = english.name(&concern.item);
-            let (kind, code, title, story) = match Standing::of(facts) {
+        for (concern, Concern { facts, standing, keys }) in self.concerns() {
+            let (name, whose) = (english.name(&concern.item), self.whose(keys));
+            let (kind, code, title, story) = match standing {
                 Standing::Absent => continue,
                 Standing::Occurred => {
                     let story = format!("In the log, {}.", english.behaviour(concern));
-                    (Kind::Warning, "concern", format!("{name} occurred"), story)
+                    (Kind::Warning, "concern", format!("{name} occurred{whose}"), story)
                 }
                 Standing::Undecided => {
                     let story = "The log ends before a window that decides it does.".to_owned();
-                    (Kind::Unknown, "undecided", format!("{name} has not yet occurred"), story)
+                    (
+                        Kind::Unknown,
+                        "undecided",
+                        format!("{name} has not yet occurred{whose}"),
+                        story,
+                    )
                 }
             };
             let mut diagnosis = about(kind, code, title, story, &concern.item);
@@ -132,13 +164,15 @@ impl Replayed<'_> {
             let story = format!("The checks assume that {}.", english.relation(id));
             let mut diagnosis = Diagnosis::new(Kind::Warning, "relation", title, story);
             diagnosis.marks.push(mark(self.spec[id].span, self.spec[id].span));
-            let places = list(found.first.iter().map(|&place| self.place(place)), "and");
+            let place = |it: &Contradiction| self.place(it.place) + &self.whose(&it.key);
+            let places = list(found.first.iter().map(place), "and");
             diagnosis.note(format!("first at {places}"));
             told.push(diagnosis);
         }
         for (rule, record) in self.rules().filter(|(_, record)| record.open > 0) {
             let (name, open) = (english.name(&rule.item), amount(record, record.open, "demand"));
-            let title = format!("{name} had {open} pending when the log ended");
+            let whose = self.whose(&record.open_keys);
+            let title = format!("{name} had {open} pending{whose} when the log ended");
             let story = "That is no violation: there was still time. If the run was over, use `--complete`.".to_owned();
             let mut pending = about(Kind::Unknown, "pending", title, story, &rule.item);
             self.note_open(&mut pending, record);
@@ -173,20 +207,21 @@ impl Replayed<'_> {
     }
 
     fn note_open(&self, diagnosis: &mut Diagnosis, record: &Record) {
-        let first = (record.first_open.iter())
-            .map(|it| (self.waiting(it.fired, it.firings, &it.ways), it.firings));
+        let first = (record.first_open.iter()).map(|it| (self.waiting(it), it.firings));
         note_first(diagnosis, first, record, record.open);
     }
 
     pub fn json(&self) -> String {
         let outline = &self.summary.outline;
         let rules = self.rules().map(|(rule, record)| {
-            json!({
+            let entry = json!({
                 "name": rule.item.name, "line": rule.item.line, "fired": record.fired,
                 "broken": record.decided, "violations": self.decided(record),
                 "pending": record.open, "pending_demands": self.open(record),
                 "counts_are_exact": !record.is_lower_bound,
-            })
+            });
+            let entry = self.with_keys(entry, "broken_for", &record.decided_keys);
+            self.with_keys(entry, "pending_for", &record.open_keys)
         });
         let fact = |record: &Record| {
             json!({
@@ -196,22 +231,24 @@ impl Replayed<'_> {
                 "counts_are_exact": !record.is_lower_bound,
             })
         };
-        let concerns = self.concerns().map(|(concern, facts)| {
-            let status = match Standing::of(facts) {
+        let concerns = self.concerns().map(|(concern, Concern { facts, standing, keys })| {
+            let status = match standing {
                 Standing::Occurred => "occurred",
                 Standing::Undecided => "undecided",
                 Standing::Absent => "absent",
             };
             let (Item { name, line, .. }, facts) =
                 (&concern.item, Value::from_iter(facts.iter().map(fact)));
-            json!({"name": name, "line": line, "status": status, "facts": facts})
+            let entry = json!({"name": name, "line": line, "status": status, "facts": facts});
+            self.with_keys(entry, "keys", keys)
         });
         let relations =
             self.spec.relations.iter().zip(&self.summary.relations).map(|(it, found)| {
-                let states = Value::from_iter(found.first.iter().map(|&it| position(it)));
+                let state = |it: &Contradiction| self.with_key(position(it.place), it.key);
+                let states = Value::from_iter(found.first.iter().map(state));
                 json!({"line": it.line, "contradicted": found.count, "states": states})
             });
-        super::json::to_string(&json!({
+        let mut report = json!({
             "version": 1,
             "path": self.spec_path,
             "log": {
@@ -222,7 +259,26 @@ impl Replayed<'_> {
             "rules": Value::from_iter(rules),
             "concerns": Value::from_iter(concerns),
             "relations": Value::from_iter(relations),
-        }))
+        });
+        if let Some(column) = &outline.per {
+            report["log"]["per"] = json!(column);
+            report["log"]["keys"] = json!(self.summary.keys.len());
+        }
+        super::json::to_string(&report)
+    }
+
+    fn with_key(&self, mut entry: Value, key: Option<KeyId>) -> Value {
+        if let Some(key) = key {
+            entry["key"] = json!(self.key(key));
+        }
+        entry
+    }
+
+    fn with_keys(&self, mut entry: Value, field: &str, keys: &[KeyId]) -> Value {
+        if self.summary.outline.per.is_some() {
+            entry[field] = keys.iter().map(|&key| self.key(key)).collect();
+        }
+        entry
     }
 
     fn decided(&self, record: &Record) -> Value {
@@ -235,7 +291,7 @@ impl Replayed<'_> {
                 entry["event"] = json!(self.spec[failure.duty.event.id].item.name);
                 entry["kind"] = json!(kind(failure.duty.polarity()));
             }
-            entry
+            self.with_key(entry, decision.key)
         }))
     }
 
@@ -246,11 +302,12 @@ impl Replayed<'_> {
             json!({"kind": kind(way.duty.polarity()), "event": event, "due": due})
         };
         Value::from_iter(record.first_open.iter().map(|open| {
-            json!({
+            let entry = json!({
                 "fired": position(open.fired), "firings": open.firings,
                 "awaits": Value::from_iter(open.ways.iter().map(way)),
-                "message": self.waiting(open.fired, open.firings, &open.ways),
-            })
+                "message": self.waiting(open),
+            });
+            self.with_key(entry, open.key)
         }))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use wfcheck::{Specification, State};
+use wfcheck::{Format, Options, Render, Specification, State, Style};
 
 use crate::common::Folder;
 use crate::harness::{ensure, for_random_specs};
@@ -88,4 +88,91 @@ fn the_monitor_agrees_with_the_direct_evaluator() {
     for what in ["broken", "concerns", "relations", "occurred"] {
         tally.assert_seen(what);
     }
+}
+
+/// The JSON report on a log in JSON Lines.
+fn replayed(rules: &Specification, rows: &[Value], options: &Options) -> Value {
+    let log = String::from_iter(rows.iter().map(|row| format!("{row}\n")));
+    let replay = rules.replay_log("log", log.as_bytes(), options).unwrap();
+    serde_json::from_str(&replay.render(Format::Json, &Style::default()).unwrap()).unwrap()
+}
+
+/// Every count in a report: those of the rules and the facts, and then those of the relations.
+fn counts(report: &Value) -> [Vec<u64>; 2] {
+    let each = |list: &'static str| report[list].as_array().unwrap().iter();
+    let facts = each("concerns").flat_map(|it| it["facts"].as_array().unwrap());
+    let fields = ["fired", "broken", "pending", "shown", "undecided"];
+    let counts = each("rules").chain(facts).flat_map(|it| fields.map(|field| it[field].as_u64()));
+    let relations = each("relations").filter_map(|it| it["contradicted"].as_u64());
+    [counts.flatten().collect(), relations.collect()]
+}
+
+#[test]
+fn empty_rows_within_a_second_change_nothing() {
+    let tally = for_random_specs(300, |spec, style, tally| {
+        let text = print::spec(spec, style).text;
+        let rules = Specification::parse(&text).map_err(|it| format!("rejected: {it}"))?;
+        let mut random = fastrand::Rng::with_seed(text.bytes().map(u64::from).sum());
+        let whole = Vec::from_iter(random_trace(spec, &mut random).1.iter().map(|it| json!(it)));
+        let mut split = Vec::new();
+        for row in &whole {
+            let at = |fraction| json!(format!("{}.{fraction}", row["time"]));
+            split.extend(random.bool().then(|| json!({"time": at(2)})));
+            split
+                .push(json!({"time": at(5), "events": row["events"], "measures": row["measures"]}));
+            split.extend(random.bool().then(|| json!({"time": at(8)})));
+        }
+        let options = Options::default().complete(random.bool());
+        let [ours, theirs] = [&split, &whole].map(|rows| replayed(&rules, rows, &options));
+        ensure!(counts(&ours)[0] == counts(&theirs)[0], "{ours}, not {theirs}, on {split:?}");
+        tally.count_if("broken", !lines(&ours["rules"], |it| it["broken"] != 0).is_empty());
+        Ok(())
+    });
+    tally.assert_seen("broken");
+}
+
+#[test]
+fn each_key_fares_as_in_a_log_of_its_own() {
+    let tally = for_random_specs(300, |spec, style, tally| {
+        let text = print::spec(spec, style).text;
+        let rules = Specification::parse(&text).map_err(|it| format!("rejected: {it}"))?;
+        let mut random = fastrand::Rng::with_seed(text.bytes().map(u64::from).sum());
+        let states = Vec::from_iter((0..4).flat_map(|_| random_trace(spec, &mut random).1));
+        let mut rows = vec![json!(states[0])];
+        let mut quarters = 0;
+        for state in &states {
+            quarters += [0, 1, 1, 4, 9][random.usize(..5)];
+            let mut measures = state.measures.clone();
+            measures.retain(|_, _| random.u8(..4) == 0);
+            let (time, who) =
+                (f64::from(quarters) / 4.0, ["", "a", "b", "c", "d"][random.usize(..5)]);
+            rows.push(
+                json!({"time": time, "events": state.events, "measures": measures, "who": who}),
+            );
+        }
+        rows.push(json!({"time": quarters / 4 + 1}));
+        let options = Options::default().complete(random.bool());
+        let together = replayed(&rules, &rows, &options.clone().per("who"));
+        let keys = rows.iter().filter_map(|row| row["who"].as_str()).filter(|it| !it.is_empty());
+        let (mut sum, keys) =
+            (vec![0; counts(&together).concat().len()], BTreeSet::from_iter(keys));
+        for &key in &keys {
+            let mut own = rows.clone();
+            own.retain(|row| row["who"].as_str().is_none_or(|who| who.is_empty() || who == key));
+            let alone = replayed(&rules, &own, &options.clone().ignore(["who"]));
+            sum.iter_mut().zip(counts(&alone).concat()).for_each(|(sum, count)| *sum += count);
+            let is_named =
+                |rule: &Value| rule["broken_for"].as_array().unwrap().contains(&json!(key));
+            let broken = lines(&alone["rules"], |it| it["broken"] != 0);
+            ensure!(
+                lines(&together["rules"], is_named) == broken,
+                "{key} in {together} on {rows:?}"
+            );
+            tally.count_if("broken", !broken.is_empty());
+        }
+        let is_sum = keys.is_empty() || counts(&together).concat() == sum;
+        ensure!(is_sum, "{together}, not {sum:?}, on {rows:?}");
+        Ok(())
+    });
+    tally.assert_seen("broken");
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::{Job, VERSION, View};
 use crate::analysis::checks::Check;
-use crate::api::{Error, Format, Input, Options};
+use crate::api::{Error, Format, Input, Options, TimeUnit};
 
 pub(super) struct Request {
     pub job: Job,
@@ -56,6 +56,8 @@ struct Overrides {
     jobs: Option<usize>,
     ignore: Option<Vec<String>>,
     complete: Option<bool>,
+    per: Option<String>,
+    time_unit: Option<TimeUnit>,
 }
 
 impl Overrides {
@@ -72,6 +74,8 @@ impl Overrides {
         let options = self.shortcuts.into_iter().fold(options, Options::shortcuts);
         let options = self.jobs.into_iter().fold(options, Options::jobs);
         let options = self.ignore.into_iter().fold(options, Options::ignore);
+        let options = self.per.into_iter().fold(options, Options::per);
+        let options = self.time_unit.into_iter().fold(options, Options::time_unit);
         Ok(self.complete.into_iter().fold(options, Options::complete))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::api::{Options, Specification};
+use crate::api::{Options, Specification, TimeUnit};
 use crate::cli::output::{PlainOutputArgs, fail};
 use crate::cli::{Status, inputs};
 
@@ -20,7 +20,21 @@ pub(in crate::cli) struct Arguments {
     /// The run, in CSV, JSON Lines or JSON; `-` is standard input
     log: PathBuf,
 
+    /// Follow the rules separately for each value in this column; a row with none counts for all
+    #[arg(long, value_name = "COLUMN")]
+    per: Option<String>,
+
+    /// The unit of times that are plain numbers
+    ///
+    /// Without it they are seconds, unless they can only be a smaller unit counted from 1970.
+    #[arg(long, value_name = "UNIT")]
+    time_unit: Option<Unit>,
+
     /// Pass over this column or event of the log; may be repeated
+    ///
+    /// This is for what has no bearing on the rules, such as remarks. Passing over a column that
+    /// tells people or records apart, a part of the time, or one of the rules' events or measures
+    /// under another name can hide a violation.
     #[arg(long, value_name = "NAME")]
     ignore: Vec<String>,
 
@@ -32,12 +46,33 @@ pub(in crate::cli) struct Arguments {
     output: PlainOutputArgs,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Unit {
+    S,
+    Ms,
+    Us,
+    Ns,
+}
+
+impl From<Unit> for TimeUnit {
+    fn from(unit: Unit) -> Self {
+        match unit {
+            Unit::S => TimeUnit::Seconds,
+            Unit::Ms => TimeUnit::Milliseconds,
+            Unit::Us => TimeUnit::Microseconds,
+            Unit::Ns => TimeUnit::Nanoseconds,
+        }
+    }
+}
+
 impl Arguments {
     pub(super) fn run(self) -> Status {
         if inputs::is_stdin(&self.spec) && inputs::is_stdin(&self.log) {
             return fail("only one of the rules and the log can come from standard input");
         }
         let options = Options::default().ignore(&self.ignore).complete(self.complete);
+        let options = self.per.iter().fold(options, Options::per);
+        let options = self.time_unit.into_iter().map(Into::into).fold(options, Options::time_unit);
         self.output.run(|| {
             let rules = Specification::read(&inputs::read(&self.spec))?;
             let name = self.log.to_string_lossy();

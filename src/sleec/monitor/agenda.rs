@@ -16,7 +16,8 @@ use crate::sleec::trace::{State, Time};
 pub(super) const CROWD: usize = 1024;
 
 /// What is left of one firing, or of several with the same future.
-pub(crate) struct OpenFiring<'s> {
+#[derive(Clone)]
+pub(super) struct OpenFiring<'s> {
     pub(super) subject: usize,
     pub ways: Vec<Way<'s>>,
     /// The time and line of its first firing.
@@ -91,6 +92,7 @@ type Key = SmallVec<[(usize, ObligationId, Option<i128>, Option<i128>); 1]>;
 
 type Id = u64;
 
+#[derive(Clone)]
 pub(super) struct Agenda<'s> {
     open: FxHashMap<Id, OpenFiring<'s>>,
     next_id: Id,
@@ -206,8 +208,13 @@ impl<'s> Agenda<'s> {
         }
     }
 
-    pub fn next_alarm_before(&self, time: Time) -> Option<Time> {
-        self.alarms.first().map(|&(alarm, _)| alarm).filter(|&alarm| alarm < time)
+    /// The first instant at which a window opens or closes.
+    pub fn next_alarm(&self) -> Option<Time> {
+        self.alarms.first().map(|&(alarm, _)| alarm)
+    }
+
+    pub fn len(&self) -> usize {
+        self.open.len()
     }
 
     /// Takes out the firings that this state changes, the oldest first.
@@ -220,7 +227,9 @@ impl<'s> Agenda<'s> {
         woken
     }
 
-    pub fn take_open(&mut self) -> impl Iterator<Item = OpenFiring<'s>> + use<'s> {
-        std::mem::take(&mut self.open).into_values().sorted_by_key(|open| open.fired)
+    /// Takes out all firings, the oldest first.
+    pub fn take_open(&mut self) -> Vec<OpenFiring<'s>> {
+        let ids = self.open.iter().map(|(&id, open)| (open.fired, id)).sorted_unstable();
+        ids.filter_map(|(_, id)| self.remove(id)).collect()
     }
 }

@@ -14,6 +14,7 @@ pub(super) struct Waiter {
 }
 
 /// `count` waiters, each so many seconds and lines after the one before.
+#[derive(Clone)]
 struct Run {
     first: Waiter,
     step: (u32, u32),
@@ -40,7 +41,7 @@ impl Run {
 }
 
 /// In the order of their alarms.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Queue(VecDeque<Run>);
 
 impl Queue {

@@ -2,50 +2,20 @@
 //! looked at, and nor is a relation over a measure that has no value yet.
 
 use super::instant::Instant;
-use super::summary::{Contradictions, MOST_KEPT};
 use crate::sleec::obligation::Reading;
-use crate::sleec::spec::{EventRef, RelationKind, Spec};
+use crate::sleec::spec::{EventRef, RelationKind};
 
-pub(super) struct Relations<'s> {
-    spec: &'s Spec,
-    /// For each relation, the instant before which its condition must hold, or its second event
-    /// may happen. That is all that it needs of the past.
-    horizons: Vec<i128>,
-    found: Vec<Contradictions>,
-}
-
-impl<'s> Relations<'s> {
-    pub fn new(spec: &'s Spec) -> Self {
-        let count = spec.relations.len();
-        let found = vec![Contradictions::default(); count];
-        Relations { spec, horizons: vec![i128::MIN; count], found }
-    }
-
-    pub fn step(&mut self, now: &Instant, line: u64) {
-        let memories = self.horizons.iter_mut().zip(&mut self.found);
-        for (relation, (horizon, found)) in self.spec.relations.iter().zip(memories) {
-            if contradicts(now, &relation.kind, horizon) {
-                found.count += 1;
-                if found.first.len() < MOST_KEPT {
-                    found.first.push((now.state.time, line));
-                }
-            }
-        }
-    }
-
-    pub fn finish(self) -> Vec<Contradictions> {
-        self.found
-    }
-}
-
-fn contradicts(now: &Instant, relation: &RelationKind, horizon: &mut i128) -> bool {
+/// `horizon` is the instant before which the relation's condition must hold, or its second event may
+/// happen. An event that has to come along with something may come at any time in that second.
+pub(super) fn contradicts(now: &Instant, relation: &RelationKind, horizon: &mut i128) -> bool {
     let time = i128::from(now.state.time);
     let has = |event: &EventRef| now.state.has(event.id);
+    let lacks = |event: &EventRef| !now.is_near(event.id);
     let known = |truth: bool| now.missing().is_none().then_some(truth);
     let is = |condition, truth| known(now.holds(condition)) == Some(truth);
     match relation {
-        RelationKind::Witness(a, b) => has(a) && !has(b),
-        RelationKind::Equal(a, b) => has(a) != has(b),
+        RelationKind::Witness(a, b) => has(a) && lacks(b),
+        RelationKind::Equal(a, b) => (has(a) && lacks(b)) || (has(b) && lacks(a)),
         RelationKind::MutualExclusive(a, b) => has(a) && has(b),
         RelationKind::HappenBefore(a, b) => {
             let is_early = has(b) && time >= *horizon;
@@ -56,7 +26,7 @@ fn contradicts(now: &Instant, relation: &RelationKind, horizon: &mut i128) -> bo
         }
         RelationKind::Invariant(condition) => is(condition, false),
         RelationKind::Includes(event, condition) => has(event) && is(condition, false),
-        RelationKind::Causation(event, condition) => !has(event) && is(condition, true),
+        RelationKind::Causation(event, condition) => lacks(event) && is(condition, true),
         RelationKind::HoldsUntil { start, condition, end } => {
             if known(now.fires(start)) == Some(true) {
                 *horizon = i128::MAX;

@@ -2,35 +2,69 @@
 
 use super::agenda::OpenFiring;
 use super::log::Outline;
-use crate::sleec::obligation::Failure;
+use crate::base::ids::index_type;
+use crate::sleec::obligation::{Failure, Way};
+use crate::sleec::spec::Spec;
 use crate::sleec::trace::Time;
 
-pub(super) const MOST_KEPT: usize = 5;
+const MOST_KEPT: usize = 5;
+
+index_type!(
+    /// A value of the column that `--per` names, in the order in which the log brings them.
+    KeyId
+);
 
 pub(crate) struct Summary<'s> {
     pub outline: Outline,
     pub rules: Vec<Record<'s>>,
-    /// For each concern, one for each of its facts.
-    pub concerns: Vec<Vec<Record<'s>>>,
+    pub concerns: Vec<Concern<'s>>,
     pub relations: Vec<Contradictions>,
+    pub keys: Vec<Box<str>>,
+}
+
+pub(crate) struct Concern<'s> {
+    pub facts: Vec<Record<'s>>,
+    /// The furthest that it has come in any one run, and the keys for which it has come so far.
+    pub standing: Standing,
+    pub keys: Vec<KeyId>,
+}
+
+/// The counts and examples so far, over all runs.
+#[derive(Clone)]
+pub(super) struct Tally<'s> {
+    /// For the rules, and then the facts of each concern.
+    pub records: Vec<Record<'s>>,
+    pub relations: Vec<Contradictions>,
+    /// The first line at which a row for one key and another row gave one state two values.
+    pub first_overwritten: Option<u64>,
+}
+
+/// The subjects that one run has decided, and those that it leaves open. Both are sorted.
+pub(super) struct Ending {
+    pub decided: Vec<usize>,
+    pub open: Vec<usize>,
 }
 
 /// What became of the firings of a rule or a fact.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Record<'s> {
     pub fired: u64,
     /// How many broke the rule, or showed the fact.
     pub decided: u64,
     pub first_decided: Vec<Decision<'s>>,
+    pub decided_keys: Vec<KeyId>,
     /// How many were pending, or undecided, when the log ended.
     pub open: u64,
-    pub first_open: Vec<OpenFiring<'s>>,
+    pub first_open: Vec<Pending<'s>>,
+    pub open_keys: Vec<KeyId>,
     /// Whether `decided` and `open` may miss firings that were merged with others.
     pub is_lower_bound: bool,
 }
 
 /// The moment at which some firings broke their rule, or showed their fact.
+#[derive(Clone, Copy)]
 pub(crate) struct Decision<'s> {
+    pub key: Option<KeyId>,
     /// The time and line of the first of the firings that it is about.
     pub fired: (Time, u64),
     pub firings: u64,
@@ -41,51 +75,166 @@ pub(crate) struct Decision<'s> {
     pub failure: Option<Failure<'s>>,
 }
 
+/// Firings that were open when the log ended.
+#[derive(Clone)]
+pub(crate) struct Pending<'s> {
+    pub key: Option<KeyId>,
+    pub fired: (Time, u64),
+    pub firings: u64,
+    pub ways: Vec<Way<'s>>,
+}
+
 /// The states that contradict a relation.
 #[derive(Clone, Default)]
 pub(crate) struct Contradictions {
     pub count: u64,
-    /// Times and lines.
-    pub first: Vec<(Time, u64)>,
+    pub first: Vec<Contradiction>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
+pub(crate) struct Contradiction {
+    pub key: Option<KeyId>,
+    /// Its time and line.
+    pub place: (Time, u64),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Standing {
-    Occurred,
+    Absent,
     /// Whether it occurs depends on a window that is still open.
     Undecided,
-    Absent,
+    Occurred,
 }
 
-impl Standing {
-    pub fn of(facts: &[Record]) -> Self {
-        if facts.iter().all(|fact| fact.decided > 0) {
-            Standing::Occurred
-        } else if facts.iter().all(|fact| fact.decided + fact.open > 0) {
-            Standing::Undecided
-        } else {
-            Standing::Absent
+impl<'s> Summary<'s> {
+    /// `runs` has the ending of each run, with the keys that share it.
+    pub(super) fn new<'r>(
+        spec: &Spec,
+        mut outline: Outline,
+        tally: Tally<'s>,
+        runs: impl IntoIterator<Item = (&'r [KeyId], &'r Ending)>,
+        keys: Vec<Box<str>>,
+    ) -> Self {
+        let Tally { records: mut rules, relations, first_overwritten } = tally;
+        outline.first_overwritten =
+            outline.first_overwritten.into_iter().chain(first_overwritten).min();
+        let mut facts = rules.split_off(spec.rules.len()).into_iter();
+        let mut concerns = Vec::from_iter(spec.concerns.iter().map(|concern| Concern {
+            facts: facts.by_ref().take(concern.facts.len()).collect(),
+            standing: Standing::Absent,
+            keys: Vec::new(),
+        }));
+        for (keys, ending) in runs {
+            let is_rule = |subject: &&usize| **subject < spec.rules.len();
+            for &rule in ending.decided.iter().filter(is_rule) {
+                rules[rule].decided_keys.extend(keys);
+            }
+            for &rule in ending.open.iter().filter(is_rule) {
+                rules[rule].open_keys.extend(keys);
+            }
+            let mut subjects = spec.rules.len()..;
+            for concern in &mut concerns {
+                let facts = subjects.by_ref().take(concern.facts.len());
+                let standing = facts.fold(Standing::Occurred, |least, fact| {
+                    Standing::min(least, ending.standing_of(fact))
+                });
+                if standing > concern.standing {
+                    (concern.standing, concern.keys) = (standing, Vec::new());
+                }
+                if standing == concern.standing && standing != Standing::Absent {
+                    concern.keys.extend(keys);
+                }
+            }
+        }
+        let of_rules = rules.iter_mut().flat_map(|it| [&mut it.decided_keys, &mut it.open_keys]);
+        of_rules.chain(concerns.iter_mut().map(|it| &mut it.keys)).for_each(|it| it.sort());
+        Summary { outline, rules, concerns, relations, keys }
+    }
+}
+
+impl Ending {
+    fn standing_of(&self, fact: usize) -> Standing {
+        match (self.decided.binary_search(&fact), self.open.binary_search(&fact)) {
+            (Ok(_), _) => Standing::Occurred,
+            (_, Ok(_)) => Standing::Undecided,
+            _ => Standing::Absent,
         }
     }
 }
 
+impl<'s> Tally<'s> {
+    pub fn new(subjects: usize, relations: usize) -> Self {
+        Tally {
+            records: vec![Record::default(); subjects],
+            relations: vec![Contradictions::default(); relations],
+            first_overwritten: None,
+        }
+    }
+
+    /// Counts for a new key all that happened to its run before its first row.
+    pub fn inherit(&mut self, past: &Tally<'s>, key: KeyId) {
+        for (record, past) in self.records.iter_mut().zip(&past.records) {
+            let decided = record.decided + past.decided;
+            past.first_decided.iter().for_each(|&decision| record.add(decision, &[key]));
+            (record.fired, record.decided) = (record.fired + past.fired, decided);
+            record.is_lower_bound |= past.is_lower_bound;
+        }
+        for (found, past) in self.relations.iter_mut().zip(&past.relations) {
+            let count = found.count + past.count;
+            past.first.iter().for_each(|it| found.add(it.place, &[key]));
+            found.count = count;
+        }
+    }
+}
+
+/// In these methods, `owners` are the keys for each of which it happened. Without `--per`, there
+/// are none, and it counts once.
 impl<'s> Record<'s> {
-    pub(super) fn add(&mut self, decision: Decision<'s>) {
-        self.decided += decision.firings;
-        if self.first_decided.len() < MOST_KEPT {
-            self.first_decided.push(decision);
-        }
+    pub(super) fn add_firing(&mut self, owners: &[KeyId]) {
+        self.fired += weight(owners);
     }
 
-    pub(super) fn add_open(&mut self, obligation: OpenFiring<'s>, end: Time) {
-        self.open += obligation.firings + obligation.queue.len();
-        if i128::from(end) <= obligation.alike_until {
-            self.open += obligation.covered;
-        } else {
-            self.is_lower_bound = true;
-        }
-        if self.first_open.len() < MOST_KEPT {
-            self.first_open.push(obligation);
-        }
+    pub(super) fn add(&mut self, decision: Decision<'s>, owners: &[KeyId]) {
+        self.decided += decision.firings * weight(owners);
+        let example = |key| Decision { key, ..decision };
+        keep(&mut self.first_decided, owners, example, |it| (it.time, it.fired, it.key));
+    }
+
+    pub(super) fn add_open(&mut self, open: &OpenFiring<'s>, end: Time, owners: &[KeyId]) {
+        let is_alike = i128::from(end) <= open.alike_until;
+        let covered = if is_alike { open.covered } else { 0 };
+        self.open += (open.firings + open.queue.len() + covered) * weight(owners);
+        self.is_lower_bound |= !is_alike;
+        let (fired, firings) = (open.fired, open.firings);
+        let example = |key| Pending { key, fired, firings, ways: open.ways.clone() };
+        keep(&mut self.first_open, owners, example, |it| (it.fired, it.key));
+    }
+}
+
+impl Contradictions {
+    pub(super) fn add(&mut self, place: (Time, u64), owners: &[KeyId]) {
+        self.count += weight(owners);
+        keep(&mut self.first, owners, |key| Contradiction { key, place }, |it| (it.place, it.key));
+    }
+}
+
+fn weight(owners: &[KeyId]) -> u64 {
+    owners.len().max(1) as u64
+}
+
+/// Adds an example for each owner, if it is among the first. One run brings its examples in order,
+/// and those of several runs are put in order by `rank`.
+fn keep<T, R: Ord>(
+    first: &mut Vec<T>,
+    owners: &[KeyId],
+    example: impl Fn(Option<KeyId>) -> T,
+    rank: impl Fn(&T) -> R,
+) {
+    if owners.is_empty() && first.len() < MOST_KEPT {
+        first.push(example(None));
+    }
+    for example in owners.iter().take(MOST_KEPT).map(|&key| example(Some(key))) {
+        first.insert(first.partition_point(|it| rank(it) <= rank(&example)), example);
+        first.truncate(MOST_KEPT);
     }
 }

@@ -8,17 +8,21 @@ use std::io::{self, BufRead, Read};
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::states::{Field, States};
+use super::columns::Field;
+use super::literal::{Exact, LastNumber};
+use super::states::{Heading, States};
 use super::text::trim;
 use super::{LogError, quote};
 
 const SHAPE: &str =
     r#"a row looks like {"time": 0, "events": ["Fall"], "measures": {"risk": "low"}}"#;
 
+const A_TIME: &str = "`time`, or a `trace`";
+
 pub(super) fn read(text: impl BufRead, first: u64, states: &mut States) -> Result<(), LogError> {
-    let line = Cell::new(first);
-    let mut parser = serde_json::Deserializer::from_reader(Counted { text, line: &line });
-    let mut rows = Rows { states, line: &line, is_in_trace: false, error: None };
+    let (line, number) = (Cell::new(first), &LastNumber::default());
+    let mut parser = serde_json::Deserializer::from_reader(Counted { text, line: &line, number });
+    let mut rows = Rows { states, line: &line, number, is_in_trace: false, error: None };
     while parser.end().is_err() {
         if let Err(error) = (&mut rows).deserialize(&mut parser) {
             let message = error.to_string();
@@ -37,6 +41,7 @@ pub(super) fn read(text: impl BufRead, first: u64, states: &mut States) -> Resul
 struct Counted<'l, R> {
     text: R,
     line: &'l Cell<u64>,
+    number: &'l LastNumber,
 }
 
 impl<R: BufRead> Read for Counted<'_, R> {
@@ -46,6 +51,7 @@ impl<R: BufRead> Read for Counted<'_, R> {
         };
         *place = byte;
         self.text.consume(1);
+        self.number.see(byte);
         self.line.set(self.line.get() + u64::from(byte == b'\n'));
         Ok(1)
     }
@@ -54,6 +60,7 @@ impl<R: BufRead> Read for Counted<'_, R> {
 struct Rows<'r, 'a, 'k> {
     states: &'r mut States<'a, 'k>,
     line: &'r Cell<u64>,
+    number: &'r LastNumber,
     is_in_trace: bool,
     /// Why the parser was stopped, if it was not for the syntax.
     error: Option<LogError>,
@@ -73,21 +80,33 @@ impl Rows<'_, '_, '_> {
             match value {
                 Value::Object(measures) if key.eq_ignore_ascii_case("measures") => {
                     for (name, value) in measures {
-                        cells.push((self.states.measure(name, line), value));
+                        cells.push((self.states.columns.measure(name, line), value));
                     }
                 }
                 Value::Null if key == "measures" => {}
-                _ => cells.push((self.states.field(trim(key), line), value)),
+                _ => cells.push((self.states.columns.field(trim(key), line), value)),
             }
         }
-        let mut times = cells.iter().filter(|(field, _)| matches!(field, Ok(Field::Time)));
-        let (Some((_, time)), None) = (times.next(), times.next()) else {
-            return Err(LogError::new(line, "this object needs one `time`, or a `trace`", SHAPE));
-        };
-        self.states.row(&scalar(time, line)?, line)?;
+        let (mut time, mut date, mut key, mut unit) = (None, None, None, None);
+        let needs_one = |what| LogError::new(line, format!("this object needs one {what}"), SHAPE);
+        for (field, value) in cells.iter().filter_map(|it| Some((*it.0.as_ref().ok()?, it.1))) {
+            let (slot, what) = match field {
+                Field::Time(_) => (&mut time, A_TIME),
+                Field::Date => (&mut date, "`date`"),
+                Field::Key(_) => (&mut key, "value for --per"),
+                _ => continue,
+            };
+            unit = unit.or(field.unit());
+            if slot.replace(scalar(value, line)?).is_some() {
+                return Err(needs_one(what));
+            }
+        }
+        let (time, date, key) = (time.as_deref(), date.as_deref(), key.as_deref());
+        time.or(date).ok_or_else(|| needs_one(A_TIME))?;
+        self.states.row(&Heading { date, time, unit, key }, line)?;
         for (field, value) in cells {
             match (field?, value) {
-                (Field::Ignored | Field::Time, _) => {}
+                (Field::Ignored | Field::Time(_), _) => {}
                 (Field::Events, Value::Array(events)) => {
                     for event in events {
                         self.states.put(Field::Events, &scalar(event, line)?)?;
@@ -107,12 +126,6 @@ fn scalar(value: &Value, line: u64) -> Result<Cow<'_, str>, LogError> {
     match value {
         Value::Null => Ok("".into()),
         Value::String(text) => Ok(trim(text).into()),
-        // In JSON a point is never a thousands separator, and a fourth decimal says so.
-        Value::Number(number) if number.is_f64() => {
-            let text = number.to_string();
-            let has_three = text.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3);
-            Ok(if has_three { text + "0" } else { text }.into())
-        }
         Value::Bool(_) | Value::Number(_) => Ok(value.to_string().into()),
         _ => {
             let message = format!("{} is not one value", quote(&value.to_string()));
@@ -146,14 +159,15 @@ impl<'de> Visitor<'de> for &mut Rows<'_, '_, '_> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let (line, mut entries, mut holds_trace) = (self.line.get(), Vec::new(), false);
         while let Some(key) = map.next_key::<String>()? {
-            if matches!(&*key, "trace" | "situation") && self.states.measure(&key, line).is_err() {
+            if matches!(&*key, "trace" | "situation") && !self.states.columns.is_measure(&key) {
+                self.states.is_ours = true;
                 if key == "trace" {
                     self.states.complete();
                 }
                 map.next_value_seed(&mut *self)?;
                 holds_trace = true;
             } else {
-                entries.push((key, map.next_value()?));
+                entries.push((key, map.next_value_seed(Exact(self.number))?));
             }
         }
         if !holds_trace && let Err(error) = self.row(&entries, line) {

@@ -1,19 +1,37 @@
-//! Reads a log in CSV, JSON Lines or JSON, and hands on one state at a time.
+//! Reads a log in CSV, JSON Lines or JSON, and hands on one second at a time.
 
 mod clock;
+mod columns;
 mod json;
+mod literal;
+mod second;
 mod states;
 mod table;
 mod text;
+mod times;
 mod values;
 
 use std::io::{self, BufRead, Read};
 
 pub(crate) use clock::Clock;
+pub(super) use second::{Row, Second};
 use states::States;
+pub use times::TimeUnit;
 
-use crate::sleec::spec::{MeasureId, Spec};
-use crate::sleec::trace::{State, Time};
+use crate::sleec::spec::Spec;
+use crate::sleec::trace::Time;
+
+/// How a log is to be read.
+#[derive(Clone, Default)]
+pub(crate) struct Settings {
+    /// The columns and events to pass over.
+    pub ignored: Vec<String>,
+    /// Whether nothing happens after the log.
+    pub is_complete: bool,
+    /// The column for each of whose values the rules are followed separately.
+    pub per: Option<String>,
+    pub time_unit: Option<TimeUnit>,
+}
 
 /// Why a log cannot be replayed. Its strings are not escaped.
 #[derive(Debug)]
@@ -38,22 +56,12 @@ impl LogError {
 type Complaint = (String, String);
 
 /// Quotes a piece of a log for a message, and cuts it short if it is long.
-fn quote(text: &str) -> String {
+pub(super) fn quote(text: &str) -> String {
     let start: String = text.chars().take(60).collect();
     format!("`{start}{}`", if start.len() < text.len() { "…" } else { "" })
 }
 
-/// All the rows of one time.
-pub(super) struct Entry<'e> {
-    pub state: &'e State,
-    /// That of the first row.
-    pub line: u64,
-    /// Sorted: the measures that have had no value so far.
-    pub unset: &'e [MeasureId],
-    pub is_last: bool,
-}
-
-type Sink<'k> = &'k mut dyn FnMut(Entry) -> Result<(), LogError>;
+type Sink<'k> = &'k mut dyn FnMut(&Second) -> Result<(), LogError>;
 
 /// The log as a whole.
 #[derive(Default)]
@@ -66,26 +74,28 @@ pub(crate) struct Outline {
     /// Whether nothing happens after it, as in a `trace` of ours.
     pub is_complete: bool,
     pub clock: Clock,
-    /// The first line whose time lost a fraction of a second.
-    pub first_rounded: Option<u64>,
-    /// The first line that replaced a value given for the same second.
+    /// The column that holds the keys.
+    pub per: Option<String>,
+    /// How plain numbers were read as times, if that is not plain.
+    pub time_note: Option<String>,
+    /// The first line whose time has a fraction of a second.
+    pub first_fraction: Option<u64>,
+    /// The first line with a number such as `1.500`, whose point might group thousands.
+    pub first_point: Option<u64>,
+    /// The first line that replaced a value given for the same time.
     pub first_overwritten: Option<u64>,
 }
 
 pub(super) fn read(
     spec: &Spec,
     log: impl Read,
-    ignored: &[String],
-    is_complete: bool,
+    settings: &Settings,
     sink: Sink,
 ) -> Result<Outline, LogError> {
     let unreadable = |error: io::Error| LogError::unreadable(1, error);
     let row_length = text::RowLength::default();
     let mut text = text::open(log, &row_length).map_err(unreadable)?;
-    let mut states = States::new(spec, ignored, &row_length, sink);
-    if is_complete {
-        states.complete();
-    }
+    let mut states = States::new(spec, settings, &row_length, sink);
     let mut line = 1;
     let first = loop {
         match text.fill_buf().map_err(unreadable)?.first().copied() {

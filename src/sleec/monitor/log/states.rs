@@ -1,43 +1,46 @@
-//! Gathers the rows of one time into a state, whatever their format.
+//! Gathers the rows of each second, whatever their format.
 
+use super::columns::{Columns, Field, IF_UNRELATED};
 use super::text::{RowLength, trim};
-use super::values::{self, Names, folded};
-use super::{Clock, Complaint, Entry, LogError, Outline, Sink, clock, quote};
-use crate::sleec::spec::{EventId, MeasureId, MeasureKind, Spec};
-use crate::sleec::trace::State;
+use super::times::Times;
+use super::values::{self, Names, Notation};
+use super::{Clock, Complaint, LogError, Outline, Second, Settings, Sink, TimeUnit, clock, quote};
+use crate::sleec::monitor::decimal::Fraction;
+use crate::sleec::spec::{EventId, MeasureKind, Spec};
 
-/// What a column, or a key of an object, holds.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Field {
-    Time,
-    Events,
-    Measure(MeasureId),
-    Ignored,
+/// The cells that say when a row happened, and for whom. `None` stands for no such column.
+#[derive(Default)]
+pub(super) struct Heading<'c> {
+    pub date: Option<&'c str>,
+    pub time: Option<&'c str>,
+    /// The unit that the name of the time's column gives.
+    pub unit: Option<TimeUnit>,
+    pub key: Option<&'c str>,
 }
 
 pub(super) struct States<'a, 'k> {
     spec: &'a Spec,
+    pub columns: Columns<'a>,
     events: Names<'a>,
-    measures: Names<'a>,
-    levels: Vec<Names<'a>>,
-    ignored: Vec<String>,
+    /// For each measure, its levels and how its numbers are written.
+    measures: Vec<(Names<'a>, Notation)>,
+    times: Times,
     row_length: &'a RowLength,
     sink: Sink<'k>,
-    state: State,
-    first_line: u64,
-    /// The nanoseconds that the last time lost.
-    fraction: u32,
+    second: Second,
+    /// Those of the last row.
+    fraction: Fraction,
     line: u64,
-    unset: Vec<MeasureId>,
-    /// For each measure, the number of the state that last gave it.
-    given_in: Vec<u64>,
+    has_key_column: bool,
+    /// Whether the rows come from a `trace` or `situation`.
+    pub is_ours: bool,
     outline: Outline,
 }
 
 impl<'a, 'k> States<'a, 'k> {
     pub fn new(
         spec: &'a Spec,
-        ignored: &[String],
+        settings: &Settings,
         row_length: &'a RowLength,
         sink: Sink<'k>,
     ) -> Self {
@@ -45,21 +48,21 @@ impl<'a, 'k> States<'a, 'k> {
             MeasureKind::Scale(levels) => Names::new(levels.iter().map(String::as_str)),
             _ => Names::new(std::iter::empty()),
         });
+        let (is_complete, per) = (settings.is_complete, settings.per.clone());
         States {
             spec,
+            columns: Columns::new(spec, settings),
             events: Names::new(spec.events.iter().map(|it| it.item.name.as_str())),
-            measures: Names::new(spec.measures.iter().map(|it| it.item.name.as_str())),
-            levels: levels.collect(),
-            ignored: ignored.iter().map(|name| folded(name)).collect(),
+            measures: levels.map(|levels| (levels, Notation::default())).collect(),
+            times: Times::new(settings.time_unit),
             row_length,
             sink,
-            state: State::default(),
-            first_line: 0,
+            second: Second::new(spec.measures.len()),
             fraction: 0,
             line: 0,
-            unset: (0..spec.measures.len()).map(MeasureId::new).collect(),
-            given_in: vec![0; spec.measures.len()],
-            outline: Outline::default(),
+            has_key_column: false,
+            is_ours: false,
+            outline: Outline { is_complete, per, ..Outline::default() },
         }
     }
 
@@ -68,119 +71,102 @@ impl<'a, 'k> States<'a, 'k> {
         self.outline.is_complete = true;
     }
 
+    /// Semicolons separate cells where a comma starts the decimals, and a point groups thousands.
+    pub fn doubt_points(&mut self) {
+        let notations = self.measures.iter_mut().map(|(_, notation)| notation);
+        notations.chain([&mut self.times.notation]).for_each(|it| it.may_group_by_point = true);
+    }
+
     /// Whether these could be the time and the events of a row.
     pub fn could_be_a_row(&self, time: &str, events: &str) -> bool {
         let mut names = events.split(|it: char| it.is_whitespace() || ",;|+".contains(it));
-        clock::read(trim(time)).is_ok()
+        let time = trim(time);
+        (Times::new(Some(TimeUnit::Seconds)).read(time, 0, false).is_ok()
+            || clock::join("2025-03-01", time).is_ok())
             && names.next().is_none_or(|it| it.is_empty() || self.events.find(it).is_some())
-    }
-
-    fn is_ignored(&self, name: &str) -> bool {
-        !self.ignored.is_empty() && self.ignored.contains(&folded(name))
-    }
-
-    /// What a column holds. `time` and `event` are reserved, but their other spellings may name
-    /// measures.
-    pub fn field(&self, name: &str, line: u64) -> Result<Field, LogError> {
-        match name {
-            _ if self.is_ignored(name) => Ok(Field::Ignored),
-            "time" => Ok(Field::Time),
-            "event" => Ok(Field::Events),
-            _ if self.measures.exactly(name).is_some() => self.measure(name, line),
-            _ => match folded(name).as_str() {
-                "time" | "timestamp" | "time(s)" | "time(seconds)" => Ok(Field::Time),
-                "event" | "events" => Ok(Field::Events),
-                _ => self.measure(name, line),
-            },
-        }
-    }
-
-    pub fn measure(&self, name: &str, line: u64) -> Result<Field, LogError> {
-        match self.measures.find(name) {
-            _ if self.is_ignored(name) => Ok(Field::Ignored),
-            Some(place) => Ok(Field::Measure(MeasureId::new(place))),
-            None => Err(unknown("measure", name, &self.measures, line)),
-        }
     }
 
     fn error(&self, (message, help): Complaint) -> LogError {
         LogError::new(self.line, message, help)
     }
 
-    /// Starts a row, which ends the state before it if the time has moved on.
-    pub fn row(&mut self, time: &str, line: u64) -> Result<(), LogError> {
+    /// Starts a row, which ends the second before it if the time has moved on.
+    pub fn row(&mut self, heading: &Heading, line: u64) -> Result<(), LogError> {
         self.row_length.reset();
         self.line = line;
-        if time.is_empty() {
-            return Err(LogError::new(line, "this row has no time", "give every row its `time`"));
-        }
-        let reading = clock::read(time).map_err(|complaint| self.error(complaint))?;
+        self.has_key_column |= heading.key.is_some();
+        let reading = self.time(heading).map_err(|complaint| self.error(complaint))?;
         let is_first = self.outline.rows == 0;
         if is_first {
             (self.outline.start, self.outline.clock) = (reading.time, reading.clock);
         }
-        let clock = self.outline.clock;
-        // Spreadsheets count days from 1900, which puts these between 1982 and 2064.
-        let may_be_days = clock == Clock::Seconds && (30_000..60_000).contains(&self.outline.start);
-        if reading.is_rounded && may_be_days {
-            let message = format!("{} could be seconds or a spreadsheet's date", quote(time));
-            return Err(LogError::new(line, message, "write whole seconds, or ISO 8601 dates"));
-        } else if reading.clock.kind() != clock.kind() {
+        let (clock, last) = (self.outline.clock, (self.second.time, self.fraction));
+        let written =
+            || quote(&Vec::from_iter(heading.date.into_iter().chain(heading.time)).join(" "));
+        if reading.clock.kind() != clock.kind() {
             let (this, first) = (reading.clock.kind(), clock.kind());
-            let message = format!("{} is {this}, but the first time is {first}", quote(time));
+            let message = format!("{} is {this}, but the first time is {first}", written());
             return Err(LogError::new(line, message, "write all times in one way"));
-        } else if !is_first && (reading.time, reading.fraction) < (self.state.time, self.fraction) {
-            let is_same_second = reading.time == self.state.time;
-            let before = if is_same_second {
-                "a later time".into()
-            } else {
-                clock.show(self.state.time.into())
+        } else if !is_first && (reading.time, reading.fraction) < last {
+            let before = match reading.time == last.0 {
+                true => "a later time".into(),
+                false => clock.show(last.0.into()),
             };
-            let message = format!("time goes backwards: {} comes after {before}", quote(time));
+            let message = format!("time goes backwards: {} comes after {before}", written());
             let help = match clock {
                 Clock::Local => "sort the rows by time; if the clocks went back, add offsets",
                 _ => "sort the rows by time, the earliest first",
             };
             return Err(LogError::new(line, message, help));
         }
-        if is_first || reading.time > self.state.time {
+        if is_first || reading.time > last.0 {
             if !is_first {
-                self.hand_on(false)?;
+                (self.sink)(&self.second)?;
             }
-            self.state.events.clear();
-            (self.state.time, self.first_line) = (reading.time, line);
-            self.outline.states += 1;
+            self.second.restart(reading.time);
         }
+        self.second.start_row(reading.fraction, heading.key.unwrap_or_default(), line);
+        self.outline.states += u64::from(is_first || (reading.time, reading.fraction) > last);
         (self.outline.rows, self.fraction) = (self.outline.rows + 1, reading.fraction);
-        if reading.is_rounded {
-            self.outline.first_rounded.get_or_insert(line);
+        if reading.fraction > 0 {
+            self.outline.first_fraction.get_or_insert(line);
         }
         Ok(())
     }
 
+    fn time(&mut self, heading: &Heading) -> Result<clock::Reading, Complaint> {
+        let lacks =
+            |what| (format!("this row has no {what}"), format!("give every row its `{what}`"));
+        match (heading.date, heading.time) {
+            (_, Some("")) | (None, None) => Err(lacks("time")),
+            (Some(""), _) => Err(lacks("date")),
+            (Some(date), Some(time)) => clock::join(date, time),
+            (Some(date), None) => clock::day(date),
+            (None, Some(time)) => {
+                self.times.unit = self.times.unit.or(heading.unit);
+                self.times.read(time, self.line, self.is_ours)
+            }
+        }
+    }
+
     /// In a trace of ours, a measure that is left out is false, 0 or its first level.
     pub fn reset_measures(&mut self) {
-        self.unset.clear();
-        self.state.measures.retain(|(id, _)| self.given_in[id.index()] == self.outline.states);
+        self.second.make_whole();
     }
 
     pub fn put(&mut self, field: Field, text: &str) -> Result<(), LogError> {
         match field {
             _ if text.is_empty() => Ok(()),
-            Field::Time | Field::Ignored => Ok(()),
+            Field::Time(_) | Field::Date | Field::Key(None) | Field::Ignored => Ok(()),
             Field::Events => text.split([',', ';', '|', '+', '\n']).try_for_each(|it| self.add(it)),
-            Field::Measure(id) => {
-                let value = values::value(text, &self.spec[id], &self.levels[id.index()])
+            Field::Measure(id) | Field::Key(Some(id)) => {
+                let (levels, notation) = &mut self.measures[id.index()];
+                let number = || notation.number(text, self.line);
+                let value = values::value(text, &self.spec[id], levels, number)
                     .map_err(|complaint| self.error(complaint))?;
-                let given_in =
-                    std::mem::replace(&mut self.given_in[id.index()], self.outline.states);
-                if given_in == self.outline.states && self.state.value(id) != value {
+                if self.second.set(id, value) {
                     self.outline.first_overwritten.get_or_insert(self.line);
                 }
-                if let Ok(place) = self.unset.binary_search(&id) {
-                    self.unset.remove(place);
-                }
-                self.state.set(id, value);
                 Ok(())
             }
         }
@@ -189,7 +175,7 @@ impl<'a, 'k> States<'a, 'k> {
     /// Adds events that spaces separate, or else one whose name is written with spaces.
     fn add(&mut self, text: &str) -> Result<(), LogError> {
         let text = trim(text);
-        let is_known = |name: &str| self.events.find(name).is_some() || self.is_ignored(name);
+        let is_known = |name| self.events.find(name).is_some() || self.columns.is_ignored(name);
         if text.contains(char::is_whitespace) && text.split_whitespace().all(is_known) {
             if text.split_whitespace().any(|it| self.events.exactly(it).is_none()) && is_known(text)
             {
@@ -201,17 +187,24 @@ impl<'a, 'k> States<'a, 'k> {
     }
 
     fn add_one(&mut self, name: &str) -> Result<(), LogError> {
-        if !name.is_empty() && !self.is_ignored(name) {
-            let place = self.events.find(name);
-            let place = place.ok_or_else(|| unknown("event", name, &self.events, self.line))?;
-            self.state.add(EventId::new(place));
+        if !name.is_empty() && !self.columns.is_ignored(name) {
+            let place = self.events.find(name).ok_or_else(|| {
+                let help = self.events.suggestion(name).unwrap_or_else(|| {
+                    let known = self.events.listed();
+                    format!("if it stands for {known}, write it as the rules do; {IF_UNRELATED}")
+                });
+                self.error((format!("the rules define no event {}", quote(name)), help))
+            })?;
+            self.second.add(EventId::new(place));
         }
         Ok(())
     }
 
-    fn hand_on(&mut self, is_last: bool) -> Result<(), LogError> {
-        let (state, unset) = (&self.state, &self.unset);
-        (self.sink)(Entry { state, line: self.first_line, unset, is_last })
+    /// An error if `--per` names a column that the log lacks.
+    pub fn check_key_column(&self, is_there: bool, line: u64) -> Result<(), LogError> {
+        let Some(name) = self.outline.per.as_ref().filter(|_| !is_there) else { return Ok(()) };
+        let help = "give --per a column, other than the time and the events, that the log has";
+        Err(LogError::new(line, format!("the log has no column {} of keys", quote(name)), help))
     }
 
     pub fn finish(mut self) -> Result<Outline, LogError> {
@@ -219,13 +212,13 @@ impl<'a, 'k> States<'a, 'k> {
             let help = "a log needs at least one row with a time";
             return Err(LogError::new(1, "the log has no rows", help));
         }
-        self.hand_on(!self.outline.is_complete)?;
-        Ok(Outline { end: self.state.time, last_line: self.line, ..self.outline })
+        self.check_key_column(self.has_key_column, 1)?;
+        let notations = self.measures.iter().map(|it| &it.1).chain([&self.times.notation]);
+        let first_point = notations.filter_map(Notation::first_in_doubt).min();
+        let time_note = self.times.finish(self.second.time)?;
+        self.second.is_last = !self.outline.is_complete;
+        (self.sink)(&self.second)?;
+        let (end, last_line) = (self.second.time, self.line);
+        Ok(Outline { end, last_line, first_point, time_note, ..self.outline })
     }
-}
-
-fn unknown(kind: &str, name: &str, names: &Names, line: u64) -> LogError {
-    let help = (names.suggestion(name))
-        .unwrap_or_else(|| format!("define it, or pass over it with --ignore {}", quote(name)));
-    LogError::new(line, format!("the rules define no {kind} {}", quote(name)), help)
 }

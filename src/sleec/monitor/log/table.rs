@@ -5,9 +5,10 @@ use std::io::{BufRead, Read};
 use csv::{ByteRecord, Reader, ReaderBuilder};
 use rustc_hash::FxHashSet;
 
-use super::states::{Field, States};
+use super::columns::Field;
+use super::states::{Heading, States};
 use super::text::trim;
-use super::{LogError, quote};
+use super::{LogError, TimeUnit, quote};
 use crate::base::encoding::decode_piece;
 
 /// How many lines of titles may stand above the header.
@@ -17,7 +18,11 @@ struct Header {
     separator: u8,
     /// `None` for a column with no name.
     fields: Vec<Option<Field>>,
-    time: usize,
+    /// At least one of these two is there.
+    time: Option<usize>,
+    date: Option<usize>,
+    unit: Option<TimeUnit>,
+    key: Option<usize>,
     events: usize,
     line: u64,
 }
@@ -27,7 +32,8 @@ impl Header {
     fn finds_rows_in(&self, cell: &str, states: &States) -> bool {
         cell.lines().skip(1).any(|line| {
             let cells: Vec<_> = line.split(char::from(self.separator)).collect();
-            let both = cells.get(self.time).zip(cells.get(self.events));
+            let both =
+                self.time.or(self.date).and_then(|it| cells.get(it)).zip(cells.get(self.events));
             both.is_some_and(|(time, events)| states.could_be_a_row(time, events))
         })
     }
@@ -35,6 +41,10 @@ impl Header {
 
 pub(super) fn read(mut text: impl BufRead, line: u64, states: &mut States) -> Result<(), LogError> {
     let header = header(&mut text, line, states)?;
+    states.check_key_column(header.key.is_some(), header.line)?;
+    if header.separator == b';' {
+        states.doubt_points();
+    }
     let (mut rows, mut row) = (reader(text, header.separator), ByteRecord::new());
     let mut line = header.line;
     while rows.read_byte_record(&mut row).map_err(|it| LogError::unreadable(line + 1, it))? {
@@ -46,11 +56,13 @@ pub(super) fn read(mut text: impl BufRead, line: u64, states: &mut States) -> Re
             let help = r#"close it; a quote within a cell is written twice, as in "5"" nail""#;
             return Err(LogError::new(line, message, help));
         }
-        let time = decode_piece(row.get(header.time).unwrap_or_default());
-        if trim(&time).is_empty() && row.iter().all(|cell| trim(&decode_piece(cell)).is_empty()) {
+        let cell = |place: Option<usize>| Some(decode_piece(row.get(place?).unwrap_or_default()));
+        let (date, time, key) = (cell(header.date), cell(header.time), cell(header.key));
+        let [date, time, key] = [&date, &time, &key].map(|cell| cell.as_deref().map(trim));
+        if time.or(date) == Some("") && row.iter().all(|it| trim(&decode_piece(it)).is_empty()) {
             continue;
         }
-        states.row(trim(&time), line)?;
+        states.row(&Heading { date, time, unit: header.unit, key }, line)?;
         for (place, cell) in row.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
             match (header.fields.get(place).copied().flatten(), trim(&decode_piece(cell))) {
                 (Some(field), cell) => states.put(field, cell)?,
@@ -86,12 +98,16 @@ fn header(text: &mut impl BufRead, first: u64, states: &States) -> Result<Header
             let row = reader(&bytes[..], separator).into_byte_records().flatten().next();
             let names: Vec<_> =
                 row.iter().flatten().map(|it| trim(&decode_piece(it)).to_owned()).collect();
-            let place = |wanted| {
-                names.iter().position(|name| states.field(name, line).is_ok_and(|it| it == wanted))
-            };
-            if let (Some(time), Some(events)) = (place(Field::Time), place(Field::Events)) {
+            let known = Vec::from_iter(names.iter().map(|it| states.columns.field(it, line).ok()));
+            let place =
+                |wanted: fn(&Field) -> bool| known.iter().position(|it| it.iter().any(wanted));
+            let (time, date) =
+                (place(|it| matches!(it, Field::Time(_))), place(|it| *it == Field::Date));
+            if let (Some(_), Some(events)) = (time.or(date), place(|it| *it == Field::Events)) {
                 let fields = fields(&names, line, states)?;
-                return Ok(Header { separator, fields, time, events, line });
+                let unit = fields.iter().flatten().find_map(|field| field.unit());
+                let key = place(|it| matches!(it, Field::Key(_)));
+                return Ok(Header { separator, fields, time, date, unit, key, events, line });
             }
         }
     }
@@ -105,8 +121,9 @@ fn fields(names: &[String], line: u64, states: &States) -> Result<Vec<Option<Fie
         if name.is_empty() {
             return Ok(None);
         }
-        let field = states.field(name, line)?;
-        if matches!(field, Field::Time | Field::Measure(_)) && !seen.insert(field) {
+        let field = states.columns.field(name, line)?;
+        let kind = if let Field::Time(_) = field { Field::Time(None) } else { field };
+        if !matches!(field, Field::Events | Field::Ignored) && !seen.insert(kind) {
             let message = format!("the column {} repeats an earlier one", quote(name));
             return Err(LogError::new(line, message, "remove one of the two"));
         }

@@ -5,6 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Complaint, quote};
 use crate::base::wording::list;
+use crate::sleec::monitor::decimal::Decimal;
 use crate::sleec::spec::{Measure, MeasureKind, nearest};
 
 /// A name in lower case, without spaces, `_` and `-`.
@@ -47,20 +48,22 @@ impl<'s> Names<'s> {
     }
 }
 
-pub(super) fn value(text: &str, measure: &Measure, levels: &Names) -> Result<i64, Complaint> {
+/// `number` reads the text as a number, or gives advice.
+pub(super) fn value(
+    text: &str,
+    measure: &Measure,
+    levels: &Names,
+    number: impl FnOnce() -> Result<Decimal, &'static str>,
+) -> Result<Decimal, Complaint> {
     let complaint =
         |help| (format!("{} is no value for `{}`", quote(text), measure.item.name), help);
     let is_among = |words: [&str; 6]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
     match measure.kind {
-        MeasureKind::Boolean if is_among(["true", "yes", "1", "y", "t", "on"]) => Ok(1),
-        MeasureKind::Boolean if is_among(["false", "no", "0", "n", "f", "off"]) => Ok(0),
+        MeasureKind::Boolean if is_among(["true", "yes", "1", "y", "t", "on"]) => Ok(1.into()),
+        MeasureKind::Boolean if is_among(["false", "no", "0", "n", "f", "off"]) => Ok(0.into()),
         MeasureKind::Boolean => Err(complaint("write true or false, yes or no, 1 or 0".into())),
-        MeasureKind::Numeric => match number(text) {
-            Ok((whole, false)) => Ok(whole),
-            Ok(_) => Err(complaint("measures are whole numbers; use a smaller unit".into())),
-            Err(help) => Err(complaint(help.into())),
-        },
-        MeasureKind::Scale(_) => levels.find(text).map(|place| place as i64).ok_or_else(|| {
+        MeasureKind::Numeric => number().map_err(|help| complaint(help.into())),
+        MeasureKind::Scale(_) => levels.find(text).map(|it| (it as i64).into()).ok_or_else(|| {
             complaint(
                 levels.suggestion(text).unwrap_or_else(|| format!("write {}", levels.listed())),
             )
@@ -68,24 +71,50 @@ pub(super) fn value(text: &str, measure: &Measure, levels: &Names) -> Result<i64
     }
 }
 
-/// The whole part, and whether a fraction is left over. The error is advice.
-pub(super) fn number(text: &str) -> Result<(i64, bool), &'static str> {
-    if let Ok(whole) = text.parse() {
-        return Ok((whole, false));
+/// How one column writes its numbers. That tells whether `1.500` or `1,500` has decimals.
+#[derive(Default)]
+pub(super) struct Notation {
+    pub may_group_by_point: bool,
+    /// The mark before decimals that could not be thousands.
+    decimal_mark: Option<char>,
+    /// The first line on which a point was taken to start decimals with no such evidence.
+    first_assumed: Option<u64>,
+}
+
+impl Notation {
+    /// The error is advice.
+    pub fn number(&mut self, text: &str, line: u64) -> Result<Decimal, &'static str> {
+        if let Ok(whole) = text.parse::<i64>() {
+            return Ok(whole.into());
+        }
+        let size = text.strip_prefix(['-', '−', '+']).unwrap_or(text);
+        let (whole, decimals) = size.split_once(['.', ',']).unwrap_or((size, ""));
+        let digits = || whole.bytes().chain(decimals.trim_end_matches('0').bytes());
+        if whole.is_empty() || !digits().all(|byte| byte.is_ascii_digit()) {
+            return Err(match text.contains(['e', 'E']) && size.parse::<f64>().is_ok() {
+                true => "a spreadsheet drops digits when it writes an exponent; write plain digits",
+                false => "write a number in plain digits, with no unit or thousands separator",
+            });
+        }
+        whole.parse::<i64>().map_err(|_| "the number must fit in 64 bits")?;
+        let mark = size[whole.len()..].chars().next();
+        if decimals.len() != 3 || whole.len() > 3 || whole.starts_with('0') {
+            self.decimal_mark = mark.filter(|_| !decimals.is_empty()).or(self.decimal_mark);
+        } else if (mark, self.decimal_mark, self.may_group_by_point) == (Some('.'), None, false) {
+            self.first_assumed.get_or_insert(line);
+        } else if mark != self.decimal_mark {
+            return Err("its last three digits could be thousands or a fraction; write thousands \
+                        with no separator, or a fraction with a fourth decimal");
+        }
+        let append =
+            |units: i128, digit: u8| units.checked_mul(10)?.checked_add((digit - b'0').into());
+        let units = digits().try_fold(0, append).ok_or("write at most 38 digits")?;
+        let sign = if text.starts_with(['-', '−']) { -1 } else { 1 };
+        Ok(Decimal::new(sign * units, (digits().count() - whole.len()) as u32))
     }
-    let text = text.replace('−', "-");
-    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((&text, ""));
-    let digits = whole.trim_start_matches(['-', '+']);
-    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    if text.contains(['e', 'E']) && text.parse::<f64>().is_ok() {
-        return Err("a spreadsheet drops digits when it writes an exponent; write plain digits");
+
+    /// The first line with a point that no other number of the column shows to start decimals.
+    pub fn first_in_doubt(&self) -> Option<u64> {
+        self.first_assumed.filter(|_| self.decimal_mark != Some('.'))
     }
-    if digits.is_empty() || !is_digits(digits) || !is_digits(fraction) {
-        return Err("write a number in plain digits, with no unit or thousands separator");
-    }
-    if fraction.len() == 3 && digits.len() <= 3 && !digits.starts_with('0') {
-        return Err("its last three digits could be thousands or a fraction; write plain digits");
-    }
-    let whole = whole.parse().map_err(|_| "the number must fit in 64 bits")?;
-    Ok((whole, fraction.bytes().any(|byte| byte != b'0')))
 }
