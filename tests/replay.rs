@@ -228,6 +228,7 @@ fn plain_numbers_are_read_in_their_unit() {
         ("202503010959", "202503011004", "202503011005", "", "digits of a date"),
         ("20250301095900000", "20250301100400999", "20250301100401000", "", "digits of a date"),
         ("0.120", "12.345", "301.345", "", "fractions of a second"),
+        ("2025/03/01T09:30:00.5", "2025/03/01T09:35:00.6", "2025.3.1 9:35:01", "", "fractions"),
         ("9:30:00.5", "9:35:00.5", "9:35:01", "", "fractions of a second"),
     ] {
         for (help, expected) in [(in_time, ""), (late, "Help")] {

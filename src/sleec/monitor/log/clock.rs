@@ -153,7 +153,7 @@ fn date(text: &str) -> Option<Reading> {
 /// Makes ISO 8601 of `2025/3/1 9:30:00 PM UTC` and the like.
 fn tidy(text: &str) -> String {
     let mut words = text.split_whitespace().peekable();
-    let parts = words.next().unwrap_or_default().split(['/', '-', '.']);
+    let parts = words.next().unwrap_or_default().splitn(3, ['/', '-', '.']);
     let date = parts.map(|part| format!("{part:0>2}")).join("-");
     let Some(time) = words.next() else { return date };
     let (hour, rest) = time.split_at(time.find(':').unwrap_or(time.len()));
