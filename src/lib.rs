@@ -44,7 +44,7 @@ mod sleec;
 pub use api::{
     Answers, CancelToken, Check, CheckedFile, Compliance, Dialect, Diff, Error, ErrorKind,
     Findings, Fixes, FolProblem, Format, Input, LogReplay, MfotlProblem, Options, Outcome,
-    Progress, Proof, ReadError, Render, Replay, Rewrite, Specification, Style, TimeUnit,
+    Progress, Proof, ReadError, Reading, Render, Replay, Rewrite, Specification, Style, TimeUnit,
     TraceError, Verification, apply, call, check, check_named, diff, explain, fix, format, lint,
 };
 pub use base::clock::set_clock;

@@ -30,7 +30,8 @@ fn format(flags: &str, text: &str) -> Run {
 
 #[test]
 fn layout_in_each_dialect() {
-    for (name, flags) in [("own", ""), ("legos", "--dialect legos"), ("tk", "--dialect tk")] {
+    let tk = "--reading tk --dialect tk";
+    for (name, flags) in [("own", ""), ("legos", "--dialect legos"), ("tk", tk)] {
         let run = format(flags, UNTIDY);
         assert_eq!((run.status, &*run.stderr), (0, ""));
         assert_eq!(format(flags, &run.stdout), run);
@@ -92,6 +93,104 @@ relation_start when A then p for 2 s relation_end";
         assert_eq!(fs::read_to_string(folder.path().join("rules.sleec")).unwrap(), text);
         let told = run.stderr.lines().filter(|it| it.starts_with("error") || it.contains("-->"));
         insta::assert_snapshot!(format!("not_{dialect}"), told.collect::<Vec<_>>().join("\n"));
+    }
+}
+
+/// Converts `R when A …`, with further definitions. `rule` may go on with other blocks.
+fn convert(flags: &str, definitions: &str, rule: &str) -> Run {
+    let end = if rule.contains("rule_end") { "" } else { "rule_end" };
+    let text = format!(
+        "def_start event A event B event C measure p: boolean measure q: boolean measure n: numeric
+        measure risk: scale(low, high) constant L = 2 {definitions} def_end
+        rule_start R when A {rule} {end}"
+    );
+    format(flags, &text)
+}
+
+const TO_TK: &str = "--dialect tk";
+const TO_LEGOS: &str = "--dialect legos";
+const TK_TO_TK: &str = "--reading tk --dialect tk";
+const TK_TO_LEGOS: &str = "--reading tk --dialect legos";
+
+#[test]
+fn a_conversion_writes_what_means_the_same_in_the_other_tool() {
+    let fallback = "then B within 1 seconds otherwise {C unless p}";
+    for (flags, rule, expected) in [
+        (TO_TK, "then B", "then B within 0 seconds"),
+        (TO_TK, "then B eventually", "then B"),
+        (TO_TK, "then B within L minutes", "then B within L minutes"),
+        (TO_TK, "then not B", "then not B within 1 seconds"),
+        (TO_TK, "then not B within 59 s", "then not B within 1 minutes"),
+        (TO_TK, "then not B within L minutes", "then not B within 121 seconds"),
+        (TO_TK, "and ({risk}) ≥ high then B eventually", "and (high) <= risk then B"),
+        (TO_TK, "and n >= L then B eventually", "and n >= L then B"),
+        (TK_TO_TK, "then B", "then B"),
+        (TK_TO_TK, "then not B within L minutes", "then not B within L minutes"),
+        (TK_TO_TK, "then not B within 0 seconds", "then not B within 0 seconds"),
+        (TK_TO_TK, fallback, fallback),
+        (TK_TO_LEGOS, "then B", "then B eventually"),
+        (TK_TO_LEGOS, "then not B within L minutes", "then not B within 119 seconds"),
+        (TO_LEGOS, "then not B otherwise C", "then not B otherwise C"),
+    ] {
+        let run = convert(flags, "", rule);
+        let words = run.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(words.ends_with(&format!("R when A {expected} rule_end")), "{flags}: {run:?}");
+        let names_reading = run.stdout.starts_with("// wfcheck: reading tk\n\n");
+        assert_eq!(names_reading, flags.ends_with(TO_TK), "{run:?}");
+    }
+    let opposite = "then B rule_end relation_start measure opposite p q relation_end";
+    let written = convert(TO_LEGOS, "constant M = L", opposite).stdout;
+    assert!(written.contains("constant M = 2\n"), "{written}");
+    assert!(written.contains("measure iff {p} (not {q})\n"), "{written}");
+}
+
+#[test]
+fn a_conversion_rewrites_the_comment_that_names_the_reading() {
+    let rules = with_definitions("rule_start R when A then not B within 5 minutes rule_end");
+    let in_tk = format(TO_TK, &rules).stdout;
+    let back = format(TO_LEGOS, &in_tk).stdout;
+    let direct = format(TO_LEGOS, &rules).stdout;
+    assert_eq!(back, format!("// wfcheck: reading legos\n\n{direct}"));
+    assert_eq!(format(TO_TK, &back).stdout, in_tk);
+}
+
+#[test]
+fn what_would_mean_something_else_or_crash_the_other_tool_is_refused() {
+    let relation = |it: &str| format!("then B rule_end relation_start {it} relation_end");
+    for (flags, definitions, rule, reason) in [
+        (TO_TK, "", "then B otherwise C", "after a demand with no `within`"),
+        (TO_TK, "", "then B within 5 s otherwise C", "at the deadline itself"),
+        (TO_TK, "", "then not B otherwise C", "after a prohibition"),
+        (TO_TK, "", "then not B eventually", "with no end"),
+        (TO_TK, "", "then B unless p then {{C unless q}}", "a defeater within"),
+        (TO_TK, "", "then not A within 5 s", "own trigger"),
+        (TO_TK, "", "then B within 30000 days", "more than 2147483647 seconds"),
+        (TO_TK, "", "and p = q then B", "two conditions"),
+        (TO_TK, "", "and risk > risk then B", "two scale measures"),
+        (TO_TK, "", "and risk > L then B", "its own levels"),
+        (TO_TK, "measure s: scale(a, b)", "and risk = b then B", "its own levels"),
+        (TO_TK, "measure s: scale(low, b)", "then B", "which `low`"),
+        (TO_TK, "measure s: scale(a)", "then B", "only one level"),
+        (TO_TK, "event STOP", "then B", "the name `STOP`"),
+        (TO_TK, "measure d: numeric", "then B", "the name `d`"),
+        (TO_TK, "event tock", "then B", "the name `tock`"),
+        (TO_TK, "event TriggerR", "then B", "the name `TriggerR`"),
+        (TO_TK, "measure vp: boolean", "then B", "the name `vp`"),
+        (TO_LEGOS, "", "and true then B", "`true` or `false`"),
+        (TO_LEGOS, "", "then B unless p or false", "`true` or `false`"),
+        (TO_LEGOS, "", "then not B within 5 s otherwise C", "after a prohibition"),
+        (TO_LEGOS, "", "then not B eventually otherwise C", "after a prohibition"),
+        (TO_LEGOS, "", &relation("when A then p"), "for ever"),
+        (TO_LEGOS, "", &relation("when A then p until B and q"), "start or end of a relation"),
+        (TO_LEGOS, "measure s: scale(high, top)", "then B", "another place"),
+        (TO_LEGOS, "measure time: numeric", "then B", "the name `time`"),
+        (TK_TO_LEGOS, "", "then not B within 0 seconds", "empty or measured"),
+        (TK_TO_LEGOS, "", "then not B within n seconds", "empty or measured"),
+    ] {
+        let run = convert(flags, definitions, rule);
+        assert_eq!((run.status, &*run.stdout), (2, ""), "{flags} {definitions} {rule}");
+        assert_eq!(run.stderr.matches("[inexpressible]").count(), 1, "{}", run.stderr);
+        assert!(run.stderr.contains(reason), "{}", run.stderr);
     }
 }
 

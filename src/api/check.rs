@@ -65,7 +65,10 @@ impl Findings {
         // Whoever asks for a concern by name wants to know what prevents it.
         self.detail.prevented_concerns = !names.is_empty();
         let settings = Settings { warnings: selection.is_everything(), ..options.settings };
-        self.decide(&selection, &settings, options)
+        let mut checked = self.decide(&selection, &settings, options);
+        let warn = |file: &mut FileReport| file.warn_of_tk_reading(&settings, options.control());
+        options.in_pool(|| checked.files.par_iter_mut().for_each(warn));
+        checked
     }
 
     /// Runs all five checks, without the warnings, for a job that builds on their verdicts.

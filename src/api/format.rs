@@ -16,7 +16,7 @@ pub fn format(
 ) -> Result<Rewrite, Error> {
     let before = input.bytes.clone().map_err(|error| input.refuse(*error))?;
     let format = || {
-        let loaded = spec::load(&before);
+        let loaded = spec::load_as(&before, input.reading);
         sleec::format::format(&loaded, dialect)
             .map_err(|errors| input.with_errors(loaded.source.text().to_owned(), errors).into())
     };

@@ -7,7 +7,7 @@ use super::{Error, Format, Outcome, Render, Style, render};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{encoding, workers};
 use crate::report::{self, FileReport};
-use crate::sleec::spec::{self, Loaded};
+use crate::sleec::spec::{self, Loaded, Reading};
 
 /// The contents of a file, with the name by which results refer to it.
 #[derive(Clone, Debug)]
@@ -15,18 +15,27 @@ pub struct Input {
     pub(crate) name: String,
     /// A front end that could not read the file gives the reason, so that the report has it.
     pub(crate) bytes: Result<Vec<u8>, Box<Diagnostic>>,
+    pub(crate) reading: Option<Reading>,
 }
 
 impl Input {
     /// The contents may be a string, or bytes in UTF-8, UTF-16 or Windows-1252. Text output shows
     /// the name `-` as `<stdin>`.
     pub fn new(name: impl Into<String>, contents: impl Into<Vec<u8>>) -> Self {
-        Input { name: name.into(), bytes: Ok(contents.into()) }
+        Input { name: name.into(), bytes: Ok(contents.into()), reading: None }
+    }
+
+    /// Gives the rules in it this reading, as the comment `// wfcheck: reading tk` would. It is an
+    /// error if a comment in the file names another.
+    #[must_use]
+    pub fn reading(self, reading: Reading) -> Self {
+        Input { reading: Some(reading), ..self }
     }
 
     /// Reads it as SLEEC, with the warnings that need no solver.
     pub(super) fn load(&self) -> FileReport {
-        let loaded = self.bytes.as_ref().map(|it| workers::run_alone(|| spec::load(it).linted()));
+        let load = |it: &Vec<u8>| workers::run_alone(|| spec::load_as(it, self.reading).linted());
+        let loaded = self.bytes.as_ref().map(load);
         FileReport::of(self.name.clone(), loaded.map_err(|error| (**error).clone()))
     }
 

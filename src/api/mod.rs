@@ -45,3 +45,4 @@ pub use crate::analysis::checks::Check;
 pub use crate::report::json::CheckedFile;
 pub use crate::sleec::format::Dialect;
 pub use crate::sleec::monitor::log::TimeUnit;
+pub use crate::sleec::spec::Reading;

@@ -74,6 +74,7 @@ codes! {
     Error TypeMismatch "type-mismatch",
     Error AmbiguousLevel "ambiguous-level",
     Error CircularConstant "circular-constant",
+    Error InvalidReading "invalid-reading",
     Error UnreadablePath "unreadable-path",
     Error NoInput "no-input",
     Error UnknownName "unknown-name",
@@ -99,6 +100,7 @@ codes! {
     Warning ConstantCondition "constant-condition",
     Warning DeadDefeater "dead-defeater",
     Warning AssumedAway "assumed-away",
+    Warning TkReading "tk-reading",
 }
 
 impl Code {

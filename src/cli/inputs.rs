@@ -5,12 +5,12 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use itertools::Itertools;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::api::Input;
 use crate::api::internal::STANDARD_INPUT;
+use crate::api::{self, Input};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::encoding::MAX_FILE_BYTES;
 use crate::base::escape::visible;
@@ -25,6 +25,50 @@ pub(super) struct InputArgs {
     /// [default: rules.sleec, else the only .sleec file in the current folder]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub reading: ReadingArgs,
+}
+
+/// The option of any command that takes rules.
+#[derive(Args, Clone, Copy)]
+pub(super) struct ReadingArgs {
+    /// Give time limits the meaning that they have in this tool, as the comment
+    /// `// wfcheck: reading tk` does [default: the file's comment, else legos]
+    #[arg(long, value_enum, value_name = "TOOL")]
+    reading: Option<Tool>,
+}
+
+/// Another tool for SLEEC.
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Tool {
+    /// LEGOS-SLEEC
+    Legos,
+    /// SLEEC-TK
+    Tk,
+}
+
+impl ReadingArgs {
+    /// Reads one file of rules, or standard input for `-`.
+    pub fn read(self, path: &Path) -> Input {
+        self.read_found(&Found::file(path))
+    }
+
+    pub fn read_found(self, found: &Found) -> Input {
+        Input { reading: self.chosen(), ..found.read() }
+    }
+
+    /// The same option, for another process.
+    pub fn argument(self) -> Option<String> {
+        self.chosen().map(|reading| format!("--reading={}", reading.name()))
+    }
+
+    fn chosen(self) -> Option<api::Reading> {
+        self.reading.map(|tool| match tool {
+            Tool::Legos => api::Reading::Legos,
+            Tool::Tk => api::Reading::Tk,
+        })
+    }
 }
 
 /// A file to read, or a path that led to none.
@@ -48,7 +92,7 @@ impl InputArgs {
 
     /// Reads every input, in parallel on the current pool.
     pub fn read(&self) -> Vec<Input> {
-        workers::map(&self.find(), Found::read)
+        workers::map(&self.find(), |found| self.reading.read_found(found))
     }
 }
 
@@ -93,13 +137,17 @@ impl Found {
         Found { path: path.into(), error: Some(error) }
     }
 
-    pub fn read(&self) -> Input {
+    fn read(&self) -> Input {
         let bytes = match &self.error {
             Some(error) => Err(error.clone()),
             None => (open(&self.path).and_then(|stream| read_up_to(MAX_FILE_BYTES, stream)))
                 .map_err(|error| unreadable(&self.path, &error)),
         };
-        Input { name: self.path.to_string_lossy().into_owned(), bytes: bytes.map_err(Box::new) }
+        Input {
+            name: self.path.to_string_lossy().into_owned(),
+            bytes: bytes.map_err(Box::new),
+            reading: None,
+        }
     }
 }
 

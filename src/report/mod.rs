@@ -20,7 +20,7 @@ pub(crate) mod text;
 pub(crate) use scenarios::ScriptReport;
 pub(crate) use tally::Tally;
 
-use crate::analysis::checks::Findings;
+use crate::analysis::checks::{self, Control, Findings, Settings};
 use crate::analysis::explain::{self, Detail, Diagnosis, Explainer};
 use crate::analysis::repair::Fix;
 use crate::base::diagnostic::Diagnostic;
@@ -72,6 +72,13 @@ impl FileReport {
     /// The specification of a file that is known to have no errors.
     pub fn valid_spec(&self) -> &Spec {
         self.spec().expect("the file has no errors")
+    }
+
+    /// Adds a warning if some of its findings would go away in SLEEC-TK's reading.
+    pub fn warn_of_tk_reading(&mut self, settings: &Settings, control: Control) {
+        let Some(loaded) = &self.loaded else { return };
+        let warning = checks::warn_of_tk_reading(loaded, &self.findings, settings, control);
+        self.findings.warnings.extend(warning);
     }
 
     /// Its path and its text, if it could be read.

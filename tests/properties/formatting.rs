@@ -39,8 +39,18 @@ fn verdicts(text: &str) -> Result<Vec<String>, Fault> {
 
 #[test]
 fn formatted_text_reads_back_the_same() {
+    keeps_verdicts("");
+}
+
+#[test]
+fn text_in_the_reading_of_sleec_tk_reads_back_the_same() {
+    keeps_verdicts("// wfcheck: reading tk\n");
+}
+
+fn keeps_verdicts(header: &str) {
     let tally = for_random_specs(40, |spec, style, tally| {
         let (text, comments) = sprinkle(&print::spec(spec, style).text);
+        let text = format!("{header}{text}");
         let expected = verdicts(&text)?;
         // The plain layout is often that of a dialect, and one text needs one check.
         let mut checked = HashSet::new();

@@ -15,6 +15,7 @@ mod guess;
 mod implied;
 mod opposition;
 mod question;
+mod reading;
 pub(crate) mod scenarios;
 mod settings;
 mod shrink;
@@ -32,6 +33,7 @@ use rustc_hash::FxHashSet;
 pub(crate) use findings::{Cause, Certificate, Conflict, Finding, Findings, Verdict};
 pub(crate) use graph::Link;
 pub(crate) use implied::{Implication, implications};
+pub(crate) use reading::warn_of_tk_reading;
 pub(crate) use settings::{Control, Settings};
 #[cfg(feature = "cli")]
 pub(crate) use stats::Stats;

@@ -8,7 +8,7 @@ use crate::base::wording::{MOST_LISTED, joined, list};
 use crate::sleec::obligation::{Kind, Node, Norm, Obligation};
 use crate::sleec::spec::{
     Behaviour, Comparison, Condition, ConditionKind, Duration, DutyKind, EventId, Item, Limit,
-    MeasureId, Number, RelationId, RelationKind, Rule, RuleId, Spec, Trigger,
+    MeasureId, Number, Reading, RelationId, RelationKind, Rule, RuleId, Spec, Trigger,
 };
 
 /// Whose response is put into words.
@@ -149,21 +149,28 @@ impl<'s> English<'s> {
 
     fn limit(&self, duty: &Obligation) -> String {
         let is_demand = duty.is_demand();
+        // A measured end is quoted from the text, where it may be a second later than it is read.
+        let is_shortened = self.spec.reading() == Reading::Tk && !is_demand;
+        let end = |to: &Duration| match is_shortened && to.seconds.as_constant().is_none() {
+            true => format!("1 second less than {}", self.duration(to)),
+            false => self.duration(to),
+        };
         match &duty.limit {
             Limit::Now if is_demand => "at once".to_owned(),
             Limit::Now => "at that moment".to_owned(),
             Limit::Eventually(_) if is_demand => "sooner or later".to_owned(),
             Limit::Eventually(_) => "from then on".to_owned(),
+            limit if limit.is_always_empty() => "for no time at all".to_owned(),
             Limit::Within { from: Some(from), to, .. }
                 if duty.limit.opens_late() && from.seconds == to.seconds =>
             {
                 format!("exactly {} later", self.duration(to))
             }
             Limit::Within { from: Some(from), to, .. } if duty.limit.opens_late() => {
-                format!("between {} and {} later", self.duration(from), self.duration(to))
+                format!("between {} and {} later", self.duration(from), end(to))
             }
             Limit::Within { to, .. } if is_demand => format!("within {}", self.duration(to)),
-            Limit::Within { to, .. } => format!("for {}", self.duration(to)),
+            Limit::Within { to, .. } => format!("for {}", end(to)),
         }
     }
 

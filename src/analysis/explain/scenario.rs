@@ -9,7 +9,7 @@ use crate::base::source::{Source, Span};
 use crate::base::wording::list;
 use crate::sleec::obligation::Obligation;
 use crate::sleec::scenario::{Entry, Expectation, Interval, Proviso, Reason, Scenario, Stage};
-use crate::sleec::spec::{Limit, RelationKind};
+use crate::sleec::spec::{Limit, Reading, RelationKind};
 use crate::sleec::trace::Ending;
 
 fn when(time: Interval) -> String {
@@ -102,7 +102,10 @@ impl Explainer<'_> {
             (_, _, Some(Limit::Within { span, .. })) if entry.has_unknown_limit => {
                 let written = self.spec.source.slice(*span).replace(['{', '}'], "");
                 let written = written.split_whitespace().join(" ");
-                format!("{written}, counted from its start {}", when(entry.start))
+                let is_shortened = self.spec.reading() == Reading::Tk
+                    && entry.duty.is_some_and(|duty| !duty.is_demand());
+                let less = if is_shortened { " less 1 second" } else { "" };
+                format!("{written}{less}, counted from its start {}", when(entry.start))
             }
             (Stage::TakenAsDone, Some(due), _) => {
                 when(Interval { earliest: entry.opens.earliest.min(due.latest), ..due })

@@ -44,7 +44,7 @@ impl ConcernDrafter<'_> {
                 let mut wanted = fact.parts.iter().flat_map(Node::obligations);
                 let wanted = wanted
                     .find(|it| it.event.id == miss.event && it.polarity() != own.polarity())?;
-                let timing = writer.timing(wanted);
+                let timing = writer.opposite_timing(wanted);
                 let change = match timing.is_empty() {
                     true => format!("{name} is about {event} at that very moment."),
                     false => format!("{name} has the concern's time limit for {event}:{timing}."),
@@ -137,7 +137,11 @@ impl ConcernDrafter<'_> {
                 ),
             };
             let verb = if duty.is_demand() { "forbids" } else { "requires" };
-            let what = format!("{}{}", self.english.event(duty.event.id), self.writer.timing(duty));
+            let what = format!(
+                "{}{}",
+                self.english.event(duty.event.id),
+                self.writer.opposite_timing(duty)
+            );
             // A rule that forbade its own trigger could never fire.
             (duty.event.id != fact.trigger.event.id || duty.limit.opens_late()).then_some(())?;
             rules.push(format!("{name} when {trigger}{condition} then {opposite}"));

@@ -10,7 +10,7 @@ use crate::analysis::explain::{English, clock};
 use crate::base::source::Span;
 use crate::sleec::obligation::{Node, Norm, Obligation};
 use crate::sleec::spec::{
-    Behaviour, Defeater, DutyKind, EventId, Limit, Rule, RuleId, Ties, Trigger,
+    Behaviour, Defeater, DutyKind, EventId, Limit, Reading, Rule, RuleId, Ties, Trigger,
 };
 
 /// The most duties of one item that are tried.
@@ -160,14 +160,12 @@ impl GiveWayDrafter<'_> {
 
     /// Makes a demand outlast a prohibition, by lengthening the one or shortening the other.
     fn deadline(&self, rule: RuleId, duty: &Obligation, other: &Obligation) -> Option<Draft> {
-        let end = |duty: &Obligation| match &duty.limit {
-            Limit::Now => Some(0),
-            Limit::Within { to, .. } => to.seconds.as_constant(),
-            Limit::Eventually(_) => None,
-        };
+        let end = |duty: &Obligation| duty.limit.last_second();
         let theirs = end(other)
             .filter(|_| other.polarity() != duty.polarity() && !duty.limit.opens_late())?;
-        let step = if theirs % 60 == 0 && theirs > 60 { 60 } else { 1 };
+        // In SLEEC-TK's reading, it is a step of one second that gives a round number to write.
+        let is_tk = self.writer.spec.reading() == Reading::Tk;
+        let step = if theirs % 60 == 0 && theirs > 60 && !is_tk { 60 } else { 1 };
         let (name, event) = (self.english.rule_name(rule), self.english.event(duty.event.id));
         let (seconds, summary) = if duty.is_demand() {
             let later =
@@ -182,7 +180,7 @@ impl GiveWayDrafter<'_> {
                 format!("{name} forbids {event} for only {time}, so it may happen after that.");
             (sooner, text)
         };
-        let edit = Edit::replace(duty.limit_span(), self.writer.within(seconds));
+        let edit = Edit::replace(duty.limit_span(), self.writer.within(duty.polarity(), seconds));
         Some(Draft::new(Extent::Deadline, Some(rule), edit, summary))
     }
 
@@ -191,8 +189,11 @@ impl GiveWayDrafter<'_> {
         if duty.until().is_some() || rule.is_guard() || rule.trigger.event.id == event {
             return None;
         }
-        let limit =
-            if matches!(duty.limit, Limit::Now) { self.writer.within(0) } else { String::new() };
+        let limit = if matches!(duty.limit, Limit::Now) {
+            self.writer.within(duty.polarity(), 0)
+        } else {
+            String::new()
+        };
         let event = self.english.event(event);
         let edit = Edit::insert(duty.end(), format!("{limit} until {event}"));
         let summary = self.lifted(id, duty, &format!("once {event} happens"));

@@ -101,7 +101,7 @@ impl<'m> Repairer<'m> {
         let (before, mut draft) = (self.verifier.original.source.text(), draft.clone());
         let removed = draft.rule.filter(|_| draft.extent == Extent::Removal);
         let mut trial =
-            self.verifier.try_out(edit::apply(before, &draft.edits), problem, removed)?;
+            self.verifier.try_out(&edit::apply(before, &draft.edits), problem, removed)?;
         if let Some(obstacle) = self.verifier.obstacle(&trial) {
             // A stricter rule may well clash with others, which then have to give way to it.
             if problem.check() != Check::Insufficiency {
@@ -127,7 +127,7 @@ impl<'m> Repairer<'m> {
             let mut drafts = drafts.filter(|it| it.extent != Extent::Removal && is_other_rule(it));
             let (step, better) = drafts.find_map(|step| {
                 let text = edit::apply(trial.spec.source.text(), &step.edits);
-                let tried = self.verifier.try_out(text, problem, None).ok()?;
+                let tried = self.verifier.try_out(&text, problem, None).ok()?;
                 let is_better =
                     !tried.new.contains(next) && tried.new.iter().all(|it| trial.new.contains(it));
                 is_better.then_some((step, tried))

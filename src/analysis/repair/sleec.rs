@@ -8,8 +8,8 @@ use crate::base::source::Span;
 use crate::base::wording::list;
 use crate::sleec::obligation::{Node, Obligation};
 use crate::sleec::spec::{
-    Comparison, Condition, ConditionKind, Defeater, Item, Limit, Number, Rule, Spec, Trigger,
-    allows_at,
+    Comparison, Condition, ConditionKind, Defeater, DutyKind, Item, Limit, Number, Reading, Rule,
+    Spec, Trigger, allows_at, in_largest_unit,
 };
 use crate::sleec::syntax::tokens::{TokenKind, tokens};
 
@@ -169,16 +169,29 @@ impl<'s> SleecWriter<'s> {
         }
     }
 
-    /// ` within 5 minutes`, in the largest unit that makes a whole number.
-    pub fn within(&self, seconds: i64) -> String {
-        let units = [(86_400, "days"), (3600, "hours"), (60, "minutes")];
-        let whole = units.into_iter().find(|(size, _)| seconds % size == 0 && seconds > 0);
-        let (size, unit) = whole.unwrap_or((1, "seconds"));
-        format!(" within {} {unit}", seconds / size)
+    /// ` within 5 minutes`, or whatever makes such a duty last up to and at its second `last`.
+    pub fn within(&self, kind: DutyKind, last: i64) -> String {
+        let (count, unit) = in_largest_unit(self.spec.reading().length_to_write(kind, last));
+        format!(" within {count} {unit}")
+    }
+
+    /// The [`timing`](Self::timing) that gives a duty of the opposite kind the same window. In
+    /// SLEEC-TK's reading, the same words would not.
+    pub fn opposite_timing(&self, duty: &Obligation) -> String {
+        let written = self.timing(duty);
+        if self.spec.reading() != Reading::Tk || duty.until().is_some() || duty.limit.opens_late() {
+            return written;
+        }
+        let kind = if duty.is_demand() { DutyKind::Prohibition } else { DutyKind::Demand };
+        match duty.limit.last_second() {
+            Some(last) => self.within(kind, last),
+            None if written.is_empty() => " eventually".to_owned(),
+            None => written,
+        }
     }
 
     /// The limit and the `until` of a duty as they are written, with a space before them.
-    pub fn timing(&self, duty: &Obligation) -> String {
+    fn timing(&self, duty: &Obligation) -> String {
         let span = Span { end: duty.end(), ..duty.limit_span() };
         let tokens = tokens(self.spec.source.text(), span);
         let comments = tokens.filter(|it| it.kind == TokenKind::Comment);
@@ -191,7 +204,7 @@ impl<'s> SleecWriter<'s> {
     /// The duty that rules this one out.
     pub fn opposite(&self, duty: &Obligation) -> String {
         let not = if duty.is_demand() { "not " } else { "" };
-        format!("{not}{}{}", self.spec[duty.event.id].item.name, self.timing(duty))
+        format!("{not}{}{}", self.spec[duty.event.id].item.name, self.opposite_timing(duty))
     }
 
     /// Puts a new item on a line after this one, indented alike.

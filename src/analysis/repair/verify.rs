@@ -12,7 +12,7 @@ use crate::analysis::checks::{
 use crate::analysis::explain::English;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::wording::list;
-use crate::sleec::spec::{self, Fact, RuleId, Spec};
+use crate::sleec::spec::{Fact, RuleId, Spec};
 
 /// A patched file with the results of all five checks.
 pub(super) struct Trial {
@@ -71,7 +71,7 @@ impl<'j> Verifier<'j> {
         cancelled: &'j AtomicBool,
     ) -> Self {
         let settings = Settings { witnesses: false, examples: 1, ..*settings };
-        let read = spec::load_text(spec.source.text().to_owned()).linted();
+        let read = spec.load_changed(spec.source.text()).linted();
         let conflicts = findings.conflicts.iter();
         Verifier {
             original: spec,
@@ -92,11 +92,11 @@ impl<'j> Verifier<'j> {
     /// that the text no longer has. New rules must stand last.
     pub fn try_out(
         &self,
-        text: String,
+        text: &str,
         problem: &Problem,
         removed: Option<RuleId>,
     ) -> Result<Trial, Obstacle> {
-        let loaded = spec::load_text(text).linted();
+        let loaded = self.original.load_changed(text).linted();
         let is_clean = count_warnings(&loaded.diagnostics) <= self.warnings[0];
         let spec = loaded.spec.filter(|_| is_clean).ok_or("the file would not read cleanly")?;
         let old = |rule| original_rule(rule, removed);

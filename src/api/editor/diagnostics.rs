@@ -55,6 +55,7 @@ impl Analysis {
         options.in_pool(|| {
             let mut report = FileReport::of(String::new(), Ok(document.loaded.clone()));
             report.findings = checks::run(spec, &Subject::all(spec), &settings, options.control());
+            report.warn_of_tk_reading(&settings, options.control());
             options.unless_cancelled(|| Ok(Analysis::of(document, report)))
         })
     }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::{Job, VERSION, View};
 use crate::analysis::checks::Check;
-use crate::api::{Error, Format, Input, Options, TimeUnit};
+use crate::api::{Error, Format, Input, Options, Reading, TimeUnit};
 
 pub(super) struct Request {
     pub job: Job,
@@ -98,12 +98,13 @@ struct FileFields {
     name: String,
     text: Option<String>,
     base64: Option<String>,
+    reading: Option<Reading>,
 }
 
 impl TryFrom<FileFields> for File {
     type Error = String;
 
-    fn try_from(FileFields { name, text, base64 }: FileFields) -> Result<Self, String> {
+    fn try_from(FileFields { name, text, base64, reading }: FileFields) -> Result<Self, String> {
         let bytes = match (text, base64) {
             (Some(text), None) => text.into_bytes(),
             (None, Some(encoded)) => BASE64_STANDARD
@@ -111,7 +112,7 @@ impl TryFrom<FileFields> for File {
                 .map_err(|why| format!("the `base64` of `{name}` is malformed: {why}"))?,
             _ => return Err(format!("the file `{name}` needs either `text` or `base64`")),
         };
-        Ok(File(Input::new(name, bytes)))
+        Ok(File(Input { reading, ..Input::new(name, bytes) }))
     }
 }
 

@@ -46,6 +46,9 @@ pub(super) struct Asking {
     pairs: NonZeroUsize,
 
     #[command(flatten)]
+    reading: inputs::ReadingArgs,
+
+    #[command(flatten)]
     pub chat: ChatArgs,
 }
 
@@ -64,7 +67,7 @@ impl Arguments {
 impl Asking {
     pub fn questions(&self, requirements: &Path) -> Questions {
         Questions {
-            requirements: inputs::read(requirements),
+            requirements: self.reading.read(requirements),
             are_rules: inputs::is_sleec(requirements),
             examples: self.examples.as_deref().map(inputs::read),
             method: Method {

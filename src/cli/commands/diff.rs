@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::api;
 use crate::cli::checking::SearchArgs;
-use crate::cli::inputs::{is_stdin, read};
+use crate::cli::inputs::{ReadingArgs, is_stdin};
 use crate::cli::output::{PlainOutputArgs, fail};
 use crate::cli::{Status, progress};
 
@@ -22,6 +22,9 @@ pub(in crate::cli) struct Arguments {
     new: PathBuf,
 
     #[command(flatten)]
+    reading: ReadingArgs,
+
+    #[command(flatten)]
     output: PlainOutputArgs,
 
     #[command(flatten)]
@@ -33,7 +36,7 @@ impl Arguments {
         if is_stdin(&self.old) && is_stdin(&self.new) {
             return fail("only one of the two files can be standard input");
         }
-        let (old, new) = (read(&self.old), read(&self.new));
+        let (old, new) = (self.reading.read(&self.old), self.reading.read(&self.new));
         let diff = progress::showing(&self.search.options(), |it| api::diff(&old, &new, it));
         self.output.run(|| Ok(self.output.emit(&diff?)))
     }

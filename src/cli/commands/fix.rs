@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::api::internal::{STANDARD_INPUT, Walkthrough, to_json};
 use crate::api::{self, Error, Options};
 use crate::cli::checking::SearchArgs;
-use crate::cli::inputs::{self, InputArgs};
+use crate::cli::inputs::InputArgs;
 use crate::cli::output::{PlainOutputArgs, complain, fail, print, receipt, rewrite};
 use crate::cli::{Status, progress};
 
@@ -77,7 +77,9 @@ impl Arguments {
                         return Ok(status);
                     }
                     print(&receipt(&patched));
-                    progress::showing(options, |it| file.reload(inputs::read(path), it))?;
+                    progress::showing(options, |it| {
+                        file.reload(self.inputs.reading.read(path), it)
+                    })?;
                 }
             }
         }

@@ -2,12 +2,10 @@
 
 use std::io::{self, IsTerminal};
 
-use clap::ValueEnum;
-
 use crate::api::{self, Options, Rewrite};
 use crate::base::escape::visible;
 use crate::cli::Status;
-use crate::cli::inputs::{Found, InputArgs, is_stdin};
+use crate::cli::inputs::{Found, InputArgs, Tool, is_stdin};
 use crate::cli::output::{complain_of, fail, print, print_bytes, receipt, rewrite};
 
 /// Tidy the layout of files, or convert them for another tool
@@ -27,15 +25,7 @@ pub(in crate::cli) struct Arguments {
 
     /// Convert to what this tool reads; if it cannot express a file, say where and change nothing
     #[arg(long, value_enum)]
-    dialect: Option<Dialect>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Dialect {
-    /// LEGOS-SLEEC
-    Legos,
-    /// SLEEC-TK
-    Tk,
+    dialect: Option<Tool>,
 }
 
 impl Arguments {
@@ -48,10 +38,10 @@ impl Arguments {
     }
 
     fn format(&self, found: &Found) -> Status {
-        let input = found.read();
+        let input = self.input.reading.read_found(found);
         let dialect = self.dialect.map(|dialect| match dialect {
-            Dialect::Legos => api::Dialect::Legos,
-            Dialect::Tk => api::Dialect::Tk,
+            Tool::Legos => api::Dialect::Legos,
+            Tool::Tk => api::Dialect::Tk,
         });
         match api::format(&input, dialect, &Options::default()) {
             Err(error) if input.bytes.is_err() => complain_of(&error),

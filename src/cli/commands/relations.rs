@@ -50,6 +50,9 @@ struct Common {
     interactive: bool,
 
     #[command(flatten)]
+    reading: inputs::ReadingArgs,
+
+    #[command(flatten)]
     output: PlainOutputArgs,
 
     #[command(flatten)]
@@ -66,7 +69,7 @@ impl Arguments {
     }
 
     fn propose(&self, common: &Common) -> Result<Status, Error> {
-        let rules = inputs::read(&common.spec);
+        let rules = common.reading.read(&common.spec);
         let proposals = match &self.source {
             Source::Import { published, .. } => {
                 Proposals::published(&rules, &inputs::read(published))?

@@ -43,6 +43,9 @@ pub(in crate::cli) struct Arguments {
     complete: bool,
 
     #[command(flatten)]
+    reading: inputs::ReadingArgs,
+
+    #[command(flatten)]
     output: PlainOutputArgs,
 }
 
@@ -74,7 +77,7 @@ impl Arguments {
         let options = self.per.iter().fold(options, Options::per);
         let options = self.time_unit.into_iter().map(Into::into).fold(options, Options::time_unit);
         self.output.run(|| {
-            let rules = Specification::read(&inputs::read(&self.spec))?;
+            let rules = Specification::read(&self.reading.read(&self.spec))?;
             let name = self.log.to_string_lossy();
             Ok(match inputs::open(&self.log) {
                 Ok(log) => self.output.emit(&rules.replay_log(&name, log, &options)?),

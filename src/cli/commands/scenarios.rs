@@ -59,6 +59,9 @@ impl Test {
 #[derive(clap::Args)]
 struct ScenarioArgs {
     #[command(flatten)]
+    reading: inputs::ReadingArgs,
+
+    #[command(flatten)]
     output: PlainOutputArgs,
 
     #[command(flatten)]
@@ -75,7 +78,7 @@ impl ScenarioArgs {
             return fail("only one of the files can be standard input");
         }
         self.output.run(|| {
-            let rules = Specification::read(&inputs::read(rules))?;
+            let rules = Specification::read(&self.reading.read(rules))?;
             let scenarios = Vec::from_iter(paths.map(inputs::read).chain(inline));
             Ok(self.output.emit(&job(&rules, &scenarios, &self.search.options())?))
         })

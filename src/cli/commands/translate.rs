@@ -14,11 +14,14 @@ use crate::cli::{Status, inputs};
 pub(in crate::cli) struct Arguments {
     /// A .sleec file, or - for standard input
     spec: PathBuf,
+
+    #[command(flatten)]
+    reading: inputs::ReadingArgs,
 }
 
 impl Arguments {
     pub(super) fn run(self) -> Status {
-        match Specification::read(&inputs::read(&self.spec)) {
+        match Specification::read(&self.reading.read(&self.spec)) {
             Ok(rules) => print(&rules.to_fol()),
             Err(error) => complain_of(&error),
         }

@@ -30,12 +30,15 @@ pub(in crate::cli) struct Arguments {
     proofs: Vec<PathBuf>,
 
     /// For a proof of `wfcheck comply`: its property
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "reading")]
     property: Option<PathBuf>,
 
     /// For a proof of `wfcheck comply`: its requirements
     #[arg(long, value_name = "FILE", num_args = 1.., requires = "property")]
     requirements: Vec<PathBuf>,
+
+    #[command(flatten)]
+    reading: inputs::ReadingArgs,
 }
 
 impl Arguments {
@@ -52,7 +55,9 @@ impl Arguments {
             let verification = match &self.property {
                 Some(property) => comply::read(&self.spec, &self.requirements, property)?
                     .verify(&proofs(), &options),
-                None => Specification::read(&inputs::read(&self.spec))?.verify(&proofs(), &options),
+                None => {
+                    Specification::read(&self.reading.read(&self.spec))?.verify(&proofs(), &options)
+                }
             };
             Ok(output.emit(&verification?))
         })
@@ -77,5 +82,5 @@ fn read(path: &Path) -> Input {
     let error = |why: io::Error| {
         Diagnostic::new(Code::UnreadablePath, Span::default(), why.to_string()).into()
     };
-    Input { name: path.to_string_lossy().into_owned(), bytes: bytes.map_err(error) }
+    Input { name: path.to_string_lossy().into_owned(), bytes: bytes.map_err(error), reading: None }
 }

@@ -5,8 +5,8 @@ use super::layout::{Gap, Piece, lay_out, line_end_of};
 use super::printer::Printer;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
-use crate::sleec::spec::{Loaded, Spec};
-use crate::sleec::syntax::tree::Block;
+use crate::sleec::spec::{Loaded, Reading, Spec, reading_named_in};
+use crate::sleec::syntax::tree::{Block, Comment};
 use crate::sleec::syntax::words::BlockKind;
 
 /// A printed block. Each part includes the comments above it and those at the end of its line.
@@ -36,7 +36,14 @@ pub(super) fn print(
     }
     let parts = blocks.into_iter().flat_map(|block| [block.start, block.items, block.end]);
     let pieces: Vec<_> = header.into_iter().chain(parts.flatten()).chain(last_comments).collect();
-    Ok(lay_out(&pieces, line_end_of(source.text())))
+    let line_end = line_end_of(source.text());
+    let text = lay_out(&pieces, line_end);
+    // Without this comment, wfcheck would not read the converted file as SLEEC-TK does.
+    let names_reading = |it: &Comment| reading_named_in(source.slice(it.span)).is_some();
+    if dialect == Some(Dialect::Tk) && !tree.comments.iter().any(names_reading) {
+        return Ok([Reading::Tk.comment(), String::new(), text].join(line_end));
+    }
+    Ok(text)
 }
 
 /// The comments that a blank line sets apart from the first block stay first, wherever it goes.

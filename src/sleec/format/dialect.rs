@@ -4,10 +4,13 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::diagnostic::{Code, Diagnostic, Diagnostics, quote};
+use crate::base::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::base::source::{Source, Span};
-use crate::sleec::spec::{MeasureKind, Spec};
-use crate::sleec::syntax::tree::{Expression, ExpressionKind, ItemKind, Level, MeasureType, Tree};
+use crate::sleec::obligation::Node;
+use crate::sleec::spec::{Limit, MeasureKind, Reading, Spec};
+use crate::sleec::syntax::tree::{
+    ConstantValue, Duty, Expression, ExpressionKind, ItemKind, Level, Tree,
+};
 use crate::sleec::syntax::words::{BlockKind, normalise};
 
 /// The language of another tool, to which a file can be converted.
@@ -22,6 +25,13 @@ pub enum Dialect {
 }
 
 impl Dialect {
+    pub(super) fn reading(self) -> Reading {
+        match self {
+            Dialect::Legos => Reading::Legos,
+            Dialect::Tk => Reading::Tk,
+        }
+    }
+
     fn tool(self) -> &'static str {
         match self {
             Dialect::Legos => "LEGOS-SLEEC",
@@ -53,9 +63,15 @@ constructs! {
     NoRules [Legos, Tk] "a file with no rules" "add a rule",
     Guard [Legos, Tk] "a guard (`never`)" "forbid the event in the rules that could lead to it",
     Until [Legos, Tk] "`until` in a response" "give a time limit with `within`",
-    ComparedConditions [Legos] "a comparison of two conditions" "say it with `and`, `or` and `not`",
+    ComparedConditions [Legos, Tk] "a comparison of two conditions" "say it with `and`, `or` and `not`",
+    FallbackOfLastingProhibition [Legos, Tk] "`otherwise` after a prohibition with a limit" "give it a rule of its own",
+    Truth [Legos] "`true` or `false`" "simplify the condition, or leave it out",
     ZeroConstant [Legos] "a constant that is 0" "write 0 wherever the constant is used",
+    MovedLevel [Legos] "a level that has another place on another scale" "give each level a name of its own",
     HoldsFor [Legos] "a relation that lasts `for` a time" "end it with `until` and an event",
+    HoldsForEver [Legos] "a relation that lasts for ever" "end it with `until` and an event",
+    ConditionalSpan [Legos] "a condition on the start or end of a relation" "use an event alone",
+    UnfixedTkProhibition [Legos] "SLEEC-TK's reading of an empty or measured prohibition" "give it a fixed length of 1 second or more",
     Concerns [Tk] "concerns" "convert a copy of the file without this block",
     Purposes [Tk] "purposes" "convert a copy of the file without this block",
     Relations [Tk] "relations" "convert a copy of the file without this block",
@@ -63,7 +79,15 @@ constructs! {
     MeasureActor [Legos, Tk] "who sets a measure" "say it in a comment",
     Choice [Tk] "a choice with `else`" "keep one of the responses",
     Window [Tk] "a window that starts later" "give a deadline alone",
-    Eventually [Tk] "`eventually`" "give a deadline with `within`",
+    EndlessProhibition [Tk] "a prohibition with no end" "give a time limit with `within`",
+    FallbackAtDeadline [Tk] "this `otherwise`, since it would not accept the event at the deadline itself" "keep one of the responses",
+    FallbackWithoutDeadline [Tk] "`otherwise` after a demand with no `within`" "keep one of the responses",
+    NestedDefeater [Tk] "a defeater within a defeater's response, which it would ignore" "put it after the outer defeater, with both conditions joined by `and`",
+    OwnTrigger [Tk] "a response about the rule's own trigger" "use another event",
+    ComparedScales [Tk] "a comparison of two scale measures" "compare each with its levels",
+    ForeignLevel [Tk] "a comparison of a scale measure with anything but its own levels" "name one of its levels",
+    SingleLevel [Tk] "a scale with only one level" "add a level",
+    LongTime [Tk] "a time of more than 2147483647 seconds" "give a shorter limit",
     FallbackOfProhibition [Tk] "`otherwise` after a prohibition" "give it a rule of its own",
     Arithmetic [Tk] "arithmetic" "use one number, constant or measure",
     NegativeNumber [Tk] "a negative number" "count from a lower point",
@@ -72,33 +96,40 @@ constructs! {
     NamedWeeks [Tk] "a constant number of weeks" "count in days",
 }
 
-/// The keywords of SLEEC-TK that wfcheck allows as names.
-const TK_KEYWORDS: [&str; 10] = [
-    "event", "measure", "constant", "boolean", "numeric", "scale", "seconds", "minutes", "hours",
-    "days",
-];
-
-/// LEGOS-SLEEC reads a name that starts with one of these as a continuation of the item before.
-const LEGOS_LINKS: [&str; 5] = ["else", "otherwise", "eventually", "then", "while"];
-
 /// The dialect to write, if any, and an error for each construct met so far that it lacks.
 pub(super) struct Target<'a> {
     pub dialect: Option<Dialect>,
+    /// The reading of the file, which may differ from that of the dialect.
+    pub reading: Reading,
     source: &'a Source,
+    /// By the span of the duty's event.
+    limits: FxHashMap<Span, &'a Limit>,
+    constants: FxHashMap<Cow<'a, str>, ConstantValue>,
     measures: FxHashMap<&'a str, &'a MeasureKind>,
     /// How many things of any kind have each name.
-    name_counts: FxHashMap<Cow<'a, str>, usize>,
+    pub name_counts: FxHashMap<Cow<'a, str>, usize>,
     errors: Diagnostics,
 }
 
 impl<'a> Target<'a> {
     pub fn new(dialect: Option<Dialect>, source: &'a Source, tree: &Tree, spec: &'a Spec) -> Self {
         let measures = spec.measures.iter().map(|it| (&*it.item.name, &it.kind)).collect();
-        let (name_counts, errors) = Default::default();
-        let mut target = Target { dialect, source, measures, name_counts, errors };
+        let (limits, constants, name_counts, errors) = Default::default();
+        let mut target = Target {
+            dialect,
+            reading: spec.reading(),
+            source,
+            limits,
+            constants,
+            measures,
+            name_counts,
+            errors,
+        };
         if dialect.is_some() {
             target.check_blocks(tree);
-            target.count_names(tree);
+            target.check_names(tree);
+            target.check_triggers(spec);
+            target.index(tree, spec);
         }
         target
     }
@@ -122,14 +153,49 @@ impl<'a> Target<'a> {
         }
     }
 
-    fn count_names(&mut self, tree: &Tree) {
+    fn index(&mut self, tree: &Tree, spec: &'a Spec) {
+        let facts = spec.concerns.iter().chain(&spec.purposes).flat_map(|it| &it.facts);
+        let of_facts = facts.flat_map(|fact| &fact.parts).flat_map(Node::obligations);
+        let duties = spec.rules.iter().flat_map(|rule| rule.norm.obligations()).chain(of_facts);
+        self.limits = duties.map(|duty| (duty.event.span, &duty.limit)).collect();
         for (_, item) in tree.items() {
-            let levels = match &item.kind {
-                ItemKind::Measure { kind: MeasureType::Scale(levels), .. } => &levels[..],
-                _ => &[],
-            };
-            for name in levels.iter().copied().chain(item.name()) {
-                *self.name_counts.entry(self.name(name)).or_default() += 1;
+            if let ItemKind::Constant { name, value } = item.kind {
+                self.constants.insert(self.name(name), value);
+            }
+        }
+    }
+
+    /// Refuses a response about the rule's own trigger. Here the trigger itself meets or breaks it,
+    /// but SLEEC-TK looks only at later occurrences.
+    fn check_triggers(&mut self, spec: &Spec) {
+        for rule in spec.rules.iter().filter(|rule| !rule.is_guard()) {
+            for duty in rule.norm.obligations() {
+                if duty.event.id == rule.trigger.event.id {
+                    self.needs(Construct::OwnTrigger, duty.head);
+                }
+            }
+        }
+    }
+
+    /// The limit that a duty has in the file's reading.
+    pub fn limit_of(&self, duty: &Duty) -> Option<&'a Limit> {
+        self.limits.get(&duty.event).copied()
+    }
+
+    /// The number that a constant stands for: whether it is negative, and its digits.
+    pub fn number_of(&mut self, value: ConstantValue) -> (bool, Span) {
+        let (mut value, mut passed) = (value, Vec::new());
+        loop {
+            match value {
+                ConstantValue::Name(other) => {
+                    value = self.constants[&self.name(other)];
+                    passed.push(self.name(other));
+                }
+                ConstantValue::Number { negative, digits } => {
+                    // A long chain of names is then followed only once.
+                    self.constants.extend(passed.into_iter().map(|name| (name, value)));
+                    return (negative, digits);
+                }
             }
         }
     }
@@ -148,50 +214,11 @@ impl<'a> Target<'a> {
         }
     }
 
-    pub fn check_spelling(&mut self, span: Span) {
-        let Some(dialect) = self.dialect else { return };
-        let (name, is_tk) = (self.name(span), dialect == Dialect::Tk);
-        let is_allowed = |c: char| c == '_' || c.is_alphanumeric() && (c.is_ascii() || !is_tk);
-        if !name.chars().all(is_allowed) || name.starts_with(char::is_numeric) {
-            let letters = if is_tk { "the letters A to Z" } else { "letters" };
-            self.refuse_name(span, &format!("use {letters}, digits and `_`, with no digit first"));
-        } else if is_tk && TK_KEYWORDS.contains(&&*name) {
-            self.refuse_name(span, "it is a keyword there: rename it");
-        }
-    }
-
-    pub fn check_item_name(&mut self, span: Span) {
-        self.check_prefix(span, &LEGOS_LINKS);
-    }
-
-    pub fn check_demanded_event(&mut self, span: Span) {
-        self.check_prefix(span, &["not"]);
-    }
-
-    fn check_prefix(&mut self, span: Span, keywords: &[&str]) {
-        if self.dialect == Some(Dialect::Legos)
-            && let Some(word) = keywords.iter().find(|it| self.source.slice(span).starts_with(*it))
-        {
-            self.refuse_name(span, &format!("it would read `{word}` as a word here: rename it"));
-        }
-    }
-
-    /// Refuses a shared name, which LEGOS-SLEEC cannot resolve unless it is a Boolean measure's.
-    pub fn check_mention(&mut self, span: Span) {
-        if self.dialect == Some(Dialect::Legos)
-            && !self.is_boolean(span)
-            && self.name_counts.remove(&self.name(span)).is_some_and(|count| count > 1)
-        {
-            let problem = format!("cannot tell which {} is meant", quote(self.source.slice(span)));
-            self.refuse(span, &problem, "give each level, definition and rule a name of its own");
-        }
-    }
-
     pub fn is_measure(&self, name: Span) -> bool {
         self.measures.contains_key(&*self.name(name))
     }
 
-    fn is_boolean(&self, name: Span) -> bool {
+    pub fn is_boolean(&self, name: Span) -> bool {
         self.measures.get(&*self.name(name)) == Some(&&MeasureKind::Boolean)
     }
 
@@ -205,20 +232,35 @@ impl<'a> Target<'a> {
         }
     }
 
+    /// If one of two compared names is a scale measure, refuses the other unless it is one of its
+    /// levels. Says whether one is.
+    pub fn check_scale_comparison(&mut self, [left, right]: [Span; 2]) -> bool {
+        let levels = |name: Span| match self.measures.get(&*self.name(name)).copied() {
+            Some(MeasureKind::Scale(levels)) => Some(levels),
+            _ => None,
+        };
+        match (levels(left), levels(right), left, right) {
+            (None, None, ..) => return false,
+            (Some(_), Some(_), ..) => self.needs(Construct::ComparedScales, left.to(right)),
+            (Some(levels), None, _, other) | (None, Some(levels), other, _) => {
+                let name = self.name(other);
+                if !levels.iter().any(|level| *level == name) {
+                    self.needs(Construct::ForeignLevel, other);
+                }
+            }
+        }
+        true
+    }
+
     pub fn finish(self) -> Result<(), Vec<Diagnostic>> {
         if self.errors.has_errors() { Err(self.errors.in_file_order()) } else { Ok(()) }
     }
 
-    fn name(&self, span: Span) -> Cow<'a, str> {
+    pub fn name(&self, span: Span) -> Cow<'a, str> {
         normalise(self.source.slice(span))
     }
 
-    fn refuse_name(&mut self, span: Span, help: &str) {
-        let problem = format!("cannot read the name {}", quote(self.source.slice(span)));
-        self.refuse(span, &problem, help);
-    }
-
-    fn refuse(&mut self, span: Span, problem: &str, help: &str) {
+    pub fn refuse(&mut self, span: Span, problem: &str, help: &str) {
         if let Some(dialect) = self.dialect {
             let message = format!("{} {problem}", dialect.tool());
             self.errors.push(Diagnostic::new(Code::Inexpressible, span, message).with_help(help));

@@ -12,12 +12,18 @@ const LONGEST_CHAIN_FROM_THE_LEFT: usize = 16;
 
 const DAY: i64 = 86_400;
 
+/// A number such as `2.0` with its sign, and without its decimal places.
+pub(super) fn whole_number(digits: &str, negative: bool) -> String {
+    let whole = digits.split_once('.').map_or(digits, |(whole, _)| whole);
+    format!("{}{whole}", if negative { "-" } else { "" })
+}
+
 impl Printer<'_> {
     pub fn expression(&mut self, expression: &Expression) {
         let (span, is_legos) = (expression.span, self.is(Dialect::Legos));
         self.copy_to(span.start);
         match &expression.kind {
-            ExpressionKind::Truth(_) => {}
+            ExpressionKind::Truth(_) => self.target.needs(Construct::Truth, span),
             ExpressionKind::Number => self.number(span, false),
             ExpressionKind::Name(name) => self.mention(*name, span),
             ExpressionKind::Parenthesised(inner) if is_legos => {
@@ -33,7 +39,7 @@ impl Printer<'_> {
         self.copy_to(span.end);
     }
 
-    fn bracketed(&mut self, is_needed: bool, print: impl FnOnce(&mut Self)) {
+    pub fn bracketed(&mut self, is_needed: bool, print: impl FnOnce(&mut Self)) {
         if is_needed {
             self.insert("(");
         }
@@ -72,13 +78,12 @@ impl Printer<'_> {
         if !self.converts() {
             return self.verbatim(digits);
         }
-        let written = self.source.slice(digits);
-        let whole = written.split_once('.').map_or(written, |(whole, _)| whole);
+        let whole = whole_number(self.source.slice(digits), negative);
         if negative {
             self.target.needs(Construct::NegativeNumber, digits);
         }
-        self.target.check_size(whole, digits);
-        self.replace(digits, format!("{}{whole}", if negative { "-" } else { "" }));
+        self.target.check_size(&whole, digits);
+        self.replace(digits, whole);
     }
 
     fn negative(&mut self, inner: &Expression, span: Span) {
@@ -103,6 +108,19 @@ impl Printer<'_> {
             self.target.needs(Construct::Arithmetic, span);
         } else if level == Level::Comparison && self.target.is_condition(first) {
             self.target.needs(Construct::ComparedConditions, span);
+        } else if level == Level::Comparison && self.converts() {
+            let (link, sides) = (&links[0], [first, &links[0].operand]);
+            if let [ExpressionKind::Name(left), ExpressionKind::Name(right)] =
+                sides.map(|side| &side.without_parentheses().kind)
+                && self.target.check_scale_comparison([*left, *right])
+                && link.operator == Operator::AtLeast
+                && self.is(Dialect::Tk)
+            {
+                // On a scale, SLEEC-TK takes `>=` as `>`, so the comparison is turned round.
+                self.replace_name(first, *left, *right);
+                self.replace(link.operator_span, "<=");
+                return self.replace_name(&link.operand, *right, *left);
+            }
         }
         if !self.is(Dialect::Legos) {
             self.expression(first);
@@ -118,6 +136,16 @@ impl Printer<'_> {
             self.link(link);
             self.insert(")");
         }
+    }
+
+    /// Prints an operand that is just the name `own`, with the name `other` in its place.
+    fn replace_name(&mut self, operand: &Expression, own: Span, other: Span) {
+        let with_braces = operand.without_parentheses().span;
+        self.copy_to(with_braces.start);
+        self.drop_to(own.start);
+        self.replace(own, self.target.name(other));
+        self.drop_to(with_braces.end);
+        self.copy_to(operand.span.end);
     }
 
     fn in_halves(&mut self, first: &Expression, links: &[Link]) {

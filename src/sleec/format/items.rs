@@ -1,6 +1,7 @@
 //! Definitions, rules, concerns, purposes and relations.
 
 use super::dialect::{Construct, Dialect};
+use super::expressions::whole_number;
 use super::printer::Printer;
 use crate::base::source::Span;
 use crate::sleec::syntax::tokens::TokenKind;
@@ -88,12 +89,12 @@ impl Printer<'_> {
         }
         self.copy_to(last.start);
         match value {
-            ConstantValue::Name(other) => {
-                if self.is(Dialect::Legos) {
-                    self.insert("->");
-                }
-                self.name(other);
+            // LEGOS-SLEEC would take a second name for a constant as 0.
+            ConstantValue::Name(other) if self.is(Dialect::Legos) => {
+                let (negative, digits) = self.target.number_of(value);
+                self.replace(other, whole_number(self.source.slice(digits), negative));
             }
+            ConstantValue::Name(other) => self.name(other),
             ConstantValue::Number { negative, digits } => {
                 if self.source.slice(digits).bytes().all(|digit| matches!(digit, b'0' | b'.')) {
                     self.target.needs(Construct::ZeroConstant, digits);
@@ -155,6 +156,9 @@ impl Printer<'_> {
             self.new_line(depth);
             self.expression(condition);
             if let Some(branch) = response {
+                if let Some(nested) = first_defeater(branch) {
+                    self.target.needs(Construct::NestedDefeater, nested.span);
+                }
                 self.may_wrap();
                 self.branch(branch, depth + 1);
             }
@@ -170,27 +174,19 @@ impl Printer<'_> {
     }
 
     fn duty(&mut self, duty: &Duty, depth: usize) {
-        let Duty { not, event, limit, until, fallback, alternative, span: _ } = duty;
+        let Duty { not, event, limit: _, until, fallback, alternative, span: _ } = duty;
         if not.is_none() {
             self.target.check_demanded_event(*event);
         }
         self.name(*event);
-        match limit {
-            Some(limit) => self.limit(limit),
-            None if self.is(Dialect::Tk) && (not.is_some() || fallback.is_some()) => {
-                self.insert("within 0 seconds");
-            }
-            None => {}
-        }
+        self.limit(duty);
+        self.check_fallback(duty);
         if let Some((word, event)) = *until {
             self.target.needs(Construct::Until, word.to(event));
             self.may_wrap();
             self.name(event);
         }
         if let Some(fallback) = fallback {
-            if not.is_some() {
-                self.target.needs(Construct::FallbackOfProhibition, fallback.span());
-            }
             self.new_line(depth);
             self.branch(fallback, depth + 1);
         }
@@ -204,29 +200,24 @@ impl Printer<'_> {
         }
     }
 
-    fn limit(&mut self, limit: &Limit) {
-        self.may_wrap();
-        match limit {
-            Limit::Within { from, to, span } => {
-                if let Some(from) = from {
-                    self.target.needs(Construct::Window, *span);
-                    self.duration(from);
-                }
-                self.duration(to);
-                self.copy_to(span.end);
-            }
-            Limit::Eventually(span) => {
-                self.target.needs(Construct::Eventually, *span);
-                self.copy_to(span.end);
-            }
-        }
-    }
-
     fn relation(&mut self, relation: &Relation) {
         match &relation.kind {
             &RelationKind::Events(_, first, second) => {
                 self.name(first);
                 self.name(second);
+            }
+            // LEGOS-SLEEC would take `opposite` only as "never both".
+            RelationKind::Measures(MeasureRelation::Opposite, first, second)
+                if self.is(Dialect::Legos) =>
+            {
+                self.replace(relation.keyword, "iff");
+                self.expression(first);
+                self.may_wrap();
+                self.copy_to(second.span.start);
+                self.bracketed(true, |it| {
+                    it.insert("not");
+                    it.expression(second);
+                });
             }
             RelationKind::Measures(_, first, second) => {
                 self.expression(first);
@@ -239,6 +230,12 @@ impl Printer<'_> {
                 self.expression(condition);
             }
             RelationKind::HoldsUntil { start, condition, end } => {
+                if end.is_none() {
+                    self.target.needs(Construct::HoldsForEver, condition.span);
+                }
+                for condition in [start].into_iter().chain(end).flat_map(|it| &it.condition) {
+                    self.target.needs(Construct::ConditionalSpan, condition.span);
+                }
                 self.trigger(start);
                 self.may_wrap();
                 self.expression(condition);
@@ -255,4 +252,10 @@ impl Printer<'_> {
             }
         }
     }
+}
+
+/// The first defeater of a branch as a whole, as opposed to one of its fallback.
+fn first_defeater(branch: &Branch) -> Option<&Defeater> {
+    let Branch::Braced(response, _) = branch else { return None };
+    first_defeater(&response.default).or(response.defeaters.first())
 }

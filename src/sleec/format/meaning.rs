@@ -53,9 +53,18 @@ pub(super) fn is_same(one: &Spec, other: &Spec) -> bool {
 }
 
 fn items(spec: &Spec) -> impl Iterator<Item = Term> {
-    // The allows are judged with the comments.
-    let Spec { source: _, allows: _, events, measures, rules, concerns, purposes, relations } =
-        spec;
+    // The allows are judged with the comments, and the reading has been applied to the limits.
+    let Spec {
+        source: _,
+        allows: _,
+        chosen_reading: _,
+        events,
+        measures,
+        rules,
+        concerns,
+        purposes,
+        relations,
+    } = spec;
     let rule = |rule @ Rule { item, trigger: when, response: then, norm: _ }: &Rule| {
         node("rule", [atom((&item.name, rule.is_guard())), trigger(when), response(then)])
     };
@@ -110,9 +119,17 @@ fn condition(whole: &Condition) -> Term {
     match &whole.kind {
         ConditionKind::Constant(truth) => atom(truth),
         ConditionKind::Measure(id) => atom(id),
-        ConditionKind::Not(inner) => node("not", [condition(inner)]),
+        ConditionKind::Not(inner) => match &inner.kind {
+            ConditionKind::Same(left, right) => {
+                node("same", [condition(left), node("not", [condition(right)])])
+            }
+            _ => node("not", [condition(inner)]),
+        },
         ConditionKind::All(parts) => node("and", flat("and", parts.iter().map(condition))),
         ConditionKind::Any(parts) => node("or", flat("or", parts.iter().map(condition))),
+        ConditionKind::Compare(left, Comparison::AtLeast, right) => {
+            node("compare", [number(right), atom(Comparison::AtMost), number(left)])
+        }
         ConditionKind::Compare(left, how, right) => {
             node("compare", [number(left), atom(how), number(right)])
         }
@@ -160,12 +177,14 @@ fn relation(kind: &RelationKind) -> Term {
 }
 
 /// Whether the comments have the same lines, and each that stood above an item still does.
-pub(super) fn has_same_comments(before: &Loaded, after: &Loaded, may_move: bool) -> bool {
+pub(super) fn has_same_comments(before: &Loaded, after: &Loaded, converts: bool) -> bool {
     let [mut old, mut new] = [before, after].map(|file| {
-        let comments = file.tree.comments.iter();
-        comments.flat_map(|comment| lines(file.source.slice(comment.span))).collect_vec()
+        let comments = file.tree.comments.iter().map(|comment| file.source.slice(comment.span));
+        // A conversion writes the comment that names the reading anew.
+        let kept = comments.filter(|text| !converts || reading_named_in(text).is_none());
+        kept.flat_map(lines).collect_vec()
     });
-    if may_move {
+    if converts {
         old.sort_unstable();
         new.sort_unstable();
     }

@@ -8,7 +8,9 @@ mod dialect;
 mod expressions;
 mod items;
 mod layout;
+mod limits;
 mod meaning;
+mod names;
 mod printer;
 
 pub(crate) use meaning::Meaning;
@@ -18,7 +20,7 @@ pub use dialect::Dialect;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::encoding::Encoding;
 use crate::base::source::Span;
-use crate::sleec::spec::{Loaded, load};
+use crate::sleec::spec::{Loaded, Reading, Spec, load_as};
 
 #[derive(Debug)]
 pub(crate) struct Formatted {
@@ -36,42 +38,55 @@ pub(crate) fn format(
     let Some(spec) = &loaded.spec else {
         return Err(loaded.diagnostics.iter().filter(|it| it.is_error()).cloned().collect());
     };
-    let mut text = blocks::print(loaded, spec, dialect)?;
+    let text = blocks::print(loaded, spec, dialect)?;
+    confirm(loaded, spec, text, dialect).map_err(|faults| {
+        let unsplittable = unsplittable_comment(loaded).filter(|_| dialect == Some(Dialect::Legos));
+        unsplittable.map_or(faults, |it| vec![it])
+    })
+}
+
+/// Encodes a printed text, and makes sure that it has the meaning and the comments of the file.
+fn confirm(
+    loaded: &Loaded,
+    spec: &Spec,
+    mut text: String,
+    dialect: Option<Dialect>,
+) -> Result<Formatted, Vec<Diagnostic>> {
     let mut encoding = loaded.encoding;
     if dialect.is_some() {
         // Neither tool reads UTF-16 or a byte-order mark.
         encoding = Encoding::default();
         // Comments have moved with their blocks, and are indented for where they now stand.
-        let converted = read_back(text.as_bytes())?;
+        let converted = read_back(text.as_bytes(), None)?;
         let spec = converted.spec.as_ref().expect("it was read without an error");
         text = blocks::print(&converted, spec, None)?;
     }
     let bytes = encoding.encode(&text).ok_or_else(|| fault("would not fit the file's encoding"))?;
-    let result = read_back(&bytes)?;
-    if !result.spec.as_ref().is_some_and(|after| meaning::is_same(spec, after)) {
+    // A converted file must mean the same with no help from the caller.
+    let result = read_back(&bytes, spec.chosen_reading.filter(|_| dialect.is_none()))?;
+    let reading = dialect.map_or(spec.reading(), Dialect::reading);
+    let is_same = |after: &Spec| after.reading() == reading && meaning::is_same(spec, after);
+    if !result.spec.as_ref().is_some_and(is_same) {
         return Err(fault("would not mean the same"));
     }
     if !meaning::has_same_comments(loaded, &result, dialect.is_some()) {
-        let unsplittable = unsplittable_allow(loaded).filter(|_| dialect == Some(Dialect::Legos));
-        return Err(
-            unsplittable.map_or_else(|| fault("would not have the same comments"), |it| vec![it])
-        );
+        return Err(fault("would not have the same comments"));
     }
     Ok(Formatted { text, bytes })
 }
 
-/// The error for an allow in a `/* */` comment that would change its meaning as `//` lines.
-fn unsplittable_allow(loaded: &Loaded) -> Option<Diagnostic> {
+/// The error for a `/* */` comment that speaks to wfcheck, and would change its meaning as `//` lines.
+fn unsplittable_comment(loaded: &Loaded) -> Option<Diagnostic> {
     let is_risky =
         |text: &str| text.contains(['\n', '\r']) && text.to_lowercase().contains("wfcheck:");
     let comment = loaded.tree.comments.iter().find(|it| is_risky(loaded.source.slice(it.span)))?;
-    let message = "as `//` lines, this comment would not accept the same findings";
-    let help = "put its `wfcheck: allow(…)` into a `//` comment of one line";
+    let message = "as `//` lines, this comment would not tell wfcheck the same";
+    let help = "put its `wfcheck: …` into a `//` comment of one line";
     Some(Diagnostic::new(Code::NotFormatted, comment.span, message).with_help(help))
 }
 
-fn read_back(bytes: &[u8]) -> Result<Loaded, Vec<Diagnostic>> {
-    let loaded = load(bytes);
+fn read_back(bytes: &[u8], reading: Option<Reading>) -> Result<Loaded, Vec<Diagnostic>> {
+    let loaded = load_as(bytes, reading);
     match loaded.diagnostics.iter().find(|it| it.is_error()) {
         None => Ok(loaded),
         Some(error) if error.code == Code::LimitExceeded => {

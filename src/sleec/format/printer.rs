@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::dialect::{Dialect, Target};
 use super::layout::{Gap, Piece};
 use crate::base::source::{Source, Span};
+use crate::sleec::spec::reading_named_in;
 use crate::sleec::syntax::tokens::{Token, TokenKind, code_tokens, is_line_end, is_space, tokens};
 use crate::sleec::syntax::words::{modern_spelling, normalise};
 
@@ -172,7 +173,9 @@ impl<'a> Printer<'a> {
         let gap = self.gap_before(span.start);
         let gap = if self.is_between_items() { gap } else { gap.min(Gap::Line) };
         self.cursor = span.end;
-        if written.starts_with("//") {
+        if let Some(dialect) = self.target.dialect.filter(|_| reading_named_in(written).is_some()) {
+            self.push_comment(gap, dialect.reading().comment().into(), true);
+        } else if written.starts_with("//") {
             self.push_comment(gap, written.trim_end().into(), true);
         } else if self.is(Dialect::Legos) {
             // Each line becomes a comment of its own, and all of them stay in one run.

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::reading_named_in;
 use crate::base::diagnostic::{Code, Diagnostic, Severity, quote};
 use crate::base::source::{Source, Span};
 use crate::base::suggest::nearest;
@@ -27,8 +28,16 @@ pub(crate) struct Allow {
 
 fn kinds() -> impl Iterator<Item = &'static str> {
     let warnings = Code::ALL.iter().filter(|code| code.severity() == Severity::Warning);
-    let warnings = warnings.filter(|code| !matches!(code, Code::InvalidAllow | Code::UnusedAllow));
+    let warnings = warnings
+        .filter(|code| !matches!(code, Code::InvalidAllow | Code::UnusedAllow | Code::TkReading));
     CHECKS.into_iter().chain(warnings.map(|code| code.as_str()))
+}
+
+/// For a comment that is meant for wfcheck, its text from the marker on, and after the marker.
+pub(super) fn directive(comment: &str) -> Option<(&str, &str)> {
+    let body = comment.trim_start_matches(|c: char| c == '/' || c == '*' || c.is_whitespace());
+    let (start, rest) = body.split_at_checked(MARKER.len())?;
+    start.eq_ignore_ascii_case(MARKER).then_some((body, rest))
 }
 
 /// The allows of a file in the order of their items, and a warning for each that cannot be read.
@@ -37,14 +46,14 @@ pub(crate) fn read(tree: &Tree, source: &Source) -> (Vec<Allow>, Vec<Diagnostic>
     let items = tree.items().map(|(_, item)| item.span).collect_vec();
     for comment in &tree.comments {
         let text = source.slice(comment.span);
-        let body = text.trim_start_matches(|c: char| c == '/' || c == '*' || c.is_whitespace());
-        if !body.get(..MARKER.len()).is_some_and(|start| start.eq_ignore_ascii_case(MARKER)) {
+        let Some((body, rest)) = directive(text).filter(|_| reading_named_in(text).is_none())
+        else {
             continue;
-        }
+        };
         let start = comment.span.end as usize - body.len();
         let span = Span::new(start, start + body.find(')').map_or(body.len(), |end| end + 1));
         let item = item_of(comment, &items, source);
-        match item.ok_or_else(no_item).and_then(|item| parse(&body[MARKER.len()..], span, item)) {
+        match item.ok_or_else(no_item).and_then(|item| parse(rest, span, item)) {
             Ok(read) => allows.extend(read),
             Err((message, help)) => {
                 warnings.push(Diagnostic::new(Code::InvalidAllow, span, message).with_help(help));

@@ -49,3 +49,10 @@ fn invalid(text: &str, span: Span, problem: &str, help: &str) -> Box<Diagnostic>
     let message = format!("{} {problem}", quote(text));
     Box::new(Diagnostic::new(Code::InvalidNumber, span, message).with_help(help))
 }
+
+/// A length of time as a whole number of the largest unit that every dialect has.
+pub(crate) fn in_largest_unit(seconds: i64) -> (i64, &'static str) {
+    let units = [(86_400, "days"), (3600, "hours"), (60, "minutes")];
+    let whole = units.into_iter().find(|(size, _)| seconds % size == 0 && seconds > 0);
+    whole.map_or((seconds, "seconds"), |(size, unit)| (seconds / size, unit))
+}

@@ -2,7 +2,7 @@
 
 use super::lint::lint;
 use super::resolve::resolve;
-use super::{Spec, accept_warnings};
+use super::{Limit, Reading, Spec, accept_warnings};
 use crate::base::diagnostic::{Diagnostic, Diagnostics};
 use crate::base::encoding::{self, Encoding};
 use crate::base::source::Source;
@@ -24,6 +24,11 @@ pub(crate) struct Loaded {
 }
 
 pub(crate) fn load(bytes: &[u8]) -> Loaded {
+    load_as(bytes, None)
+}
+
+/// Like [`load`], in a reading that the file need not name itself.
+pub(crate) fn load_as(bytes: &[u8], reading: Option<Reading>) -> Loaded {
     let mut diagnostics = Diagnostics::default();
     let (text, encoding) = encoding::decode(bytes).unwrap_or_else(|error| {
         diagnostics.push(*error);
@@ -32,7 +37,7 @@ pub(crate) fn load(bytes: &[u8]) -> Loaded {
     let source = Source::new(text);
     let is_text = !diagnostics.has_errors();
     let tree = if is_text { syntax::parse(&source, &mut diagnostics) } else { Tree::default() };
-    let spec = resolve(&source, &tree, &mut diagnostics);
+    let spec = resolve(&source, &tree, reading, &mut diagnostics);
     if spec.is_none() {
         encoding::mixed_encodings(bytes, source.text(), encoding)
             .into_iter()
@@ -56,6 +61,28 @@ impl Loaded {
             self.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
         }
         self
+    }
+
+    /// The specification in SLEEC-TK's reading, if no reading was chosen, the file may have been
+    /// written for that tool, and the two readings differ on it.
+    pub fn as_tk_might_mean_it(&self) -> Option<Spec> {
+        let spec = self.spec.as_ref().filter(|spec| spec.chosen_reading.is_none())?;
+        let mut duties = spec.rules.iter().flat_map(|rule| rule.norm.obligations());
+        let is_in_doubt = syntax::has_only_tk_syntax(&self.tree, &self.source)
+            && duties.any(|duty| !duty.is_demand() || matches!(duty.limit, Limit::Now));
+        let reading = is_in_doubt.then_some(Reading::Tk)?;
+        resolve(&self.source, &self.tree, Some(reading), &mut Diagnostics::default())
+    }
+}
+
+impl Spec {
+    pub fn reading(&self) -> Reading {
+        self.chosen_reading.unwrap_or_default()
+    }
+
+    /// Reads a changed text of this file, in the same reading.
+    pub fn load_changed(&self, text: &str) -> Loaded {
+        load_as(text.as_bytes(), self.chosen_reading)
     }
 }
 

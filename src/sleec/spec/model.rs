@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::Allow;
+use super::{Allow, Reading};
 use crate::base::ids::index_type;
 use crate::base::source::{Source, Span};
 use crate::sleec::obligation::{Node, Norm};
@@ -24,6 +24,8 @@ pub(crate) struct Spec {
     pub relations: Vec<Relation>,
     /// In the order of their items.
     pub allows: Vec<Allow>,
+    /// The reading that the caller or a comment chose, if any. The limits already follow it.
+    pub chosen_reading: Option<Reading>,
 }
 
 /// The name and place of a definition, rule, concern or purpose.
@@ -122,11 +124,8 @@ pub(crate) enum Limit {
     /// No limit was written: the instant at which the response starts.
     Now,
     /// The span starts at the word `within`.
-    Within {
-        from: Option<Duration>,
-        to: Duration,
-        span: Span,
-    },
+    Within { from: Option<Duration>, to: Duration, span: Span },
+    /// If the word is only implied, the span is that of what implies it.
     Eventually(Span),
 }
 

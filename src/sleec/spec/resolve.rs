@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::expression::negation;
 use super::model::*;
+use super::reading::{self, Reading};
 use super::scope::{Scope, Wanted};
 use crate::base::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::base::source::{Source, Span};
@@ -14,8 +15,14 @@ use crate::sleec::syntax::tree::{
 use crate::sleec::syntax::words::{BlockKind, modern_spelling};
 
 /// Checks every item that parsed. There is a specification if `diagnostics` ends with no error.
-pub(super) fn resolve(source: &Source, tree: &Tree, diagnostics: &mut Diagnostics) -> Option<Spec> {
-    let mut scope = Scope::new(source, tree, diagnostics);
+pub(super) fn resolve(
+    source: &Source,
+    tree: &Tree,
+    asked: Option<Reading>,
+    diagnostics: &mut Diagnostics,
+) -> Option<Spec> {
+    let chosen_reading = reading::choose(asked, tree, source, diagnostics);
+    let mut scope = Scope::new(source, tree, chosen_reading.unwrap_or_default(), diagnostics);
     let (mut events, mut measures, mut rules) = (Vec::new(), Vec::new(), Vec::new());
     let (mut concerns, mut purposes, mut relations) = (Vec::new(), Vec::new(), Vec::new());
     for (block, &tree::Item { ref kind, span }) in tree.items() {
@@ -66,6 +73,7 @@ pub(super) fn resolve(source: &Source, tree: &Tree, diagnostics: &mut Diagnostic
         purposes,
         relations,
         allows,
+        chosen_reading,
     })
 }
 
@@ -179,14 +187,14 @@ impl Scope<'_> {
         });
         let fallback = optional(&duty.fallback, |branch| self.branch(branch).map(Box::new));
         let alternative = optional(&duty.alternative, |branch| self.branch(branch));
-        let first = Response::Duty(Duty {
+        let first = Response::Duty(self.reading.apply(Duty {
             kind: if duty.not.is_some() { DutyKind::Prohibition } else { DutyKind::Demand },
             event: event?,
             head: duty.not.unwrap_or(duty.event).to(duty.event),
             limit: limit?,
             until: until?,
             fallback: fallback?,
-        });
+        }));
         Some(match alternative? {
             None => first,
             Some(Response::Choice(mut others)) => {

@@ -6,6 +6,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::literal::whole_number;
+use super::reading::Reading;
 use super::undefined::no_definitions;
 use super::{Actor, EventId, EventRef, MeasureId};
 use crate::base::diagnostic::{Code, Diagnostic, Diagnostics, clip, quote};
@@ -77,6 +78,7 @@ struct LevelPlace {
 
 pub(super) struct Scope<'a> {
     pub source: &'a Source,
+    pub reading: Reading,
     pub diagnostics: &'a mut Diagnostics,
     events: Names<'a, Option<Actor>>,
     measures: Names<'a, (Type, Option<Actor>)>,
@@ -91,9 +93,15 @@ pub(super) struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(source: &'a Source, tree: &Tree, diagnostics: &'a mut Diagnostics) -> Self {
+    pub fn new(
+        source: &'a Source,
+        tree: &Tree,
+        reading: Reading,
+        diagnostics: &'a mut Diagnostics,
+    ) -> Self {
         let mut scope = Scope {
             source,
+            reading,
             diagnostics,
             events: Names::default(),
             measures: Names::default(),

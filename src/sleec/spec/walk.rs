@@ -24,6 +24,22 @@ impl Limit {
         self.durations().any(|duration| duration.seconds.as_constant().is_none())
     }
 
+    /// The upper end of a window, if it is a constant.
+    pub fn last_second(&self) -> Option<i64> {
+        match self {
+            Limit::Now => Some(0),
+            Limit::Within { to, .. } => to.seconds.as_constant(),
+            Limit::Eventually(_) => None,
+        }
+    }
+
+    /// Whether the window is empty whatever the measures are, as SLEEC-TK's reading can make it.
+    pub fn is_always_empty(&self) -> bool {
+        let mut measures = Vec::new();
+        self.add_measures(&mut measures);
+        self.is_measured() && measures.is_empty()
+    }
+
     /// Whether the window can open later than its response starts.
     pub fn opens_late(&self) -> bool {
         matches!(self, Limit::Within { from: Some(from), .. } if from.seconds != Number::Constant(0))
@@ -118,7 +134,8 @@ impl Rule {
         let is_meant = duty.kind == DutyKind::Prohibition
             && duty.event.id == self.trigger.event.id
             && duty.fallback.is_none()
-            && !duty.limit.opens_late();
+            && !duty.limit.opens_late()
+            && !duty.limit.is_always_empty();
         let written = |it: &Condition| spec.source.slice(it.span).split_whitespace().join(" ");
         let when =
             self.trigger.condition.iter().map(|it| format!(" when {}", written(it))).join("");

@@ -11,6 +11,7 @@ pub(crate) mod mentions;
 mod nesting;
 mod parse;
 mod split;
+mod tk;
 pub(crate) mod tokens;
 pub(crate) mod tree;
 pub(crate) mod words;
@@ -18,6 +19,7 @@ pub(crate) mod words;
 #[cfg(test)]
 pub(crate) use grammar::accepts_file;
 pub(crate) use parse::{parse, too_large};
+pub(crate) use tk::has_only_tk_syntax;
 
 /// The most definitions, rules, concerns, purposes and relations in one file, taken together.
 pub(crate) const MAX_ITEMS: usize = 200_000;

@@ -10,7 +10,7 @@ use crate::analysis::compare::{self, Side};
 use crate::analysis::explain::English;
 use crate::base::source::Span;
 use crate::base::wording::list;
-use crate::sleec::spec::{self, EventId, RelationId, Spec};
+use crate::sleec::spec::{EventId, RelationId, Spec};
 use crate::sleec::syntax::tokens::{TokenKind, tokens};
 use crate::sleec::syntax::words::Word;
 
@@ -105,7 +105,7 @@ fn with(spec: &Spec, candidate: &Candidate) -> Result<Spec, Refusal> {
     }
     let before = spec.source.text();
     let loaded =
-        spec::load_text(format!("{before}\nrelation_start\n{}\nrelation_end\n", candidate.text));
+        spec.load_changed(&format!("{before}\nrelation_start\n{}\nrelation_end\n", candidate.text));
     // A warning about the candidate, such as a level of another scale, also disqualifies it.
     let is_own = |span: Span| span.start as usize > before.len();
     if let Some(fault) = loaded.diagnostics.iter().find(|it| it.is_error() || is_own(it.span)) {

@@ -13,7 +13,7 @@ use serde::Serialize;
 use crate::api::internal::Figures;
 use crate::api::{self, Check, Findings, Format, Input, Options, Render, Style};
 use crate::cli::checking::LimitArgs;
-use crate::cli::inputs::is_stdin;
+use crate::cli::inputs::{ReadingArgs, is_stdin};
 use crate::cli::stats::milliseconds;
 
 /// The statuses by which a shell says that it could not run a command.
@@ -62,6 +62,7 @@ pub(super) struct Method<'m> {
     pub runs: usize,
     pub peer: Option<&'m str>,
     pub limits: &'m LimitArgs,
+    pub reading: ReadingArgs,
 }
 
 fn time<T>(work: impl FnOnce() -> T) -> (f64, T) {
@@ -123,7 +124,7 @@ impl Method<'_> {
         }
         let mut own = Command::new(std::env::current_exe().map_err(|error| error.to_string())?);
         own.arg("check").args(self.limits.arguments()).arg(format!("--jobs={}", self.jobs[0]));
-        own.arg("--").arg(path);
+        own.args(self.reading.argument()).arg("--").arg(path);
         let own: Vec<_> = (0..self.runs).map(|_| time_process(&mut own)).try_collect()?;
         let (peer_ms, status) = time_process(&mut in_shell(template, path)?)?;
         if status.code().is_some_and(|code| NOT_RUN.contains(&code)) {

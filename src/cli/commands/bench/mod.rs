@@ -62,10 +62,11 @@ impl Arguments {
             runs: self.runs.get(),
             peer: self.peer.as_deref(),
             limits: &self.limits,
+            reading: self.inputs.reading,
         };
         let (mut rows, mut status) = (Vec::new(), Status::Clean);
         for found in self.inputs.find() {
-            match method.measure(&found.path, found.read()) {
+            match method.measure(&found.path, self.inputs.reading.read_found(&found)) {
                 Ok(row) => rows.push(row),
                 Err(message) => status = fail(&message),
             }
