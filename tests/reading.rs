@@ -152,10 +152,8 @@ fn a_finding_that_would_go_away_is_named_only_where_the_file_may_be_for_sleec_tk
 fn patches_and_their_english_follow_the_reading() {
     let text = rules("R1 when A then B within 2 minutes\nR2 when A then not B within 5 minutes");
     let checked = run(&text, "check --reading tk").stdout;
-    assert!(
-        checked.contains("4 minutes 59 seconds") || checked.contains("4 min 59 s"),
-        "{checked}"
-    );
+    let words = checked.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(words.contains("R2 forbids B for 4 minutes 59 seconds"), "{checked}");
     let fixes = run(&text, "fix --reading tk").stdout;
     assert!(fixes.contains("R1 when A then B within 5 minutes"), "{fixes}");
     assert!(fixes.contains("R2 when A then not B within 2 minutes"), "{fixes}");
