@@ -135,8 +135,12 @@ fn a_conversion_writes_what_means_the_same_in_the_other_tool() {
         let run = convert(flags, "", rule);
         let words = run.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
         assert!(words.ends_with(&format!("R when A {expected} rule_end")), "{flags}: {run:?}");
-        let names_reading = run.stdout.starts_with("// wfcheck: reading tk\n\n");
-        assert_eq!(names_reading, flags.ends_with(TO_TK), "{run:?}");
+        let first_line = match flags {
+            TO_LEGOS => "def_start",
+            TK_TO_LEGOS => "// wfcheck: reading legos",
+            _ => "// wfcheck: reading tk",
+        };
+        assert_eq!(run.stdout.lines().next(), Some(first_line));
     }
     let opposite = "then B rule_end relation_start measure opposite p q relation_end";
     let written = convert(TO_LEGOS, "constant M = L", opposite).stdout;
@@ -165,6 +169,7 @@ fn what_would_mean_something_else_or_crash_the_other_tool_is_refused() {
         (TO_TK, "", "then B unless p then {{C unless q}}", "a defeater within"),
         (TO_TK, "", "then not A within 5 s", "own trigger"),
         (TO_TK, "", "then B within 30000 days", "more than 2147483647 seconds"),
+        (TO_TK, "", "then B within L weeks", "number of weeks"),
         (TO_TK, "", "and p = q then B", "two conditions"),
         (TO_TK, "", "and risk > risk then B", "two scale measures"),
         (TO_TK, "", "and risk > L then B", "its own levels"),

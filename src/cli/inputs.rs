@@ -33,8 +33,8 @@ pub(super) struct InputArgs {
 /// The option of any command that takes rules.
 #[derive(Args, Clone, Copy)]
 pub(super) struct ReadingArgs {
-    /// Give time limits the meaning that they have in this tool, as the comment
-    /// `// wfcheck: reading tk` does [default: the file's comment, else legos]
+    /// Give time limits the meaning that they have in this tool [default: as a comment in the file
+    /// says, else legos]
     #[arg(long, value_enum, value_name = "TOOL")]
     reading: Option<Tool>,
 }

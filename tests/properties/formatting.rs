@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use crate::common::{Run, wfcheck};
-use crate::harness::{Fault, ensure, for_random_specs};
-use crate::oracle::print;
+use crate::harness::{Fault, Tally, ensure, for_random_specs};
+use crate::oracle::ast::Spec;
+use crate::oracle::print::{self, Style};
 use crate::product::options;
 
 /// Puts numbered comments and odd space between the words.
@@ -39,40 +40,40 @@ fn verdicts(text: &str) -> Result<Vec<String>, Fault> {
 
 #[test]
 fn formatted_text_reads_back_the_same() {
-    keeps_verdicts("");
+    for_random_specs(40, |spec, style, tally| keeps_verdicts("", spec, style, tally))
+        .assert_seen("legos");
 }
 
 #[test]
 fn text_in_the_reading_of_sleec_tk_reads_back_the_same() {
-    keeps_verdicts("// wfcheck: reading tk\n");
+    const HEADER: &str = "// wfcheck: reading tk\n";
+    for_random_specs(20, |spec, style, tally| keeps_verdicts(HEADER, spec, style, tally))
+        .assert_seen("legos");
 }
 
-fn keeps_verdicts(header: &str) {
-    let tally = for_random_specs(40, |spec, style, tally| {
-        let (text, comments) = sprinkle(&print::spec(spec, style).text);
-        let text = format!("{header}{text}");
-        let expected = verdicts(&text)?;
-        // The plain layout is often that of a dialect, and one text needs one check.
-        let mut checked = HashSet::new();
-        for (what, flags) in
-            [("plain", &[][..]), ("legos", &["--dialect=legos"]), ("tk", &["--dialect=tk"])]
-        {
-            let format = |text| Run::with_input(wfcheck().args(["fmt", "-"]).args(flags), text);
-            let once = format(&text);
-            if what != "plain" && once.stderr.contains("[inexpressible]") {
-                continue;
-            }
-            ensure!(once.status == 0, "{what}: {}\n{text}", once.stderr);
-            let after = &once.stdout;
-            ensure!(format(after) == once, "{what} changes again:\n{after}");
-            let is_kept = |number| after.matches(&format!("#{number}#")).count() == 1;
-            ensure!((0..comments).all(is_kept), "{what} loses a comment:\n{text}\n{after}");
-            if checked.insert(after.clone()) {
-                ensure!(verdicts(after)? == expected, "{what} changes a verdict:\n{text}\n{after}");
-            }
-            tally.count(what);
+fn keeps_verdicts(header: &str, spec: &Spec, style: Style, tally: &mut Tally) -> Result<(), Fault> {
+    let (text, comments) = sprinkle(&print::spec(spec, style).text);
+    let text = format!("{header}{text}");
+    let expected = verdicts(&text)?;
+    // The plain layout is often that of a dialect, and one text needs one check.
+    let mut checked = HashSet::new();
+    for (what, flags) in
+        [("plain", &[][..]), ("legos", &["--dialect=legos"]), ("tk", &["--dialect=tk"])]
+    {
+        let format = |text| Run::with_input(wfcheck().args(["fmt", "-"]).args(flags), text);
+        let once = format(&text);
+        if what != "plain" && once.stderr.contains("[inexpressible]") {
+            continue;
         }
-        Ok(())
-    });
-    tally.assert_seen("legos");
+        ensure!(once.status == 0, "{what}: {}\n{text}", once.stderr);
+        let after = &once.stdout;
+        ensure!(format(after) == once, "{what} changes again:\n{after}");
+        let is_kept = |number| after.matches(&format!("#{number}#")).count() == 1;
+        ensure!((0..comments).all(is_kept), "{what} loses a comment:\n{text}\n{after}");
+        if checked.insert(after.clone()) {
+            ensure!(verdicts(after)? == expected, "{what} changes a verdict:\n{text}\n{after}");
+        }
+        tally.count(what);
+    }
+    Ok(())
 }

@@ -60,7 +60,8 @@ pub(crate) fn warn_of_tk_reading(
     let message = format!("as SLEEC-TK reads this file, {} would go away", list(gone, "and"));
     let help = format!(
         "there, `then E` has no deadline, and `not E within d` allows E again once d has passed\n\
-         if that is meant, add the comment `{}`; if not, add `{}`",
+         if that is meant, add the comment `{}`\n\
+         if it is not, add `{}`",
         Reading::Tk.comment(),
         Reading::Legos.comment(),
     );

@@ -354,6 +354,9 @@ impl NearDuty<'_, '_> {
                 let verb = if self.need.leads_to.is_some() { "leaves" } else { "allows" };
                 format!("allows {own} where the concern {verb} {allowed}")
             }
+            (DutyKind::Prohibition, Some(end)) if end < window.from => {
+                "here for no time at all".to_owned()
+            }
             (DutyKind::Prohibition, _) if need.from < window.from => {
                 format!("only from {} after it happens here", early())
             }

@@ -38,10 +38,13 @@ pub(super) fn print(
     let pieces: Vec<_> = header.into_iter().chain(parts.flatten()).chain(last_comments).collect();
     let line_end = line_end_of(source.text());
     let text = lay_out(&pieces, line_end);
-    // Without this comment, wfcheck would not read the converted file as SLEEC-TK does.
+    // The result says how it is to be read, unless it and the file both have the default reading.
     let names_reading = |it: &Comment| reading_named_in(source.slice(it.span)).is_some();
-    if dialect == Some(Dialect::Tk) && !tree.comments.iter().any(names_reading) {
-        return Ok([Reading::Tk.comment(), String::new(), text].join(line_end));
+    if let Some(reading) = dialect.map(Dialect::reading)
+        && [reading, spec.reading()].contains(&Reading::Tk)
+        && !tree.comments.iter().any(names_reading)
+    {
+        return Ok([reading.comment(), String::new(), text].join(line_end));
     }
     Ok(text)
 }

@@ -77,7 +77,7 @@ impl<'a> Target<'a> {
         for (_, item) in tree.items() {
             let (name, prefixes) = match &item.kind {
                 ItemKind::Rule(rule) => (rule.name, [TK_RULE_PREFIXES, ""]),
-                ItemKind::Measure { name, kind: MeasureType::Scale(_) } => {
+                ItemKind::Measure { name, kind: MeasureType::Scale(_), .. } => {
                     (*name, [TK_MEASURE_PREFIXES, TK_SCALE_PREFIXES])
                 }
                 ItemKind::Measure { name, .. } => (*name, [TK_MEASURE_PREFIXES, ""]),
@@ -94,7 +94,7 @@ impl<'a> Target<'a> {
     fn check_legos_definition(&mut self, item: &ItemKind) {
         let (name, reserved) = match item {
             ItemKind::Event { name, .. } => (*name, "Measure"),
-            ItemKind::Measure { name, kind: MeasureType::Scale(_) } => {
+            ItemKind::Measure { name, kind: MeasureType::Scale(_), .. } => {
                 (*name, "time presence int bool")
             }
             ItemKind::Measure { name, .. } => (*name, "time presence"),

@@ -19,8 +19,7 @@ struct Grammar<'a>(&'a Source);
 impl Grammar<'_> {
     fn has_item(&self, item: &ItemKind) -> bool {
         match item {
-            ItemKind::Event { actor, .. } => actor.is_none(),
-            ItemKind::Measure { .. } => true,
+            ItemKind::Event { actor, .. } | ItemKind::Measure { actor, .. } => actor.is_none(),
             ItemKind::Constant { value, .. } => {
                 !matches!(value, ConstantValue::Number { negative: true, .. })
             }
