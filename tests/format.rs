@@ -181,6 +181,7 @@ fn what_would_mean_something_else_or_crash_the_other_tool_is_refused() {
         (TO_TK, "event tock", "then B", "the name `tock`"),
         (TO_TK, "event TriggerR", "then B", "the name `TriggerR`"),
         (TO_TK, "measure vp: boolean", "then B", "the name `vp`"),
+        (TO_LEGOS, "event B", "then B", "repeated"),
         (TO_LEGOS, "", "and true then B", "`true` or `false`"),
         (TO_LEGOS, "", "then B unless p or false", "`true` or `false`"),
         (TO_LEGOS, "", "then not B within 5 s otherwise C", "after a prohibition"),

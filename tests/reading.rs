@@ -158,6 +158,9 @@ fn patches_and_their_english_follow_the_reading() {
     assert!(fixes.contains("R1 when A then B within 5 minutes"), "{fixes}");
     assert!(fixes.contains("R2 when A then not B within 2 minutes"), "{fixes}");
 
+    let page = run(&text, "check --reading tk --format html").stdout;
+    assert!(page.contains("wfcheck fix --reading tk rules.sleec --apply"));
+
     let concern = "concern_start c1 when A then not B within 5 minutes concern_end";
     let fixes = run(&with_definitions(concern), "fix --reading tk").stdout;
     assert!(fixes.contains("when A then B within 299 seconds"), "{fixes}");

@@ -199,7 +199,7 @@ impl<'r> Teller<'r> {
             return Default::default();
         };
         let Some(fix) = fixes.iter().find(|fix| Some(&fix.problem) == problem.as_ref()) else {
-            let help = format!("`{}` looks for ways to mend it", fix_command(path));
+            let help = format!("`{}` looks for ways to mend it", fix_command(path, spec));
             return (Vec::new(), Some(Remark::Help(help)));
         };
         let shown = |patch| ShownPatch::new(path, spec, patch);

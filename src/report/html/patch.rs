@@ -10,7 +10,7 @@ use crate::base::escape::is_hazard;
 use crate::base::source::Span;
 use crate::base::wording::list;
 use crate::report::STANDARD_INPUT;
-use crate::sleec::spec::{self, Spec};
+use crate::sleec::spec::{Reading, Spec};
 
 pub(super) struct ShownPatch {
     pub summary: String,
@@ -32,7 +32,7 @@ impl ShownPatch {
     pub fn new(path: &str, spec: &Spec, patch: &Patch) -> Self {
         let before = spec.source.text();
         let after = patch.applied_to(before);
-        let patched = spec::load_text(after.clone()).spec;
+        let patched = spec.load_changed(&after).spec;
         let (old, new) = (before.tokenize_lines(), after.tokenize_lines());
         let change = |run: &DiffOp| {
             let (gone, come) = (span_of(&old, run.old_range()), span_of(&new, run.new_range()));
@@ -52,19 +52,20 @@ impl ShownPatch {
         ShownPatch {
             summary: patch.summary.clone(),
             changes: runs.iter().filter(|it| it.tag() != DiffTag::Equal).map(change).collect(),
-            command: format!("{} --apply {}", fix_command(path), patch.id),
+            command: format!("{} --apply {}", fix_command(path, spec), patch.id),
         }
     }
 }
 
 /// `wfcheck fix` with the path, quoted for a POSIX shell. `FILE` stands for standard input, and for
 /// a path that the page cannot show as it is.
-pub(super) fn fix_command(path: &str) -> String {
+pub(super) fn fix_command(path: &str, spec: &Spec) -> String {
     let is_shown = path != STANDARD_INPUT && !path.contains(|it| is_hazard(it) || it == '\u{fffd}');
     // A path that starts with a dash would be read as an option.
     let path = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
     let quoted = shlex::try_quote(&path).ok().filter(|_| is_shown);
-    format!("wfcheck fix {}", quoted.as_deref().unwrap_or("FILE"))
+    let reading = if spec.reading() == Reading::Tk { " --reading tk" } else { "" };
+    format!("wfcheck fix{reading} {}", quoted.as_deref().unwrap_or("FILE"))
 }
 
 fn span_of(lines: &[&str], range: Range<usize>) -> Span {

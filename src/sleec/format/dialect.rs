@@ -61,6 +61,7 @@ macro_rules! constructs {
 constructs! {
     NoDefinitions [Legos, Tk] "a file with no definitions" "define an event",
     NoRules [Legos, Tk] "a file with no rules" "add a rule",
+    RepeatedDefinition [Legos, Tk] "a definition that is repeated" "remove it",
     Guard [Legos, Tk] "a guard (`never`)" "forbid the event in the rules that could lead to it",
     Until [Legos, Tk] "`until` in a response" "give a time limit with `within`",
     ComparedConditions [Legos, Tk] "a comparison of two conditions" "say it with `and`, `or` and `not`",

@@ -1,6 +1,7 @@
 //! The names that each of the other tools cannot take.
 
 use std::borrow::Cow;
+use std::mem::discriminant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,6 +9,7 @@ use super::dialect::{Construct, Dialect, Target};
 use crate::base::diagnostic::quote;
 use crate::base::source::Span;
 use crate::sleec::syntax::tree::{ItemKind, MeasureType, Tree};
+use crate::sleec::syntax::words::BlockKind;
 
 /// The keywords of SLEEC-TK that wfcheck allows as names, and the names that its validator refuses.
 const TK_RESERVED: &str =
@@ -49,7 +51,14 @@ impl<'a> Target<'a> {
             FxHashSet::default()
         };
         let mut positions: FxHashMap<Cow<'a, str>, usize> = FxHashMap::default();
-        for (_, item) in tree.items() {
+        let mut defined = FxHashSet::default();
+        for (block, item) in tree.items() {
+            if let Some(name) = item.name().filter(|_| block == BlockKind::Definitions)
+                && !defined.insert((discriminant(&item.kind), self.name(name)))
+            {
+                self.needs(Construct::RepeatedDefinition, name);
+                continue;
+            }
             for span in item.name().into_iter().chain(levels(&item.kind).iter().copied()) {
                 let name = self.name(span);
                 let count = self.name_counts.entry(name.clone()).or_default();
