@@ -492,3 +492,18 @@ fn no_error_advises_passing_over_what_may_matter() {
         assert!(status == 2 && words.contains(advice) && !words.contains("--ignore"), "{stderr}");
     }
 }
+
+#[test]
+fn an_array_that_drops_a_value_says_so() {
+    let states = r#"[{"time": 0, "consent": true}, {"time": 1, "event": "Record"}]"#;
+    let (broken, notes) = verdict(states, "");
+    assert!(broken == "Private" && notes.contains("changed a value, first on line 1"), "{notes}");
+    assert_eq!(verdict(&format!(r#"{{"situation": {states}}}"#), "").1, "[]");
+    assert_eq!(verdict(&states.replace("true", "false"), "").1, "[]");
+}
+
+#[test]
+fn a_key_stays_on_its_line() {
+    let run = care("time,event,who\n0,Fall,\"a\x1b[31m\nb\"\n999,,", "--per who");
+    assert_eq!((run.status, run.stdout.matches("for a␛[31m␊b").count()), (1, 2), "{run:?}");
+}

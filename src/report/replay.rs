@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::text::Layout;
 use crate::analysis::explain::{Diagnosis, English, Kind, Mark};
+use crate::base::escape::visible;
 use crate::base::source::Span;
 use crate::base::wording::{count, list};
 use crate::sleec::monitor::log::Clock;
@@ -36,7 +37,7 @@ impl Replayed<'_> {
 
     /// Such as ` for alice and bob`, or nothing if there are no keys.
     fn whose<'k>(&self, keys: impl IntoIterator<Item = &'k KeyId>) -> String {
-        let names = list(keys.into_iter().map(|&key| self.key(key)), "and");
+        let names = list(keys.into_iter().map(|&key| visible(self.key(key))), "and");
         if names.is_empty() { names } else { format!(" for {names}") }
     }
 
@@ -98,12 +99,18 @@ impl Replayed<'_> {
         let overwritten = outline.first_overwritten.map(|line| {
             format!("A measure has two values at one time, first on line {line}. The last counts.")
         });
+        let reset = outline.first_reset.map(|line| {
+            format!(
+                "In a JSON array, a measure that is left out is false, 0 or its first level. That \
+                 changed a value, first on line {line}. In JSON Lines, it would keep its last."
+            )
+        });
         let per = outline.per.as_ref().map(|column| match self.summary.keys.len() {
             0 => format!("No row has a value for `{column}`, so the log is one run."),
             keys => format!("The rules were followed for {} of `{column}`.", count(keys, "value")),
         });
         let complete = outline.is_complete.then(|| "The run is taken as complete.".to_owned());
-        let notes = [outline.time_note.clone(), fraction, point, overwritten, per, complete];
+        let notes = [outline.time_note.clone(), fraction, point, overwritten, reset, per, complete];
         notes.into_iter().flatten().collect()
     }
 

@@ -82,6 +82,8 @@ pub(crate) struct Outline {
     pub first_fraction: Option<u64>,
     /// The first line with a number such as `1.500`, whose point might group thousands.
     pub first_point: Option<u64>,
+    /// The first line at which a JSON array dropped a value by leaving its measure out.
+    pub first_reset: Option<u64>,
     /// The first line that replaced a value given for the same time.
     pub first_overwritten: Option<u64>,
 }

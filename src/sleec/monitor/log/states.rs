@@ -5,7 +5,7 @@ use super::text::{RowLength, trim};
 use super::times::Times;
 use super::values::{self, Names, Notation};
 use super::{Clock, Complaint, LogError, Outline, Second, Settings, Sink, TimeUnit, clock, quote};
-use crate::sleec::monitor::decimal::Fraction;
+use crate::sleec::monitor::decimal::{Decimal, Fraction};
 use crate::sleec::spec::{EventId, MeasureKind, Spec};
 
 /// The cells that say when a row happened, and for whom. `None` stands for no such column.
@@ -24,6 +24,8 @@ pub(super) struct States<'a, 'k> {
     events: Names<'a>,
     /// For each measure, its levels and how its numbers are written.
     measures: Vec<(Names<'a>, Notation)>,
+    /// For each measure, the state that last gave it, if that value was not false, 0 or the first.
+    raised_in: Vec<Option<u64>>,
     times: Times,
     row_length: &'a RowLength,
     sink: Sink<'k>,
@@ -54,6 +56,7 @@ impl<'a, 'k> States<'a, 'k> {
             columns: Columns::new(spec, settings),
             events: Names::new(spec.events.iter().map(|it| it.item.name.as_str())),
             measures: levels.map(|levels| (levels, Notation::default())).collect(),
+            raised_in: vec![None; spec.measures.len()],
             times: Times::new(settings.time_unit),
             row_length,
             sink,
@@ -152,6 +155,13 @@ impl<'a, 'k> States<'a, 'k> {
     /// In a trace of ours, a measure that is left out is false, 0 or its first level.
     pub fn reset_measures(&mut self) {
         self.second.make_whole();
+        // An array from another source may well mean that such a measure keeps its value.
+        if !self.is_ours
+            && self.outline.first_reset.is_none()
+            && self.raised_in.iter().flatten().any(|&state| state < self.outline.states)
+        {
+            self.outline.first_reset = Some(self.line);
+        }
     }
 
     pub fn put(&mut self, field: Field, text: &str) -> Result<(), LogError> {
@@ -164,6 +174,8 @@ impl<'a, 'k> States<'a, 'k> {
                 let number = || notation.number(text, self.line);
                 let value = values::value(text, &self.spec[id], levels, number)
                     .map_err(|complaint| self.error(complaint))?;
+                let is_raised = value != Decimal::default();
+                self.raised_in[id.index()] = is_raised.then_some(self.outline.states);
                 if self.second.set(id, value) {
                     self.outline.first_overwritten.get_or_insert(self.line);
                 }
