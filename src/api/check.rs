@@ -65,7 +65,10 @@ impl Findings {
         // Whoever asks for a concern by name wants to know what prevents it.
         self.detail.prevented_concerns = !names.is_empty();
         let settings = Settings { warnings: selection.is_everything(), ..options.settings };
-        self.decide(&selection, &settings, options)
+        let mut checked = self.decide(&selection, &settings, options);
+        let warn = |file: &mut FileReport| file.warn_of_tk_reading(&settings, options.control());
+        options.in_pool(|| checked.files.par_iter_mut().for_each(warn));
+        checked
     }
 
     /// Runs all five checks, without the warnings, for a job that builds on their verdicts.
@@ -137,3 +140,28 @@ impl Render for Findings {
 }
 
 render::debug_as_outcome!(Findings);
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::analysis::checks::Verdict;
+    use crate::base::unknown::Undecided;
+    use crate::logic::notation::FolAnswer;
+
+    /// No input is known to cause such a fault, so the verdict is put in by hand.
+    #[test]
+    fn json_tells_an_internal_fault_from_a_solver_that_gave_up() {
+        let rules = "def_start event A event B def_end rule_start R when A then B rule_end";
+        let mut findings = check(&[Input::new("rules", rules)], &Options::default());
+        for (why, mark) in [(Undecided::Internal, Some(&json!(true))), (Undecided::Solver, None)] {
+            findings.files[0].findings.results[0].verdict = Verdict::Unknown(why);
+            let checked = json!(findings.files()[0].report.results[0]);
+            for unknown in [checked, json!(FolAnswer::unknown(why, None))] {
+                assert_eq!(unknown["reason"], "solver");
+                assert_eq!(unknown.get("internal_fault"), mark);
+            }
+        }
+    }
+}

@@ -74,12 +74,14 @@ codes! {
     Error TypeMismatch "type-mismatch",
     Error AmbiguousLevel "ambiguous-level",
     Error CircularConstant "circular-constant",
+    Error InvalidReading "invalid-reading",
     Error UnreadablePath "unreadable-path",
     Error NoInput "no-input",
     Error UnknownName "unknown-name",
     Error Inexpressible "inexpressible",
     Error NotFormatted "not-formatted",
     Warning DuplicateName "duplicate-name",
+    Warning RepeatedDefinition "repeated-definition",
     Warning ForeignLevel "foreign-level",
     Warning ConstantAsLevel "constant-as-level",
     Warning MixedAndOr "mixed-and-or",
@@ -87,6 +89,7 @@ codes! {
     Warning UnusedDefinition "unused-definition",
     Warning SimilarNames "similar-names",
     Warning EnvironmentDemand "environment-demand",
+    Warning EnvironmentProhibition "environment-prohibition",
     Error UnguardedVariable "unguarded-variable",
     Error WrongArity "wrong-arity",
     Error Unsupported "unsupported",
@@ -97,6 +100,7 @@ codes! {
     Warning ConstantCondition "constant-condition",
     Warning DeadDefeater "dead-defeater",
     Warning AssumedAway "assumed-away",
+    Warning TkReading "tk-reading",
 }
 
 impl Code {

@@ -50,6 +50,7 @@ impl Converter<'_> {
             verdict,
             basis: finding.basis,
             reason,
+            internal_fault: matches!(finding.verdict, checks::Verdict::Unknown(it) if it.is_internal()),
             allowed: finding.allowed.is_some(),
             allow_reason: finding.allowed.clone(),
             message: explainer.story(finding),
