@@ -199,3 +199,13 @@ fn an_obstacle_names_only_rules_of_the_file() {
     assert_says(&page, &["R1 and a new rule against the concern would conflict"]);
     assert!(!page.contains("Prevent_"));
 }
+
+#[test]
+fn the_page_offers_no_patch_that_brings_a_warning() {
+    let rules = "rule_start
+        R0 never B when p
+        R1 when C then B within 2 seconds unless p then { B within 2 seconds }
+    rule_end";
+    let page = Folder::with_rules(&common::with_definitions(rules)).run("check --format html");
+    assert!(page.stdout.contains("it would bring a new warning"), "{}", page.stdout);
+}

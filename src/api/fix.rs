@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Error, Findings, Format, Input, Options, Outcome, Render, Rewrite, Style, render};
+use crate::analysis::checks::Settings;
 use crate::analysis::repair::{self, Patch, Problem};
 use crate::report::{FileReport, fixes};
 use crate::sleec::spec::Spec;
@@ -26,7 +27,9 @@ impl Findings {
     /// adds none unless all five checks were run on every item, nor if it is cancelled.
     pub fn find_patches(&mut self, options: &Options) {
         if self.is_complete {
-            self.search_patches(repair::affordable, options);
+            // The page shows the warnings too, so none of its patches may add one.
+            let settings = Settings { warnings: true, ..options.settings };
+            self.search_patches(repair::affordable, &settings, options);
         }
     }
 
@@ -34,13 +37,13 @@ impl Findings {
     fn fix(self, options: &Options) -> Result<Fixes, Error> {
         options.unless_cancelled(|| {
             let mut findings = self.check_all(options);
-            findings.search_patches(|_| usize::MAX, options);
+            findings.search_patches(|_| usize::MAX, &options.settings, options);
             Ok(Fixes(findings))
         })
     }
 
     /// Looks for patches for the first `most` problems of each file.
-    fn search_patches(&mut self, most: fn(&Spec) -> usize, options: &Options) {
+    fn search_patches(&mut self, most: fn(&Spec) -> usize, settings: &Settings, options: &Options) {
         let problems = Vec::from_iter(self.files.iter().map(|file| {
             let problems = Problem::all(&file.findings).into_iter();
             Vec::from_iter(problems.take(file.spec().map_or(0, most)))
@@ -48,8 +51,7 @@ impl Findings {
         options.with_control(problems.iter().map(Vec::len).sum(), |control| {
             self.files.par_iter_mut().zip(problems).with_max_len(1).for_each(|(file, problems)| {
                 if let Some(spec) = file.spec().filter(|_| !problems.is_empty()) {
-                    let found =
-                        repair::fixes(spec, &file.findings, problems, &options.settings, control);
+                    let found = repair::fixes(spec, &file.findings, problems, settings, control);
                     // A search that was cut short cannot say why a finding has no patch.
                     file.fixes = if options.cancel.is_cancelled() { Vec::new() } else { found };
                 }
