@@ -26,7 +26,8 @@ pub(crate) fn warn_of_tk_reading(
         pairs.map(|(index, check)| Subject { check, index }).collect_vec()
     };
     let subjects = open.iter().copied().chain(conflicts.iter().flat_map(|it| of_conflict(it)));
-    let settings = Settings { witnesses: false, examples: 1, warnings: false, ..*settings };
+    let settings =
+        Settings { witnesses: false, examples: 1, warnings: false, game: None, ..*settings };
     let control = Control { progress: &|_| {}, ..control };
     let again = run(&spec, &subjects.unique().collect_vec(), &settings, control);
     let verdicts: FxHashMap<_, _> =

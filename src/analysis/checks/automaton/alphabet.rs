@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::super::engine::Engine;
-use super::super::graph::Link;
 use super::bdd::{Bdd, Bdds, Vars};
 use super::measures::{Group, Groups};
 use super::work::Work;
+use crate::analysis::checks::engine::Engine;
+use crate::analysis::checks::graph::Link;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::{
     Condition, ConditionKind, EventId, MeasureId, Number, RelationKind, Spec, Trigger,

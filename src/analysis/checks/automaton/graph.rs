@@ -9,11 +9,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::super::graph::Link;
 use super::cell::{Cell, Precision};
 use super::location::{Location, Mode, Moves, NextQueue, Queue, Timer};
 use super::position::Position;
 use super::shape::Automaton;
+use crate::analysis::checks::graph::Link;
 use crate::base::unknown::Undecided;
 
 const MOST_TIMERS: usize = 64;

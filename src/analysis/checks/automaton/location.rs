@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::super::graph::Link;
 use super::bdd::{Bdd, Vars};
 use super::shape::{Automaton, Keeps, Outcome, ShapeId, Source, View};
+use crate::analysis::checks::graph::Link;
 use crate::base::unknown::Undecided;
 
 /// The firings that have one shape, oldest first.

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::super::engine::Engine;
-use super::super::findings::Cause;
-use super::super::question::Scope;
 use super::work::Work;
+use crate::analysis::checks::engine::Engine;
+use crate::analysis::checks::findings::Cause;
+use crate::analysis::checks::question::Scope;
 use crate::base::source::Span;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::{
@@ -46,13 +46,13 @@ fn compare(left: &Number, comparison: Comparison, right: &Number) -> Condition {
 /// Whether the relations let a window end before it starts. In doubt, they do.
 pub(crate) fn may_be_empty(limit: &Limit, engine: &Engine) -> bool {
     let Limit::Within { from, to, .. } = limit else { return false };
+    if !limit.is_measured() {
+        let window = Reader::default().window(limit, &State::default());
+        return !window.contains(window.from);
+    }
     let starts = from.iter().map(|it| &it.seconds).chain([&Number::Constant(0)]);
     let is_empty = starts.map(|start| compare(&to.seconds, Comparison::Less, start)).collect();
-    let is_empty = condition(ConditionKind::Any(is_empty));
-    match limit.is_measured() {
-        true => can_hold(&is_empty, engine) != Ok(false),
-        false => Reader::default().holds(&is_empty, &State::default()),
-    }
+    can_hold(&condition(ConditionKind::Any(is_empty)), engine) != Ok(false)
 }
 
 fn can_hold(condition: &Condition, engine: &Engine) -> Result<bool, Undecided> {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::super::graph::Link;
 use super::alphabet::Letter;
 use super::shape::{Automaton, Keeps, Outcome, ShapeId, Source, View};
+use crate::analysis::checks::graph::Link;
 use crate::base::unknown::Undecided;
 
 /// For each shape, the seconds until each of its timers is due, the soonest first.

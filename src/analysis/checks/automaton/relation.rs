@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::super::graph::Link;
 use super::bdd::Bdd;
 use super::shape::{Automaton, LONGEST, Outcome, Source};
+use crate::analysis::checks::graph::Link;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::{RelationId, RelationKind};
 use crate::sleec::trace::Reader;

@@ -7,9 +7,9 @@ use std::cell::Cell;
 
 use itertools::Itertools;
 
-use super::super::graph::Link;
 use super::bdd::Bdd;
 use super::shape::{Automaton, LONGEST, Outcome, Source, View, key, times};
+use crate::analysis::checks::graph::Link;
 use crate::base::unknown::Undecided;
 use crate::sleec::obligation::{Obligation, ObligationId, Progress, Reading, Way};
 use crate::sleec::spec::{Condition, EventId, Limit, RuleId};

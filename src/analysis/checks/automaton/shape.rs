@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::super::engine::Engine;
-use super::super::graph::Link;
 use super::alphabet::Alphabet;
 use super::bdd::Bdd;
 use super::work::Work;
+use crate::analysis::checks::engine::Engine;
+use crate::analysis::checks::graph::Link;
 use crate::base::ids::index_type;
 use crate::base::unknown::Undecided;
 use crate::sleec::obligation::{ObligationId, Way};

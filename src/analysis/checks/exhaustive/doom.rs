@@ -8,15 +8,15 @@ use std::collections::VecDeque;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::super::automaton::{
+use crate::analysis::checks::automaton::{
     Automaton, Bdd, Graph, Mode, NodeId, Objective, Position, Precision, Vars, Work,
 };
-use super::super::confirm::Confirmation;
-use super::super::engine::{Engine, with_engine};
-use super::super::findings::Conflict;
-use super::super::graph::Link;
-use super::super::relevance::Relevance;
-use super::super::settings::Settings;
+use crate::analysis::checks::confirm::Confirmation;
+use crate::analysis::checks::engine::{Engine, with_engine};
+use crate::analysis::checks::findings::Conflict;
+use crate::analysis::checks::graph::Link;
+use crate::analysis::checks::relevance::Relevance;
+use crate::analysis::checks::settings::Settings;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::RuleId;
 use crate::sleec::trace::{Ending, State, Time, Trace};
@@ -82,7 +82,9 @@ pub(super) fn decide(
     work: &Work,
 ) -> Result<Decision, Undecided> {
     let mut obeyed = relevance.with_relations(rules.iter().map(|&it| Link::Rule(it)));
-    let mut is_doomed_alone = false;
+    // A continuation may have to go on past an `until` event that ends nothing, which no situation can.
+    let ties = &engine.formulas.translation.ties;
+    let mut is_doomed_alone = rules.iter().any(|&it| ties.waits_on_others(&engine.spec[it].norm));
     'obeying: loop {
         let automaton = &mut Automaton::new(engine, &obeyed, work)?;
         let is_own = |it: &Link| if let Link::Rule(it) = it { rules.contains(it) } else { true };

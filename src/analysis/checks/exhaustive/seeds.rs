@@ -4,12 +4,12 @@
 
 use itertools::Itertools;
 
-use super::super::automaton::{Automaton, Bdd, Outcome, Source, Vars, View, Work};
-use super::super::engine::Engine;
-use super::super::graph::Link;
-use super::super::relevance::Relevance;
 use super::Set;
 use super::doom::only_triggers;
+use crate::analysis::checks::automaton::{Automaton, Bdd, Outcome, Source, Vars, View, Work};
+use crate::analysis::checks::engine::Engine;
+use crate::analysis::checks::graph::Link;
+use crate::analysis::checks::relevance::Relevance;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::RuleId;
 

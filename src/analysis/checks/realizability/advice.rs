@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 
-use super::super::automaton::{Automaton, Objective, Position, Work};
-use super::super::engine::Engine;
-use super::super::findings::{Advice, Conflict};
-use super::super::graph::Link;
-use super::super::relevance::Relevance;
 use super::cores::winner;
+use crate::analysis::checks::automaton::{Automaton, Objective, Position, Work};
+use crate::analysis::checks::engine::Engine;
+use crate::analysis::checks::findings::{Advice, Conflict};
+use crate::analysis::checks::graph::Link;
+use crate::analysis::checks::relevance::Relevance;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::EventId;
 use crate::sleec::trace::State;

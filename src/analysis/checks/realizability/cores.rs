@@ -6,12 +6,14 @@ use std::collections::VecDeque;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::super::automaton::{Automaton, Graph, Mode, Objective, Position, Precision, Work};
-use super::super::engine::Engine;
-use super::super::findings::Core;
-use super::super::graph::Link;
-use super::super::relevance::Relevance;
 use super::MOST_CORES;
+use crate::analysis::checks::automaton::{
+    Automaton, Graph, Mode, Objective, Position, Precision, Work,
+};
+use crate::analysis::checks::engine::Engine;
+use crate::analysis::checks::findings::Core;
+use crate::analysis::checks::graph::Link;
+use crate::analysis::checks::relevance::Relevance;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::RuleId;
 

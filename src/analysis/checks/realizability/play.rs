@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::super::automaton::{
+use crate::analysis::checks::automaton::{
     Automaton, Bdd, Graph, Letter, Mode, NodeId, Objective, Position, Precision, Region, Vars, Work,
 };
-use super::super::engine::{Engine, with_engine};
-use super::super::findings::{Loss, Phase, Play};
-use super::super::graph::Link;
-use super::super::relevance::{Question, Relevance};
-use super::super::settings::{Allowance, Control, Settings};
+use crate::analysis::checks::engine::{Engine, with_engine};
+use crate::analysis::checks::findings::{Loss, Phase, Play};
+use crate::analysis::checks::graph::Link;
+use crate::analysis::checks::relevance::{Question, Relevance};
+use crate::analysis::checks::settings::{Allowance, Control, Settings};
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::{RuleId, Spec};
 use crate::sleec::trace::{State, Time, Trace};
