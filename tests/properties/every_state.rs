@@ -10,7 +10,7 @@ use crate::oracle::machine::TooLarge;
 use crate::oracle::print::{self, Style};
 use crate::oracle::situations::{Conflicts, Situations};
 use crate::oracle::{enumerate, game, generate};
-use crate::product::{self, Claim, Conflict, Findings, Realizability, Verdict};
+use crate::product::{Checked, Claim, Conflict, Findings, Realizability, Verdict};
 
 #[test]
 fn conflicts_and_cores_are_those_of_the_oracle() {
@@ -83,7 +83,7 @@ impl From<TooLarge> for Stop {
 }
 
 fn compare(spec: &Spec, style: Style, tally: &mut Tally) -> Result<(), Fault> {
-    let findings = product::check(spec, style)?;
+    let findings = Checked::for_conflicts(spec, style)?.findings;
     count_undecided(&findings, tally);
     check_sets(&findings)?;
     match compare_games(spec, &findings, tally).and_then(|()| compare_conflicts(spec, &findings)) {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::Value;
-use wfcheck::{Options, Report, Specification};
+use wfcheck::{Check, Options, Report, Specification};
 
 use crate::harness::{Fault, ensure};
 use crate::oracle::ast::{Event, Item, Side, Sort, Spec};
@@ -77,14 +77,42 @@ pub fn check(spec: &Spec, style: Style) -> Result<Findings, Fault> {
 }
 
 pub fn check_with(spec: &Spec, style: Style, options: &Options) -> Result<Findings, Fault> {
-    let printed = print::spec(spec, style);
-    let parsed = Specification::parse(&printed.text).map_err(|it| format!("rejected: {it:?}"))?;
-    findings(spec, &printed, &parsed.check(options))
+    Ok(Checked::new(spec, style, options, &Check::ALL)?.findings)
 }
 
-pub fn findings(spec: &Spec, printed: &Printed, report: &Report) -> Result<Findings, Fault> {
-    let json = serde_json::to_value(report).map_err(|it| it.to_string())?;
-    Reader { spec, printed }.findings(&json)
+/// A specification that the product has read and checked.
+pub struct Checked {
+    pub printed: Printed,
+    pub parsed: Specification,
+    pub report: Report,
+    pub findings: Findings,
+}
+
+impl Checked {
+    /// Runs only the two checks for conflicts, which also decide realizability.
+    pub fn for_conflicts(spec: &Spec, style: Style) -> Result<Checked, Fault> {
+        Checked::new(spec, style, &options(), &[Check::Vacuous, Check::Situational])
+    }
+
+    fn new(spec: &Spec, style: Style, options: &Options, checks: &[Check]) -> Result<Self, Fault> {
+        let printed = print::spec(spec, style);
+        let parsed =
+            Specification::parse(&printed.text).map_err(|it| format!("rejected: {it:?}"))?;
+        let report = parsed.check(&options.clone().checks(checks));
+        let json = serde_json::to_value(&report).map_err(|it| it.to_string())?;
+        let findings = Reader { spec, printed: &printed }.findings(&json)?;
+        let subjects = |check: &Check| match check {
+            Check::Insufficiency => spec.concerns.len(),
+            Check::Restrictiveness => spec.purposes.len(),
+            _ => spec.rules.len(),
+        };
+        ensure!(
+            report.results.len() == checks.iter().map(subjects).sum::<usize>()
+                && findings.situational.len() == spec.rules.len(),
+            "results are missing: {json}"
+        );
+        Ok(Checked { printed, parsed, report, findings })
+    }
 }
 
 /// A state in the product's terms.
@@ -164,13 +192,6 @@ impl Reader<'_> {
                 self.claim(goal, verdict, result).map_err(|it| format!("{it}: {result}"))?;
             findings.claims.push((goal, claim));
         }
-        let Spec { rules, concerns, purposes, .. } = self.spec;
-        ensure!(
-            findings.claims.len() + guards.len()
-                == 2 * rules.len() + concerns.len() + purposes.len()
-                && findings.situational.len() == rules.len(),
-            "results are missing: {json}"
-        );
         Ok(findings)
     }
 

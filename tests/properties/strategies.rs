@@ -9,7 +9,7 @@ use crate::oracle::player::{Habit, Player};
 use crate::oracle::print::{self, Printed, Style};
 use crate::oracle::trace::{Events, State};
 use crate::oracle::{game, generate};
-use crate::product::{self, Verdict};
+use crate::product::{self, Checked, Verdict};
 
 /// A demand with no deadline counts as never met once it has waited this many seconds, times the
 /// factor by which the durations are stretched. The longest chain of fallbacks takes 12.
@@ -37,10 +37,8 @@ fn play_every_core<const FACTOR: usize>(
     style: Style,
     tally: &mut Tally,
 ) -> Result<(), Fault> {
-    let printed = print::spec(spec, style);
-    let parsed = Specification::parse(&printed.text).map_err(|it| format!("rejected: {it:?}"))?;
-    let report = parsed.check(&product::options());
-    let found = product::findings(spec, &printed, &report)?.realizability;
+    let Checked { printed, parsed, report, findings } = Checked::for_conflicts(spec, style)?;
+    let found = findings.realizability;
     tally.count_if("realizability unknown", found.verdict == Verdict::Unknown);
     let named = report.realizability.iter().flat_map(|it| &it.cores);
     for (rules, core) in found.cores.iter().zip(named) {
@@ -67,7 +65,7 @@ impl Match<'_> {
     fn play(&self, habit: Habit, long_wait: usize) -> Result<&'static str, Fault> {
         let part = self.spec.around(self.rules);
         let system = game::system_events(self.spec);
-        let mut player = Player::new(&part, system, habit);
+        let mut player = Player::new(&part, system, habit).map_err(|it| format!("{it:?}"))?;
         let mut fault = None;
         let run = self.parsed.play_against(self.core, &mut |pick| {
             if player.longest_wait() >= long_wait {

@@ -69,7 +69,7 @@ pub fn brief(seed: u64) -> Spec {
     let declared = make.pick(&[0, 50, 100]);
     let sides = (0..events).filter_map(|it| make.maybe(declared, |make| (it, make.side(it))));
     let sides = sides.collect();
-    let system_measures = (0..measures.len()).filter(|_| make.chance(0)).collect();
+    let system_measures = (0..measures.len()).filter(|_| make.chance(20)).collect();
     let (concerns, purposes) = (Vec::new(), Vec::new());
     Spec {
         events,

@@ -1,9 +1,11 @@
 //! Systems to play a strategy of the environment against. None looks beyond the present second.
 
 use fastrand::Rng;
+use itertools::Itertools;
 
 use super::ast::*;
 use super::game::pick;
+use super::machine::{TooLarge, states};
 use super::step::{Firing, History, Second, Stepper, step_relations};
 use super::trace::{Events, State, Trace, Valuation};
 
@@ -26,7 +28,7 @@ pub struct Player<'a> {
     habit: Habit,
     rng: Rng,
     /// Every set of the system's events, with every valuation of its measures.
-    answers: Vec<State>,
+    answers: Vec<(Events, Valuation)>,
     steppers: Vec<Stepper<'a>>,
     history: History,
     /// The firings of each rule, or `None` once a rule is broken.
@@ -37,10 +39,14 @@ pub struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(spec: &'a Spec, system: Events, habit: Habit) -> Self {
-        let mut answers = spec.states(spec.valuations(-8..=8));
-        answers.retain(|it| pick(spec, system, it) == (Events::NONE, Valuation::default()));
-        Player {
+    pub fn new(spec: &'a Spec, system: Events, habit: Habit) -> Result<Self, TooLarge> {
+        let own_part = |state: State| {
+            let (events, measures) = pick(spec, system, &state);
+            let measures = std::array::from_fn(|it| state.measures[it] - measures[it]);
+            (state.events - events, measures)
+        };
+        let answers = states(spec)?.into_iter().map(own_part).unique().collect();
+        Ok(Player {
             spec,
             system,
             habit,
@@ -51,15 +57,15 @@ impl<'a> Player<'a> {
             firings: Some(vec![Vec::new(); spec.rules.len()]),
             waiting: Vec::new(),
             run: Trace::new(),
-        }
+        })
     }
 
     /// Completes the environment's pick to the next state of the run, if the relations allow any.
     pub fn answer(&mut self, picked: &State) -> Option<State> {
         let (events, measures) = pick(self.spec, self.system, picked);
-        let complete = |answer: &State| {
-            let measures = std::array::from_fn(|it| measures[it] + answer.measures[it]);
-            let state = State { time: picked.time, events: events | answer.events, measures };
+        let complete = |(own_events, own_measures): &(Events, Valuation)| {
+            let measures = std::array::from_fn(|it| measures[it] + own_measures[it]);
+            let state = State { time: picked.time, events: events | *own_events, measures };
             Some((state, step_relations(self.spec, &self.history, &Second::of(state))?))
         };
         let mut legal: Vec<(State, History)> = self.answers.iter().filter_map(complete).collect();
