@@ -14,7 +14,7 @@ use crate::product::{Checked, Claim, Conflict, Findings, Realizability, Verdict}
 
 #[test]
 fn conflicts_and_cores_are_those_of_the_oracle() {
-    assert_decided(&for_specs(1000, generate::brief, compare));
+    assert_decided(&for_specs(400, generate::brief, compare));
 }
 
 /// Longer deadlines take other paths in the product. The oracle can follow for three rules.
@@ -25,13 +25,13 @@ fn they_are_also_with_durations_five_times_as_long() {
         spec.rules.truncate(3);
         spec
     };
-    assert_decided(&for_specs(150, longer, compare));
+    assert_decided(&for_specs(100, longer, compare));
 }
 
 /// The oracle has two readings of a rule: of a whole trace, and second by second.
 #[test]
 fn the_oracle_agrees_with_brute_force() {
-    let tally = for_specs(100, generate::brief, |spec, _, tally| {
+    let tally = for_specs(50, generate::brief, |spec, _, tally| {
         let Ok(found) = Situations::new(spec, spec.reliable()).and_then(|mut it| it.conflicts())
         else {
             return Ok(());

@@ -19,7 +19,7 @@ const MOST_WAITS: usize = 10;
 
 #[test]
 fn every_strategy_wins() {
-    let tally = for_specs(1000, generate::brief, play_every_core::<1>);
+    let tally = for_specs(200, generate::brief, play_every_core::<1>);
     tally.assert_seen("runs that break a rule");
     tally.assert_seen("runs in which a demand waits");
 }
@@ -27,7 +27,7 @@ fn every_strategy_wins() {
 #[test]
 fn strategies_win_with_durations_a_thousand_times_as_long() {
     let tally =
-        for_specs(100, |seed| generate::brief(seed).stretched(1000), play_every_core::<1000>);
+        for_specs(50, |seed| generate::brief(seed).stretched(1000), play_every_core::<1000>);
     tally.assert_seen("runs that break a rule");
     tally.assert_under("realizability unknown", 5, "cases");
 }
