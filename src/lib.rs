@@ -45,7 +45,7 @@ pub use api::{
     Answers, CancelToken, Check, CheckedFile, Compliance, Dialect, Diff, Error, ErrorKind,
     Findings, Fixes, FolProblem, Format, Input, LogReplay, MfotlProblem, Options, Outcome,
     Progress, Proof, ReadError, Render, Replay, Rewrite, Specification, Style, TraceError,
-    Verification, apply, call, check, check_named, diff, explain, fix, format, lint,
+    Verification, apply, call, check, check_named, diff, explain, fix, format, lint, realizability,
 };
 pub use base::clock::set_clock;
 #[cfg(feature = "cli")]

@@ -33,7 +33,13 @@ pub fn check_named(inputs: &[Input], names: &[impl AsRef<str>], options: &Option
     options.in_pool(|| Findings::read(inputs, options).check(&names, options))
 }
 
-/// What [`lint`] or [`check`] found in some files. It has every [`Format`].
+/// Decides for each file whether the system can always obey, whatever the environment does. Each set
+/// of rules that it cannot obey is an issue. Errors and cancelling are as for [`check`].
+pub fn realizability(inputs: &[Input], options: &Options) -> Findings {
+    options.in_pool(|| Findings::read(inputs, options).play(options))
+}
+
+/// What [`lint`], [`check`] or [`realizability`] found in some files. It has every [`Format`].
 pub struct Findings {
     pub(super) files: Vec<FileReport>,
     detail: Detail,
@@ -68,9 +74,23 @@ impl Findings {
         self.decide(&selection, &settings, options)
     }
 
-    /// Runs all five checks, without the warnings, for a job that builds on their verdicts.
+    /// The second stage of [`realizability`].
+    pub(crate) fn play(mut self, options: &Options) -> Self {
+        let rules = self.files.iter().filter_map(FileReport::spec).map(|spec| spec.rules.len());
+        options.with_control(rules.sum(), |control| {
+            self.files.par_iter_mut().with_max_len(1).for_each(|file| {
+                if let Some(spec) = file.spec() {
+                    file.findings = checks::play_alone(spec, &options.settings, control);
+                }
+            });
+        });
+        Findings { jobs: options.jobs, ..self }
+    }
+
+    /// Runs all five checks, without the warnings and the game, for a job that builds on their verdicts.
     pub(super) fn check_all(self, options: &Options) -> Self {
-        self.decide(&Selection::new(checks::Check::ALL, &[]), &options.settings, options)
+        let settings = Settings { game: None, ..options.settings };
+        self.decide(&Selection::new(checks::Check::ALL, &[]), &settings, options)
     }
 
     fn decide(mut self, selection: &Selection, settings: &Settings, options: &Options) -> Self {
@@ -95,7 +115,7 @@ impl Findings {
 
     /// Does `work` on a pool if there are verdicts to share out, and otherwise on one thread.
     pub(super) fn with_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        match self.files.iter().all(|file| file.findings.results.is_empty()) {
+        match self.files.iter().all(|file| !file.is_checked()) {
             true => workers::run_alone(work),
             false => workers::in_pool(self.jobs, work),
         }

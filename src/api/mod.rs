@@ -22,7 +22,7 @@ mod selection;
 mod specification;
 pub(crate) mod verify;
 
-pub use check::{Findings, check, check_named, lint};
+pub use check::{Findings, check, check_named, lint, realizability};
 pub use comply::{Compliance, MfotlProblem};
 pub use diff::{Diff, diff};
 pub use error::{Error, ErrorKind};

@@ -97,6 +97,7 @@ codes! {
     Warning ConstantCondition "constant-condition",
     Warning DeadDefeater "dead-defeater",
     Warning AssumedAway "assumed-away",
+    Warning Unrealizable "unrealizable",
 }
 
 impl Code {

@@ -6,8 +6,9 @@ use clap::builder::StyledStr;
 use clap::{Command, CommandFactory};
 
 /// Every command under its heading. The summaries come from the commands themselves.
-const GROUPS: [(&str, &[&str]); 7] = [
+const GROUPS: [(&str, &[&str]); 8] = [
     ("Check the rules", &["check", "conflicts", "redundancy", "restrictiveness", "insufficiency"]),
+    ("Ask whether the system can always obey", &["realizability"]),
     ("Write and repair them", &["init", "lint", "fmt", "fix", "diff", "explain"]),
     ("Try them on scenarios and logs", &["ask", "test", "replay"]),
     ("Proofs and other logics", &["verify", "comply", "translate", "solve"]),

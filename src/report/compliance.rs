@@ -102,6 +102,7 @@ fn violated(name: &str, run: &Run, breach: &Breach, may_be_smaller: bool) -> Dia
             .map(|it| Entry { text: visible(&event(it)), reason: None, is_relevant: true })
             .collect(),
         measures: Vec::new(),
+        pace: None,
     };
     let heading = if may_be_smaller {
         "a search was cut short, so there may be a smaller one"

@@ -17,7 +17,7 @@ fn annotation(file: &FileReport, diagnosis: &Diagnosis) -> String {
     let level = match diagnosis.kind {
         Kind::Error | Kind::Issue => "error",
         Kind::Warning | Kind::Unknown => "warning",
-        Kind::Ok => "notice",
+        Kind::Ok | Kind::Note => "notice",
     };
     let path = visible(file.path.strip_prefix("./").unwrap_or(&file.path));
     let mut line = format!("::{level} file={}", property(&path));

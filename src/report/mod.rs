@@ -74,6 +74,11 @@ impl FileReport {
         self.spec().expect("the file has no errors")
     }
 
+    /// Whether a search was run on it.
+    pub fn is_checked(&self) -> bool {
+        !self.findings.results.is_empty() || self.findings.is_game_alone
+    }
+
     /// Its path and its text, if it could be read.
     pub fn origin(&self) -> Option<(&str, &Source)> {
         Some((&self.path, &self.loaded.as_ref()?.source))
@@ -103,7 +108,7 @@ impl FileReport {
     pub fn diagnoses(&self, detail: Detail) -> Vec<Diagnosis> {
         let Some(loaded) = &self.loaded else { return Vec::new() };
         let mut told = explain::diagnostics(self.diagnostics(), &loaded.source, detail);
-        if let Some(spec) = self.spec().filter(|_| !self.findings.results.is_empty()) {
+        if let Some(spec) = self.spec().filter(|_| self.is_checked()) {
             told.extend(Explainer::new(spec).diagnoses(&self.findings, detail));
         }
         told

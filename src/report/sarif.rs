@@ -52,6 +52,7 @@ fn result(file: &FileReport, diagnosis: &Diagnosis) -> Value {
         Kind::Warning => ("fail", "warning"),
         Kind::Unknown => ("open", "none"),
         Kind::Ok => ("pass", "none"),
+        Kind::Note => ("informational", "none"),
     };
     let main = diagnosis.main_mark();
     let others = diagnosis.marks.iter().filter(|it| main.is_none_or(|main| main.span != it.span));

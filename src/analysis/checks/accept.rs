@@ -54,12 +54,6 @@ fn others<'s>(spec: &'s Spec, rules: &[RuleId], rule: RuleId) -> Vec<&'s str> {
     others.map(|&other| spec[other].item.name.as_str()).sorted().collect()
 }
 
-/// The finding's own rule and the rules of its cause, sorted.
-fn with_cause(finding: &Finding) -> Vec<RuleId> {
-    let cause = finding.cause.iter().flat_map(|cause| &cause.rules).copied();
-    cause.chain(finding.subject.rule()).sorted().collect()
-}
-
 /// Applies the allow comments. `has_all_warnings` says whether the solver was asked for warnings.
 pub(super) fn apply(spec: &Spec, findings: &mut Findings, has_all_warnings: bool) {
     if spec.allows.is_empty() {
@@ -68,7 +62,7 @@ pub(super) fn apply(spec: &Spec, findings: &mut Findings, has_all_warnings: bool
     let is_vacuous =
         |it: &&Finding| (it.subject.check, it.verdict) == (Check::Vacuous, Verdict::Issue);
     let vacuous =
-        findings.results.iter().filter(is_vacuous).map(|it| (Check::Vacuous, with_cause(it)));
+        findings.results.iter().filter(is_vacuous).map(|it| (Check::Vacuous, it.with_cause()));
     let situational =
         findings.conflicts.iter().map(|it| (Check::Situational, it.cause.rules.clone()));
     let conflicts = vacuous.chain(situational).unique().collect();
@@ -76,7 +70,7 @@ pub(super) fn apply(spec: &Spec, findings: &mut Findings, has_all_warnings: bool
     for finding in findings.results.iter_mut().filter(|it| it.verdict == Verdict::Issue) {
         finding.allowed = match finding.subject.check {
             Check::Situational => None,
-            Check::Vacuous => matcher.find_for_conflict(Check::Vacuous, &with_cause(finding)),
+            Check::Vacuous => matcher.find_for_conflict(Check::Vacuous, &finding.with_cause()),
             check => matcher.find(finding.subject.item(spec), check, &[]),
         };
     }
@@ -85,11 +79,33 @@ pub(super) fn apply(spec: &Spec, findings: &mut Findings, has_all_warnings: bool
         conflict.allowed = matcher.find_for_conflict(Check::Situational, rules);
     }
     extend_to_merged_findings(findings);
-    let unused = unused(findings, &matcher);
+    let unused = [unused(findings, &matcher), accept_cores(spec, findings)].concat();
     accept_warnings(&spec.allows, &mut findings.warnings, |_, code: Code| {
-        has_all_warnings && code.needs_solver()
+        has_all_warnings && code.needs_solver() && code != Code::Unrealizable
     });
     findings.warnings.extend(unused);
+}
+
+/// An allow on any rule of a core accepts it. If it names other rules, they must be all the others.
+/// Warns of the allows that match no core, if all cores are known.
+fn accept_cores(spec: &Spec, findings: &mut Findings) -> Vec<Diagnostic> {
+    let Some(game) = &findings.realizability else { return Vec::new() };
+    let mut unused = Vec::new();
+    for allow in spec.allows.iter().filter(|it| it.kind == Code::Unrealizable.as_str()) {
+        let mut is_used = false;
+        for (core, status) in game.cores.iter().zip(&mut findings.core_statuses) {
+            let holder = core.rules.iter().find(|&&rule| spec[rule].item.span == allow.item);
+            let fits = |&rule| allow.with.is_empty() || allow.with == others(spec, &core.rules, rule);
+            if holder.is_some_and(fits) {
+                status.allowed.get_or_insert_with(|| allow.reason.clone());
+                is_used = true;
+            }
+        }
+        if !is_used && !game.more_cores {
+            unused.push(allow.unused("remove it; `wfcheck realizability` lists the cores"));
+        }
+    }
+    unused
 }
 
 /// The report merges some verdicts into one finding, so one comment has to accept all of them.
@@ -97,7 +113,7 @@ fn extend_to_merged_findings(findings: &mut Findings) {
     let allowed = |check| -> FxHashMap<RuleId, (Vec<RuleId>, String)> {
         let of_check = findings.results.iter().filter(|it| it.subject.check == check);
         of_check
-            .filter_map(|it| Some((it.subject.rule()?, (with_cause(it), it.allowed.clone()?))))
+            .filter_map(|it| Some((it.subject.rule()?, (it.with_cause(), it.allowed.clone()?))))
             .collect()
     };
     let (vacuous, redundant) = (allowed(Check::Vacuous), allowed(Check::Redundancy));
@@ -116,7 +132,7 @@ fn extend_to_merged_findings(findings: &mut Findings) {
         finding.allowed = match finding.subject.check {
             Check::Situational => of_rule.get(&rule).cloned().flatten(),
             Check::Redundancy => {
-                let set = with_cause(finding);
+                let set = finding.with_cause();
                 let twin = set.iter().filter_map(|it| redundant.get(it)).find(|it| it.0 == set);
                 vacuous.get(&rule).or(twin).map(|(_, reason)| reason.clone())
             }
@@ -148,7 +164,7 @@ fn unused(findings: &Findings, matcher: &AllowMatcher) -> Vec<Diagnostic> {
         let sets = match (finding.verdict, finding.subject.check) {
             (Verdict::Unknown(_), _) => return None,
             (Verdict::Ok, _) => return Some(allow.unused("there is no such finding; remove it")),
-            (Verdict::Issue, Check::Vacuous) => vec![with_cause(finding)],
+            (Verdict::Issue, Check::Vacuous) => vec![finding.with_cause()],
             (Verdict::Issue, _) => (findings.conflicts.iter().map(|it| it.cause.rules.clone()))
                 .filter(|rules| rules.contains(&rule))
                 .collect(),

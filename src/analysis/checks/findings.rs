@@ -1,12 +1,16 @@
 //! What the checks found.
 
+use itertools::Itertools;
+
 use super::stats::Stats;
 use super::subject::Subject;
 use crate::analysis::certificate::Claim;
 use crate::analysis::translate::{Clause, Premise};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::unknown::Undecided;
-use crate::logic::proof::Proof;
+use crate::base::wording::list;
+use crate::logic::fol::End;
+use crate::logic::proof::{Proof, Step};
 use crate::sleec::spec::{EventId, MeasureId, RelationId, RuleId, Sides};
 use crate::sleec::trace::{State, Time, Trace};
 
@@ -75,6 +79,8 @@ pub(crate) struct Finding {
     pub more_traces: Vec<Trace>,
     /// The reason, if a comment allows this issue.
     pub allowed: Option<String>,
+    /// For a vacuous rule, whether a run with no end is known to fire it and obey every rule.
+    pub is_obeyed_for_ever: bool,
 }
 
 /// A situational conflict.
@@ -159,15 +165,77 @@ pub(crate) struct Findings {
     pub warnings: Vec<Diagnostic>,
     /// `None` if the situational check was not run, or the settings left the game out.
     pub realizability: Option<Realizability>,
+    /// One for each of its cores.
+    pub core_statuses: Vec<CoreStatus>,
+    /// Set if realizability alone was asked for. A core is then an issue, and there are no `results`.
+    pub is_game_alone: bool,
     #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub stats: Stats,
 }
 
+/// What a run makes of a core.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CoreStatus {
+    /// Whether it is a finding of its own: an issue, or a warning where nothing else explains it.
+    pub is_reported: bool,
+    /// The reason, if a comment allows it.
+    pub allowed: Option<String>,
+}
+
+impl Certificate {
+    /// Whether the proof rests on there being a last event.
+    pub fn rests_on_an_end(&self) -> bool {
+        self.proof.steps.iter().any(|step| matches!(step, Step::Finite(_, End::Last)))
+    }
+}
+
+impl Core {
+    pub fn holds(&self, rules: &[RuleId]) -> bool {
+        rules.iter().all(|rule| self.rules.contains(rule))
+    }
+
+    pub fn lies_within(&self, rules: &[RuleId]) -> bool {
+        self.rules.iter().all(|rule| rules.contains(rule))
+    }
+
+    /// The finding in a few words.
+    pub fn headline(&self, name: impl Fn(RuleId) -> String) -> String {
+        let names = list(self.rules.iter().copied().map(name), "or");
+        format!("the environment can force the system to break {names}")
+    }
+}
+
+impl Findings {
+    pub fn cores(&self) -> impl Iterator<Item = (&Core, &CoreStatus)> {
+        self.realizability.iter().flat_map(|it| &it.cores).zip(&self.core_statuses)
+    }
+
+    /// The cores that are reported, and that no comment allows.
+    pub fn open_cores(&self) -> impl Iterator<Item = &Core> {
+        self.cores().filter(|(_, it)| it.is_reported && it.allowed.is_none()).map(|it| it.0)
+    }
+}
+
 impl Finding {
+    /// Its own rule and the rules of its cause, sorted.
+    pub fn with_cause(&self) -> Vec<RuleId> {
+        let cause = self.cause.iter().flat_map(|cause| &cause.rules).copied();
+        cause.chain(self.subject.rule()).sorted().collect()
+    }
+
     /// A verdict with no evidence yet.
     pub(super) fn bare(subject: Subject, verdict: Verdict) -> Finding {
-        let (basis, cause, certificate, trace, more_traces, allowed) = Default::default();
-        Finding { subject, verdict, basis, cause, certificate, trace, more_traces, allowed }
+        Finding {
+            subject,
+            verdict,
+            basis: None,
+            cause: None,
+            certificate: None,
+            trace: None,
+            more_traces: Vec::new(),
+            allowed: None,
+            is_obeyed_for_ever: false,
+        }
     }
 
     /// Whether it is an issue that no comment allows.

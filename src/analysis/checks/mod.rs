@@ -7,6 +7,7 @@ mod accept;
 mod automaton;
 mod cause;
 mod confirm;
+mod endless;
 mod engine;
 mod examples;
 mod exhaustive;
@@ -73,6 +74,26 @@ pub(crate) fn run(
     settings: &Settings,
     control: Control,
 ) -> Findings {
+    let mut findings = search(spec, subjects, settings, control);
+    accept::apply(spec, &mut findings, settings.warnings);
+    if settings.warnings {
+        warnings::add_unexplained_cores(spec, &mut findings);
+    }
+    findings
+}
+
+/// Decides whether the system can always obey, with more work than the checks give to that. It finds
+/// the situational conflicts too, to say how the system avoids those that it can.
+pub(crate) fn play_alone(spec: &Spec, settings: &Settings, control: Control) -> Findings {
+    let settings = Settings { warnings: false, game: Some(Allowance::ALONE), ..*settings };
+    let subjects = Vec::from_iter(Check::Situational.subjects(spec));
+    let mut findings = run(spec, &subjects, &settings, control);
+    findings.core_statuses.iter_mut().for_each(|it| it.is_reported = true);
+    Findings { results: Vec::new(), is_game_alone: true, ..findings }
+}
+
+/// All that takes a search, before any allow comment is applied.
+fn search(spec: &Spec, subjects: &[Subject], settings: &Settings, control: Control) -> Findings {
     let situational = subjects.iter().filter(|subject| subject.check == Check::Situational);
     let asked: FxHashSet<RuleId> = situational.filter_map(|subject| subject.rule()).collect();
     engine::with_engine(spec, settings, control, |engine| {
@@ -100,7 +121,10 @@ pub(crate) fn run(
             .iter()
             .zip(decided)
             .map(|(&subject, finding)| finding.unwrap_or_else(|| conflicts.finding(subject)));
-        let results: Vec<_> = results.collect();
+        let mut results: Vec<_> = results.collect();
+        if let Some(allowance) = settings.game {
+            engine.stopwatches.time(None, || engine.mark_endless_runs(&mut results, allowance));
+        }
         let mut warnings = if settings.warnings { engine.warnings() } else { Vec::new() };
         if warnings.first().is_none_or(|first| first.code != Code::ImpossibleRelations) {
             warnings.extend(results.iter().filter_map(|it| warnings::assumed_away(spec, it)));
@@ -110,8 +134,9 @@ pub(crate) fn run(
         conflicts.sort_by(|a, b| a.cause.rules.cmp(&b.cause.rules));
         conflicts.par_iter_mut().for_each(|it| it.more_situations = engine.more_situations(it));
         let stats = engine.stopwatches.read(engine.effort.counts());
-        let mut findings = Findings { results, conflicts, warnings, realizability, stats };
-        accept::apply(spec, &mut findings, settings.warnings);
-        findings
+        let core_statuses = realizability.iter().flat_map(|it| &it.cores);
+        let core_statuses = core_statuses.map(|_| Default::default()).collect();
+        let is_game_alone = false;
+        Findings { results, conflicts, warnings, realizability, core_statuses, is_game_alone, stats }
     })
 }

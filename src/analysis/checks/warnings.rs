@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::engine::{Engine, Reply, with_engine};
-use super::findings::Finding;
+use super::findings::{Finding, Findings, Verdict};
 use super::question::{Goal, Scope, overruled_by_none};
 use super::settings::{Control, Settings};
 use super::subject::Check;
@@ -177,4 +177,22 @@ pub(super) fn assumed_away(spec: &Spec, finding: &Finding) -> Option<Diagnostic>
     };
     let warning = Diagnostic::new(Code::AssumedAway, item.name_span, message).with_help(help);
     Some(citing(warning, spec, &cause.relations))
+}
+
+/// Warns of each core within which there is no situational or vacuous conflict.
+pub(super) fn add_unexplained_cores(spec: &Spec, findings: &mut Findings) {
+    let Findings { results, conflicts, warnings, realizability, core_statuses, .. } = findings;
+    let is_vacuous =
+        |it: &&Finding| (it.subject.check, it.verdict) == (Check::Vacuous, Verdict::Issue);
+    let vacuous = results.iter().filter(is_vacuous).map(Finding::with_cause).collect_vec();
+    for (core, status) in realizability.iter().flat_map(|it| &it.cores).zip(core_statuses) {
+        let mut found = conflicts.iter().map(|it| &it.cause.rules).chain(&vacuous);
+        status.is_reported = !found.any(|rules| core.holds(rules));
+        if let Some(&first) = core.rules.first().filter(|_| status.is_reported) {
+            let message = core.headline(|rule| spec[rule].item.name.clone());
+            let warning = Diagnostic::new(Code::Unrealizable, spec[first].item.name_span, message)
+                .with_help("`wfcheck realizability` shows how, and what may end that");
+            warnings.push(Diagnostic { allowed: status.allowed.clone(), ..warning });
+        }
+    }
 }

@@ -87,7 +87,7 @@ impl Explainer<'_> {
         for &rule in rules.iter().filter(|&&rule| clashing.iter().all(|it| it.rule != rule)) {
             sentences += &format!(" {}", self.english.rule(rule));
         }
-        sentences + &self.english.given(&cause.relations)
+        sentences + &self.english.given(&cause.relations) + &self.chains(conflict)
     }
 
     /// The duties that are still in force at the end of the situation, demands first.

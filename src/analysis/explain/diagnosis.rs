@@ -37,6 +37,8 @@ pub(crate) enum Kind {
     Issue,
     Unknown,
     Ok,
+    /// What the reader needs to know to judge the rest.
+    Note,
 }
 
 /// A place in the file to point at.

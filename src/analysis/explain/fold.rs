@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Diagnosis, Explainer};
+use super::{Diagnosis, Explainer, Kind};
 use crate::analysis::checks::{Cause, Check, Finding, Findings};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
@@ -47,8 +47,12 @@ impl<'f> Refuted<'f> {
 }
 
 impl Explainer<'_> {
-    /// The diagnoses of all findings, check by check, and in file order within a check.
+    /// The diagnoses of all findings, check by check, and in file order within a check, except
+    /// that forced conflicts come first and avoidable ones last.
     pub fn diagnoses(&self, findings: &Findings, detail: Detail) -> Vec<Diagnosis> {
+        if findings.is_game_alone {
+            return self.game(findings);
+        }
         let of = |check| findings.results.iter().filter(move |it| it.subject.check == check);
         let refuted = |check| {
             let issues = of(check).filter(|finding| finding.is_open());
@@ -65,13 +69,16 @@ impl Explainer<'_> {
             let groups = impossible.par_iter().filter(|it| it[0].finding.subject.check == check);
             told.par_extend(groups.map(|group| self.impossible(group)));
             if check == Check::Situational {
-                let conflicts = (findings.conflicts.par_iter().enumerate())
+                let conflicts = (findings.conflicts.iter().enumerate())
                     .filter(|(_, it)| it.allowed.is_none())
-                    .filter(|(_, it)| !it.cause.rules.iter().any(|rule| never_fire.contains(rule)));
-                told.par_extend(conflicts.map(|(place, conflict)| Diagnosis {
+                    .filter(|(_, it)| !it.cause.rules.iter().any(|rule| never_fire.contains(rule)))
+                    .sorted_by_key(|(_, it)| (it.is_forced != Some(true), it.is_forced.is_some()))
+                    .collect_vec();
+                told.par_extend(conflicts.into_par_iter().map(|(place, conflict)| Diagnosis {
                     conflict: Some(place),
-                    ..self.conflict(conflict)
+                    ..self.marked_conflict(conflict, findings.realizability.as_ref())
                 }));
+                told.extend(self.cores(findings, Kind::Warning));
             } else if check == Check::Redundancy {
                 let can_fire =
                     |it: &Refuted| !never_fire.contains(&RuleId::new(it.finding.subject.index));
@@ -141,7 +148,8 @@ pub(crate) fn diagnostics<'d>(
     source: &Source,
     detail: Detail,
 ) -> Vec<Diagnosis> {
-    let open = all.filter(|diagnostic| diagnostic.allowed.is_none()).collect_vec();
+    // The warning about a core is told in full among the findings.
+    let open = all.filter(|it| it.allowed.is_none() && it.code != Code::Unrealizable).collect_vec();
     let is_unused = |it: &&&Diagnostic| it.code == Code::UnusedDefinition;
     let unused = open.iter().filter(is_unused).map(|it| source.slice(it.span)).collect_vec();
     if detail.every_warning || unused.len() < 2 {

@@ -1,6 +1,7 @@
 //! Turns findings into diagnoses that a reader can act on. It knows of no output format, and its
 //! strings are not escaped.
 
+mod chain;
 mod chart;
 mod clauses;
 pub(crate) mod clock;
@@ -9,12 +10,15 @@ mod diagnosis;
 pub(crate) mod difference;
 mod english;
 mod fold;
+mod game;
 mod links;
 mod near_miss;
+mod play;
 mod redundancy;
 mod refutation;
 mod relevance;
 mod scenario;
+mod stretch;
 mod timeline;
 mod verdict;
 
@@ -29,6 +33,7 @@ pub(crate) use links::{Link, Node, Tie};
 pub use near_miss::Gap;
 pub(crate) use near_miss::NearMiss;
 pub(crate) use relevance::Relevance;
+pub(crate) use stretch::{Stretch, last_second};
 pub(crate) use timeline::{Entry, Row, Timeline};
 pub(crate) use verdict::headline;
 

@@ -6,8 +6,6 @@ use petgraph::graphmap::DiGraphMap;
 
 use super::Explainer;
 use crate::analysis::checks::{Cause, Certificate, Finding};
-use crate::logic::fol::End;
-use crate::logic::proof::Step;
 use crate::sleec::spec::{Behaviour, RuleId};
 
 /// The most rules of a cause that are each given a sentence.
@@ -28,7 +26,9 @@ impl Explainer<'_> {
         let story = if culprits.is_empty() {
             format!("{name} applies when {trigger}, and that can never be.")
         } else if let Some(endless) = self.endless(&culprits, finding.certificate.as_deref()) {
-            format!("Once {trigger}, {endless}")
+            let way_out = " An endless run can obey every rule, so this matters only if the system \
+                           has to stop.";
+            format!("Once {trigger}, {endless}{}", if finding.is_obeyed_for_ever { way_out } else { "" })
         } else if !culprits.contains(&rule) {
             let others = self.spell_out(&cause.rules);
             format!("{name} applies when {trigger}, and that always breaks a rule.{others}")
@@ -72,7 +72,7 @@ impl Explainer<'_> {
 
     /// Says which rules set one another off, if the proof rests on there being a last event.
     fn endless(&self, rules: &[RuleId], certificate: Option<&Certificate>) -> Option<String> {
-        certificate?.proof.steps.iter().find(|step| matches!(step, Step::Finite(_, End::Last)))?;
+        certificate.filter(|it| it.rests_on_an_end())?;
         let demands = |rule: RuleId| {
             let demanded = self.spec[rule].norm.demands();
             let trigger = self.spec[rule].trigger.event.id;
@@ -86,7 +86,7 @@ impl Explainer<'_> {
         })?;
         let verb = if circle.len() == 1 { "re-triggers itself" } else { "re-trigger one another" };
         Some(format!(
-            "{} {verb} for ever. Every run ends at some time, and so ends with a rule broken.",
+            "{} {verb} for ever. So every run that ends leaves a rule broken.",
             self.english.rule_names(&circle)
         ))
     }

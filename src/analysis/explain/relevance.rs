@@ -65,8 +65,11 @@ impl Explainer<'_> {
                 let fallback = |it| fallback_by_now(it, course.fired, &replay);
                 courses.extend(course.obligations.iter().filter_map(fallback));
             }
-            let guarded = trigger.condition.as_ref().filter(|_| self.spec[rule].is_guard());
-            if let Some((condition, last)) = guarded.zip(situation.states.last()) {
+            // A guard, or a rule that a response may yet set off, reads the last state.
+            if let Some((condition, last)) = trigger.condition.as_ref().zip(situation.states.last())
+                && (self.spec[rule].is_guard()
+                    || !replay.fires(rule) && replay.reader.holds(condition, last))
+            {
                 relevance.add_condition(condition, last, certificate);
             }
         }

@@ -20,6 +20,8 @@ pub(crate) struct Row {
     pub events: Vec<Entry>,
     /// Each measure with its value, such as `risk = high`.
     pub measures: Vec<Entry>,
+    /// For a row that stands for many states, such as `every 11 seconds for 5 minutes`.
+    pub pace: Option<String>,
 }
 
 pub(crate) struct Entry {
@@ -79,7 +81,7 @@ impl Explainer<'_> {
                 reason: None,
                 is_relevant: relevance.read_in(state).contains(&id),
             });
-            Row { time: state.time, events: events.collect(), measures: measures.collect() }
+            Row { time: state.time, events: events.collect(), measures: measures.collect(), pace: None }
         };
         Timeline { heading, rows: trace.states.iter().map(row).collect() }
     }

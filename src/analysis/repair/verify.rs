@@ -37,9 +37,10 @@ pub(super) struct Verifier<'j> {
 }
 
 /// A removal may leave a definition unused, and mending a finding leaves its allow without use.
+/// A trial does not play the game, so its warning is left out too.
 fn count_warnings<'d>(all: impl IntoIterator<Item = &'d Diagnostic>) -> usize {
     all.into_iter()
-        .filter(|it| !matches!(it.code, Code::UnusedDefinition | Code::UnusedAllow))
+        .filter(|it| !matches!(it.code, Code::UnusedDefinition | Code::UnusedAllow | Code::Unrealizable))
         .count()
 }
 

@@ -86,7 +86,7 @@ fn convert(document: &Document, diagnosis: &Diagnosis) -> Diagnostic {
         severity: match diagnosis.kind {
             Kind::Error | Kind::Issue => Severity::Error,
             Kind::Warning | Kind::Unknown => Severity::Warning,
-            Kind::Ok => Severity::Information,
+            Kind::Ok | Kind::Note => Severity::Information,
         },
         code: diagnosis.code,
         message: text::plain(diagnosis),

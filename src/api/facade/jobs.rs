@@ -18,6 +18,9 @@ pub(super) enum Job {
         #[serde(default)]
         proofs: bool,
     },
+    Realizability {
+        files: Files,
+    },
     Lint {
         files: Files,
     },
@@ -87,6 +90,7 @@ impl Job {
             Job::Check { files, names, proofs } => {
                 options.in_pool(|| check(&files, &names, proofs, options, view))
             }
+            Job::Realizability { files } => view.show(&api::realizability(&files.0, options)),
             Job::Lint { files } => view.show(&api::lint(&files.0, options)?),
             Job::Format { file, dialect } => view.show(&api::format(&file.0, dialect, options)?),
             Job::Fix { files } => view.show(&api::fix(&files.0, options)?),

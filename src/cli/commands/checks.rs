@@ -1,10 +1,10 @@
-//! `wfcheck check`, and the four commands that run a part of it.
+//! `wfcheck check`, the four commands that run a part of it, and `wfcheck realizability`.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::api::{Check, Findings};
+use crate::api::{Check, Findings, Options};
 use crate::cli::checking::{SearchArgs, positive};
 use crate::cli::inputs::InputArgs;
 use crate::cli::output::{OutputArgs, complain};
@@ -122,6 +122,26 @@ impl Insufficiency {
     }
 }
 
+/// Find rules that the environment can force the system to break
+///
+/// The checks ask whether some run obeys the rules, and so count on people and sensors to help. This
+/// asks whether the system can obey whatever they do. It says who controls what, how the environment
+/// wins against each core of rules, and how the system keeps out of each conflict that it can avoid.
+#[derive(clap::Args)]
+pub(in crate::cli) struct Realizability {
+    #[command(flatten)]
+    common: CheckArgs,
+}
+
+impl Realizability {
+    pub(super) fn run(self) -> Status {
+        self.common.run_job(&|read, options| read.play(options))
+    }
+}
+
+/// The stage of a job that follows the reading of the files.
+type Job<'j> = &'j (dyn Fn(Findings, &Options) -> Findings + Sync);
+
 #[derive(clap::Args)]
 struct CheckArgs {
     #[command(flatten)]
@@ -157,12 +177,16 @@ struct CheckArgs {
 
 impl CheckArgs {
     fn run(&self, checks: &[Check], names: &[String]) -> Status {
-        let once = || self.run_once(checks, names);
+        self.run_job(&|read, options| read.check(names, &options.clone().checks(checks)))
+    }
+
+    fn run_job(&self, job: Job) -> Status {
+        let once = || self.run_once(job);
         if self.watch { watch::repeat(&self.inputs, once) } else { once() }
     }
 
-    fn run_once(&self, checks: &[Check], names: &[String]) -> Status {
-        let options = self.search.options().checks(checks);
+    fn run_once(&self, job: Job) -> Status {
+        let options = self.search.options();
         let options = &options.witnesses(self.witnesses).examples(self.examples.get());
         // One pool serves all stages.
         options.in_pool(|| {
@@ -171,7 +195,7 @@ impl CheckArgs {
             let inputs = self.inputs.read();
             let read = Findings::read(&inputs, options);
             let reading = lap();
-            let mut findings = progress::showing(options, |options| read.check(names, options));
+            let mut findings = progress::showing(options, |options| job(read, options));
             if self.output.shows_patches() {
                 progress::showing(options, |options| findings.find_patches(options));
             }

@@ -41,6 +41,7 @@ impl Category {
             (Kind::Unknown, _) => (6, "unknown", "Undecided"),
             (Kind::Warning, _) => (7, "warning", "Warning"),
             (Kind::Ok, _) => (8, "ok", "In order"),
+            (Kind::Note, _) => (9, "ok", "Note"),
         };
         Category { rank, key, name, meaning: "" }
     }

@@ -144,6 +144,7 @@ fn level(kind: Kind) -> Level<'static> {
         Kind::Issue => Level::ERROR.with_name("issue"),
         Kind::Unknown => Level::WARNING.with_name("undecided"),
         Kind::Ok => Level::NOTE.with_name("ok"),
+        Kind::Note => Level::NOTE,
     }
 }
 

@@ -36,7 +36,7 @@ pub(crate) fn plain(diagnosis: &Diagnosis) -> String {
         Remark::Note(text) => format!("note: {text}"),
         Remark::Help(text) => format!("help: {text}"),
     });
-    let parts = [&diagnosis.title, &diagnosis.story].into_iter().map(|part| visible(part));
+    let parts = [&diagnosis.title[..]].into_iter().chain(diagnosis.story.lines()).map(visible);
     let rest = timelines.map(|it| timeline::lines(it, false)).chain(remarks);
     let rest = rest.map(|part| part.lines().map(visible).join("\n"));
     parts.filter(|part| !part.is_empty()).chain(rest).join("\n")

@@ -13,9 +13,12 @@ pub(super) fn of<'d>(tally: &Tally, told: impl Iterator<Item = &'d Diagnosis>) -
     let mut sentences = Vec::new();
     if !tally.asked.is_empty() {
         sentences.push(format!("Checked {}: {}.", scope(tally), outcome(tally, &issues)));
+    } else if tally.game.is_alone {
+        sentences.push(format!("Checked {}.", count(tally.game.rules, "rule")));
     } else if tally.checked_files > 0 {
         sentences.push(format!("Read {}.", count(tally.checked_files, "file")));
     }
+    sentences.extend(tally.assurances());
     if tally.unchecked_files > 0 {
         sentences.push(format!("{} could not be checked.", count(tally.unchecked_files, "file")));
     }

@@ -18,7 +18,8 @@ pub(super) fn lines(timeline: &Timeline, is_whole: bool) -> String {
         is_whole || is_pause || entries.any(|entry| entry.is_relevant)
     };
     let rows = timeline.rows.iter().filter(has_news).collect_vec();
-    let times = rows.iter().map(|row| format!("at {}", clock::short(row.time))).collect_vec();
+    let word = |row: &Row| if row.pace.is_some() { "from" } else { "at" };
+    let times = rows.iter().map(|it| format!("{} {}", word(it), clock::short(it.time))).collect_vec();
     let width = times.iter().map(String::len).max().unwrap_or(0);
     let mut text = format!("{}:", timeline.heading);
     for (row, time) in rows.iter().zip(&times) {
@@ -32,6 +33,9 @@ pub(super) fn lines(timeline: &Timeline, is_whole: bool) -> String {
         let mut lines = wrapped("", events);
         if lines.is_empty() {
             lines.push("(time passes)".to_owned());
+        }
+        if let Some((line, pace)) = lines.last_mut().zip(row.pace.as_ref()) {
+            *line += &format!(", {pace}");
         }
         lines.extend(wrapped("  with ", measures));
         for (index, line) in lines.iter().enumerate() {

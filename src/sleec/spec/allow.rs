@@ -31,6 +31,10 @@ fn kinds() -> impl Iterator<Item = &'static str> {
     CHECKS.into_iter().chain(warnings.map(|code| code.as_str()))
 }
 
+fn names_rules(kind: &str) -> bool {
+    CHECKS[..2].contains(&kind) || kind == Code::Unrealizable.as_str()
+}
+
 /// The allows of a file in the order of their items, and a warning for each that cannot be read.
 pub(crate) fn read(tree: &Tree, source: &Source) -> (Vec<Allow>, Vec<Diagnostic>) {
     let (mut allows, mut warnings) = (Vec::new(), Vec::new());
@@ -91,11 +95,11 @@ fn parse(text: &str, span: Span, item: Span) -> Result<Vec<Allow>, Fault> {
                 allows.push(Allow { span, item, kind, with: Vec::new(), reason: reason.into() });
                 takes_names = false;
             }
-            (None, Some(last)) if lower == "with" && CHECKS[..2].contains(&last.kind) => {
+            (None, Some(last)) if lower == "with" && names_rules(last.kind) => {
                 takes_names = true;
             }
             (None, Some(_)) if lower == "with" => {
-                let message = "only a conflict names other rules".to_owned();
+                let message = "only a conflict or a core names other rules".to_owned();
                 return Err((message, "leave out `with` and the names".to_owned()));
             }
             (None, Some(_)) if lower == "and" => {}

@@ -68,6 +68,7 @@ pub(crate) fn review(
             Err((objection, why)) => dropped.push((candidate, objection, why)),
         }
     }
+    let settings = &Settings { game: None, ..*settings };
     let check = |spec: &Spec| checks::run(spec, &Subject::all(spec), settings, control);
     let before = check(spec);
     let effect_of = |larger: &Spec| {
