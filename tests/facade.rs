@@ -58,6 +58,11 @@ fn jobs() -> Vec<(&'static str, Value, &'static str)> {
             "bad-input",
         ),
         (
+            "realizability a.sleec",
+            json!({"job": "realizability", "files": [file("a.sleec")]}),
+            "clean",
+        ),
+        (
             "ask a.sleec s.scenarios",
             json!({"job": "ask", "rules": a, "scenarios": scenarios}),
             "clean",
@@ -89,7 +94,7 @@ fn jobs() -> Vec<(&'static str, Value, &'static str)> {
 fn jobs_give_what_the_command_line_prints() {
     let folder = Folder::with(&FILES);
     for (command, mut request, outcome) in jobs() {
-        let has_all = command.starts_with("check") || command.starts_with("lint");
+        let has_all = ["check", "realizability", "lint"].iter().any(|it| command.starts_with(it));
         for format in &["json", "text", "html", "sarif", "github"][..if has_all { 5 } else { 2 }] {
             request["format"] = json!(format);
             let printed = folder.run(&format!("{command} --format {format}")).stdout;

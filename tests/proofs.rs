@@ -190,7 +190,8 @@ fn each_example_of_explain_shows_its_own_kind_of_finding() {
         let example = block("sleec").unwrap();
         let folder = Folder::with_rules(example);
         let scenario = block("scenario").inspect(|it| folder.write("s", it));
-        let told = folder.run(scenario.map_or("check --bound 20", |_| "test rules.sleec s")).stdout;
+        let check = if code == "sides" { "realizability" } else { "check --bound 20" };
+        let told = folder.run(scenario.map_or(check, |_| "test rules.sleec s")).stdout;
         assert!(told.contains(&format!("[{code}]")), "{code}: {told}");
         let explained = folder.run(&format!("explain {code}"));
         assert!(
