@@ -77,6 +77,8 @@ pub(crate) struct Finding {
     pub trace: Option<Trace>,
     /// On request, other traces that differ in their events or in the defeaters that apply.
     pub more_traces: Vec<Trace>,
+    /// Whether a trigger can never hold only because numeric measures are whole numbers.
+    pub rests_on_whole_numbers: bool,
     /// The reason, if a comment allows this issue.
     pub allowed: Option<String>,
     /// For a vacuous rule, whether a run with no end is known to fire it and obey every rule.
@@ -233,6 +235,7 @@ impl Finding {
             certificate: None,
             trace: None,
             more_traces: Vec::new(),
+            rests_on_whole_numbers: false,
             allowed: None,
             is_obeyed_for_ever: false,
         }

@@ -13,6 +13,7 @@ mod fold;
 mod game;
 mod links;
 mod near_miss;
+mod needless;
 mod play;
 mod redundancy;
 mod refutation;
