@@ -33,7 +33,8 @@ fn validator(schema: Value) -> impl Fn(&Value) -> Option<String> {
 #[test]
 fn real_output_meets_the_schema() {
     let mut schema = Run::of(wfcheck().arg("schema")).json();
-    for name in ["File", "CheckResult", "Conflict", "Clause", "NearMiss", "State", "Diagnostic"] {
+    let of_checks = ["File", "CheckResult", "Conflict", "Clause", "NearMiss", "State", "Diagnostic"];
+    for name in of_checks.into_iter().chain(["Realizability", "Core", "Stretch", "Breach"]) {
         assert!(schema["$defs"][name].is_object(), "{name}");
         close(&mut schema["$defs"][name]);
     }

@@ -70,7 +70,7 @@ fn full_description(entry: &manual::Entry) -> String {
 /// names of its items. An error or a warning is about the text of its line.
 fn identity(file: &FileReport, diagnosis: &Diagnosis) -> String {
     let mut parts: Vec<String> = match (file.spec(), file.origin(), diagnosis.main_mark()) {
-        (Some(spec), ..) if diagnosis.conflict.is_some() => {
+        (Some(spec), ..) if diagnosis.conflict.is_some() || diagnosis.is_core() => {
             diagnosis.rules.iter().map(|&rule| spec[rule].item.name.clone()).collect()
         }
         (Some(spec), ..) if !diagnosis.subjects.is_empty() => (diagnosis.subjects.iter())

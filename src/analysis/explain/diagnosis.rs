@@ -2,7 +2,7 @@
 
 use super::Timeline;
 use crate::analysis::checks::{Check, Subject};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
 use crate::sleec::spec::RuleId;
 
@@ -71,6 +71,11 @@ impl Diagnosis {
 
     pub(super) fn issue(check: Check, title: String, story: String) -> Self {
         Diagnosis { issues: vec![check], ..Diagnosis::new(Kind::Issue, check.name(), title, story) }
+    }
+
+    /// Whether it tells of a core, as an issue or as a warning.
+    pub fn is_core(&self) -> bool {
+        self.code == Code::Unrealizable.as_str()
     }
 
     /// The mark at which to report it, where only one can be given.

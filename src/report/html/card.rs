@@ -9,7 +9,7 @@ use super::graph::Graph;
 use super::listing::{self, Excerpt};
 use super::patch::{ShownPatch, fix_command};
 use crate::analysis::checks::{Check, Finding, Subject};
-use crate::analysis::explain::{Diagnosis, English, Explainer, Kind, Remark, Row, Timeline, clock};
+use crate::analysis::explain::{Chart, Diagnosis, English, Explainer, Kind, Remark, Row, Timeline, clock};
 use crate::analysis::repair::Problem;
 use crate::report::FileReport;
 
@@ -24,6 +24,13 @@ pub(super) struct Category {
 }
 
 impl Category {
+    pub const CORE: Self = Category {
+        rank: 1,
+        key: "unrealizable",
+        name: "Unrealizable rules",
+        meaning: "The environment can force a rule to be broken.",
+    };
+
     pub fn of_check(check: Check) -> Self {
         let (rank, name, meaning) = match check {
             Check::Vacuous => (1, "Vacuous conflict", "A rule can never apply and be obeyed."),
@@ -39,11 +46,12 @@ impl Category {
         let check = Check::ALL.iter().find(|check| check.name() == diagnosis.code);
         let (rank, key, name) = match (diagnosis.kind, check) {
             (Kind::Issue, Some(&check)) => return Category::of_check(check),
+            (Kind::Issue, None) if diagnosis.is_core() => return Category::CORE,
             (Kind::Error | Kind::Issue, _) => (0, "error", "Error"),
             (Kind::Unknown, _) => (6, "unknown", "Undecided"),
             (Kind::Warning, _) => (7, "warning", "Warning"),
-            (Kind::Ok, _) => (8, "ok", "In order"),
-            (Kind::Note, _) => (9, "ok", "Note"),
+            (Kind::Note, _) => (8, "sides", "Who controls what"),
+            (Kind::Ok, _) => (9, "ok", "In order"),
         };
         Category { rank, key, name, meaning: "" }
     }
@@ -54,7 +62,7 @@ impl Category {
 pub(super) enum Series {
     Finding,
     Warning,
-    /// Why something is in order.
+    /// Why something is in order, or what a verdict takes for granted.
     Explanation,
 }
 
@@ -65,7 +73,7 @@ impl Series {
         match diagnosis.kind {
             Kind::Error | Kind::Issue | Kind::Unknown => Series::Finding,
             Kind::Warning => Series::Warning,
-            Kind::Ok => Series::Explanation,
+            Kind::Ok | Kind::Note => Series::Explanation,
         }
     }
 
@@ -134,6 +142,7 @@ pub(super) struct Example {
 
 /// A state of a trace, in words.
 pub(super) struct Step {
+    /// Such as `At 5 min`.
     pub time: String,
     pub events: String,
     pub measures: String,
@@ -168,8 +177,7 @@ impl<'r> Teller<'r> {
         let (graph, examples) = self.pictures(diagnosis).unwrap_or_default();
         let (patches, no_patch) = self.patches(diagnosis);
         // Any other title may start with a name, whose case matters.
-        let is_prose =
-            ["the rules ", "could not "].iter().any(|it| diagnosis.title.starts_with(it));
+        let is_prose = ["the ", "who ", "could not "].iter().any(|it| diagnosis.title.starts_with(it));
         let category = Category::of(diagnosis);
         let folded = diagnosis.issues.iter().map(|&check| Category::of_check(check));
         Card {
@@ -196,7 +204,7 @@ impl<'r> Teller<'r> {
             .conflict
             .map(|it| Problem::Conflict(findings.conflicts[it].cause.rules.clone()));
         let problem = conflict.or(diagnosis.subjects.first().copied().map(Problem::Issue));
-        let (Some(spec), Kind::Issue) = (self.report.spec(), diagnosis.kind) else {
+        let (Some(spec), Kind::Issue, false) = (self.report.spec(), diagnosis.kind, diagnosis.is_core()) else {
             return Default::default();
         };
         let Some(fix) = fixes.iter().find(|fix| Some(&fix.problem) == problem.as_ref()) else {
@@ -215,6 +223,8 @@ impl<'r> Teller<'r> {
         let findings = diagnosis.subjects.iter().map(|it| self.results[it]).collect_vec();
         let charts = match conflict {
             Some(conflict) => explainer.conflict_charts(conflict),
+            // A chart has a dot for each occurrence, and a play can have millions.
+            None if diagnosis.is_core() => vec![Chart::default()],
             None => explainer.trace_charts(diagnosis, findings.first()?),
         };
         let timelines = diagnosis.timeline.iter().chain(&diagnosis.more_timelines);
@@ -249,8 +259,8 @@ fn step(row: &Row) -> Step {
         told.join(", ")
     };
     Step {
-        time: clock::short(row.time),
-        events: events(true),
+        time: format!("{} {}", if row.pace.is_some() { "From" } else { "At" }, clock::short(row.time)),
+        events: [events(true)].iter().chain(&row.pace).join(", "),
         measures: row.measures.iter().filter(|it| it.is_relevant).map(|it| &it.text).join(", "),
         side_effects: events(false),
     }

@@ -17,7 +17,7 @@ pub(super) struct Caveat {
     pub card: Option<Reference>,
 }
 
-/// A conflict of either kind, or a question about one that is undecided.
+/// A conflict of either kind, a question about one that is undecided, or a core.
 struct Conflict<'c> {
     rules: Vec<RuleId>,
     /// How a sentence about its rules ends.
@@ -46,8 +46,7 @@ impl<'c> Conflicts<'c> {
                 }
                 _ => return None,
             };
-            let others = finding.cause.iter().flat_map(|cause| cause.rules.iter().copied());
-            let rules = others.chain(finding.subject.rule()).collect();
+            let rules = finding.with_cause();
             Some(Conflict { rules, standing, card: told.get(&finding.subject).copied() })
         });
         let own_cards: FxHashMap<_, _> =
@@ -61,7 +60,12 @@ impl<'c> Conflicts<'c> {
             let card = card.copied().filter(|_| conflict.allowed.is_none());
             Conflict { rules, standing: standing(&conflict.allowed), card }
         });
-        Conflicts(of_rules.chain(situational).collect())
+        let cores = findings.cores().filter(|(_, it)| it.is_reported).map(|(core, _)| Conflict {
+            rules: core.rules.clone(),
+            standing: "among rules that the system cannot always obey",
+            card: None,
+        });
+        Conflicts(of_rules.chain(situational).chain(cores).collect())
     }
 
     /// A caveat for each conflict in which any of these rules takes part.

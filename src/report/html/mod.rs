@@ -144,7 +144,20 @@ impl Page {
             };
             Tile { category: Category::of_check(check), issues, is_run: !results.is_empty(), note }
         };
-        let tiles = Check::ALL.iter().map(tile).collect_vec();
+        let game_tile = || {
+            let issues = cards().filter(|card| card.category == Category::CORE).count();
+            let note = match issues {
+                1.. => "to review",
+                _ if tally.unknowns > 0 => "some undecided",
+                _ if tally.game.cores > 0 => "some accepted",
+                _ => "none found",
+            };
+            Tile { category: Category::CORE, issues, is_run: true, note }
+        };
+        let tiles = match tally.game.is_alone {
+            true => vec![game_tile()],
+            false => Check::ALL.iter().map(tile).collect_vec(),
+        };
         let issues: usize = tiles.iter().map(|tile| tile.issues).sum();
         let open = counts([
             (tally.errors, "error"),
@@ -154,19 +167,23 @@ impl Page {
         let asked = |check| tally.asked.get(&check).copied().unwrap_or(0);
         let rules = [Check::Vacuous, Check::Situational, Check::Redundancy].map(asked);
         let checked = counts([
-            (rules.into_iter().max().unwrap_or(0), "rule"),
+            (rules.into_iter().fold(if tally.game.is_alone { tally.game.rules } else { 0 }, usize::max), "rule"),
             (asked(Check::Insufficiency), "concern"),
             (asked(Check::Restrictiveness), "purpose"),
         ]);
         let unchecked = counts([(tally.unchecked_files, "file")]);
         let scope = [
             checked.as_ref().map(|it| format!("Checked {it}.")),
+            Some(tally.assurances().join(" ")).filter(|it| !it.is_empty()),
             unchecked.map(|it| format!("{it} could not be checked.")),
             counts([(tally.warnings, "warning")]).map(|it| format!("{it}.")),
         ];
         let verdict = match (&open, checked) {
             (Some(open), _) => format!("{open} to review"),
             (None, None) => "No checks were run".to_owned(),
+            (None, _) if tally.game.unrealizable > 0 => {
+                "No open issues, but the system cannot always obey".to_owned()
+            }
             (None, _) if tally.allowed > 0 => "No open issues".to_owned(),
             (None, _) => "No issues found".to_owned(),
         };
@@ -180,7 +197,7 @@ impl Page {
                 _ => count(files.len(), "file"),
             },
             verdict,
-            is_clean: open.is_none(),
+            is_clean: open.is_none() && tally.game.unrealizable == 0,
             scope: scope.into_iter().flatten().join(" "),
             tiles,
             filters: categories.sorted_by_key(|it| it.rank).dedup().collect(),

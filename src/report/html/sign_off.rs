@@ -7,6 +7,7 @@ use super::card::{Card, Category, Reference, Series};
 use super::caveat::{self, Caveat, Conflicts};
 use crate::analysis::checks::{Cause, Check, Finding, Subject, Verdict};
 use crate::analysis::explain::English;
+use crate::base::diagnostic::Code;
 use crate::base::wording::count;
 use crate::report::FileReport;
 use crate::sleec::spec::{Item, Spec};
@@ -82,6 +83,15 @@ impl SignOff {
         let unchecked = caveat::unchecked(spec, &report.findings);
         if !unchecked.is_empty() {
             standing += &format!(" The file was not fully checked for {unchecked}.");
+            class = if open.is_empty() { "doubtful" } else { class };
+        }
+        let doubt = report.findings.realizability.as_ref().and_then(|it| match it.verdict {
+            Verdict::Ok => None,
+            Verdict::Issue => Some(" The system cannot always obey the rules."),
+            Verdict::Unknown(_) => Some(" Whether the system can always obey was not decided."),
+        });
+        if let Some(doubt) = doubt {
+            standing += doubt;
             class = if open.is_empty() { "doubtful" } else { class };
         }
         let tables = tables(report, spec, cards);
@@ -181,7 +191,11 @@ fn accepted(report: &FileReport, spec: &Spec) -> Vec<Accepted> {
     for it in report.findings.results.iter().filter(|it| it.subject.check != Check::Situational) {
         add(name(it.subject.check), vec![place(it.subject.item(spec))], &it.allowed);
     }
-    for it in report.diagnostics() {
+    for (core, status) in report.findings.cores() {
+        let rules = core.rules.iter().map(|&rule| place(&spec[rule].item));
+        add(Category::CORE.name, rules.collect(), &status.allowed);
+    }
+    for it in report.diagnostics().filter(|it| it.code != Code::Unrealizable) {
         let at =
             report.place(it.span).map(|[at, _]| Place { name: it.message.clone(), line: at.line });
         add("Warning", at.into_iter().collect(), &it.allowed);

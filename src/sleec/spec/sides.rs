@@ -21,7 +21,7 @@ impl Sides {
         for event in ties.all_brought(own) {
             events[event.index()] |= spec[event].actor.is_none();
         }
-        Sides { events, measures: spec.measures.iter().map(|_| is_system(None)).collect() }
+        Sides { events, measures: spec.measures.iter().map(|it| is_system(it.actor)).collect() }
     }
 
     pub fn system_does(&self, event: EventId) -> bool {
