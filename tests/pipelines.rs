@@ -33,7 +33,8 @@ fn validator(schema: Value) -> impl Fn(&Value) -> Option<String> {
 #[test]
 fn real_output_meets_the_schema() {
     let mut schema = Run::of(wfcheck().arg("schema")).json();
-    let of_checks = ["File", "CheckResult", "Conflict", "Clause", "NearMiss", "State", "Diagnostic"];
+    let of_checks =
+        ["File", "CheckResult", "Conflict", "Clause", "NearMiss", "State", "Diagnostic"];
     for name in of_checks.into_iter().chain(["Realizability", "Core", "Stretch", "Breach"]) {
         assert!(schema["$defs"][name].is_object(), "{name}");
         close(&mut schema["$defs"][name]);
@@ -48,6 +49,8 @@ fn real_output_meets_the_schema() {
         output["files"][0]["results"][0]["verdict"] = "maybe".into();
         assert!(fault(&output).is_some());
     }
+    let mut command = folder.command("realizability . --format json");
+    assert_eq!(fault(&Run::of(command.arg(project().join("tests/game"))).json()), None);
 }
 
 #[test]

@@ -186,7 +186,10 @@ fn a_conflict_that_holds_a_smaller_core_is_not_said_to_be_escapable() {
       rule_start R1 when A then B within 5 s  R2 when C then not B within 9 s rule_end";
     let text = text.replace("event C", "event C as system");
     let file = file(&text, "check");
-    assert_eq!((sets(&file["realizability"]["cores"]), sets(&file["conflicts"])), ("R1".into(), "R1+R2".into()));
+    assert_eq!(
+        (sets(&file["realizability"]["cores"]), sets(&file["conflicts"])),
+        ("R1".into(), "R1+R2".into())
+    );
     let told = prose(&text, "check");
     assert_says(&told, &["break R1, even without the rest"]);
     assert!(!told.contains("can obey these rules"), "{told}");
@@ -205,10 +208,14 @@ fn a_core_that_nothing_explains_is_a_warning() {
     for format in ["html", "sarif", "github"] {
         assert_says(&prose(&text, &format!("check --format {format}")), &["doorLocked = true"]);
     }
-    let request = json!({"version": 1, "job": "editor", "text": text, "query": {"feature": "check"}});
+    let request =
+        json!({"version": 1, "job": "editor", "text": text, "query": {"feature": "check"}});
     let response = wfcheck::call(&request.to_string(), &wfcheck::Options::default());
     let shown = &serde_json::from_str::<Value>(&response).unwrap()["output"]["result"];
-    assert_eq!((each(shown, "code"), each(shown, "severity")), (vec!["unrealizable"], vec!["warning"]));
+    assert_eq!(
+        (each(shown, "code"), each(shown, "severity")),
+        (vec!["unrealizable"], vec!["warning"])
+    );
 }
 
 #[test]
@@ -230,7 +237,10 @@ fn a_comment_accepts_a_core() {
         ("situational with R1", 1, &[]),
     ] {
         let run = run(&with("game/fall-every-second", "R2", allow), "realizability --format json");
-        assert_eq!((run.status, each(&run.files()[0]["diagnostics"], "code")), (status, codes.to_vec()));
+        assert_eq!(
+            (run.status, each(&run.files()[0]["diagnostics"], "code")),
+            (status, codes.to_vec())
+        );
     }
     let needless = with("game/forbids-the-user", "R1", "unrealizable");
     assert_eq!(each(&file(&needless, "check")["diagnostics"], "code"), ["unused-allow"]);
@@ -266,7 +276,8 @@ fn an_unknown_verdict_says_why() {
 fn the_summary_says_where_only_clashes_are_ruled_out() {
     // One demand and 70 prohibitions, which are too many for the complete search. None is a clash.
     let bans = (0..70).map(|it| format!("S{it} when A then not B within [{0} s, {0} s]", it + 1));
-    let text = with_definitions(&format!("rule_start R when A then B {} rule_end", bans.format(" ")));
+    let text =
+        with_definitions(&format!("rule_start R when A then B {} rule_end", bans.format(" ")));
     let results = &file(&text, "conflicts --kind situational")["results"];
     let clashes = each(results, "basis").iter().filter(|&&it| it == "clashes").count();
     let told = prose(&text, "conflicts --kind situational");
@@ -279,9 +290,14 @@ fn other_files_are_played_beside_one_with_an_error() {
     let folder = Folder::with(&[("a.sleec", &lost), ("b.sleec", "def_start"), ("c.sleec", &won)]);
     let run = folder.run("realizability .");
     assert_eq!(run.status, 2);
-    assert_says(&run.stdout, &["can always obey in 1 file.", "cannot always obey in 1 file (1 core)."]);
+    assert_says(
+        &run.stdout,
+        &["can always obey in 1 file.", "cannot always obey in 1 file (1 core)."],
+    );
     assert_eq!(folder.run("realizability . --jobs 1"), run);
-    assert!(folder.run("realizability b.sleec --format json").files()[0]["realizability"].is_null());
+    assert!(
+        folder.run("realizability b.sleec --format json").files()[0]["realizability"].is_null()
+    );
 }
 
 #[test]
@@ -298,19 +314,30 @@ fn a_conflict_that_is_no_clash_is_told_with_its_chain() {
         (
             "demand-fires-its-prohibition",
             "R1+R2",
-            &["for 6 seconds", "R1 requires B, which sets off R2, which forbids C, which comes with B"],
+            &[
+                "for 6 seconds",
+                "R1 requires B, which sets off R2, which forbids C, which comes with B",
+            ],
         ),
         (
             "case-split",
             "R1+R2+R3+R4",
-            &["P, Q, S and T happen together", "doing nothing breaks R1", "doing A and B breaks R4"],
+            &[
+                "P, Q, S and T happen together",
+                "doing nothing breaks R1",
+                "doing A and B breaks R4",
+            ],
         ),
         (
             "needs-an-earlier-event",
             "R1",
             &["for 5 minutes", "ShareRecord, which needs an earlier GiveConsent"],
         ),
-        ("guard-held-by-relation", "R1+R2", &["R2 forbids it", "once C happens, p is true for ever"]),
+        (
+            "guard-held-by-relation",
+            "R1+R2",
+            &["R2 forbids it", "once C happens, p is true for ever"],
+        ),
         ("until-by-the-environment", "R1+R3", &["GiveConsent, but it is the environment's"]),
         ("last-way-out-never-ends", "R1+R2", &["Ask, which sets off R1 again, and so on for ever"]),
     ];
@@ -326,6 +353,7 @@ fn the_manual_shows_what_the_command_prints() {
     let page = fs::read_to_string(project().join("docs/realizability.md")).unwrap();
     let blocks = |kind| page.split(kind).skip(1).map(|it| it.split("```").next().unwrap());
     let examples = blocks("```sleec\n").zip_eq(blocks("```console\n$ wfcheck realizability\n"));
-    let compared = examples.map(|(rules, told)| assert_eq!(run(rules, "realizability").stdout, told));
+    let compared =
+        examples.map(|(rules, told)| assert_eq!(run(rules, "realizability").stdout, told));
     assert_eq!(compared.count(), 2);
 }

@@ -59,7 +59,8 @@ impl Tally {
         if file.findings.is_game_alone {
             self.add_cores(&file.findings);
         } else {
-            self.allowed += file.findings.conflicts.iter().filter(|it| it.allowed.is_some()).count();
+            self.allowed +=
+                file.findings.conflicts.iter().filter(|it| it.allowed.is_some()).count();
         }
         if let Some(game) = file.findings.realizability.as_ref().filter(|_| file.is_checked()) {
             self.game.rules += file.valid_spec().rules.len();
@@ -79,7 +80,9 @@ impl Tally {
                     self.allowed += usize::from(finding.subject.check != Check::Situational)
                 }
                 Verdict::Unknown(_) => self.unknowns += 1,
-                Verdict::Ok => self.only_clashes += usize::from(finding.basis == Some(Basis::Clashes)),
+                Verdict::Ok => {
+                    self.only_clashes += usize::from(finding.basis == Some(Basis::Clashes))
+                }
             }
         }
     }
@@ -114,7 +117,8 @@ impl Tally {
         if undecided > 0 {
             let next = if is_alone { "" } else { "; `wfcheck realizability` tries harder" };
             let place = place(undecided);
-            sentences.push(format!("Whether the system can always obey was not decided{place}{next}."));
+            sentences
+                .push(format!("Whether the system can always obey was not decided{place}{next}."));
         }
         if self.only_clashes > 0 {
             sentences.push(format!(

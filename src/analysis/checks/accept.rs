@@ -95,7 +95,8 @@ fn accept_cores(spec: &Spec, findings: &mut Findings) -> Vec<Diagnostic> {
         let mut is_used = false;
         for (core, status) in game.cores.iter().zip(&mut findings.core_statuses) {
             let holder = core.rules.iter().find(|&&rule| spec[rule].item.span == allow.item);
-            let fits = |&rule| allow.with.is_empty() || allow.with == others(spec, &core.rules, rule);
+            let fits =
+                |&rule| allow.with.is_empty() || allow.with == others(spec, &core.rules, rule);
             if holder.is_some_and(fits) {
                 status.allowed.get_or_insert_with(|| allow.reason.clone());
                 is_used = true;

@@ -141,6 +141,14 @@ fn search(spec: &Spec, subjects: &[Subject], settings: &Settings, control: Contr
         let core_statuses = realizability.iter().flat_map(|it| &it.cores);
         let core_statuses = core_statuses.map(|_| Default::default()).collect();
         let is_game_alone = false;
-        Findings { results, conflicts, warnings, realizability, core_statuses, is_game_alone, stats }
+        Findings {
+            results,
+            conflicts,
+            warnings,
+            realizability,
+            core_statuses,
+            is_game_alone,
+            stats,
+        }
     })
 }

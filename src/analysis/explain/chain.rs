@@ -143,7 +143,8 @@ impl<'f> Follower<'f> {
     fn by_rule(&mut self, event: EventId) -> Option<String> {
         let (Explainer { spec, english, .. }, conflict) = (self.explainer, self.conflict);
         let fired = conflict.cause.rules.iter().copied();
-        let mut fired = fired.filter(|&it| !spec[it].is_guard() && spec[it].trigger.event.id == event);
+        let mut fired =
+            fired.filter(|&it| !spec[it].is_guard() && spec[it].trigger.event.id == event);
         fired.find_map(|rule| {
             let name = english.rule_name(rule);
             if self.rules.contains(&rule) {
@@ -166,7 +167,11 @@ impl<'f> Follower<'f> {
         self.takes_part(duty).then_some(())?;
         let choice = if spec[rule].norm.has_alternatives() { "as one option " } else { "" };
         if duty.is_demand() {
-            return Some(format!(", which {choice}requires {}{}", self.name(event), self.after(event)?));
+            return Some(format!(
+                ", which {choice}requires {}{}",
+                self.name(event),
+                self.after(event)?
+            ));
         }
         let trigger = spec[rule].trigger.event.id;
         let demands = |other: &&RuleId| {
@@ -201,12 +206,15 @@ impl<'f> Follower<'f> {
             .then_some(())?;
         let case = |chosen: Vec<EventId>| {
             let mut trace = situation.clone();
-            chosen.iter().for_each(|&it| trace.states.last_mut().into_iter().for_each(|s| s.add(it)));
+            chosen
+                .iter()
+                .for_each(|&it| trace.states.last_mut().into_iter().for_each(|s| s.add(it)));
             // A demand that a chosen event sets off may still be met later.
             let (closed, open) =
                 (replayer.replay(&trace, Ending::Closed), replayer.replay(&trace, Ending::Open));
             let is_set_off = |rule: RuleId| chosen.contains(&closed.spec[rule].trigger.event.id);
-            let is_broken = |&&it: &&RuleId| !if is_set_off(it) { &open } else { &closed }.obeys(it);
+            let is_broken =
+                |&&it: &&RuleId| !if is_set_off(it) { &open } else { &closed }.obeys(it);
             let broken = english.rule_name(*cause.rules.iter().find(is_broken)?);
             let names = list(chosen.iter().map(|&it| self.name(it)), "and");
             Some(match chosen.len() {
@@ -229,7 +237,10 @@ impl<'f> Follower<'f> {
         };
         let foreign = ends.filter(|&it| !ties.can_count_on(it) && is_demanded(it));
         let told = foreign.map(|it| {
-            format!(" A rule demands {}, but it is the environment's and need not come.", self.name(it))
+            format!(
+                " A rule demands {}, but it is the environment's and need not come.",
+                self.name(it)
+            )
         });
         told.take(MOST_CHAINS).join("")
     }

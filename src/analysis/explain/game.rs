@@ -58,7 +58,8 @@ impl Explainer<'_> {
         let story = self.core_story(core, telling.as_ref());
         let mut diagnosis = Diagnosis::new(kind, Code::Unrealizable.as_str(), title, story);
         let relations = telling.iter().flat_map(|it| &it.relations).copied().collect();
-        let cause = Cause { rules: core.rules.clone(), relations, may_be_smaller: core.may_be_smaller };
+        let cause =
+            Cause { rules: core.rules.clone(), relations, may_be_smaller: core.may_be_smaller };
         self.mark_clauses(&mut diagnosis, None, &cause, None);
         diagnosis.timeline = telling.as_ref().map(Telling::timeline);
         telling.iter().filter_map(Telling::narrowness).for_each(|it| diagnosis.note(it));
@@ -93,7 +94,8 @@ impl Explainer<'_> {
             None => format!("a narrower condition for {}", self.english.rule_names(&core.rules)),
         };
         let assumptions = telling.into_iter().flat_map(Telling::assumptions);
-        let assumptions = assumptions.map(|it| format!("an assumption that someone must sign: {it}"));
+        let assumptions =
+            assumptions.map(|it| format!("an assumption that someone must sign: {it}"));
         [change].into_iter().chain(assumptions).collect()
     }
 
@@ -170,7 +172,8 @@ impl Explainer<'_> {
                 )
             }
             Some(false) if is_escapable(conflict, game) => {
-                "avoidable: the system can obey these rules whatever the environment does".to_owned()
+                "avoidable: the system can obey these rules whatever the environment does"
+                    .to_owned()
             }
             Some(false) => match game.cores.iter().find(|core| core.lies_within(rules)) {
                 Some(core) => format!(
@@ -220,9 +223,11 @@ impl Explainer<'_> {
         let so_far = Trace { states: states.cloned().collect() };
         let replay = self.replayer.replay(&so_far, Ending::Open);
         let courses = conflict.cause.rules.iter().flat_map(|&rule| replay.courses(rule));
-        let pending = (courses.flat_map(|course| course.obligations))
-            .filter(|it| it.duty.is_demand() && it.standing == Standing::Open && it.start.time < time);
-        let (due, event) = pending.filter_map(|it| Some((it.window.to?, it.duty.event.id))).min()?;
+        let pending = (courses.flat_map(|course| course.obligations)).filter(|it| {
+            it.duty.is_demand() && it.standing == Standing::Open && it.start.time < time
+        });
+        let (due, event) =
+            pending.filter_map(|it| Some((it.window.to?, it.duty.event.id))).min()?;
         Some(match (self.english.event(event), due - i128::from(time)) {
             (event, 0) => format!(", when {event} is due"),
             (event, left) => format!(", when {event} is still due within {}", spoken(left)),

@@ -91,9 +91,11 @@ impl<'t> Explainer<'t> {
         let mut read = Vec::new();
         for rule in core.rules.iter().map(|&rule| &self.spec[rule]) {
             let event = rule.trigger.event.id;
-            let is_held_off = || self.ties.brought_by(event).into_iter().any(|cause| {
-                self.duties_of(core).any(|it| it.is_demand() && it.event.id == cause)
-            });
+            let is_held_off = || {
+                self.ties.brought_by(event).into_iter().any(|cause| {
+                    self.duties_of(core).any(|it| it.is_demand() && it.event.id == cause)
+                })
+            };
             // The system leaves a demanded event undone because of what this rule would read.
             if rule.is_guard() || state.has(event) || is_held_off() {
                 rule.trigger.add_measures(&mut read);
@@ -126,7 +128,9 @@ fn pace(rhythm: Rhythm, is_event: bool) -> String {
         (1, 1) if is_event => format!("in every second {length}"),
         (1, 1) => length,
         (1, every) => format!("every {} {length}", spoken(every)),
-        (seconds, every) => format!("during {} of every {}, {length}", spoken(seconds), spoken(every)),
+        (seconds, every) => {
+            format!("during {} of every {}, {length}", spoken(seconds), spoken(every))
+        }
     }
 }
 
@@ -196,7 +200,8 @@ impl Telling<'_> {
             RelationKind::HappenBefore(earlier, _) => Some(*earlier),
             _ => None,
         });
-        let is_absent = |event: &EventId| self.stretches.iter().all(|it| !it.events.contains(event));
+        let is_absent =
+            |event: &EventId| self.stretches.iter().all(|it| !it.events.contains(event));
         let awaited = awaited.chain(earlier).map(|it| it.id).unique();
         awaited.filter(|&it| !self.sides.system_does(it)).filter(is_absent).collect()
     }
@@ -247,15 +252,20 @@ impl Telling<'_> {
                 names.map(move |it| entry(self.explainer.english.event(it).to_owned(), side, true))
             });
             let values = stretch.values.iter().filter(|it| it.is_relevant);
-            let values =
-                values.map(|it| entry(self.value(it, "="), self.sides.system_sets(it.measure), true));
+            let values = values
+                .map(|it| entry(self.value(it, "="), self.sides.system_sets(it.measure), true));
             let (events, measures) = match stretch.events.is_empty() {
                 true => (values.collect_vec(), Vec::new()),
                 false => (events.collect(), values.collect()),
             };
             let pace = pace(stretch.rhythm, !stretch.events.is_empty());
             let pace = Some(pace).filter(|it| !it.is_empty());
-            (!events.is_empty()).then_some(Row { time: stretch.rhythm.first, events, measures, pace })
+            (!events.is_empty()).then_some(Row {
+                time: stretch.rhythm.first,
+                events,
+                measures,
+                pace,
+            })
         };
         let remark = |time: Time, text| Row {
             time,
@@ -304,7 +314,8 @@ impl Telling<'_> {
         let comes = withheld.map(|it| format!("{} always comes in time", self.names(&[it])));
         let repeats =
             self.kept_up().map(|(it, names)| format!("{names} cannot come {}", pace(it, true)));
-        let lasting = self.stretches.iter().filter(|it| !it.rhythm.is_once() && it.events.is_empty());
+        let lasting =
+            self.stretches.iter().filter(|it| !it.rhythm.is_once() && it.events.is_empty());
         let stays = lasting.filter_map(|it| self.clause(it, false));
         let stays = stays.map(|clause| format!("it cannot be that {clause}"));
         let named = comes.chain(repeats).chain(stays).take(MOST_TOLD).collect_vec();

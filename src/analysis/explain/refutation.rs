@@ -28,7 +28,10 @@ impl Explainer<'_> {
         } else if let Some(endless) = self.endless(&culprits, finding.certificate.as_deref()) {
             let way_out = " An endless run can obey every rule, so this matters only if the system \
                            has to stop.";
-            format!("Once {trigger}, {endless}{}", if finding.is_obeyed_for_ever { way_out } else { "" })
+            format!(
+                "Once {trigger}, {endless}{}",
+                if finding.is_obeyed_for_ever { way_out } else { "" }
+            )
         } else if !culprits.contains(&rule) {
             let others = self.spell_out(&cause.rules);
             format!("{name} applies when {trigger}, and that always breaks a rule.{others}")

@@ -81,7 +81,12 @@ impl Explainer<'_> {
                 reason: None,
                 is_relevant: relevance.read_in(state).contains(&id),
             });
-            Row { time: state.time, events: events.collect(), measures: measures.collect(), pace: None }
+            Row {
+                time: state.time,
+                events: events.collect(),
+                measures: measures.collect(),
+                pace: None,
+            }
         };
         Timeline { heading, rows: trace.states.iter().map(row).collect() }
     }

@@ -44,7 +44,9 @@ pub(super) struct Verifier<'j> {
 /// A trial does not play the game, so its warning is left out too.
 fn count_warnings<'d>(all: impl IntoIterator<Item = &'d Diagnostic>) -> usize {
     all.into_iter()
-        .filter(|it| !matches!(it.code, Code::UnusedDefinition | Code::UnusedAllow | Code::Unrealizable))
+        .filter(|it| {
+            !matches!(it.code, Code::UnusedDefinition | Code::UnusedAllow | Code::Unrealizable)
+        })
         .count()
 }
 

@@ -9,7 +9,9 @@ use super::graph::Graph;
 use super::listing::{self, Excerpt};
 use super::patch::{ShownPatch, fix_command};
 use crate::analysis::checks::{Check, Finding, Subject};
-use crate::analysis::explain::{Chart, Diagnosis, English, Explainer, Kind, Remark, Row, Timeline, clock};
+use crate::analysis::explain::{
+    Chart, Diagnosis, English, Explainer, Kind, Remark, Row, Timeline, clock,
+};
 use crate::analysis::repair::Problem;
 use crate::report::FileReport;
 
@@ -177,7 +179,8 @@ impl<'r> Teller<'r> {
         let (graph, examples) = self.pictures(diagnosis).unwrap_or_default();
         let (patches, no_patch) = self.patches(diagnosis);
         // Any other title may start with a name, whose case matters.
-        let is_prose = ["the ", "who ", "could not "].iter().any(|it| diagnosis.title.starts_with(it));
+        let is_prose =
+            ["the ", "who ", "could not "].iter().any(|it| diagnosis.title.starts_with(it));
         let category = Category::of(diagnosis);
         let folded = diagnosis.issues.iter().map(|&check| Category::of_check(check));
         Card {
@@ -204,7 +207,9 @@ impl<'r> Teller<'r> {
             .conflict
             .map(|it| Problem::Conflict(findings.conflicts[it].cause.rules.clone()));
         let problem = conflict.or(diagnosis.subjects.first().copied().map(Problem::Issue));
-        let (Some(spec), Kind::Issue, false) = (self.report.spec(), diagnosis.kind, diagnosis.is_core()) else {
+        let (Some(spec), Kind::Issue, false) =
+            (self.report.spec(), diagnosis.kind, diagnosis.is_core())
+        else {
             return Default::default();
         };
         let Some(fix) = fixes.iter().find(|fix| Some(&fix.problem) == problem.as_ref()) else {
@@ -259,7 +264,11 @@ fn step(row: &Row) -> Step {
         told.join(", ")
     };
     Step {
-        time: format!("{} {}", if row.pace.is_some() { "From" } else { "At" }, clock::short(row.time)),
+        time: format!(
+            "{} {}",
+            if row.pace.is_some() { "From" } else { "At" },
+            clock::short(row.time)
+        ),
         events: [events(true)].iter().chain(&row.pace).join(", "),
         measures: row.measures.iter().filter(|it| it.is_relevant).map(|it| &it.text).join(", "),
         side_effects: events(false),

@@ -167,7 +167,12 @@ impl Page {
         let asked = |check| tally.asked.get(&check).copied().unwrap_or(0);
         let rules = [Check::Vacuous, Check::Situational, Check::Redundancy].map(asked);
         let checked = counts([
-            (rules.into_iter().fold(if tally.game.is_alone { tally.game.rules } else { 0 }, usize::max), "rule"),
+            (
+                rules
+                    .into_iter()
+                    .fold(if tally.game.is_alone { tally.game.rules } else { 0 }, usize::max),
+                "rule",
+            ),
             (asked(Check::Insufficiency), "concern"),
             (asked(Check::Restrictiveness), "purpose"),
         ]);

@@ -16,10 +16,7 @@ impl Report {
         Report {
             results: workers::map(&findings.results, |it| converter.result(it)),
             conflicts: workers::map(&findings.conflicts, |it| converter.conflict(it)),
-            realizability: findings
-                .realizability
-                .as_ref()
-                .map(|it| super::Realizability::new(spec, it)),
+            realizability: super::Realizability::new(spec, &converter.explainer, findings),
             warnings: Diagnostic::all(&findings.warnings, &spec.source),
         }
     }
@@ -34,11 +31,7 @@ impl Converter<'_> {
     fn result(&self, finding: &Finding) -> CheckResult {
         let (Converter { spec, explainer }, Finding { subject, cause, trace, certificate, .. }) =
             (self, finding);
-        let (verdict, reason) = match finding.verdict {
-            checks::Verdict::Ok => (Verdict::Ok, None),
-            checks::Verdict::Issue => (Verdict::Issue, None),
-            checks::Verdict::Unknown(why) => (Verdict::Unknown, Some(Reason::of(why))),
-        };
+        let (verdict, reason) = Verdict::of(finding.verdict);
         let item = subject.item(spec);
         let raising = trace.iter().filter(|_| verdict == Verdict::Issue);
         let near_misses = raising.flat_map(|trace| explainer.near_misses(subject.index, trace));
@@ -72,6 +65,7 @@ impl Converter<'_> {
             rules: rules(spec, &found.cause).collect(),
             relations: relations(spec, &found.cause).collect(),
             forced: found.is_forced,
+            advice: explainer.advice(found),
             may_be_smaller: found.cause.may_be_smaller,
             allowed: found.allowed.is_some(),
             allow_reason: found.allowed.clone(),
@@ -114,6 +108,17 @@ impl Converter<'_> {
             gap: miss.gap,
             event: self.spec[miss.event].item.name.clone(),
             message: miss.message,
+        }
+    }
+}
+
+impl Verdict {
+    /// With the reason for an unknown one.
+    pub(super) fn of(verdict: checks::Verdict) -> (Self, Option<Reason>) {
+        match verdict {
+            checks::Verdict::Ok => (Verdict::Ok, None),
+            checks::Verdict::Issue => (Verdict::Issue, None),
+            checks::Verdict::Unknown(why) => (Verdict::Unknown, Some(Reason::of(why))),
         }
     }
 }

@@ -10,7 +10,7 @@ mod types;
 use std::fmt::Write;
 
 pub(crate) use convert::states;
-pub use realizability::{Core, Realizability};
+pub use realizability::{Breach, Core, Realizability, Stretch};
 use serde::Serialize;
 pub use types::*;
 

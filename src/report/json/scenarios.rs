@@ -182,11 +182,7 @@ impl Converter<'_> {
     }
 
     fn outcome(&self, judgement: &Judgement, told: Diagnosis) -> Outcome {
-        let (verdict, reason) = match judgement.verdict {
-            checks::Verdict::Ok => (Verdict::Ok, None),
-            checks::Verdict::Issue => (Verdict::Issue, None),
-            checks::Verdict::Unknown(why) => (Verdict::Unknown, Some(Reason::of(why))),
-        };
+        let (verdict, reason) = Verdict::of(judgement.verdict);
         Outcome {
             verdict,
             message: if told.story.is_empty() { told.title } else { told.story },

@@ -13,7 +13,7 @@ pub use crate::base::unknown::Reason;
 
 /// What the checks found in one specification.
 ///
-/// It serialises to the `results` and `conflicts` of a file in `wfcheck --format json`.
+/// It serialises to the `results`, `conflicts` and `realizability` of a file in `wfcheck --format json`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
@@ -217,6 +217,9 @@ pub struct Conflict {
     /// Whether the rules lie within a core, so that the environment can force one to be broken.
     /// `None` where that was not decided.
     pub forced: Option<bool>,
+    /// If it is avoidable, what the system must do or refrain from. The wording may change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<String>,
     /// Set if a limit struck before it was shown that no rule or relation can be left out.
     #[serde(skip_serializing_if = "Not::not")]
     pub may_be_smaller: bool,

@@ -19,7 +19,8 @@ pub(super) fn lines(timeline: &Timeline, is_whole: bool) -> String {
     };
     let rows = timeline.rows.iter().filter(has_news).collect_vec();
     let word = |row: &Row| if row.pace.is_some() { "from" } else { "at" };
-    let times = rows.iter().map(|it| format!("{} {}", word(it), clock::short(it.time))).collect_vec();
+    let times =
+        rows.iter().map(|it| format!("{} {}", word(it), clock::short(it.time))).collect_vec();
     let width = times.iter().map(String::len).max().unwrap_or(0);
     let mut text = format!("{}:", timeline.heading);
     for (row, time) in rows.iter().zip(&times) {
