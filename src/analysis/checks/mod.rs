@@ -36,8 +36,8 @@ use rustc_hash::FxHashSet;
 
 pub use findings::Basis;
 pub(crate) use findings::{
-    Advice, Cause, Certificate, Conflict, Core, Finding, Findings, Loss, Phase, Play,
-    Realizability, Verdict,
+    Advice, Cause, Certificate, Conflict, Core, Finding, Findings, Loss, Play, Realizability,
+    Verdict,
 };
 pub(crate) use graph::Link;
 pub(crate) use implied::{Implication, implications};

@@ -72,7 +72,8 @@ pub(crate) fn last_second(play: &Play) -> Time {
 pub(super) fn stretches(play: &Play, matters: impl Fn(&State) -> Vec<MeasureId>) -> Vec<Stretch> {
     let mut bursts: BTreeMap<Fact, Vec<Burst>> = BTreeMap::new();
     for phase in &play.phases {
-        let (state, relevant) = (&phase.state, matters(&phase.state));
+        let (state, mut relevant) = (&phase.state, matters(&phase.state));
+        relevant.retain(|it| play.measures.contains(it));
         let measures = relevant.iter().copied().chain(state.measures.iter().map(|it| it.0));
         let values = measures.unique().map(|measure| {
             let is_relevant = relevant.contains(&measure);
