@@ -113,7 +113,9 @@ fn each_case_has_its_cores_and_says_why() {
     for (name, cores, phrases) in table {
         let text = case(&format!("game/{name}"));
         assert_cores(&text, cores);
-        assert_says(&prose(&text, "realizability"), phrases);
+        let told = prose(&text, "realizability");
+        assert_says(&told, phrases);
+        assert_eq!(told.contains("narrow:"), name == "fall-every-second", "{told}");
         assert_eq!(sets(&file(&text, "check")["realizability"]["cores"]), cores, "{name}");
     }
 }
@@ -133,12 +135,24 @@ fn generated_files_have_the_cores_that_another_solver_found() {
 fn a_timeline_has_a_row_for_a_pattern_and_not_for_each_second() {
     let text = case("game/fall-every-second").replace("not Call", "not Call within 10 seconds");
     assert_cores(&text, "R1+R2");
-    let phrases = ["Fall, every 11 seconds", "it takes Fall 28 times, every 11 seconds"];
-    assert_says(&prose(&text, "realizability"), &phrases);
+    // A Fall closes 11 seconds. The environment may leave itself some slack.
+    let period = |text: &str| {
+        let timeline = &file(text, "realizability")["realizability"]["cores"][0]["timeline"];
+        let stretches = timeline.as_array().unwrap();
+        assert!(stretches.len() <= 3, "{timeline:#}");
+        let every = stretches.iter().filter_map(|it| it["every"].as_i64()).max().unwrap();
+        assert!((2..=11).contains(&every), "{timeline:#}");
+        every
+    };
+    let row = format!("Fall, every {} seconds for 4 minutes", period(&text));
+    assert_says(&prose(&text, "realizability"), &[&row, "this win is narrow"]);
 
     let endless = text.replace("within 5 minutes", "eventually");
     assert_cores(&endless, "R1+R2");
-    assert_says(&prose(&endless, "realizability"), &["Fall happens every 11 seconds for ever"]);
+    assert_says(
+        &prose(&endless, "realizability"),
+        &[&format!("every {} seconds for ever", period(&endless))],
+    );
 
     let year = case("game/fall-every-second").replace("5 minutes", "365 days");
     let core = &file(&year, "realizability")["realizability"]["cores"][0];
@@ -198,7 +212,7 @@ fn a_conflict_that_holds_a_smaller_core_is_not_said_to_be_escapable() {
 
 #[test]
 fn a_core_that_nothing_explains_is_a_warning() {
-    let text = case("game/locked-door");
+    let text = case("game/silent-user");
     let checked = run(&text, "check --format json");
     assert_eq!(each(&checked.files()[0]["diagnostics"], "code"), ["unrealizable"]);
     assert_eq!(checked.status, 0);
@@ -206,7 +220,10 @@ fn a_core_that_nothing_explains_is_a_warning() {
     assert_eq!(told.matches("warning[unrealizable]").count(), 1, "{told}");
     assert_says(&told, &["no issues. The system cannot always obey. 1 warning."]);
     for format in ["html", "sarif", "github"] {
-        assert_says(&prose(&text, &format!("check --format {format}")), &["doorLocked = true"]);
+        assert_says(
+            &prose(&text, &format!("check --format {format}")),
+            &["UserSaysOk does not come", "R1 is broken"],
+        );
     }
     let request =
         json!({"version": 1, "job": "editor", "text": text, "query": {"feature": "check"}});
@@ -223,12 +240,12 @@ fn a_comment_accepts_a_core() {
     let with = |name: &str, rule: &str, allow: &str| {
         case(name).replace(rule, &format!("// wfcheck: allow({allow}) signed\n{rule}"))
     };
-    let door = with("game/locked-door", "R1", "unrealizable");
+    let silent = with("game/silent-user", "R1", "unrealizable");
     assert_eq!(
-        run(&door, "check").stdout,
-        "Checked 1 rule: no issues. The system cannot always obey. Comments allow 1 finding.\n"
+        run(&silent, "check").stdout,
+        "Checked 2 rules: no issues. The system cannot always obey. Comments allow 1 finding.\n"
     );
-    let core = &file(&door, "realizability")["realizability"]["cores"][0];
+    let core = &file(&silent, "realizability")["realizability"]["cores"][0];
     assert_eq!((&core["allowed"], &core["allow_reason"]), (&json!(true), &json!("signed")));
     for (allow, status, codes) in [
         ("unrealizable", 0, &[][..]),
@@ -274,14 +291,13 @@ fn an_unknown_verdict_says_why() {
 
 #[test]
 fn the_summary_says_where_only_clashes_are_ruled_out() {
-    // One demand and 70 prohibitions, which are too many for the complete search. None is a clash.
-    let bans = (0..70).map(|it| format!("S{it} when A then not B within [{0} s, {0} s]", it + 1));
-    let text =
-        with_definitions(&format!("rule_start R when A then B {} rule_end", bans.format(" ")));
+    // These affect one another, and are too many for the complete search. None is a clash.
+    let bans = (1..=70).map(|it| format!("S{it} when C then not B within {it} s")).join(" ");
+    let text = with_definitions(&format!("rule_start R when A then B eventually {bans} rule_end"));
     let results = &file(&text, "conflicts --kind situational")["results"];
-    let clashes = each(results, "basis").iter().filter(|&&it| it == "clashes").count();
+    assert_eq!(each(results, "basis"), ["clashes"; 71]);
     let told = prose(&text, "conflicts --kind situational");
-    assert_says(&told, &[&format!("For {clashes} rules, only clashes are ruled out")]);
+    assert_says(&told, &["For 71 rules, only clashes are ruled out"]);
 }
 
 #[test]
@@ -315,7 +331,7 @@ fn a_conflict_that_is_no_clash_is_told_with_its_chain() {
             "demand-fires-its-prohibition",
             "R1+R2",
             &[
-                "for 6 seconds",
+                "R1 requires B within",
                 "R1 requires B, which sets off R2, which forbids C, which comes with B",
             ],
         ),

@@ -18,6 +18,7 @@ mod guess;
 mod implied;
 mod opposition;
 mod question;
+mod reading;
 mod realizability;
 mod relevance;
 pub(crate) mod scenarios;
@@ -41,6 +42,7 @@ pub(crate) use findings::{
 };
 pub(crate) use graph::Link;
 pub(crate) use implied::{Implication, implications};
+pub(crate) use reading::warn_of_tk_reading;
 pub(crate) use realizability::play_against;
 pub(crate) use settings::{Allowance, Control, Settings};
 #[cfg(feature = "cli")]

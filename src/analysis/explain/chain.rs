@@ -31,8 +31,17 @@ struct Follower<'f> {
 
 impl Explainer<'_> {
     /// Sentences, each with a space before it. There are none for a plain clash.
-    pub(super) fn chains(&self, conflict: &Conflict) -> String {
-        let replay = &self.replayer.replay(&conflict.situation, Ending::Open);
+    pub(super) fn chains(&self, conflict: &Conflict, replay: &Replay) -> String {
+        let mut follower = self.follower(conflict, replay);
+        follower.demands() + &follower.endings_not_counted_on()
+    }
+
+    /// Where several rules each offer a choice in the last second, the rule that each choice breaks.
+    pub(super) fn case_split(&self, conflict: &Conflict, replay: &Replay) -> Option<String> {
+        self.follower(conflict, replay).cases()
+    }
+
+    fn follower<'f>(&'f self, conflict: &'f Conflict, replay: &'f Replay<'f>) -> Follower<'f> {
         let now = i128::from(conflict.situation.end());
         let in_force = |it: &Instance| {
             it.standing == Standing::Open && it.window.to.is_none_or(|end| end >= now)
@@ -41,7 +50,7 @@ impl Explainer<'_> {
             let all = replay.courses(rule).flat_map(|course| course.obligations);
             all.filter(in_force).map(move |it| (rule, it))
         });
-        let mut follower = Follower {
+        Follower {
             explainer: self,
             conflict,
             replay,
@@ -49,9 +58,7 @@ impl Explainer<'_> {
             events: Vec::new(),
             rules: Vec::new(),
             links_left: MOST_LINKS,
-        };
-        let chains = follower.cases().unwrap_or_else(|| follower.demands());
-        chains + &follower.endings_not_counted_on()
+        }
     }
 }
 
@@ -190,7 +197,6 @@ impl<'f> Follower<'f> {
         Some(format!(", which {choice}forbids {}{clash}", self.name(event)))
     }
 
-    /// Where several rules each offer a choice in this one second, the rule that each choice breaks.
     fn cases(&self) -> Option<String> {
         let (Explainer { english, replayer, .. }, Conflict { cause, situation, .. }) =
             (self.explainer, self.conflict);
@@ -224,7 +230,7 @@ impl<'f> Follower<'f> {
             })
         };
         let cases: Option<Vec<_>> = events.iter().copied().powerset().map(case).collect();
-        Some(format!(" No choice suits them all: {}.", cases?.join("; ")))
+        Some(cases?.join("; "))
     }
 
     /// Says why an `until` event that some rule demands is still no way out.

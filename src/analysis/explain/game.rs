@@ -203,10 +203,11 @@ impl Explainer<'_> {
                 let together = if events.len() > 1 { " together" } else { "" };
                 format!(
                     "to keep out of this situation, the system must refrain from {}{together} at \
-                     {}{}",
+                     {}{}{}",
                     names(events, "and"),
                     short(*time),
-                    self.due_at(conflict, *time).unwrap_or_default()
+                    self.due_at(conflict, *time).unwrap_or_default(),
+                    events.iter().find_map(|&it| self.doubt_about(it)).unwrap_or_default()
                 )
             }
             Advice::DoSooner(events) => format!(
@@ -215,6 +216,14 @@ impl Explainer<'_> {
                 names(events, "or")
             ),
         })
+    }
+
+    /// An event that is the system's only because a rule forbids it may well be someone else's.
+    fn doubt_about(&self, event: EventId) -> Option<String> {
+        let is_doubtful = self.spec[event].actor.is_none() && !self.ties.can_count_on(event);
+        let name = self.english.event(event);
+        is_doubtful
+            .then(|| format!(". If {name} is not up to the system, declare it `as environment`"))
     }
 
     /// ", when Remind is still due within 1 minute", for the earlier demand that is due first.

@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 
-use super::clock::spoken;
+use super::clock::{short, spoken};
 use super::stretch::{Rhythm, Setting, Stretch, last_second, stretches};
 use super::{Entry, Explainer, Row, Timeline};
 use crate::analysis::checks::{Core, Loss, Play};
 use crate::base::wording::list;
 use crate::sleec::obligation::Obligation;
-use crate::sleec::spec::{EventId, MeasureId, RelationId, RelationKind, Sides};
+use crate::sleec::spec::{EventId, Limit, MeasureId, RelationId, RelationKind, Sides};
 use crate::sleec::trace::{State, Time};
 
 /// The most stretches that a sentence tells, and that a timeline shows.
@@ -184,8 +184,8 @@ impl Telling<'_> {
         let told = clauses.take(MOST_TOLD + 1).map(|(rhythm, clause)| {
             match (std::mem::replace(&mut before, rhythm.first), rhythm.first) {
                 (before, now) if before == now => clause,
-                (_, now) if rhythm.is_once() => format!("after {} {clause}", spoken(now)),
-                (_, now) => format!("from {} on {clause}", spoken(now)),
+                (_, now) if rhythm.is_once() => format!("at {} {clause}", short(now)),
+                (_, now) => format!("from {} on {clause}", short(now)),
             }
         });
         Some(told.collect_vec()).filter(|it| it.len() <= MOST_TOLD)
@@ -221,7 +221,7 @@ impl Telling<'_> {
         let end = match (&self.play.loss, last_second(self.play)) {
             (Loss::Broken(_), 0) => format!("Whatever the system does in that second breaks {any}"),
             (Loss::Broken(_), time) => {
-                format!("After {}, whatever the system does breaks {any}", spoken(time))
+                format!("Whatever the system does at {} breaks {any}", short(time))
             }
             (Loss::Endless { .. }, _) => self.loss(),
         };
@@ -285,10 +285,38 @@ impl Telling<'_> {
         Timeline { heading: "against a system that does its best", rows }
     }
 
-    /// The stretches in which the environment has to keep an event coming.
+    /// Whether an event gets in the system's way only for less than this time, so that the
+    /// environment gains by repeating it. A play may also repeat events that it could do without.
+    fn wears_off(&self, event: EventId, time: Option<Time>) -> bool {
+        let Explainer { spec, ties, .. } = self.explainer;
+        let rules = || self.core.rules.iter().map(|&it| &spec[it]).filter(|it| !it.is_guard());
+        let is_related =
+            |event| self.relations.iter().any(|&it| spec[it].kind.events().contains(&event));
+        let hinders = |duty: &Obligation| {
+            let event = duty.event.id;
+            !duty.is_demand() || is_related(event) || rules().any(|it| it.trigger.event.id == event)
+        };
+        let is_brief = |duty: &Obligation| match &duty.limit {
+            Limit::Now => true,
+            Limit::Within { to, .. } => {
+                to.seconds.as_constant().zip(time).is_none_or(|(own, all)| own < all)
+            }
+            Limit::Eventually(_) => duty.until().is_some(),
+        };
+        let fired = rules().filter(|it| it.trigger.event.id == event);
+        let mut duties = fired.flat_map(|it| it.norm.obligations());
+        ties.brings(event).into_iter().any(is_related)
+            || duties.any(|it| hinders(it) && is_brief(it))
+    }
+
+    /// The stretches in which the environment keeps an event coming whose effect wears off.
     fn kept_up(&self) -> impl Iterator<Item = (Rhythm, String)> {
         let lasting = self.stretches.iter().filter(|it| !it.rhythm.is_once());
-        let own = lasting.map(|it| (it.rhythm, self.names(&self.events_of(it, false))));
+        let own = lasting.map(|stretch| {
+            let (rhythm, mut events) = (stretch.rhythm, self.events_of(stretch, false));
+            events.retain(|&it| self.wears_off(it, rhythm.last.map(|last| last - rhythm.first)));
+            (rhythm, self.names(&events))
+        });
         own.filter(|(_, names)| !names.is_empty())
     }
 
@@ -305,7 +333,7 @@ impl Telling<'_> {
             }
         });
         let efforts = Some(list(efforts, "and")).filter(|it| !it.is_empty())?;
-        Some(format!("this win is narrow: it takes {efforts}"))
+        Some(format!("this win is narrow: the environment keeps up {efforts}"))
     }
 
     /// Facts about the world, any of which would rule this play out.

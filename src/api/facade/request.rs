@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::{Job, VERSION, View};
 use crate::analysis::checks::Check;
-use crate::api::{Error, Format, Input, Options};
+use crate::api::{Error, Format, Input, Options, Reading, TimeUnit};
 
 pub(super) struct Request {
     pub job: Job,
@@ -56,6 +56,8 @@ struct Overrides {
     jobs: Option<usize>,
     ignore: Option<Vec<String>>,
     complete: Option<bool>,
+    per: Option<String>,
+    time_unit: Option<TimeUnit>,
 }
 
 impl Overrides {
@@ -72,6 +74,8 @@ impl Overrides {
         let options = self.shortcuts.into_iter().fold(options, Options::shortcuts);
         let options = self.jobs.into_iter().fold(options, Options::jobs);
         let options = self.ignore.into_iter().fold(options, Options::ignore);
+        let options = self.per.into_iter().fold(options, Options::per);
+        let options = self.time_unit.into_iter().fold(options, Options::time_unit);
         Ok(self.complete.into_iter().fold(options, Options::complete))
     }
 }
@@ -94,12 +98,13 @@ struct FileFields {
     name: String,
     text: Option<String>,
     base64: Option<String>,
+    reading: Option<Reading>,
 }
 
 impl TryFrom<FileFields> for File {
     type Error = String;
 
-    fn try_from(FileFields { name, text, base64 }: FileFields) -> Result<Self, String> {
+    fn try_from(FileFields { name, text, base64, reading }: FileFields) -> Result<Self, String> {
         let bytes = match (text, base64) {
             (Some(text), None) => text.into_bytes(),
             (None, Some(encoded)) => BASE64_STANDARD
@@ -107,7 +112,7 @@ impl TryFrom<FileFields> for File {
                 .map_err(|why| format!("the `base64` of `{name}` is malformed: {why}"))?,
             _ => return Err(format!("the file `{name}` needs either `text` or `base64`")),
         };
-        Ok(File(Input::new(name, bytes)))
+        Ok(File(Input { reading, ..Input::new(name, bytes) }))
     }
 }
 
