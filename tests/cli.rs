@@ -177,7 +177,12 @@ fn bad_input_wins_over_an_issue_and_an_issue_over_an_unknown() {
     let issue = CLEAN.replace("then B", "then A");
     let files = [("warned", &*warned), ("chain", CHAIN), ("issue", &issue), ("bad", MISTYPED)];
     let folder = Folder::with(&files);
-    assert!(folder.run("check warned").stdout.ends_with("no issues. 1 warning.\n"));
+    assert!(
+        folder
+            .run("check warned")
+            .stdout
+            .ends_with("no issues. The system can always obey. 1 warning.\n")
+    );
     for (arguments, status) in [
         ("check warned", 0),
         ("check chain", 0),
@@ -213,7 +218,10 @@ fn json_has_the_documented_shape() {
     let [good, bad] = &run.files()[..] else { panic!("{run:?}") };
     let results = good["results"].as_array().unwrap();
     assert_eq!(results.len(), 3 * 5 + 2 + 2);
-    assert_eq!(results[0], json!({"check": "vacuous", "name": "R1", "line": 13, "verdict": "ok"}));
+    assert_eq!(
+        results[0],
+        json!({"check": "vacuous", "name": "R1", "line": 13, "verdict": "ok", "basis": "replay"})
+    );
     assert_eq!(results[3]["because"], json!([{"kind": "relation", "line": 29}]));
     assert_eq!(results[12]["because"], json!([{"kind": "rule", "name": "R1", "line": 13}]));
     let trace = json!([{"time": 0, "events": ["Fall"], "measures": {"risk": "high"}}]);
@@ -235,7 +243,8 @@ fn the_library_gives_the_same_json() {
     let file = &Folder::with_rules(EVERY_ISSUE).run("check --witnesses --format json").files()[0];
     let options = wfcheck::Options::default().witnesses(true);
     let report = wfcheck::Specification::parse(EVERY_ISSUE).unwrap().check(&options);
-    assert_eq!(json!(report), json!({"results": file["results"], "conflicts": file["conflicts"]}));
+    let fields = ["results", "conflicts", "realizability"].map(|it| (it, file[it].clone()));
+    assert_eq!(json!(report), serde_json::Value::from_iter(fields));
 }
 
 #[test]

@@ -13,9 +13,10 @@ rule_start
 rule_end
 ";
 
-const FILES: [(&str, &str); 9] = [
+const FILES: [(&str, &str); 10] = [
     ("a.sleec", RULES),
     ("b.sleec", "def_start event Smoke def_end rule_start R1 when Smoke then Smoke rule_end"),
+    ("door.sleec", include_str!("game/locked-door.sleec")),
     ("bad.sleec", "def_start event def_end"),
     ("s.scenarios", "scenario Fire\nat 0: Smoke\nmust Call within 1 minute\n"),
     ("run.csv", "time,event\n0,Smoke\n360,Call\n"),
@@ -58,9 +59,9 @@ fn jobs() -> Vec<(&'static str, Value, &'static str)> {
             "bad-input",
         ),
         (
-            "realizability a.sleec",
-            json!({"job": "realizability", "files": [file("a.sleec")]}),
-            "clean",
+            "realizability door.sleec",
+            json!({"job": "realizability", "files": [file("door.sleec")]}),
+            "issue",
         ),
         (
             "ask a.sleec s.scenarios",

@@ -159,8 +159,8 @@ fn the_sign_off_says_what_is_open_or_unchecked_and_which_grounds_are_in_a_confli
     assert_says(
         &page_of(&blocks("")),
         &[
-            "1 finding is still open. Open finding",
-            "Finding 1 R1 and R2 cannot always both be obeyed Situational conflict",
+            "1 finding is still open. The system cannot always obey the rules. Open finding",
+            "Finding 1 R1 and R2 cannot always both be obeyed (forced) Situational conflict",
             "Prevented R1 R1 is in an open conflict: Finding 1",
             "Signed for rules.sleec. 1 finding is still open.",
         ],

@@ -168,7 +168,10 @@ fn watch_checks_again_after_a_change_and_ends_with_its_reader() {
 fn init_writes_a_clean_formatted_file_once() {
     let folder = Folder::with(&[]);
     assert_eq!(folder.run("init").status, 0);
-    assert_eq!(folder.run("check").stdout, "Checked 2 rules, 1 concern, 1 purpose: no issues.\n");
+    assert_eq!(
+        folder.run("check").stdout,
+        "Checked 2 rules, 1 concern, 1 purpose: no issues. The system can always obey.\n"
+    );
     assert_eq!(folder.run("fmt --check").status, 0);
     folder.write("rules.sleec", "mine");
     assert_eq!((folder.run("init").status, folder.run("init .").status), (2, 2));

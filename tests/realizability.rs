@@ -259,7 +259,7 @@ fn a_comment_accepts_a_core() {
             (status, codes.to_vec())
         );
     }
-    let needless = with("game/forbids-the-user", "R1", "unrealizable");
+    let needless = with("game/look-ahead", "R1", "unrealizable");
     assert_eq!(each(&file(&needless, "check")["diagnostics"], "code"), ["unused-allow"]);
     assert_eq!(file(&needless, "redundancy")["diagnostics"], json!([]));
 }

@@ -127,7 +127,10 @@ fn an_allow_stands_above_on_or_inside_its_item() {
         assert_eq!(result["allowed"], true);
         assert_eq!(result["allow_reason"], "kept for the auditors");
         let told = Folder::with_rules(&text).run("check").stdout;
-        assert_eq!(told, "Checked 3 rules: no issues. Comments allow 1 finding.\n");
+        assert_eq!(
+            told,
+            "Checked 3 rules: no issues. The system can always obey. Comments allow 1 finding.\n"
+        );
     }
     assert_eq!(run(&rules(REDUNDANT), "check").status, 1);
 }
@@ -315,10 +318,11 @@ fn what_is_up_to_the_environment_cannot_be_forbidden_or_relied_on() {
     };
     let forbids = "environment-prohibition: R forbids `User`";
     let relies = "assumed-away: concern c is prevented only by forbidding `User`";
+    let loses = "unrealizable: the environment can force the system to break R";
     let table: [(&str, &[&str]); 6] = [
-        ("R when A then not User within 2 minutes", &[forbids, relies]),
-        ("R never User", &[forbids, relies]),
-        ("R never User when p", &[forbids]),
+        ("R when A then not User within 2 minutes", &[forbids, relies, loses]),
+        ("R never User", &[forbids, relies, loses]),
+        ("R never User when p", &[forbids, loses]),
         ("R never User when own", &[]),
         ("R when A then not User within 2 minutes otherwise B", &[]),
         ("R when A then not User within 2 minutes  S never A when p", &[forbids]),

@@ -68,9 +68,8 @@ impl<'t> Explainer<'t> {
                 [a, b].iter().all(|it| may_occur(&it.id))
                     && [a, b].iter().any(|it| wanted.contains(&it.id))
             }
-            RelationKind::HappenBefore(_, it) | RelationKind::Includes(it, _) => {
-                wanted.contains(&it.id)
-            }
+            RelationKind::HappenBefore(_, it) => may_occur(&it.id),
+            RelationKind::Includes(it, _) => wanted.contains(&it.id),
             RelationKind::Causation(it, _) => harmful.contains(&it.id) && may_occur(&it.id),
             RelationKind::HoldsUntil { start, .. } | RelationKind::HoldsFor { start, .. } => {
                 occurring.contains(&&start.event.id)
@@ -290,8 +289,10 @@ impl Telling<'_> {
     fn wears_off(&self, event: EventId, time: Option<Time>) -> bool {
         let Explainer { spec, ties, .. } = self.explainer;
         let rules = || self.core.rules.iter().map(|&it| &spec[it]).filter(|it| !it.is_guard());
-        let is_related =
-            |event| self.relations.iter().any(|&it| spec[it].kind.events().contains(&event));
+        // One earlier event does for all time.
+        let relations = self.relations.iter().map(|&it| &spec[it].kind);
+        let relations = relations.filter(|it| !matches!(it, RelationKind::HappenBefore(..)));
+        let is_related = |event| relations.clone().any(|it| it.events().contains(&event));
         let hinders = |duty: &Obligation| {
             let event = duty.event.id;
             !duty.is_demand() || is_related(event) || rules().any(|it| it.trigger.event.id == event)
