@@ -5,7 +5,8 @@ mod common;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use common::{Folder, Run, each, project, shared, sleec_files, wfcheck};
+use common::{Folder, Run, each, project, setting, shared, sleec_files, wfcheck};
+use itertools::Itertools;
 
 const RULES: &str = "def_start event Fall event Call def_end rule_start
 R1 when Fall then Call within 2 minutes
@@ -67,14 +68,126 @@ fn proofs_for_reserve_need_no_solver() {
     }
 }
 
+/// Checks that a stored folder has so many proofs, all valid, and gives what `verify` says.
+#[track_caller]
+fn verify_stored(name: &str, count: usize) -> String {
+    let folder = project().join("tests/stored").join(name);
+    let run = Run::of(wfcheck().current_dir(folder).args(["verify", "rules.sleec", "."]));
+    let summary = format!("{count} valid, 0 invalid, 0 unreadable");
+    assert_eq!((run.status, run.stdout.lines().last()), (0, Some(&*summary)), "{}", run.stdout);
+    run.stdout
+}
+
 #[test]
 fn stored_proofs_of_version_1_still_verify() {
-    let folder = project().join("tests/stored/proofs-v1");
-    let run = Run::of(wfcheck().current_dir(folder).args(["verify", "rules.sleec", "."]));
-    assert_eq!(
-        (run.status, run.stdout.lines().last()),
-        (0, Some("19 valid, 0 invalid, 0 unreadable"))
-    );
+    verify_stored("proofs-v1", 19);
+}
+
+#[test]
+fn stored_proofs_of_version_2_still_verify_with_no_solver() {
+    assert_eq!(verify_stored("proofs-v2", 9).matches("no solver)").count(), 9);
+}
+
+#[test]
+fn each_version_has_its_own_reading_of_an_until_event_of_the_environment() {
+    verify_stored("proofs-v1-until", 1);
+    for (name, conflict, versions) in [
+        ("proofs-v1-until", "R1-R2", ["proof 1", "proof 2"]),
+        ("proofs-v2", "R6-R7", ["proof 2", "proof 1"]),
+    ] {
+        let stored = project().join("tests/stored").join(name);
+        let text = |file: &str| fs::read_to_string(stored.join(file)).unwrap();
+        let folder = Folder::with_rules(&text("rules.sleec"));
+        let proof = text(&format!("rules.conflict-{conflict}.proof"));
+        folder.write("other.proof", proof.replacen(versions[0], versions[1], 1));
+        let run = folder.run("verify rules.sleec other.proof");
+        assert!(run.status == 1 && run.stdout.contains("what the translation gives"), "{run:?}");
+    }
+}
+
+/// A comparison of two sums of the measures `m0` to `m3`.
+fn random_comparison(random: &mut fastrand::Rng) -> String {
+    let count = random.usize(1..4);
+    let measures = random.choose_multiple(0..4, count).into_iter();
+    let terms = measures.map(|it| (random.usize(..2), format!("{} * m{it}", random.u8(1..8))));
+    let mut sides = terms.into_group_map();
+    let [left, right] = [0, 1].map(|side| {
+        let terms = sides.remove(&side).unwrap_or_default();
+        terms.into_iter().chain([random.u8(..20).to_string()]).join(" + ")
+    });
+    format!("{left} {} {right}", random.choice(["<", "<=", "=", "=", ">=", ">", "<>"]).unwrap())
+}
+
+fn random_condition(random: &mut fastrand::Rng) -> String {
+    let count = random.usize(2..8);
+    let clause = |_| (0..1 + random.usize(..4) / 3).map(|_| random_comparison(random)).join(" or ");
+    (0..count).map(clause).map(|clause| format!("({clause})")).join(" and ")
+}
+
+/// Whether each condition can hold, by the built-in solver and by Z3 alone. The two must agree, and
+/// the refutations of both must verify with no solver.
+fn can_hold(conditions: &[String]) -> Vec<bool> {
+    let events = (0..conditions.len()).map(|it| format!("event A{it}")).join(" ");
+    let measures = (0..4).map(|it| format!("measure m{it}: numeric")).join(" ");
+    let rule = |(it, condition)| format!("R{it} when A{it} and ({condition}) then B");
+    let rules = conditions.iter().enumerate().map(rule).join("\n");
+    let folder = Folder::with_rules(&format!(
+        "def_start event B {events} {measures} def_end rule_start\n{rules}\nrule_end"
+    ));
+    let [built_in, by_z3] = [("own", "--stats"), ("z3", "--no-shortcuts")].map(|(proofs, flag)| {
+        let run = folder.run(&format!(
+            "conflicts --kind vacuous --format json --timeout 600 --proofs {proofs} {flag}"
+        ));
+        assert!(proofs == "z3" || run.stderr.contains("(0 to Z3)"), "{}", run.stderr);
+        let results = &run.files()[0]["results"];
+        let verdicts = each(results, "verdict");
+        assert!(!verdicts.contains(&"unknown"), "{verdicts:?}\n{rules}");
+        let verified = folder.run(&format!("verify rules.sleec {proofs}")).stdout;
+        let refuted = verdicts.iter().filter(|&&it| it == "issue").count();
+        assert_eq!(verified.matches("no solver)").count(), refuted, "{verified}");
+        verdicts.iter().map(|&it| it == "ok").collect_vec()
+    });
+    assert_eq!(built_in, by_z3, "{rules}");
+    built_in
+}
+
+#[test]
+fn gaps_between_integers_are_refuted_with_no_solver() {
+    let cases = [
+        ("2 * m0 = 1", false),
+        ("m0 + m1 > 3 and m0 + m1 < 4", false),
+        ("m0 = m1 and m0 + m1 = 1", false),
+        ("m0 = 2 * m1 and m0 = 2 * m2 + 1", false),
+        ("6 * m0 + 10 * m1 + 15 * m2 = 29 and m0 >= 0 and m1 >= 0 and m2 >= 0", false),
+        ("6 * m0 + 10 * m1 + 15 * m2 = 31 and m0 >= 0 and m1 >= 0 and m2 >= 0", true),
+        ("1000003 * m0 = 999983 * m1 + 1", true),
+    ];
+    assert_eq!(can_hold(&cases.map(|it| it.0.to_owned())), cases.map(|it| it.1));
+}
+
+#[test]
+fn random_linear_conditions_get_the_verdicts_of_z3_with_no_solver() {
+    let mut random = fastrand::Rng::with_seed(setting("WFCHECK_SEED", 0));
+    let count = setting("WFCHECK_CASES", 150) as usize;
+    let verdicts = can_hold(&(0..count).map(|_| random_condition(&mut random)).collect_vec());
+    let counts = verdicts.iter().counts();
+    assert!(counts.len() == 2 && counts.values().all(|&it| it > count / 10), "{counts:?}");
+}
+
+#[test]
+fn only_a_product_of_unknowns_needs_z3_to_verify() {
+    for (condition, said) in [
+        ("m * m < 0", "Z3 checked the arithmetic of 1)"),
+        ("m * n + m > 5 and m * n < 2 and m < 2", "no solver)"),
+    ] {
+        let folder = Folder::with_rules(&format!(
+            "def_start event A event B measure m: numeric measure n: numeric def_end
+             rule_start R when A and {condition} then B rule_end"
+        ));
+        folder.run("conflicts --kind vacuous --proofs proofs");
+        let run = folder.run("verify rules.sleec proofs");
+        assert!(run.status == 0 && run.stdout.contains(said), "{run:?}");
+    }
 }
 
 #[test]
@@ -146,7 +259,7 @@ fn a_conflict_needs_a_proper_situation() {
 fn what_is_no_proof_exits_2_and_the_rest_are_still_checked() {
     let folder = proved();
     folder.write("binary.proof", [0xff, 0xfe, 0]);
-    folder.write("later.proof", read(&folder, PROOF).replace("proof 1", "proof 9"));
+    folder.write("later.proof", read(&folder, PROOF).replace("proof 2", "proof 9"));
     let run = folder
         .run(&format!("verify rules.sleec binary.proof later.proof rules.sleec absent {PROOF}"));
     assert_eq!(

@@ -22,6 +22,18 @@ fn differences_are_decided() {
 }
 
 #[test]
+fn linear_arithmetic_is_decided_over_the_integers() {
+    for (condition, verdict) in [
+        ("3 * {m} + 5 * {n} = 8 and {m} >= 0 and {n} >= 0", Verdict::Ok),
+        ("3 * {m} + 5 * {n} = 7 and {m} >= 0 and {n} >= 0", Verdict::Issue),
+        ("{m} + {n} > 3 and {m} - {n} > 3 and {m} < 4", Verdict::Issue),
+        ("{m} = {n} and {m} + {n} = 1", Verdict::Issue),
+    ] {
+        assert_eq!(vacuity(condition), (verdict, None), "{condition}");
+    }
+}
+
+#[test]
 fn products_are_unknown_whatever_the_truth() {
     let unknown = (Verdict::Unknown, Some(Reason::Solver));
     assert_eq!(vacuity("{m} * {n} = 391 and {m} > 1 and {n} > 1"), unknown);

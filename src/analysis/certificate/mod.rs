@@ -11,7 +11,7 @@ pub(crate) use claim::Claim;
 
 use crate::analysis::translate::{Premise, Translation};
 use crate::logic::proof::{self, Checked, Document, Flaw, Invalid, Lemmas, Proof};
-use crate::sleec::spec::Spec;
+use crate::sleec::spec::{Spec, Ties};
 use crate::sleec::trace::{Ending, Replayer};
 use names::Names;
 
@@ -19,11 +19,18 @@ use names::Names;
 pub(crate) struct Certifier<'s> {
     translation: Translation<'s>,
     names: Names<'s>,
+    /// Version 1 of the format lets a continuation count on a demanded `until` event even if it is
+    /// the environment's. That allows more continuations, so a refutation of them all still holds.
+    ties_of_version_1: Ties<'s>,
 }
 
 impl<'s> Certifier<'s> {
     pub fn new(spec: &'s Spec) -> Self {
-        Certifier { translation: Translation::new(spec), names: Names::new(spec) }
+        Certifier {
+            translation: Translation::new(spec),
+            names: Names::new(spec),
+            ties_of_version_1: Ties::ignoring_actors(spec),
+        }
     }
 
     /// The claim as a proof states it, on one line.
@@ -46,12 +53,14 @@ impl<'s> Certifier<'s> {
         let claim = Claim::read(&document.claim, &self.names)?;
         let line = document.claim[0].0;
         self.check_situation(&claim).map_err(|reason| Invalid { step: None, line, reason })?;
+        let ties =
+            if document.version == 1 { &self.ties_of_version_1 } else { &self.translation.ties };
         document.check(&self.translation.vocabulary.signature, Lemmas::AskZ3 { timeout }, |name| {
             let premise = self.names.premise(name)?;
             if !claim.allows(premise) {
                 return Err(format!("the claim does not allow `{name}` as an input"));
             }
-            Ok(self.translation.formula(premise, claim.situation()))
+            Ok(self.translation.formula_counting_on(ties, premise, claim.situation()))
         })
     }
 

@@ -30,7 +30,7 @@ use writer::Writer;
 pub(crate) enum Premise {
     /// The trace obeys a rule.
     Rule(RuleId),
-    /// A continuation obeys a rule with no help from an `until` event that no rule demands.
+    /// A continuation obeys a rule with no help from an `until` event that it cannot count on.
     Unaided(RuleId),
     Relation(RelationId),
     /// Whenever an event happens, there is a state.
@@ -68,8 +68,12 @@ impl<'s> Translation<'s> {
 
     /// The formula of a premise. Only those about a continuation read `situation`.
     pub fn formula(&self, premise: Premise, situation: &Trace) -> Formula {
-        let unaided = matches!(premise, Premise::Unaided(_))
-            .then_some(Unaided { situation, ties: &self.ties });
+        self.formula_counting_on(&self.ties, premise, situation)
+    }
+
+    /// The same, where `ties` says which `until` events a continuation may count on.
+    pub fn formula_counting_on(&self, ties: &Ties, premise: Premise, situation: &Trace) -> Formula {
+        let unaided = matches!(premise, Premise::Unaided(_)).then_some(Unaided { situation, ties });
         let (spec, writer) = (self.spec, Writer { unaided, ..Writer::new(&self.vocabulary) });
         let none = Origin::NONE;
         match premise {

@@ -11,7 +11,9 @@ use typed_arena::Arena;
 use super::arithmetic::is_contradictory;
 use super::ground::{Atom, Attribute, Literal, Object, Sum, Unknown};
 use super::step::Step;
-use crate::logic::fol::{End, FieldId, Formula, Lookup, Order, Origin, Signature, Sort, Term, Var};
+use crate::logic::fol::{
+    End, FieldId, Formula, Int, Lookup, Order, Origin, Signature, Sort, Term, Var,
+};
 
 /// Why a step does not follow.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
@@ -28,6 +30,8 @@ pub(crate) enum Flaw {
     IllSorted,
     #[error("the denials of its literals are not inequalities that contradict one another")]
     NoContradiction,
+    #[error("it does not have one positive coefficient for each literal")]
+    WrongCoefficients,
     #[cfg_attr(feature = "z3", error("Z3 could not decide its inequalities"))]
     #[cfg_attr(not(feature = "z3"), error("its inequalities need Z3, which this build lacks"))]
     Undecided,
@@ -210,14 +214,8 @@ impl<'f> Kernel<'f> {
                 };
                 Ok(of_literals(vec![bound.ok_or(Flaw::Overflow)?]))
             }
-            Step::Cycle(clause) => {
-                let total = denials(clause)?
-                    .iter()
-                    .try_fold(Sum::default(), |total, next| total.add(1, next));
-                let total = total.ok_or(Flaw::Overflow)?;
-                let is_absurd = total.terms().is_empty() && total.constant() > 0;
-                if is_absurd { Ok(self.lemma(clause)) } else { Err(Flaw::NoContradiction) }
-            }
+            Step::Cycle(clause) => self.farkas(clause, &vec![1; clause.len()]),
+            Step::Farkas(clause, coefficients) => self.farkas(clause, coefficients),
             Step::Arithmetic(clause) => match (denials(clause)?, self.lemmas) {
                 (_, Lemmas::Trust) => Ok(self.lemma(clause)),
                 (denials, Lemmas::AskZ3 { timeout }) => match is_contradictory(&denials, timeout) {
@@ -286,6 +284,20 @@ impl<'f> Kernel<'f> {
             }
         }
         clause.into_iter().collect::<Option<_>>().ok_or(Flaw::Overflow)
+    }
+
+    /// If every literal were false, each denial would be at most 0, and so would any sum of their
+    /// positive multiples. So the clause holds if such a sum is a constant above 0.
+    fn farkas(&mut self, clause: &[Literal], coefficients: &[Int]) -> Result<Fact<'f>, Flaw> {
+        if coefficients.len() != clause.len() || coefficients.iter().any(|&it| it <= 0) {
+            return Err(Flaw::WrongCoefficients);
+        }
+        let mut total = Sum::default();
+        for (denial, &coefficient) in denials(clause)?.iter().zip(coefficients) {
+            total = total.add(coefficient, denial).ok_or(Flaw::Overflow)?;
+        }
+        let is_absurd = total.terms().is_empty() && total.constant() > 0;
+        if is_absurd { Ok(self.lemma(clause)) } else { Err(Flaw::NoContradiction) }
     }
 
     fn propagate(&self, clause: &[Literal], premises: &[usize]) -> Result<(), Flaw> {

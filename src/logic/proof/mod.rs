@@ -21,4 +21,5 @@ pub(crate) use write::write;
 
 /// The first line of a proof, before its version.
 const MAGIC: &str = "wfcheck proof";
-const VERSION: u32 = 1;
+/// The version that is written. All earlier ones are still read.
+const VERSION: u64 = 2;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::ground::{Atom, Literal, Object, Sum, Unknown};
-use crate::logic::fol::{ClassId, FieldId, Signature, Sort};
+use crate::logic::fol::{ClassId, FieldId, Int, Signature, Sort};
 
 /// The deepest nesting of brackets that is read, so that the reader cannot overflow its stack.
 const DEEPEST: usize = 1000;
@@ -83,6 +83,11 @@ impl<'p> Parser<'p> {
             "" => self.expected("a number"),
             digits => fitting(digits.parse().ok()),
         }
+    }
+
+    pub fn integer(&mut self) -> Parsed<Int> {
+        let sign = if self.eat("-") { -1 } else { 1 };
+        Ok(sign * self.number::<Int>()?)
     }
 
     /// A name (`?3`) or a witness (`$3`).

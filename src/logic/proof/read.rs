@@ -10,6 +10,7 @@ use super::write::Text;
 use super::{MAGIC, Step, VERSION};
 use crate::logic::fol::{End, Formula, Signature};
 
+/// The rules of version 1. Version 2 adds `farkas`.
 const RULES: [&str; 16] = [
     "input",
     "push",
@@ -69,6 +70,7 @@ struct Line<'t> {
 
 /// A proof that has been split into its claim and its steps, none of which has been checked yet.
 pub(crate) struct Document<'t> {
+    pub version: u64,
     /// What follows the word `claim`, and each later line before the first step, with its line.
     pub claim: Vec<(usize, &'t str)>,
     steps: Vec<Line<'t>>,
@@ -84,12 +86,10 @@ impl<'t> Document<'t> {
         let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
         let mut lines =
             lines.filter(|(_, text)| !text.is_empty() && !text.starts_with('#')).peekable();
-        match lines.next().and_then(|(_, first)| first.strip_prefix(MAGIC)?.trim().parse().ok()) {
-            None => return Err(Unreadable::NotAProof),
-            Some(version) if version != u64::from(VERSION) => {
-                return Err(Unreadable::UnknownVersion(version));
-            }
-            Some(_) => {}
+        let version = lines.next().and_then(|(_, it)| it.strip_prefix(MAGIC)?.trim().parse().ok());
+        let version = version.ok_or(Unreadable::NotAProof)?;
+        if !(1..=VERSION).contains(&version) {
+            return Err(Unreadable::UnknownVersion(version));
         }
         let claim =
             lines.next().and_then(|(line, text)| Some((line, text.strip_prefix("claim ")?)));
@@ -100,10 +100,11 @@ impl<'t> Document<'t> {
             let (number, rest) = first_word(head);
             let (rule, arguments) = first_word(rest);
             let number = number.parse().ok()?;
-            RULES.contains(&rule).then_some(Line { line, number, rule, arguments, fact })
+            let is_known = RULES.contains(&rule) || (rule == "farkas" && version >= 2);
+            is_known.then_some(Line { line, number, rule, arguments, fact })
         };
         let steps = lines.map(|(line, text)| step(line, text).ok_or(Unreadable::NotAStep(line)));
-        Ok(Document { claim, steps: steps.collect::<Result<_, _>>()? })
+        Ok(Document { version, claim, steps: steps.collect::<Result<_, _>>()? })
     }
 
     /// `input` gives the formula of an input by its name, or says why the claim does not allow it.
@@ -123,8 +124,10 @@ impl<'t> Document<'t> {
             }
             let step = line.step(earlier, &names, &input).map_err(invalid)?;
             kernel.apply(&step, Formula::clone).map_err(|flaw| invalid(flaw.to_string()))?;
-            let states_its_clause =
-                matches!(step, Step::Cycle(_) | Step::Arithmetic(_) | Step::Propagate(..));
+            let states_its_clause = matches!(
+                step,
+                Step::Cycle(_) | Step::Farkas(..) | Step::Arithmetic(_) | Step::Propagate(..)
+            );
             let mut derived = String::new();
             Text { signature }.fact(&mut derived, &kernel.facts[place]);
             if !states_its_clause && !derived.split_whitespace().eq(line.fact.split_whitespace()) {
@@ -196,6 +199,7 @@ impl Line<'_> {
                 Step::Bound(object, field, end)
             }
             "cycle" => Step::Cycle(clause()?),
+            "farkas" => Step::Farkas(clause()?, all(arguments, |parser| parser.integer())?),
             "arithmetic" => Step::Arithmetic(clause()?),
             _ => Step::Propagate(clause()?, all(arguments, premise)?),
         };

@@ -1,7 +1,7 @@
 //! The steps of a refutation, and trimming.
 
 use super::ground::{Attribute, Literal, Object};
-use crate::logic::fol::{ClassId, End, FieldId};
+use crate::logic::fol::{ClassId, End, FieldId, Int};
 
 /// A step names its premises by their places in the proof. `L` is the name of an input.
 #[derive(Clone, Debug)]
@@ -28,6 +28,8 @@ pub(crate) enum Step<L> {
     Bound(Object, FieldId, End),
     /// A clause of inequalities whose denials add up to a contradiction.
     Cycle(Vec<Literal>),
+    /// A clause of inequalities whose denials do so once each is multiplied by its coefficient.
+    Farkas(Vec<Literal>, Vec<Int>),
     /// A clause of inequalities that only a solver can check.
     Arithmetic(Vec<Literal>),
     /// A clause whose denial unit propagation refutes, through these clauses in this order.

@@ -31,7 +31,7 @@ fn check(steps: &str) -> Result<Checked, String> {
             _ => Err("no such input".to_owned()),
         }
     };
-    let text = format!("wfcheck proof 1\nclaim test\n{steps}");
+    let text = format!("wfcheck proof 2\nclaim test\n{steps}");
     let document = Document::parse(&text).map_err(|unreadable| unreadable.to_string())?;
     let checked =
         document.check(&signature, Lemmas::AskZ3 { timeout: Duration::from_secs(60) }, input);
@@ -55,6 +55,10 @@ fn a_valid_proof_is_accepted() {
     assert_eq!(
         check(&VALID.replace("cycle", "arithmetic")),
         Ok(Checked { steps: 8, solver_lemmas: 1 })
+    );
+    assert_eq!(
+        check(&VALID.replace("cycle", "farkas 3 3")),
+        Ok(Checked { steps: 8, solver_lemmas: 0 })
     );
     assert_eq!(check(&VALID.replace('\n', "\r\n\r\n")), Ok(Checked { steps: 8, solver_lemmas: 0 }));
 }
@@ -90,6 +94,32 @@ fn each_falsified_step_is_named() {
 }
 
 #[test]
+fn a_farkas_step_needs_the_right_coefficients() {
+    let (sum, coefficients) = ("the denials of its literals", "it does not have one positive");
+    let most = i128::MAX;
+    let cases = [
+        ("1 2 2 : 2 * $1 + 3 * $2 <= 12 | $1 > 3 | $2 > 2".to_owned(), sum),
+        ("1 2 3 : 2 * $1 + 3 * $2 <= 11 | $1 > 3 | $2 > 2".to_owned(), sum),
+        ("1 2 3 : 2 * $1 + 3 * $2 <= 12 | $1 <= 3 | $2 > 2".to_owned(), sum),
+        ("1 2 : 2 * $1 + 3 * $2 <= 12 | $1 > 3".to_owned(), sum),
+        ("1 1 1 : $1 > 0 | $1 <= 0 | A[$1]".to_owned(), sum),
+        (": false".to_owned(), sum),
+        ("1 2 3 : 2 * $1 + 3 * $2 <= 12 | $1 > 3".to_owned(), coefficients),
+        ("1 1 : $1 > 0 | $1 <= 0 | $2 > 0".to_owned(), coefficients),
+        ("1 1 0 : $1 > 0 | $1 <= 0 | $2 > 0".to_owned(), coefficients),
+        // With these signs the sums are right, and the clauses are false for $1 = 0.
+        ("1 -1 : $1 > 0 | $1 > 5".to_owned(), coefficients),
+        ("-1 -1 : $1 > 5 | $1 <= -5".to_owned(), coefficients),
+        (format!("{most} {most} : $1 > 2 | $1 <= 2"), "a number in it is too large"),
+        (format!("{most}0 1 : $1 > 0 | $1 <= 0"), "a number in it is too large"),
+    ];
+    for (step, reason) in cases {
+        let found = check(&format!("1 farkas {step}")).unwrap_err();
+        assert!(found.starts_with(&format!("step 1: {reason}")), "{step}: {found}");
+    }
+}
+
+#[test]
 fn objects_and_names_must_be_fresh() {
     let some = "1 input some : exists x0: A. x0.time < 0\n";
     let either = "1 input either : (exists x0: A. B[x0.time]) or (forall x1: A. B[x1.time])\n";
@@ -100,6 +130,10 @@ fn objects_and_names_must_be_fresh() {
         ),
         (
             format!("{some}2 cycle : $1 > 0 | $1 <= 7\n3 exists 1 $1 : $1 < 0"),
+            "step 3: `$1` is not fresh",
+        ),
+        (
+            format!("{some}2 farkas 2 2 : $1 > 0 | $1 <= 7\n3 exists 1 $1 : $1 < 0"),
             "step 3: `$1` is not fresh",
         ),
         (
@@ -130,6 +164,9 @@ fn axioms_state_what_the_format_says() {
         "agree A[0] A[$1].level : $1 > 0 | $1 <= -1 | A[0].level - A[$1].level <= 0",
         "most A[0].level : A[0].level <= 2",
         "cycle : 2 * $1 <= 1 | $1 > 0",
+        "farkas 1 2 3 : 2 * $1 + 3 * $2 <= 12 | $1 > 3 | $2 > 2",
+        "farkas 1 1 2 : $1 + $2 > 1 | $1 - $2 > 0 | $1 <= 0",
+        "farkas 1 1 1 : (($1) * ($2)) + $1 <= 0 | (($1) * ($2)) > 0 | $1 > 0",
         "arithmetic : (($1) * ($1)) > -1",
     ];
     for axiom in axioms {
@@ -146,7 +183,9 @@ fn what_is_no_proof_is_told_apart() {
     let cases = [
         ("", Unreadable::NotAProof),
         ("def_start", Unreadable::NotAProof),
-        ("wfcheck proof 2\nclaim x", Unreadable::UnknownVersion(2)),
+        ("wfcheck proof 0\nclaim x", Unreadable::UnknownVersion(0)),
+        ("wfcheck proof 3\nclaim x", Unreadable::UnknownVersion(3)),
+        ("wfcheck proof 1\nclaim x\n1 farkas 1 1 : $1 > 0 | $1 <= 0", Unreadable::NotAStep(3)),
         ("wfcheck proof 1\n1 cycle : false", Unreadable::NoClaim),
         ("wfcheck proof 1\nclaim x\n\n1 guess : false", Unreadable::NotAStep(4)),
     ];

@@ -58,6 +58,7 @@ impl Text<'_> {
             Step::Agree(..) => write!(out, "agree "),
             Step::Bound(_, _, end) => write!(out, "{} ", either(end, "least", "most")),
             Step::Cycle(_) => write!(out, "cycle"),
+            Step::Farkas(..) => write!(out, "farkas"),
             Step::Arithmetic(_) => write!(out, "arithmetic"),
             Step::Propagate(..) => write!(out, "propagate"),
         };
@@ -67,6 +68,9 @@ impl Text<'_> {
             }
             Step::Propagate(_, premises) => {
                 premises.iter().for_each(|premise| _ = write!(out, " {}", premise + 1))
+            }
+            Step::Farkas(_, coefficients) => {
+                coefficients.iter().for_each(|coefficient| _ = write!(out, " {coefficient}"))
             }
             Step::Forall(_, object) => self.object(out, object),
             Step::Bound(object, field, _) => self.field(out, object, *field),

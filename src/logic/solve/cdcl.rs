@@ -1,16 +1,18 @@
-//! A clause-learning (CDCL) solver for Booleans and difference constraints.
+//! A clause-learning (CDCL) solver for Booleans and linear inequalities.
 //!
 //! It decides only what some clause needs, taking that clause's literals in order, and leaves
 //! every other Boolean false. That gives the small models that the search wants. Each clause that
 //! it learns names the clauses that it follows from, which is what a proof needs.
+//!
+//! Difference constraints are checked as they are assigned, and other inequalities only once every
+//! clause holds.
 
 use smallvec::SmallVec;
 
+use super::derivation::Derivation;
 use super::difference::{Differences, Edge, Mark};
-use super::fit::fit;
-use super::linear::Linear;
+use super::omega::{Decision, decide};
 use super::problem::{Answer, Atom, Clause, Literal, Problem, Solver};
-use super::reach::out_of_reach;
 use crate::base::budget::{Budget, Stop};
 
 /// After so many conflicts in one call, decisions follow the latest learnt clauses.
@@ -24,8 +26,8 @@ pub(super) enum Basis {
     Given(usize),
     /// Its negation is a cycle of difference constraints that no numbers satisfy.
     Cycle,
-    /// Its negation puts bounds on the unknowns of an inequality that make the inequality false.
-    Bounds,
+    /// Its negation is linear inequalities that no integers satisfy.
+    Linear(Box<Derivation>),
     /// Unit propagation through these clauses, in this order, refutes its negation.
     Propagation(Vec<usize>),
 }
@@ -47,10 +49,11 @@ struct Assignment {
 /// What the solver does with a problem that it is not suited to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mode {
-    /// It hands over to Z3 at a product, at a sum that it can neither satisfy nor refute by bounds,
-    /// or after this many conflicts in all.
+    /// It hands over to Z3 at a product, at inequalities that take too much work, or after this
+    /// many conflicts in all.
     HandOverAfter(usize),
-    /// It treats other arithmetic as plain Booleans, and goes on until time is up.
+    /// It treats a product as an unknown of its own, takes inequalities that it cannot decide to
+    /// be satisfiable, and goes on until time is up.
     Persist,
 }
 
@@ -105,14 +108,13 @@ impl Solver for Cdcl<'_> {
                 let choice = focused.then(|| self.focused_choice(problem)).flatten();
                 match choice.or_else(|| self.next_choice(problem)) {
                     Some(literal) => self.decide(literal),
-                    None => {
-                        let (literals, sums) = self.sums(problem);
-                        if let Some(unknowns) = fit(&mut self.differences, &sums) {
+                    None => match self.decide_inequalities(problem)? {
+                        Decision::Solution(unknowns) => {
                             let holds = |atom: usize| self.assignments[atom].value == Some(true);
                             return problem.model(unknowns, holds).map(Answer::Satisfiable);
                         }
-                        conflict = Some(self.rule_out(&literals, &sums).ok_or(Stop::HandOver)?);
-                    }
+                        Decision::Refuted(derivation) => conflict = Some(self.rule_out(derivation)),
+                    },
                 }
             }
         }
@@ -145,30 +147,27 @@ impl<'b> Cdcl<'b> {
         &self.trail
     }
 
-    /// The assigned inequalities that are not differences, and the sums that they keep at most 0.
-    fn sums(&self, problem: &Problem) -> (Vec<Literal>, Vec<Linear>) {
-        let sum_of = |&literal: &Literal| match &problem.atoms[literal.atom()] {
-            Atom::AtMostZero(sum) if self.edges[literal.atom()].is_none() => {
-                let sum = if literal.is_positive() { Linear::clone(sum) } else { sum.complement() };
-                Some((literal, sum))
-            }
-            _ => None,
-        };
-        match self.mode {
-            Mode::Persist => Default::default(),
-            Mode::HandOverAfter(_) => self.trail.iter().filter_map(sum_of).unzip(),
+    /// Decides the assigned inequalities, of which the differences are known to have a solution.
+    fn decide_inequalities(&mut self, problem: &Problem) -> Result<Decision, Stop> {
+        let values = self.differences.solution();
+        let others = self.trail.iter().filter(|literal| self.edges[literal.atom()].is_none());
+        let mut sums = others.filter_map(|&literal| problem.inequality(literal));
+        if sums.all(|sum| sum.value(&values).is_some_and(|it| it <= 0)) {
+            return Ok(Decision::Solution(values));
+        }
+        match decide(&problem.inequalities(&self.trail), &values) {
+            Some(decision) => Ok(decision),
+            None if self.mode == Mode::Persist => Ok(Decision::Solution(values)),
+            None => Err(Stop::HandOver),
         }
     }
 
-    /// Learns a clause that refutes one of the sums, and backtracks to where it became false.
-    fn rule_out(&mut self, literals: &[Literal], sums: &[Linear]) -> Option<usize> {
-        let mut lemma = literals.iter().zip(sums).find_map(|(&literal, sum)| {
-            let reasons = out_of_reach(&mut self.differences, sum)?;
-            Some(reasons.into_iter().chain([literal]).map(|it| !it).collect::<Clause>())
-        })?;
+    /// Learns the lemma of a derivation, and backtracks to where it became false.
+    fn rule_out(&mut self, derivation: Derivation) -> usize {
+        let mut lemma: Clause = derivation.lemma().collect();
         self.latest_first(&mut lemma);
         self.back_to(self.assignments[lemma[0].atom()].level);
-        Some(self.attach(lemma, Basis::Bounds))
+        self.attach(lemma, Basis::Linear(Box::new(derivation)))
     }
 
     /// Reads the atoms and clauses that have been added to the problem since the last call.

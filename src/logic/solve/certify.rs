@@ -1,8 +1,8 @@
 //! Turns a refutation into a trimmed proof that the kernel has accepted.
 //!
 //! The kernel replays the search's steps and says which clauses they give. The built-in solver
-//! refutes those clauses, and what it learns on the way closes the proof. Where arithmetic goes
-//! beyond differences, Z3 supplies lemmas.
+//! refutes those clauses, and what it learns on the way closes the proof. Z3 supplies lemmas
+//! only about products of unknowns, and about inequalities that are too much work for that solver.
 
 use std::cell::RefCell;
 
@@ -11,8 +11,10 @@ use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
 use super::cdcl::{Basis, Cdcl, Mode};
+use super::derivation::Derivation;
 use super::difference::Edge;
 use super::linear::Linear;
+use super::omega::{Decision, decide};
 use super::problem::{Answer, Atom, Literal, Problem, Solver};
 use super::{Refutation, smt};
 use crate::base::budget::Budget;
@@ -142,12 +144,28 @@ impl Ground {
         total
     }
 
+    fn meaning(&self, literal: Literal) -> proof::Literal {
+        let meaning = self.meanings[&literal.atom()].clone();
+        if literal.is_positive() { meaning } else { !meaning }
+    }
+
     fn clause(&self, literals: &[Literal]) -> Vec<proof::Literal> {
-        let meaning = |literal: &Literal| {
-            let meaning = self.meanings[&literal.atom()].clone();
-            if literal.is_positive() { meaning } else { !meaning }
+        literals.iter().map(|&literal| self.meaning(literal)).collect()
+    }
+
+    fn steps_of<L>(&self, derivation: &Derivation, first: usize) -> Result<Vec<Step<L>>, Flaw> {
+        derivation.steps(first, |literal| self.meaning(literal)).ok_or(Flaw::Overflow)
+    }
+
+    /// The steps for a lemma of Z3's. Its few inequalities may well be within the built-in solver's
+    /// reach, even if all that were assigned with them are not.
+    fn steps_of_z3_lemma<L>(&self, lemma: &[Literal], first: usize) -> Vec<Step<L>> {
+        let denials = self.problem.inequalities(&lemma.iter().map(|&it| !it).collect_vec());
+        let steps = match decide(&denials, &vec![0; self.problem.unknowns.len()]) {
+            Some(Decision::Refuted(derivation)) => self.steps_of(&derivation, first).ok(),
+            _ => None,
         };
-        literals.iter().map(meaning).collect()
+        steps.unwrap_or_else(|| vec![Step::Arithmetic(self.clause(lemma))])
     }
 
     /// The steps, numbered from `first`, that lead from the clauses to a contradiction.
@@ -157,26 +175,27 @@ impl Ground {
         if let Answer::Satisfiable(_) = solver.solve(&self.problem, &[])? {
             self.add_lemmas_until_refuted(&mut solver, budget)?;
         }
-        let lemmas = &self.problem.clauses[given..];
-        let mut steps =
-            lemmas.iter().map(|lemma| Step::Arithmetic(self.clause(lemma))).collect_vec();
-        self.steps.extend(first..first + steps.len());
+        let mut steps = Vec::new();
+        for lemma in &self.problem.clauses[given..] {
+            budget.check()?;
+            steps.extend(self.steps_of_z3_lemma(lemma, first + steps.len()));
+            self.steps.push(first + steps.len() - 1);
+        }
         let mut places: Vec<usize> = Vec::with_capacity(solver.clauses.len());
         for known in &solver.clauses {
-            let step = match &known.basis {
+            match &known.basis {
                 Basis::Given(index) => {
                     places.push(self.steps[*index]);
                     continue;
                 }
-                Basis::Cycle => Step::Cycle(self.clause(&known.literals)),
-                Basis::Bounds => Step::Arithmetic(self.clause(&known.literals)),
-                Basis::Propagation(used) => Step::Propagate(
+                Basis::Cycle => steps.push(Step::Cycle(self.clause(&known.literals))),
+                Basis::Linear(it) => steps.extend(self.steps_of(it, first + steps.len())?),
+                Basis::Propagation(used) => steps.push(Step::Propagate(
                     self.clause(&known.literals),
                     used.iter().map(|&c| places[c]).collect(),
-                ),
-            };
-            places.push(first + steps.len());
-            steps.push(step);
+                )),
+            }
+            places.push(first + steps.len() - 1);
         }
         steps.push(Step::Propagate(
             Vec::new(),

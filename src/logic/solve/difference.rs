@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::linear::{Linear, Unknown};
+use super::linear::Linear;
 use super::problem::Literal;
 use crate::logic::fol::Int;
 
@@ -26,10 +26,6 @@ impl Edge {
             _ => return None,
         };
         Some(Edge { from, to, gain: sum.constant })
-    }
-
-    pub fn at_most(unknown: Unknown, most: Int) -> Edge {
-        Edge { from: unknown.index() + 1, to: 0, gain: -most }
     }
 
     pub fn negated(self) -> Edge {

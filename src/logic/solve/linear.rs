@@ -35,6 +35,22 @@ impl Linear {
         self.terms.is_empty().then_some(self.constant)
     }
 
+    pub fn coefficient(&self, unknown: Unknown) -> Int {
+        let place = self.terms.binary_search_by_key(&unknown, |term| term.0);
+        place.map_or(0, |place| self.terms[place].1)
+    }
+
+    /// Divides by the greatest common divisor of the coefficients, and returns it. The constant is
+    /// rounded up, so that the same integers make the sum at most 0.
+    pub fn tighten(&mut self) -> Int {
+        let divisor = self.terms.iter().map(|term| term.1.abs()).reduce(gcd).unwrap_or(1);
+        if divisor > 1 {
+            self.terms.iter_mut().for_each(|(_, coefficient)| *coefficient /= divisor);
+            self.constant = -(-self.constant).div_euclid(divisor);
+        }
+        divisor
+    }
+
     /// The largest of its coefficients and its constant, without their signs.
     pub fn magnitude(&self) -> Int {
         self.terms.iter().fold(self.constant.abs(), |most, term| most.max(term.1.abs()))
@@ -69,4 +85,8 @@ impl Linear {
             sum.checked_add(coefficient.checked_mul(values[unknown.index()])?)
         })
     }
+}
+
+fn gcd(a: Int, b: Int) -> Int {
+    if a == 1 || b == 0 { a } else { gcd(b, a % b) }
 }

@@ -108,6 +108,17 @@ impl Problem {
         matches!(self.atoms[literal.atom()], Atom::Boolean)
     }
 
+    /// The sum that a literal keeps at most 0, unless the literal is a Boolean.
+    pub fn inequality(&self, literal: Literal) -> Option<Linear> {
+        let Atom::AtMostZero(sum) = &self.atoms[literal.atom()] else { return None };
+        Some(if literal.is_positive() { Linear::clone(sum) } else { sum.complement() })
+    }
+
+    /// Those of the literals that are inequalities, each with its sum.
+    pub fn inequalities(&self, literals: &[Literal]) -> Vec<(Literal, Linear)> {
+        literals.iter().filter_map(|&it| Some((it, self.inequality(it)?))).collect()
+    }
+
     pub fn unknown(&mut self) -> Unknown {
         self.unknowns.push(None);
         Unknown::new(self.unknowns.len() - 1)
@@ -139,11 +150,7 @@ impl Problem {
         if first < 0 {
             return !self.at_most_zero(sum.complement());
         }
-        let divisor = sum.terms.iter().fold(first, |divisor, &(_, next)| gcd(divisor, next.abs()));
-        if divisor > 1 {
-            sum.terms.iter_mut().for_each(|(_, coefficient)| *coefficient /= divisor);
-            sum.constant = -(-sum.constant).div_euclid(divisor);
-        }
+        sum.tighten();
         *self.inequalities.entry(sum).or_insert_with_key(|sum| {
             self.atoms.push(Atom::AtMostZero(Box::new(sum.clone())));
             Literal::positive(self.atoms.len() - 1)
@@ -181,8 +188,4 @@ impl Problem {
         let atoms = self.atoms.iter().enumerate().map(truth).collect::<Result<_, _>>()?;
         Ok(Model { atoms, unknowns })
     }
-}
-
-fn gcd(a: Int, b: Int) -> Int {
-    if a == 1 || b == 0 { a } else { gcd(b, a % b) }
 }

@@ -17,6 +17,7 @@ pub(crate) struct Ties<'s> {
     preconditions: FxHashMap<EventId, Vec<&'s Condition>>,
     spec: &'s Spec,
     demanded: OnceLock<FxHashSet<EventId>>,
+    heeds_actors: bool,
 }
 
 impl<'s> Ties<'s> {
@@ -28,6 +29,7 @@ impl<'s> Ties<'s> {
             preconditions: FxHashMap::default(),
             spec,
             demanded: OnceLock::new(),
+            heeds_actors: true,
         };
         for relation in &spec.relations {
             match &relation.kind {
@@ -44,6 +46,11 @@ impl<'s> Ties<'s> {
             }
         }
         ties
+    }
+
+    /// Ties by which a continuation may count on any event that a rule demands, whoever's it is.
+    pub fn ignoring_actors(spec: &'s Spec) -> Self {
+        Ties { heeds_actors: false, ..Ties::new(spec) }
     }
 
     /// The event, and all that happen whenever it does.
@@ -78,7 +85,8 @@ impl<'s> Ties<'s> {
     /// Whether a continuation may count on an `until` event: some rule demands it, or one that brings
     /// it, and it is not declared to be the environment's.
     pub fn can_count_on(&self, event: EventId) -> bool {
-        self.spec[event].actor != Some(Actor::Environment) && self.is_demanded(event)
+        let is_foreign = self.heeds_actors && self.spec[event].actor == Some(Actor::Environment);
+        !is_foreign && self.is_demanded(event)
     }
 
     fn is_demanded(&self, event: EventId) -> bool {
