@@ -153,7 +153,11 @@ impl Ground {
         literals.iter().map(|&literal| self.meaning(literal)).collect()
     }
 
-    fn steps_of<L>(&self, derivation: &Derivation, first: usize) -> Result<Vec<Step<L>>, Flaw> {
+    fn steps_of_derivation<L>(
+        &self,
+        derivation: &Derivation,
+        first: usize,
+    ) -> Result<Vec<Step<L>>, Flaw> {
         derivation.steps(first, |literal| self.meaning(literal)).ok_or(Flaw::Overflow)
     }
 
@@ -162,7 +166,9 @@ impl Ground {
     fn steps_of_z3_lemma<L>(&self, lemma: &[Literal], first: usize) -> Vec<Step<L>> {
         let denials = self.problem.inequalities(&lemma.iter().map(|&it| !it).collect_vec());
         let steps = match decide(&denials, &vec![0; self.problem.unknowns.len()]) {
-            Some(Decision::Refuted(derivation)) => self.steps_of(&derivation, first).ok(),
+            Some(Decision::Refuted(derivation)) => {
+                self.steps_of_derivation(&derivation, first).ok()
+            }
             _ => None,
         };
         steps.unwrap_or_else(|| vec![Step::Arithmetic(self.clause(lemma))])
@@ -176,6 +182,7 @@ impl Ground {
             self.add_lemmas_until_refuted(&mut solver, budget)?;
         }
         let mut steps = Vec::new();
+        // The kernel takes an arithmetic step on Z3's word, so only Z3's own lemmas may become one.
         for lemma in &self.problem.clauses[given..] {
             budget.check()?;
             steps.extend(self.steps_of_z3_lemma(lemma, first + steps.len()));
@@ -189,7 +196,9 @@ impl Ground {
                     continue;
                 }
                 Basis::Cycle => steps.push(Step::Cycle(self.clause(&known.literals))),
-                Basis::Linear(it) => steps.extend(self.steps_of(it, first + steps.len())?),
+                Basis::Linear(it) => {
+                    steps.extend(self.steps_of_derivation(it, first + steps.len())?)
+                }
                 Basis::Propagation(used) => steps.push(Step::Propagate(
                     self.clause(&known.literals),
                     used.iter().map(|&c| places[c]).collect(),
@@ -235,5 +244,32 @@ impl Ground {
             }
         })?;
         if is_refuted { Ok(()) } else { Err(Undecided::Internal) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicBool;
+    use std::time::Duration;
+
+    use super::*;
+    use crate::base::budget::{Effort, Limits};
+    use crate::logic::proof::Sum;
+
+    #[test]
+    fn a_lemma_of_the_built_in_solver_is_not_taken_on_the_word_of_z3() {
+        let (cancelled, effort) = (AtomicBool::new(false), Effort::default());
+        let limits = Limits { bound: 0, timeout: Duration::MAX, shortcuts: true };
+        let budget = Budget::start(limits, &cancelled, &effort);
+        let [x, y] = [1, 2].map(|it| Sum::from(proof::Unknown::Witness(it)));
+        let both = x.clone().add(1, &y).unwrap();
+        let literals = [x.at_most(&0.into()), y.at_most(&0.into()), Sum::from(1).at_most(&both)];
+        let mut ground = Ground::default();
+        for (place, literal) in literals.into_iter().enumerate() {
+            ground.add(&[literal.unwrap()], place);
+        }
+        let steps = ground.refute::<()>(3, &budget).unwrap();
+        assert!(steps.iter().any(|step| matches!(step, Step::Farkas(..))));
+        assert!(!steps.iter().any(|step| matches!(step, Step::Arithmetic(_))));
     }
 }
