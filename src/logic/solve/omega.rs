@@ -163,6 +163,12 @@ mod tests {
     }
 
     #[test]
+    fn an_equation_with_large_coefficients_is_solved() {
+        let equation = [vec![-1, 1_000_003, -999_983], vec![1, -1_000_003, 999_983]];
+        assert!(matches!(checked(&equation), Some(Some(_))));
+    }
+
+    #[test]
     fn it_gives_up_where_numbers_grow_too_large() {
         let large = 1 << 80;
         assert_eq!(checked(&[vec![1, large, 1 - large], vec![1, -1 - large, large]]), None);
