@@ -58,7 +58,10 @@ fn every_refutation_has_a_proof_that_verifies() {
     let lines = prove_folders(
         own.into_iter().chain(["public", "cases/semantics"].into_iter().flat_map(shared)),
     );
-    assert!(lines.iter().any(|line| line.contains("Z3 checked the arithmetic")));
+    assert!(!lines.is_empty());
+    for line in lines {
+        assert!(line.ends_with("no solver)"), "{line}");
+    }
 }
 
 #[test]
