@@ -101,6 +101,7 @@ codes! {
     Warning DeadDefeater "dead-defeater",
     Warning AssumedAway "assumed-away",
     Warning TkReading "tk-reading",
+    Warning Unrealizable "unrealizable",
 }
 
 impl Code {
