@@ -186,7 +186,7 @@ fn a_patch_that_adds_a_rule_names_it_and_its_place() {
 #[test]
 fn a_command_names_no_path_that_it_cannot_give_exactly() {
     let rules = with_definitions("rule_start R1 when A then B R2 when A then B rule_end");
-    let run = Run::with_input(&mut wfcheck().args(["check", "-", "--format", "html"]), &rules);
+    let run = Run::with_input(wfcheck().args(["check", "-", "--format", "html"]), &rules);
     assert_says(&run.stdout, &["R2, line 3 was", "wfcheck fix FILE --apply"]);
 }
 
