@@ -8,7 +8,7 @@
 use std::cell::Cell;
 
 use super::decimal::{Decimal, FRACTION_PLACES, Fraction};
-use crate::sleec::obligation::{Obligation, Progress, Reading, Way};
+use crate::sleec::obligation::{Obligation, Observation, Progress, Way};
 use crate::sleec::spec::{Condition, ConditionKind, EventId, Limit, MeasureId, Number, Trigger};
 use crate::sleec::trace::{State, Time, Window};
 
@@ -158,7 +158,7 @@ fn moved<'s>(ways: &[Way<'s>], seconds: impl Fn(&Way) -> i128) -> Vec<Way<'s>> {
     ways.iter().map(|way| Way { due: due(way), ..*way }).collect()
 }
 
-impl Reading for Instant<'_> {
+impl Observation for Instant<'_> {
     fn time(&self) -> Time {
         self.state.time
     }

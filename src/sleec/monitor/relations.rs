@@ -2,7 +2,7 @@
 //! looked at, and nor is a relation over a measure that has no value yet.
 
 use super::instant::Instant;
-use crate::sleec::obligation::Reading;
+use crate::sleec::obligation::Observation;
 use crate::sleec::spec::{EventRef, RelationKind};
 
 /// `horizon` is the instant before which the relation's condition must hold, or its second event may

@@ -10,7 +10,7 @@ use super::instant::{Faults, Instant, Outlook, Values};
 use super::log::{LogError, Outline, Row, Second};
 use super::relations;
 use super::summary::{Decision, Ending, KeyId, Tally};
-use crate::sleec::obligation::{Node, Norm, Progress, Reading, at_the_end};
+use crate::sleec::obligation::{Node, Norm, Observation, Progress, at_the_end};
 use crate::sleec::spec::{Spec, Trigger};
 use crate::sleec::trace::{State, Time};
 

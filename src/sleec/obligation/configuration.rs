@@ -26,7 +26,7 @@ struct Remainder<'s> {
 }
 
 /// One state, as obligations read it.
-pub(crate) trait Reading: Sized {
+pub(crate) trait Observation: Sized {
     fn time(&self) -> Time;
     fn happens(&self, event: EventId) -> bool;
     fn holds(&self, condition: &Condition) -> bool;
@@ -67,7 +67,7 @@ pub(crate) trait Reading: Sized {
 
 /// Whether a response that starts here is met already.
 fn begin<'s>(
-    state: &impl Reading,
+    state: &impl Observation,
     response: &'s Node,
     part: usize,
     is_fallback: bool,
@@ -90,7 +90,7 @@ fn begin<'s>(
 }
 
 /// Whether this state meets a way. If not, what remains of it goes to `left`.
-fn follow<'s>(state: &impl Reading, mut way: Way<'s>, left: &mut Remainder<'s>) -> bool {
+fn follow<'s>(state: &impl Observation, mut way: Way<'s>, left: &mut Remainder<'s>) -> bool {
     let (duty, now) = (way.duty, state.time().into());
     match (
         way.step(now, |it| state.happens(it), |it| state.ends(it), state.is_open()),

@@ -1,7 +1,7 @@
 //! What a response means. Each is lowered once, to a graph of obligations.
 //!
 //! [`Way::step`] says what one state does to an obligation. A [`Course`] runs it over a whole trace,
-//! and a [`Reading`] over all that is left of one firing. The encoders fold the same graph into
+//! and an [`Observation`] over all that is left of one firing. The encoders fold the same graph into
 //! FOL*. Only `trace::replay` reads responses as they are written, which makes it a check on all this.
 
 mod configuration;
@@ -9,7 +9,7 @@ mod course;
 mod lower;
 mod step;
 
-pub(crate) use configuration::{Failure, Progress, Reading, at_the_end};
+pub(crate) use configuration::{Failure, Observation, Progress, at_the_end};
 pub(crate) use course::{Course, Instance, Standing};
 pub(crate) use step::Way;
 

@@ -11,7 +11,7 @@ use super::bdd::Bdd;
 use super::shape::{Automaton, LONGEST, Outcome, Source, View, key, times};
 use crate::analysis::checks::graph::Link;
 use crate::base::unknown::Undecided;
-use crate::sleec::obligation::{Obligation, ObligationId, Progress, Reading, Way};
+use crate::sleec::obligation::{Obligation, ObligationId, Observation, Progress, Way};
 use crate::sleec::spec::{Condition, EventId, Limit, RuleId};
 use crate::sleec::trace::{Reader, State, Time, Window};
 
@@ -54,7 +54,7 @@ impl Probe<'_> {
     }
 }
 
-impl Reading for Probe<'_> {
+impl Observation for Probe<'_> {
     fn time(&self) -> Time {
         0
     }

@@ -9,7 +9,7 @@ use crate::analysis::checks::engine::{Engine, with_engine};
 use crate::analysis::checks::findings::{Loss, Phase, Play};
 use crate::analysis::checks::graph::Link;
 use crate::analysis::checks::relevance::{Question, Relevance};
-use crate::analysis::checks::settings::{Allowance, Control, Settings};
+use crate::analysis::checks::settings::{Control, Settings};
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::{RuleId, Spec};
 use crate::sleec::trace::{State, Time, Trace};
@@ -144,8 +144,10 @@ pub(crate) fn play_against(
     core: &[RuleId],
     system: &mut dyn FnMut(State) -> Option<State>,
 ) -> Result<Trace, Undecided> {
-    with_engine(spec, &Settings::default(), Control::default(), |engine| {
-        let work = Work::new(Allowance::ALONE.for_a_part, engine.budget());
+    // The time that `system` takes must not count against the strategy.
+    let settings = Settings { timeout: std::time::Duration::MAX, ..Settings::default() };
+    with_engine(spec, &settings, Control::default(), |engine| {
+        let work = Work::new(usize::MAX, engine.budget());
         let mut strategy =
             Strategy::new(engine, core, &Relevance::new(engine, Question::Game), &work)?;
         let (mut next, mut run) = (Ok(strategy.first.clone()), Trace::default());

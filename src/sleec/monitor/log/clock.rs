@@ -41,7 +41,7 @@ impl Clock {
     }
 }
 
-pub(super) struct Reading {
+pub(super) struct Observation {
     pub time: Time,
     pub fraction: Fraction,
     pub clock: Clock,

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use super::clock::{self, Clock, Reading};
+use super::clock::{self, Clock, Observation};
 use super::values::Notation;
 use super::{Complaint, LogError, quote};
 use crate::sleec::monitor::decimal::{Decimal, FRACTION_PLACES};
