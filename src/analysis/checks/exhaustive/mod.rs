@@ -19,9 +19,7 @@ use super::relevance::{Question, Relevance};
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::RuleId;
 use doom::Decision;
-
-/// A set of the rules of one part, as bits.
-type Set = u64;
+use seeds::Set;
 
 /// The work for one set of rules, for one part, and for all parts of a file together.
 const WORK_FOR_A_SET: usize = 1_500_000;

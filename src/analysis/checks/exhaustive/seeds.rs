@@ -4,7 +4,6 @@
 
 use itertools::Itertools;
 
-use super::Set;
 use super::doom::only_triggers;
 use crate::analysis::checks::automaton::{Automaton, Bdd, Outcome, Source, Vars, View, Work};
 use crate::analysis::checks::engine::Engine;
@@ -12,6 +11,9 @@ use crate::analysis::checks::graph::Link;
 use crate::analysis::checks::relevance::Relevance;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::RuleId;
+
+/// A set of the rules of one part, as bits.
+pub(super) type Set = u64;
 
 pub(super) struct Seeds {
     /// The sets for which some last state, with no bystander in it, has no answer.

@@ -6,7 +6,6 @@ use std::collections::VecDeque;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::MOST_CORES;
 use crate::analysis::checks::automaton::{
     Automaton, Graph, Mode, Objective, Position, Precision, Work,
 };
@@ -16,6 +15,8 @@ use crate::analysis::checks::graph::Link;
 use crate::analysis::checks::relevance::Relevance;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::RuleId;
+
+pub(super) const MOST_CORES: usize = 50;
 
 /// What it counts as to sort out one rule of a set.
 const WORK_FOR_A_RULE: usize = 30;

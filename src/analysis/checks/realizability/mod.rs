@@ -16,9 +16,8 @@ use super::relevance::{Question, Relevance};
 use super::settings::Allowance;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::{Moment, RuleId};
+use cores::MOST_CORES;
 pub(crate) use play::play_against;
-
-const MOST_CORES: usize = 50;
 
 /// Of a larger part, only the rules of each conflict are tried.
 const LARGEST_PART: usize = 200;

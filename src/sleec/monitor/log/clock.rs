@@ -41,7 +41,7 @@ impl Clock {
     }
 }
 
-pub(super) struct Observation {
+pub(super) struct Reading {
     pub time: Time,
     pub fraction: Fraction,
     pub clock: Clock,
@@ -52,25 +52,25 @@ pub(super) fn unreadable(text: &str, help: &str) -> Complaint {
 }
 
 /// Reads a time that is no plain number. `advice` says why it is none.
-pub(super) fn read(text: &str, advice: &str) -> Result<Observation, Complaint> {
+pub(super) fn read(text: &str, advice: &str) -> Result<Reading, Complaint> {
     let (whole, decimals) = text.split_once(['.', ',']).unwrap_or((text, ""));
     if let Some(time) = stopwatch(whole)
         && let Some(fraction) = fraction(decimals)
     {
-        return Ok(Observation { time, fraction, clock: Clock::Seconds });
+        return Ok(Reading { time, fraction, clock: Clock::Seconds });
     }
     date(text).ok_or_else(|| unreadable(text, help(text, advice)))
 }
 
 /// Reads the cell of a date column that has no time column beside it.
-pub(super) fn day(text: &str) -> Result<Observation, Complaint> {
+pub(super) fn day(text: &str) -> Result<Reading, Complaint> {
     date(text).or_else(|| compact(text)).ok_or_else(|| unreadable(text, help(text, NO_DATE)))
 }
 
 const NO_DATE: &str = "a date column needs dates such as 2025-03-01, and no numbers of days";
 
 /// Reads the cells of a date column and a time column as one time.
-pub(super) fn join(day: &str, time: &str) -> Result<Observation, Complaint> {
+pub(super) fn join(day: &str, time: &str) -> Result<Reading, Complaint> {
     // A spreadsheet may add midnight to a date.
     let day = ["T00:00:00", " 00:00:00"].iter().find_map(|it| day.strip_suffix(it)).unwrap_or(day);
     let is_digits = time.len() == 6 && time.bytes().all(|byte| byte.is_ascii_digit());
@@ -87,7 +87,7 @@ pub(super) fn join(day: &str, time: &str) -> Result<Observation, Complaint> {
 }
 
 /// A date from 1970 to 2099 in digits alone, down to the day, hour, minute, second or a part of it.
-pub(super) fn compact(text: &str) -> Option<Observation> {
+pub(super) fn compact(text: &str) -> Option<Reading> {
     let (digits, decimals) = match text.split_once(['.', ',']) {
         Some((digits, decimals)) if digits.len() == 14 => (digits, decimals),
         None if text.len() == 17 => text.split_at_checked(14)?,
@@ -96,7 +96,7 @@ pub(super) fn compact(text: &str) -> Option<Observation> {
     };
     let (day, time) = digits.split_at_checked(8).filter(|_| ("1970".."2100").contains(&digits))?;
     let reading = date(&format!("{day}T{time:0<6}"))?;
-    Some(Observation { fraction: fraction(decimals)?, ..reading })
+    Some(Reading { fraction: fraction(decimals)?, ..reading })
 }
 
 fn fraction(decimals: &str) -> Option<Fraction> {
@@ -128,7 +128,7 @@ fn stopwatch(text: &str) -> Option<Time> {
     Some(hours * 3600 + sixtieths(minutes)? * 60 + sixtieths(seconds)?)
 }
 
-fn date(text: &str) -> Option<Observation> {
+fn date(text: &str) -> Option<Reading> {
     let tidied;
     let pieces = match Pieces::parse(text) {
         Ok(pieces) => pieces,
@@ -143,7 +143,7 @@ fn date(text: &str) -> Option<Observation> {
     }
     let time = pieces.time().unwrap_or_default();
     let whole = pieces.date().at(time.hour(), time.minute(), time.second(), 0);
-    Some(Observation {
+    Some(Reading {
         time: offset.unwrap_or(Offset::UTC).to_timestamp(whole).ok()?.as_second(),
         clock: offset.map_or(Clock::Local, Clock::Zoned),
         fraction: Fraction::from(time.subsec_nanosecond().unsigned_abs()) * 1_000_000_000,

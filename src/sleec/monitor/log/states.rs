@@ -137,7 +137,7 @@ impl<'a, 'k> States<'a, 'k> {
         Ok(())
     }
 
-    fn time(&mut self, heading: &Heading) -> Result<clock::Observation, Complaint> {
+    fn time(&mut self, heading: &Heading) -> Result<clock::Reading, Complaint> {
         let lacks =
             |what| (format!("this row has no {what}"), format!("give every row its `{what}`"));
         match (heading.date, heading.time) {

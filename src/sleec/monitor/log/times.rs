@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use super::clock::{self, Clock, Observation};
+use super::clock::{self, Clock, Reading};
 use super::values::Notation;
 use super::{Complaint, LogError, quote};
 use crate::sleec::monitor::decimal::{Decimal, FRACTION_PLACES};
@@ -104,7 +104,7 @@ impl Times {
     }
 
     /// `is_ours` says that the time comes from a trace of ours, which may leap by any amount.
-    pub fn read(&mut self, text: &str, line: u64, is_ours: bool) -> Result<Observation, Complaint> {
+    pub fn read(&mut self, text: &str, line: u64, is_ours: bool) -> Result<Reading, Complaint> {
         let number = match self.notation.number(text, line) {
             Ok(number) => number,
             Err(advice) => return clock::read(text, advice),
@@ -139,7 +139,7 @@ impl Times {
             self.compare_with_days(number, text, line);
         }
         let seconds = number.shifted(unit.describe().0);
-        Ok(Observation { time: seconds.floor() as Time, fraction: seconds.fraction(), clock })
+        Ok(Reading { time: seconds.floor() as Time, fraction: seconds.fraction(), clock })
     }
 
     /// Decides from the first plain number what all of them stand for.
