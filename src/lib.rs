@@ -46,6 +46,7 @@ pub use api::{
     Findings, Fixes, FolProblem, Format, Input, LogReplay, MfotlProblem, Options, Outcome,
     Progress, Proof, ReadError, Reading, Render, Replay, Rewrite, Specification, Style, TimeUnit,
     TraceError, Verification, apply, call, check, check_named, diff, explain, fix, format, lint,
+    realizability,
 };
 pub use base::clock::set_clock;
 #[cfg(feature = "cli")]
@@ -53,8 +54,9 @@ pub use base::clock::set_clock;
 pub use cli::run_command_line;
 pub use logic::notation::{FolAnswer, FolObject, FolValue, UnknownGoal};
 pub use report::json::{
-    Basis, CausePart, CheckResult, Clause, Conflict, Core, Diagnostic, Gap, ItemRef, NearMiss,
-    Realizability, Reason, RelationRef, Report, Role, Severity, State, Value, Verdict,
+    Basis, Breach, CausePart, CheckResult, Clause, Conflict, Core, Diagnostic, Gap, ItemRef,
+    NearMiss, Realizability, Reason, RelationRef, Report, Role, Severity, State, Stretch, Value,
+    Verdict,
 };
 #[cfg(fuzzing)]
 pub use sleec::spec::invariants::assert_read_soundly;

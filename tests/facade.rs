@@ -13,9 +13,10 @@ rule_start
 rule_end
 ";
 
-const FILES: [(&str, &str); 9] = [
+const FILES: [(&str, &str); 10] = [
     ("a.sleec", RULES),
     ("b.sleec", "def_start event Smoke def_end rule_start R1 when Smoke then Smoke rule_end"),
+    ("door.sleec", include_str!("game/locked-door.sleec")),
     ("bad.sleec", "def_start event def_end"),
     ("s.scenarios", "scenario Fire\nat 0: Smoke\nmust Call within 1 minute\n"),
     ("run.csv", "time,event\n0,Smoke\n360,Call\n"),
@@ -58,6 +59,11 @@ fn jobs() -> Vec<(&'static str, Value, &'static str)> {
             "bad-input",
         ),
         (
+            "realizability door.sleec",
+            json!({"job": "realizability", "files": [file("door.sleec")]}),
+            "issue",
+        ),
+        (
             "ask a.sleec s.scenarios",
             json!({"job": "ask", "rules": a, "scenarios": scenarios}),
             "clean",
@@ -89,7 +95,7 @@ fn jobs() -> Vec<(&'static str, Value, &'static str)> {
 fn jobs_give_what_the_command_line_prints() {
     let folder = Folder::with(&FILES);
     for (command, mut request, outcome) in jobs() {
-        let has_all = command.starts_with("check") || command.starts_with("lint");
+        let has_all = ["check", "realizability", "lint"].iter().any(|it| command.starts_with(it));
         for format in &["json", "text", "html", "sarif", "github"][..if has_all { 5 } else { 2 }] {
             request["format"] = json!(format);
             let printed = folder.run(&format!("{command} --format {format}")).stdout;

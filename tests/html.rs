@@ -159,8 +159,8 @@ fn the_sign_off_says_what_is_open_or_unchecked_and_which_grounds_are_in_a_confli
     assert_says(
         &page_of(&blocks("")),
         &[
-            "1 finding is still open. Open finding",
-            "Finding 1 R1 and R2 cannot always both be obeyed Situational conflict",
+            "1 finding is still open. The system cannot always obey the rules. Open finding",
+            "Finding 1 R1 and R2 cannot always both be obeyed (forced) Situational conflict",
             "Prevented R1 R1 is in an open conflict: Finding 1",
             "Signed for rules.sleec. 1 finding is still open.",
         ],
@@ -186,7 +186,7 @@ fn a_patch_that_adds_a_rule_names_it_and_its_place() {
 #[test]
 fn a_command_names_no_path_that_it_cannot_give_exactly() {
     let rules = with_definitions("rule_start R1 when A then B R2 when A then B rule_end");
-    let run = Run::with_input(&mut wfcheck().args(["check", "-", "--format", "html"]), &rules);
+    let run = Run::with_input(wfcheck().args(["check", "-", "--format", "html"]), &rules);
     assert_says(&run.stdout, &["R2, line 3 was", "wfcheck fix FILE --apply"]);
 }
 

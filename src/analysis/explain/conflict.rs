@@ -81,6 +81,11 @@ impl Explainer<'_> {
         }
         let duties = list(duties.into_iter().unique(), "and");
         let story = self.narrate(situation, &self.relevance_to_conflict(conflict, situation));
+        if let Some(cases) = self.case_split(conflict, &replay) {
+            return format!(
+                "If {story}, the rules each leave a choice, but none suits them all: {cases}."
+            );
+        }
         let mut sentences = match duties.is_empty() {
             true => format!("If {story}, no way of going on obeys the rules."),
             false => format!("If {story}, {duties}."),
@@ -88,7 +93,7 @@ impl Explainer<'_> {
         for &rule in rules.iter().filter(|&&rule| clashing.iter().all(|it| it.rule != rule)) {
             sentences += &format!(" {}", self.english.rule(rule));
         }
-        sentences + &self.english.given(&cause.relations)
+        sentences + &self.english.given(&cause.relations) + &self.chains(conflict, &replay)
     }
 
     /// The duties that are still in force at the end of the situation, demands first.

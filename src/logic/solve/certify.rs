@@ -1,8 +1,8 @@
 //! Turns a refutation into a trimmed proof that the kernel has accepted.
 //!
 //! The kernel replays the search's steps and says which clauses they give. The built-in solver
-//! refutes those clauses, and what it learns on the way closes the proof. Where arithmetic goes
-//! beyond differences, Z3 supplies lemmas.
+//! refutes those clauses, and what it learns on the way closes the proof. Z3 supplies lemmas
+//! only about products of unknowns, and about inequalities that are too much work for that solver.
 
 use std::cell::RefCell;
 
@@ -11,8 +11,10 @@ use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
 use super::cdcl::{Basis, Cdcl, Mode};
+use super::derivation::Derivation;
 use super::difference::Edge;
 use super::linear::Linear;
+use super::omega::{Decision, decide};
 use super::problem::{Answer, Atom, Literal, Problem, Solver};
 use super::{Refutation, smt};
 use crate::base::budget::Budget;
@@ -142,12 +144,34 @@ impl Ground {
         total
     }
 
+    fn meaning(&self, literal: Literal) -> proof::Literal {
+        let meaning = self.meanings[&literal.atom()].clone();
+        if literal.is_positive() { meaning } else { !meaning }
+    }
+
     fn clause(&self, literals: &[Literal]) -> Vec<proof::Literal> {
-        let meaning = |literal: &Literal| {
-            let meaning = self.meanings[&literal.atom()].clone();
-            if literal.is_positive() { meaning } else { !meaning }
+        literals.iter().map(|&literal| self.meaning(literal)).collect()
+    }
+
+    fn steps_of_derivation<L>(
+        &self,
+        derivation: &Derivation,
+        first: usize,
+    ) -> Result<Vec<Step<L>>, Flaw> {
+        derivation.steps(first, |literal| self.meaning(literal)).ok_or(Flaw::Overflow)
+    }
+
+    /// The steps for a lemma of Z3's. Its few inequalities may well be within the built-in solver's
+    /// reach, even if all that were assigned with them are not.
+    fn steps_of_z3_lemma<L>(&self, lemma: &[Literal], first: usize) -> Vec<Step<L>> {
+        let denials = self.problem.inequalities(&lemma.iter().map(|&it| !it).collect_vec());
+        let steps = match decide(&denials, &vec![0; self.problem.unknowns.len()]) {
+            Some(Decision::Refuted(derivation)) => {
+                self.steps_of_derivation(&derivation, first).ok()
+            }
+            _ => None,
         };
-        literals.iter().map(meaning).collect()
+        steps.unwrap_or_else(|| vec![Step::Arithmetic(self.clause(lemma))])
     }
 
     /// The steps, numbered from `first`, that lead from the clauses to a contradiction.
@@ -157,38 +181,30 @@ impl Ground {
         if let Answer::Satisfiable(_) = solver.solve(&self.problem, &[])? {
             self.add_lemmas_until_refuted(&mut solver, budget)?;
         }
-        self.steps_of(&solver, given, first)
-    }
-
-    /// What a solver learnt, as steps. The problem's clauses from `given` on are Z3's lemmas.
-    fn steps_of<L>(
-        mut self,
-        solver: &Cdcl,
-        given: usize,
-        first: usize,
-    ) -> Result<Vec<Step<L>>, Undecided> {
-        let lemmas = &self.problem.clauses[given..];
-        let mut steps =
-            lemmas.iter().map(|lemma| Step::Arithmetic(self.clause(lemma))).collect_vec();
-        self.steps.extend(first..first + steps.len());
+        let mut steps = Vec::new();
+        // The kernel takes an arithmetic step on Z3's word, so only Z3's own lemmas may become one.
+        for lemma in &self.problem.clauses[given..] {
+            budget.check()?;
+            steps.extend(self.steps_of_z3_lemma(lemma, first + steps.len()));
+            self.steps.push(first + steps.len() - 1);
+        }
         let mut places: Vec<usize> = Vec::with_capacity(solver.clauses.len());
         for known in &solver.clauses {
-            let step = match &known.basis {
+            match &known.basis {
                 Basis::Given(index) => {
                     places.push(self.steps[*index]);
                     continue;
                 }
-                Basis::Cycle => Step::Cycle(self.clause(&known.literals)),
-                // The kernel takes an arithmetic step on Z3's word, and Z3 has not seen this lemma.
-                // `Mode::Persist` learns none, so one here is a fault.
-                Basis::Bounds => return Err(Undecided::Internal),
-                Basis::Propagation(used) => Step::Propagate(
+                Basis::Cycle => steps.push(Step::Cycle(self.clause(&known.literals))),
+                Basis::Linear(it) => {
+                    steps.extend(self.steps_of_derivation(it, first + steps.len())?)
+                }
+                Basis::Propagation(used) => steps.push(Step::Propagate(
                     self.clause(&known.literals),
                     used.iter().map(|&c| places[c]).collect(),
-                ),
-            };
-            places.push(first + steps.len());
-            steps.push(step);
+                )),
+            }
+            places.push(first + steps.len() - 1);
         }
         steps.push(Step::Propagate(
             Vec::new(),
@@ -236,23 +252,24 @@ mod tests {
     use std::sync::atomic::AtomicBool;
     use std::time::Duration;
 
-    use super::super::cdcl::StoredClause;
     use super::*;
     use crate::base::budget::{Effort, Limits};
+    use crate::logic::proof::Sum;
 
     #[test]
     fn a_lemma_of_the_built_in_solver_is_not_taken_on_the_word_of_z3() {
         let (cancelled, effort) = (AtomicBool::new(false), Effort::default());
         let limits = Limits { bound: 0, timeout: Duration::MAX, shortcuts: true };
         let budget = Budget::start(limits, &cancelled, &effort);
-        let fault = |basis| {
-            let mut solver = Cdcl::new(&budget, Mode::Persist);
-            solver.clauses.push(StoredClause { literals: Default::default(), basis });
-            let ground = Ground::default();
-            let given = ground.problem.clauses.len();
-            ground.steps_of::<()>(&solver, given, 0).err()
-        };
-        assert_eq!(fault(Basis::Cycle), None);
-        assert_eq!(fault(Basis::Bounds), Some(Undecided::Internal));
+        let [x, y] = [1, 2].map(|it| Sum::from(proof::Unknown::Witness(it)));
+        let both = x.clone().add(1, &y).unwrap();
+        let literals = [x.at_most(&0.into()), y.at_most(&0.into()), Sum::from(1).at_most(&both)];
+        let mut ground = Ground::default();
+        for (place, literal) in literals.into_iter().enumerate() {
+            ground.add(&[literal.unwrap()], place);
+        }
+        let steps = ground.refute::<()>(3, &budget).unwrap();
+        assert!(steps.iter().any(|step| matches!(step, Step::Farkas(..))));
+        assert!(!steps.iter().any(|step| matches!(step, Step::Arithmetic(_))));
     }
 }

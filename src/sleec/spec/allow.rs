@@ -40,6 +40,10 @@ pub(super) fn directive(comment: &str) -> Option<(&str, &str)> {
     start.eq_ignore_ascii_case(MARKER).then_some((body, rest))
 }
 
+fn names_rules(kind: &str) -> bool {
+    CHECKS[..2].contains(&kind) || kind == Code::Unrealizable.as_str()
+}
+
 /// The allows of a file in the order of their items, and a warning for each that cannot be read.
 pub(crate) fn read(tree: &Tree, source: &Source) -> (Vec<Allow>, Vec<Diagnostic>) {
     let (mut allows, mut warnings) = (Vec::new(), Vec::new());
@@ -100,11 +104,11 @@ fn parse(text: &str, span: Span, item: Span) -> Result<Vec<Allow>, Fault> {
                 allows.push(Allow { span, item, kind, with: Vec::new(), reason: reason.into() });
                 takes_names = false;
             }
-            (None, Some(last)) if lower == "with" && CHECKS[..2].contains(&last.kind) => {
+            (None, Some(last)) if lower == "with" && names_rules(last.kind) => {
                 takes_names = true;
             }
             (None, Some(_)) if lower == "with" => {
-                let message = "only a conflict names other rules".to_owned();
+                let message = "only a conflict or a core names other rules".to_owned();
                 return Err((message, "leave out `with` and the names".to_owned()));
             }
             (None, Some(_)) if lower == "and" => {}
