@@ -54,10 +54,14 @@ fn guards_and_until_take_part_in_every_check() {
 #[test]
 fn a_relation_does_not_make_the_conflict_depend_on_the_solver() {
     let rules = "R1 when B then not A within 1 hour\nR2 when C then A within [1 s, 1 s]";
-    for relation in
-        ["when A then p for 2 s", "when A then p until D", "happenBefore D A", "includes A p"]
-    {
-        assert_eq!(issues(rules, &format!("relation_start {relation} relation_end")), ["R1+R2"]);
+    // A second after C, the first three can leave A impossible, so R2 is a conflict by itself.
+    for (relation, conflict) in [
+        ("when A then p for 2 s", "R2"),
+        ("happenBefore D A", "R2"),
+        ("includes A p", "R2"),
+        ("when A then p until D", "R1+R2"),
+    ] {
+        assert_eq!(issues(rules, &format!("relation_start {relation} relation_end")), [conflict]);
     }
 }
 

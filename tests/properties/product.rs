@@ -77,7 +77,7 @@ pub fn check(spec: &Spec, style: Style) -> Result<Findings, Fault> {
 }
 
 pub fn check_with(spec: &Spec, style: Style, options: &Options) -> Result<Findings, Fault> {
-    Ok(Checked::new(spec, style, options, &Check::ALL)?.findings)
+    Ok(Checked::new(spec, style, options, Check::ALL)?.findings)
 }
 
 /// A specification that the product has read and checked.
