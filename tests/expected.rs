@@ -27,6 +27,8 @@ const TABLE_EXTENSION: &str = "expected.tsv";
 enum OtherConflicts {
     Allowed,
     Forbidden,
+    /// Just these, each as the names and lines of its rules.
+    Only(&'static [&'static [&'static str]]),
 }
 
 #[test]
@@ -36,7 +38,9 @@ fn corners_of_the_semantics() {
 
 #[test]
 fn reserve_case_studies() {
-    check_shared("reserve", OtherConflicts::Forbidden);
+    // In SafeSCAD, R7 and R17 each demand the event on which R4 forbids what R3 demands.
+    let by_a_chain: &[&[&str]] = &[&["R3:65", "R4:69", "R7:76"], &["R3:65", "R4:69", "R17:108"]];
+    check_shared("reserve", OtherConflicts::Only(by_a_chain));
 }
 
 #[test]
@@ -94,7 +98,12 @@ fn compare(source: &Path, table: &Path, others: OtherConflicts) -> Vec<String> {
         }
     }
     for conflict in &found.conflicts {
-        if others == OtherConflicts::Forbidden && !expected.conflicts.contains(conflict) {
+        let is_allowed = match others {
+            OtherConflicts::Allowed => true,
+            OtherConflicts::Forbidden => false,
+            OtherConflicts::Only(all) => all.iter().any(|it| it.iter().sorted().eq(conflict)),
+        };
+        if !is_allowed && !expected.conflicts.contains(conflict) {
             faults.push(format!("found the conflict {conflict:?}"));
         }
     }

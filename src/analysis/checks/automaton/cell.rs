@@ -3,7 +3,7 @@
 
 use itertools::Itertools;
 
-use super::location::Timer;
+use super::location::{Queue, Timer};
 use super::work::Work;
 use crate::base::unknown::Undecided;
 
@@ -35,16 +35,15 @@ impl Precision {
         let sums = sorted(sums.chain([1, 2]).collect());
         let marks = |timers, differences| Precision::Marks { timers, differences };
         let coarse = [
+            marks(vec![0], vec![]),
             marks(vec![0], vec![0]),
             marks(lengths, vec![0]),
             marks(sums.clone(), sorted(sums.iter().flat_map(|&it| [it, -it]).collect())),
         ];
-        let count = if longest <= SHORT {
-            0
-        } else if longest <= COUNTABLE {
-            2
-        } else {
-            3
+        let count = match longest {
+            _ if longest <= SHORT => 0,
+            _ if longest <= COUNTABLE => coarse.len() - 1,
+            _ => coarse.len(),
         };
         coarse
             .into_iter()
@@ -117,8 +116,14 @@ impl Precision {
     }
 
     /// The values of a cell, for timers that started with these. `None` if there are none.
-    pub fn zone(&self, cell: &Cell, starts: &[i64]) -> Option<Zone> {
-        let mut zone = Zone::new(starts.len());
+    pub fn zone(&self, cell: &Cell, location: &[Queue], starts: &[i64]) -> Option<Zone> {
+        let (mut zone, mut first) = (Zone::new(starts.len()), 0);
+        for queue in location {
+            if queue.timers > 1 {
+                zone.restrict(first + 1, Some(first), (1 + i64::from(queue.has_gap), UNBOUNDED))?;
+            }
+            first += usize::from(queue.timers);
+        }
         for (timer, &start) in starts.iter().enumerate() {
             zone.restrict(timer, None, (0, start))?;
         }

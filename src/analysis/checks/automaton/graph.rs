@@ -107,9 +107,9 @@ impl Graph {
                 Rc::new(automaton.moves(&self.members, &location, &is_due, self.mode, !is_exact)?)
             }
         };
-        self.moves.insert((location, due), moves.clone());
+        self.moves.insert((location.clone(), due), moves.clone());
         automaton.work.spend(8 + starts.len().pow(if is_exact { 1 } else { 3 }) / 4)?;
-        let zone = if is_exact { None } else { self.precision.zone(&cell, &starts) };
+        let zone = if is_exact { None } else { self.precision.zone(&cell, &location, &starts) };
         for queues in moves.moves.iter().map(|it| &it.queues) {
             let timers = queues.iter().flat_map(|queue| {
                 let start = start(automaton, queue.shape);

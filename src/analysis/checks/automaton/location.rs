@@ -44,9 +44,9 @@ pub(crate) struct NextQueue {
 /// eventuality waiting.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Wait {
+    Eventuality(ShapeId),
     Oldest(ShapeId),
     Newest(ShapeId),
-    Eventuality(ShapeId),
 }
 
 /// A second in which nothing is broken.

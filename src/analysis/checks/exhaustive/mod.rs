@@ -22,7 +22,7 @@ use doom::Decision;
 use seeds::Set;
 
 /// The work for one set of rules, for one part, and for all parts of a file together.
-const WORK_FOR_A_SET: usize = 1_500_000;
+const WORK_FOR_A_SET: usize = 1_000_000;
 const WORK_FOR_A_PART: usize = 8_000_000;
 const WORK_FOR_A_FILE: usize = 16_000_000;
 
@@ -138,11 +138,19 @@ impl Engine<'_> {
             let each = WORK_FOR_A_SET.min(allowance / worthy.len().max(1));
             let decisions = worthy.par_iter().map(|&set| {
                 let work = Work::new(each, self.budget());
-                (doom::decide(self, &rules_of(set, part), relevance, &work), work.spent())
+                (
+                    doom::decide(self, &rules_of(set, part), relevance, &work),
+                    work.spent(),
+                    work.check(),
+                )
             });
             let mut doomed = Vec::new();
-            for (set, (decision, spent)) in worthy.iter().zip(decisions.collect::<Vec<_>>()) {
+            for (set, (decision, spent, within_limit)) in
+                worthy.iter().zip(decisions.collect::<Vec<_>>())
+            {
                 allowance = allowance.saturating_sub(spent);
+                // The sets that hold one which was too much work would be more work still.
+                known.extend(within_limit.is_err().then_some(*set));
                 match decision {
                     Ok(Decision::Conflict(conflict)) => {
                         known.extend(set_of(&conflict.cause.rules, part));

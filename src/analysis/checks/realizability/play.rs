@@ -17,6 +17,9 @@ use crate::sleec::trace::{State, Time, Trace};
 /// A play with more turns than this is of no use to a reader.
 const MOST_TURNS: usize = 4000;
 
+/// How many nodes near the start are expanded for the sake of a simple play.
+const MOST_EXPLORED: usize = 100;
+
 struct Strategy<'s> {
     automaton: Automaton<'s>,
     graph: Graph,
@@ -39,8 +42,14 @@ impl<'s> Strategy<'s> {
             let start = graph.add(&first);
             // The attempt to win for the system explores breadth first, and so finds short losses.
             graph.prove(&[start], Objective::Obey, &mut automaton)?;
-            let winning = graph.prove(&[start], Objective::Defeat, &mut automaton)?;
-            if winning.has(start) {
+            if graph.prove(&[start], Objective::Defeat, &mut automaton)?.has(start) {
+                // A proof follows the picks that press hardest. Simpler ones may win too.
+                for node in 0..MOST_EXPLORED {
+                    (node < graph.nodes.len())
+                        .then(|| graph.expand(node, &mut automaton))
+                        .transpose()?;
+                }
+                let winning = graph.prove(&[start], Objective::Defeat, &mut automaton)?;
                 return Ok(Strategy { automaton, graph, winning, first });
             }
         }
