@@ -160,7 +160,7 @@ fn nearly_every_finding_in_reserve_gets_a_patch() {
     let output = Run::of(wfcheck().args(["fix", "--format", "json"]).args(studies)).json();
     let all = output["fixes"].as_array().unwrap();
     let mended = all.iter().filter(|fix| !fix["patches"][0].is_null()).count();
-    assert!(all.len() == 61 && mended >= 55, "{mended} of {}", all.len());
+    assert!(all.len() == 63 && mended >= 60, "{mended} of {}", all.len());
 }
 
 #[test]

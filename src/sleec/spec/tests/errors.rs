@@ -10,6 +10,7 @@ type Case = (&'static str, Code, &'static str, &'static str);
 
 #[rustfmt::skip]
 const RULES: &[Case] = &[
+    ("/* wfcheck: reading tkk */ R when A then B", InvalidReading, "/* wfcheck: reading tkk */", "no reading"),
     ("R when Fal then B", UndeclaredName, "Fal", "did you mean `Fall`?"),
     ("R when A then B within .5 hours", Syntax, ".", "`0.5`"),
     ("R when A and n ⩽ 7 then B", Syntax, "⩽", "`<=`"),
