@@ -59,7 +59,9 @@ test("a name is found only as a whole, and other text anywhere", async (t) => {
   const pairs = [["R1", "A"], ["R19", "B"], ["R1.2", "C"], ["R1_b", "D"], ["Q-R1", "E"]];
   const rules = pairs.map(([name, event], place) =>
     `Same${place} when ${event} then F\n${name} when ${event} then F within 9 seconds`);
-  const page = await open(t, reportOn(`rule_start\n${rules.join("\n")}\nrule_end`));
+  // Without this comment, a warning about SLEEC-TK's reading would name the rules too.
+  const blocks = `// wfcheck: reading legos\nrule_start\n${rules.join("\n")}\nrule_end`;
+  const page = await open(t, reportOn(blocks));
   for (const [place, [name, event]] of pairs.entries()) {
     assert.deepEqual(await find(page, name.toLowerCase()), [`finding${place + 1}`], name);
     assert.deepEqual(await find(page, event), [`finding${place + 1}`], event);
