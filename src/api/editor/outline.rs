@@ -45,10 +45,10 @@ pub(crate) fn outline(document: &Document) -> Vec<Entry> {
     let of_item = |item: &Item| {
         let kind = match item.kind {
             ItemKind::Event { .. } => Kind::Event,
-            ItemKind::Measure { .. } => Kind::Measure,
+            ItemKind::Measure { .. } | ItemKind::Fluent(_) => Kind::Measure,
             ItemKind::Constant { .. } => Kind::Constant,
-            ItemKind::Rule(_) | ItemKind::Behaviour(_) => Kind::Statement,
-            ItemKind::Relation(_) => Kind::Relation,
+            ItemKind::Rule(_) | ItemKind::Behaviour(_) | ItemKind::Group { .. } => Kind::Statement,
+            ItemKind::Relation(_) | ItemKind::Priority(_) => Kind::Relation,
             ItemKind::Unread => return None,
         };
         let selection = item.name().unwrap_or(item.span);

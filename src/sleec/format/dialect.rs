@@ -225,8 +225,11 @@ impl<'a> Target<'a> {
 
     pub fn is_condition(&self, expression: &Expression) -> bool {
         match &expression.kind {
-            ExpressionKind::Truth(_) | ExpressionKind::Not(_) => true,
-            ExpressionKind::Number | ExpressionKind::Negative(_) => false,
+            ExpressionKind::Truth(_) | ExpressionKind::Not(_) | ExpressionKind::Happened(_) => true,
+            ExpressionKind::Number
+            | ExpressionKind::Negative(_)
+            | ExpressionKind::Abs(_)
+            | ExpressionKind::Count(_) => false,
             ExpressionKind::Name(name) => self.is_boolean(*name),
             ExpressionKind::Parenthesised(inner) => self.is_condition(inner),
             ExpressionKind::Chain(level, ..) => *level <= Level::Comparison,

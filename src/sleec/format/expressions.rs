@@ -34,6 +34,7 @@ impl Printer<'_> {
             ExpressionKind::Parenthesised(inner) => self.expression(inner),
             ExpressionKind::Not(inner) => self.bracketed(is_legos, |it| it.operand(inner)),
             ExpressionKind::Negative(inner) => self.negative(inner, span),
+            ExpressionKind::Abs(_) | ExpressionKind::Happened(_) | ExpressionKind::Count(_) => {}
             ExpressionKind::Chain(level, first, links) => self.chain(*level, first, links, span),
         }
         self.copy_to(span.end);

@@ -27,8 +27,8 @@ impl Printer<'_> {
             }
             &ItemKind::Constant { name, value } => self.constant(name, value),
             ItemKind::Rule(rule) => {
-                let Rule { name, never, trigger, response } = &**rule;
-                self.item_name(*name, trigger.event);
+                let Rule { name, never, trigger, response, .. } = &**rule;
+                self.item_name(*name, trigger.span());
                 self.trigger(trigger);
                 if let Some(never) = never {
                     self.target.needs(Construct::Guard, *never);
@@ -39,6 +39,7 @@ impl Printer<'_> {
             }
             ItemKind::Behaviour(behaviour) => self.behaviour(behaviour),
             ItemKind::Relation(relation) => self.relation(relation),
+            ItemKind::Fluent(_) | ItemKind::Group { .. } | ItemKind::Priority(_) => {}
             ItemKind::Unread => self.verbatim(item.span),
         }
         self.copy_to(item.span.end);
@@ -128,9 +129,9 @@ impl Printer<'_> {
         }
     }
 
-    fn trigger(&mut self, Trigger { event, condition }: &Trigger) {
-        self.name(*event);
-        if let Some(condition) = condition {
+    fn trigger(&mut self, trigger: &Trigger) {
+        trigger.event().into_iter().for_each(|event| self.name(event));
+        if let Some(condition) = trigger.condition() {
             self.may_wrap();
             self.expression(condition);
         }
@@ -233,7 +234,7 @@ impl Printer<'_> {
                 if end.is_none() {
                     self.target.needs(Construct::HoldsForEver, condition.span);
                 }
-                for condition in [start].into_iter().chain(end).flat_map(|it| &it.condition) {
+                for condition in [start].into_iter().chain(end).flat_map(Trigger::condition) {
                     self.target.needs(Construct::ConditionalSpan, condition.span);
                 }
                 self.trigger(start);

@@ -18,6 +18,7 @@ impl Printer<'_> {
                 self.end_of_window(duty, to);
                 self.copy_to(span.end);
             }
+            Some(Limit::Immediately(span) | Limit::Every { span, .. }) => self.copy_to(span.end),
             // In SLEEC-TK, a demand says this by having no limit.
             Some(Limit::Eventually(span)) if self.is(Dialect::Tk) && duty.not.is_none() => {
                 self.drop_to(span.end);

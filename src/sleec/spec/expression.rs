@@ -106,6 +106,8 @@ impl Scope<'_> {
                 Some(Value::Condition(negation(self.condition(inner)?, span)))
             }
             ExpressionKind::Negative(inner) => self.number(inner)?.times(-1).map(Value::Number),
+            ExpressionKind::Abs(_) => self.unsupported(span),
+            ExpressionKind::Happened(_) | ExpressionKind::Count(_) => self.unsupported(span),
             ExpressionKind::Chain(Level::Logic, first, links) => {
                 self.logic(first, links).map(Value::Condition)
             }

@@ -58,6 +58,9 @@ pub(super) fn resolve(
                 let kind = scope.relation(relation, span);
                 relations.extend(kind.map(|kind| Relation { kind, span, line }));
             }
+            ItemKind::Fluent(_) | ItemKind::Group { .. } | ItemKind::Priority(_) => {
+                scope.unsupported::<()>(span);
+            }
             ItemKind::Constant { .. } | ItemKind::Unread => {}
         }
     }
@@ -127,7 +130,7 @@ impl Scope<'_> {
     fn measure_kind(&self, kind: &MeasureType) -> MeasureKind {
         match kind {
             MeasureType::Boolean => MeasureKind::Boolean,
-            MeasureType::Numeric => MeasureKind::Numeric,
+            MeasureType::Numeric | MeasureType::Decimal => MeasureKind::Numeric,
             MeasureType::Scale(levels) => {
                 MeasureKind::Scale(levels.iter().map(|&level| self.name(level).into()).collect())
             }
@@ -135,9 +138,12 @@ impl Scope<'_> {
     }
 
     fn rule(&mut self, item: Item, rule: &tree::Rule) -> Option<Rule> {
+        if rule.quota.is_some() || rule.if_overridden.is_some() {
+            return self.unsupported(item.span);
+        }
         if rule.never.is_some() {
             let response = self.response(&rule.response);
-            let condition = optional(&rule.trigger.condition, |it| self.condition(it));
+            let condition = optional(&rule.trigger.condition(), |it| self.condition(it));
             let (response, condition) = (response?, condition?);
             let Response::Duty(Duty { event, .. }) = response else { return None };
             return Some(Rule::new(item, Trigger { event, condition }, response, true));
@@ -153,8 +159,11 @@ impl Scope<'_> {
     }
 
     fn trigger(&mut self, trigger: &tree::Trigger) -> Option<Trigger> {
-        let event = self.event(trigger.event, Wanted::Trigger);
-        let condition = optional(&trigger.condition, |condition| self.condition(condition));
+        let tree::Trigger::Event(event, condition) = trigger else {
+            return self.unsupported(trigger.span());
+        };
+        let event = self.event(*event, Wanted::Trigger);
+        let condition = optional(condition, |condition| self.condition(condition));
         Some(Trigger { event: event?, condition: condition? })
     }
 
@@ -208,6 +217,9 @@ impl Scope<'_> {
     fn limit(&mut self, limit: &tree::Limit) -> Option<Limit> {
         let (from, to, span) = match limit {
             tree::Limit::Eventually(span) => return Some(Limit::Eventually(*span)),
+            tree::Limit::Immediately(span) | tree::Limit::Every { span, .. } => {
+                return self.unsupported(*span);
+            }
             tree::Limit::Within { from, to, span } => (from, to, *span),
         };
         let (from, to) = (optional(from, |from| self.duration(from)), self.duration(to));

@@ -172,6 +172,10 @@ impl<'a> Scope<'a> {
         None
     }
 
+    pub fn unsupported<T>(&mut self, span: Span) -> Option<T> {
+        self.fail(Diagnostic::new(Code::Unsupported, span, "this cannot be checked yet"))
+    }
+
     /// `first` is an earlier definition of the same kind and name, and whether it says the same.
     fn check_unique(&mut self, span: Span, first: Option<(Span, bool)>) {
         if let Some((first, agrees)) = first {
@@ -236,7 +240,7 @@ impl<'a> Scope<'a> {
     ) -> Type {
         let levels = match kind {
             MeasureType::Boolean => return Type::Boolean,
-            MeasureType::Numeric => return Type::Numeric,
+            MeasureType::Numeric | MeasureType::Decimal => return Type::Numeric,
             MeasureType::Scale(levels) => levels,
         };
         let mut scale = Names::default();

@@ -26,6 +26,9 @@ pub(super) fn item(pair: Pair<'_, R>, offset: usize) -> ItemKind {
         R::event_definition => builder.event_definition(),
         R::measure_definition => builder.measure_definition(),
         R::constant_definition => builder.constant_definition(),
+        R::state_definition => ItemKind::Fluent(Box::new(builder.fluent())),
+        R::group => ItemKind::Group { name: builder.defined_name(), members: builder.members() },
+        R::priority => ItemKind::Priority(Box::new(builder.priority())),
         R::rule_item => ItemKind::Rule(Box::new(builder.rule())),
         R::behaviour => ItemKind::Behaviour(Box::new(builder.behaviour())),
         _ => ItemKind::Relation(Box::new(builder.relation(rule))),
@@ -36,7 +39,16 @@ pub(super) fn item(pair: Pair<'_, R>, offset: usize) -> ItemKind {
 /// from words and symbols alone.
 fn is_word_or_symbol(rule: R) -> bool {
     !matches!(rule, R::fact | R::trigger | R::response | R::defeater | R::braced | R::duty)
-        && !matches!(rule, R::duration | R::amount | R::condition)
+        && !matches!(rule, R::duration | R::amount | R::condition | R::plain_condition)
+}
+
+fn guard(name: Span, never: Span, event: Span, condition: Option<Expression>) -> Rule {
+    let (not, span) = (Some(never), never.to(event));
+    let duty =
+        Duty { not, event, limit: None, until: None, fallback: None, alternative: None, span };
+    let response = Response { default: Branch::Duty(Box::new(duty)), defeaters: Vec::new() };
+    let trigger = Trigger::Event(event, condition);
+    Rule { name, never: Some(never), quota: None, trigger, response, if_overridden: None }
 }
 
 #[derive(Clone, Copy)]
@@ -63,6 +75,13 @@ impl<'t> Builder<'t> {
 
     fn take(&mut self, rule: R) -> Option<Span> {
         (self.nodes.last()?.rule == rule).then(|| self.next().span)
+    }
+
+    /// Passes over words and symbols that the grammar leaves no choice about.
+    fn pass(&mut self, count: usize) {
+        for _ in 0..count {
+            self.next();
+        }
     }
 
     fn text(&self, span: Span) -> &'t str {
@@ -93,6 +112,7 @@ impl<'t> Builder<'t> {
         let kind = match self.next().rule {
             R::kw_boolean => MeasureType::Boolean,
             R::kw_numeric => MeasureType::Numeric,
+            R::kw_decimal => MeasureType::Decimal,
             _ => {
                 let mut levels = Vec::new();
                 // Each level follows the opening bracket or a comma.
@@ -117,6 +137,42 @@ impl<'t> Builder<'t> {
         ItemKind::Constant { name, value }
     }
 
+    fn fluent(&mut self) -> Fluent {
+        let name = self.defined_name();
+        // Either `: from` or `<{`.
+        self.pass(2);
+        let from = self.list(R::event);
+        if self.take(R::kw_until).is_none() && self.take(R::close_curly).is_some() {
+            // The `, {` between the two sets.
+            self.pass(2);
+        }
+        let until = self.list(R::event);
+        self.take(R::close_curly);
+        self.take(R::close_angle);
+        let value = self.take(R::kw_initially).map(|_| self.next());
+        Fluent { name, from, until, initially: value.map(|it| (it.rule == R::kw_true, it.span)) }
+    }
+
+    /// The names of one kind that come next, with commas between them.
+    fn list(&mut self, kind: R) -> Vec<Span> {
+        let mut names = Vec::from_iter(self.take(kind));
+        while self.take(R::comma).is_some() {
+            names.push(self.next().span);
+        }
+        names
+    }
+
+    fn members(&mut self) -> Vec<Span> {
+        self.take(R::colon);
+        self.list(R::item_name)
+    }
+
+    fn priority(&mut self) -> Priority {
+        let higher = self.list(R::item_name);
+        self.take(R::kw_overrides);
+        Priority { higher, lower: self.list(R::item_name) }
+    }
+
     fn item_name(&mut self) -> Span {
         let name = self.next().span;
         self.take(R::name_mark);
@@ -125,23 +181,33 @@ impl<'t> Builder<'t> {
 
     fn rule(&mut self) -> Rule {
         let name = self.item_name();
-        if let Some(never) = self.take(R::kw_never) {
-            return self.guard(name, never);
-        }
-        self.take(R::kw_when);
-        let trigger = self.trigger();
-        self.take(R::kw_then);
-        Rule { name, never: None, trigger, response: self.response() }
+        let keyword = self.next();
+        let mut rule = match keyword.rule {
+            R::kw_never => {
+                let event = self.next().span;
+                guard(name, keyword.span, event, self.take(R::kw_when).map(|_| self.condition()))
+            }
+            R::kw_at => self.quota(name, keyword.span),
+            _ => {
+                let trigger = self.trigger();
+                self.take(R::kw_then);
+                let response = self.response();
+                Rule { name, never: None, quota: None, trigger, response, if_overridden: None }
+            }
+        };
+        rule.if_overridden = self.take(R::kw_if).map(|word| {
+            self.pass(2);
+            Box::new(IfOverridden { response: self.response(), span: word.to(self.last) })
+        });
+        rule
     }
 
-    fn guard(&mut self, name: Span, never: Span) -> Rule {
-        let event = self.next().span;
-        let condition = self.take(R::kw_when).map(|_| self.condition());
-        let (not, span) = (Some(never), never.to(event));
-        let duty =
-            Duty { not, event, limit: None, until: None, fallback: None, alternative: None, span };
-        let response = Response { default: Branch::Duty(Box::new(duty)), defeaters: Vec::new() };
-        Rule { name, never: Some(never), trigger: Trigger { event, condition }, response }
+    fn quota(&mut self, name: Span, at: Span) -> Rule {
+        let words = at.to(self.next().span);
+        let (most, event) = (self.amount(), self.next().span);
+        self.take(R::kw_within);
+        let quota = Quota { most, within: self.duration(), span: at.to(self.last) };
+        Rule { quota: Some(Box::new(quota)), ..guard(name, words, event, None) }
     }
 
     fn behaviour(&mut self) -> Behaviour {
@@ -165,8 +231,10 @@ impl<'t> Builder<'t> {
     }
 
     fn trigger(&mut self) -> Trigger {
-        let event = self.next().span;
-        Trigger { event, condition: self.take(R::kw_and).map(|_| self.condition()) }
+        if let Some(event) = self.take(R::event) {
+            return Trigger::Event(event, self.take(R::kw_and).map(|_| self.condition()));
+        }
+        Trigger::Rise(self.condition(), self.next().span.to(self.next().span))
     }
 
     fn response(&mut self) -> Response {
@@ -196,8 +264,12 @@ impl<'t> Builder<'t> {
     }
 
     fn limit(&mut self) -> Option<Limit> {
+        if let Some(every) = self.take(R::kw_every) {
+            return Some(Limit::Every { period: self.duration(), span: every.to(self.last) });
+        }
         let Some(within) = self.take(R::kw_within) else {
-            return self.take(R::kw_eventually).map(Limit::Eventually);
+            let eventually = self.take(R::kw_eventually).map(Limit::Eventually);
+            return eventually.or_else(|| self.take(R::kw_immediately).map(Limit::Immediately));
         };
         let from = self.take(R::open_square).map(|_| self.duration());
         self.take(R::comma);
@@ -206,8 +278,20 @@ impl<'t> Builder<'t> {
         Some(Limit::Within { from, to, span: within.to(self.last) })
     }
 
+    fn amount(&mut self) -> Expression {
+        self.expression(Some(Level::Comparison))
+    }
+
+    fn look_back(&mut self, event: Span) -> Box<LookBack> {
+        let within = self.take(R::kw_in).map(|_| {
+            self.pass(2);
+            self.duration()
+        });
+        Box::new(LookBack { event, within })
+    }
+
     fn duration(&mut self) -> Duration {
-        let amount = self.expression(Some(Level::Comparison));
+        let amount = self.amount();
         let unit = self.next().span;
         let unit_seconds = unit_seconds(self.text(unit)).expect("the grammar has the same units");
         Duration { amount, unit, unit_seconds }
@@ -286,10 +370,18 @@ impl<'t> Builder<'t> {
         let kind = match first.rule {
             R::kw_not => ExpressionKind::Not(Box::new(self.expression(Some(Level::Logic)))),
             R::minus => ExpressionKind::Negative(Box::new(self.operand())),
-            R::open_round => {
-                let inner = Box::new(self.condition());
-                self.take(R::close_round);
-                ExpressionKind::Parenthesised(inner)
+            R::open_round => ExpressionKind::Parenthesised(self.rest_of_brackets()),
+            R::kw_abs => {
+                self.take(R::open_round);
+                ExpressionKind::Abs(self.rest_of_brackets())
+            }
+            R::kw_count => {
+                self.take(R::kw_of);
+                let event = self.next().span;
+                ExpressionKind::Count(self.look_back(event))
+            }
+            R::name if self.take(R::kw_happened).is_some() => {
+                ExpressionKind::Happened(self.look_back(first.span))
             }
             R::open_curly => {
                 let name = self.next().span;
@@ -301,6 +393,12 @@ impl<'t> Builder<'t> {
             _ => ExpressionKind::Name(first.span),
         };
         Expression { kind, span: first.span.to(self.last) }
+    }
+
+    fn rest_of_brackets(&mut self) -> Box<Expression> {
+        let inner = Box::new(self.condition());
+        self.take(R::close_round);
+        inner
     }
 
     /// The operator that comes next, if one does.

@@ -1,8 +1,8 @@
 //! The names that an item mentions, whether or not they are defined.
 
 use super::tree::{
-    Branch, ConstantValue, Expression, ExpressionKind, Item, ItemKind, Level, Limit, RelationKind,
-    Response, Trigger,
+    Branch, ConstantValue, Expression, ExpressionKind, Item, ItemKind, Level, Limit, LookBack,
+    RelationKind, Response, Trigger,
 };
 use crate::base::source::Span;
 
@@ -29,7 +29,7 @@ pub(crate) enum Usage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Place {
     Event,
-    /// A measure, a constant or a level.
+    /// A measure, a state, a constant or a level.
     Value,
 }
 
@@ -39,10 +39,21 @@ impl Item {
         match &self.kind {
             ItemKind::Event { name, .. }
             | ItemKind::Measure { name, .. }
-            | ItemKind::Constant { name, .. } => Some(*name),
+            | ItemKind::Constant { name, .. }
+            | ItemKind::Group { name, .. } => Some(*name),
+            ItemKind::Fluent(fluent) => Some(fluent.name),
             ItemKind::Rule(rule) => Some(rule.name),
             ItemKind::Behaviour(behaviour) => Some(behaviour.name),
-            ItemKind::Relation(_) | ItemKind::Unread => None,
+            ItemKind::Priority(_) | ItemKind::Relation(_) | ItemKind::Unread => None,
+        }
+    }
+
+    /// The rules and groups that a group or a priority names, in the order of the text.
+    pub fn ranked_names(&self) -> Vec<Span> {
+        match &self.kind {
+            ItemKind::Group { members, .. } => members.clone(),
+            ItemKind::Priority(priority) => [&priority.higher[..], &priority.lower].concat(),
+            _ => Vec::new(),
         }
     }
 
@@ -53,11 +64,17 @@ impl Item {
             ItemKind::Constant { value: ConstantValue::Name(span), .. } => {
                 found.value(*span, Usage::Number);
             }
+            ItemKind::Fluent(fluent) => {
+                fluent.from.iter().chain(&fluent.until).for_each(|&event| found.event(event));
+            }
             ItemKind::Rule(rule) => {
+                rule.quota.iter().for_each(|quota| found.number(&quota.most));
                 found.trigger(&rule.trigger);
+                rule.quota.iter().for_each(|quota| found.number(&quota.within.amount));
                 if rule.never.is_none() {
                     found.response(&rule.response);
                 }
+                rule.if_overridden.iter().for_each(|it| found.response(&it.response));
             }
             ItemKind::Behaviour(behaviour) => {
                 for fact in &behaviour.facts {
@@ -93,8 +110,13 @@ impl Mentions {
     }
 
     fn trigger(&mut self, trigger: &Trigger) {
-        self.event(trigger.event);
-        trigger.condition.iter().for_each(|condition| self.condition(condition));
+        trigger.event().into_iter().for_each(|event| self.event(event));
+        trigger.condition().into_iter().for_each(|condition| self.condition(condition));
+    }
+
+    fn look_back(&mut self, look_back: &LookBack) {
+        self.event(look_back.event);
+        look_back.within.iter().for_each(|duration| self.number(&duration.amount));
     }
 
     fn response(&mut self, response: &Response) {
@@ -110,8 +132,12 @@ impl Mentions {
             Branch::Braced(response, _) => self.response(response),
             Branch::Duty(duty) => {
                 self.event(duty.event);
-                if let Some(Limit::Within { from, to, .. }) = &duty.limit {
-                    from.iter().chain([to]).for_each(|duration| self.number(&duration.amount));
+                match &duty.limit {
+                    Some(Limit::Within { from, to, .. }) => {
+                        from.iter().chain([to]).for_each(|duration| self.number(&duration.amount));
+                    }
+                    Some(Limit::Every { period, .. }) => self.number(&period.amount),
+                    Some(Limit::Eventually(_) | Limit::Immediately(_)) | None => {}
                 }
                 duty.until.iter().for_each(|&(_, event)| self.event(event));
                 duty.fallback.iter().chain(&duty.alternative).for_each(|next| self.branch(next));
@@ -125,7 +151,8 @@ impl Mentions {
             ExpressionKind::Name(span) => self.value(*span, usage),
             ExpressionKind::Parenthesised(inner) => self.expression(inner, usage),
             ExpressionKind::Not(inner) => self.condition(inner),
-            ExpressionKind::Negative(inner) => self.number(inner),
+            ExpressionKind::Negative(inner) | ExpressionKind::Abs(inner) => self.number(inner),
+            ExpressionKind::Happened(past) | ExpressionKind::Count(past) => self.look_back(past),
             ExpressionKind::Chain(level, first, links) => {
                 let [left, right] = match level {
                     Level::Logic => [Usage::Alone; 2],
@@ -166,7 +193,8 @@ fn compared(sides: [&Expression; 2]) -> [Usage; 2] {
     let [left, right] = sides.map(Expression::without_parentheses);
     let is_condition = |side: &Expression| match side.kind {
         ExpressionKind::Chain(level, ..) => level <= Level::Comparison,
-        ref kind => matches!(kind, ExpressionKind::Truth(_) | ExpressionKind::Not(_)),
+        ExpressionKind::Truth(_) | ExpressionKind::Not(_) | ExpressionKind::Happened(_) => true,
+        _ => false,
     };
     match (&left.kind, &right.kind) {
         // A name without braces has the span of its expression.

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::explain::explain;
 use super::grammar::{self, Failure};
+use super::openings::Ahead;
 use super::split::{MAX_PIECES_IN_ITEM, OverLimit, Piece, Start, split};
 use super::tokens::{TokenKind, code_tokens, is_space};
 use super::tree::{Block, Item, ItemKind, Tree};
@@ -162,7 +163,7 @@ impl Parser<'_> {
 
     /// Parses the first piece, and joins the next to it for as long as it is cut short.
     fn item(&self, kind: BlockKind, pieces: &[Piece]) -> Result<(Item, usize), Failure> {
-        let mut first_failure = None;
+        let (mut whole, mut first_failure) = (None, None);
         for (index, piece) in pieces.iter().enumerate().take(MAX_PIECES_IN_ITEM) {
             let may_join = index == 0 || matches!(piece.start, Start::Keyword | Start::Line);
             if !may_join || piece.too_deep.is_some() {
@@ -172,8 +173,13 @@ impl Parser<'_> {
             let text = self.source.slice(span);
             match grammar::item(kind, text) {
                 Ok(pair) => {
-                    let kind = build::item(pair, span.start as usize);
-                    return Ok((Item { kind, span }, index + 1));
+                    let item = Item { kind: build::item(pair, span.start as usize), span };
+                    whole = Some((item, index + 1));
+                    // `measure imply Give happened` is whole, but may have its second half below.
+                    let next = pieces.get(index + 1).filter(|_| kind == BlockKind::Relations);
+                    if next.is_none_or(|next| next.start != Start::Line) {
+                        break;
+                    }
                 }
                 Err(failure) => {
                     let is_cut_short = failure.offset == text.len();
@@ -184,7 +190,7 @@ impl Parser<'_> {
                 }
             }
         }
-        Err(first_failure.unwrap_or(Failure { offset: 0, expected: Vec::new() }))
+        whole.ok_or_else(|| first_failure.unwrap_or(Failure { offset: 0, expected: Vec::new() }))
     }
 
     /// Reports why an item does not parse, and tells how many pieces belong to it.
@@ -222,6 +228,7 @@ impl Parser<'_> {
         let kinds: Vec<_> = code_tokens(self.source.text(), span).take(4).map(|t| t.kind).collect();
         let has = |word| kinds[1..].contains(&TokenKind::Word(word));
         let is_measure = || self.source.slice(span).starts_with(['m', 'M']);
+        let ahead = || Ahead::from(&self.source.text()[..span.end as usize], span.start);
         match kinds.first()? {
             TokenKind::Word(Word::Definition)
                 if is_measure() && !kinds.contains(&TokenKind::Symbol(':')) =>
@@ -232,6 +239,8 @@ impl Parser<'_> {
             TokenKind::Word(Word::Relation) => Some(BlockKind::Relations),
             _ if has(Word::Reserved(Reserved::When)) => Some(BlockKind::Rules),
             _ if has(Word::Exists) => Some(BlockKind::Concerns),
+            _ if ahead().is_state() => Some(BlockKind::Definitions),
+            _ if ahead().group().or_else(|| ahead().priority()).is_some() => Some(BlockKind::Rules),
             _ => None,
         }
     }

@@ -3,7 +3,8 @@
 use std::num::IntErrorKind;
 
 use super::nesting::Nesting;
-use super::tokens::{Token, TokenKind, code_tokens, tokens};
+use super::openings::{Ahead, is_among};
+use super::tokens::{Token, TokenKind, tokens};
 use super::tree::Comment;
 use super::words::{BlockKind, BlockWord, Reserved, Word, unit_seconds};
 use super::{MAX_ITEM_TOKENS, MAX_ITEMS};
@@ -12,6 +13,10 @@ use crate::base::source::Span;
 /// The most pieces that one item is looked for in. Only a keyword used as a name, or a line break
 /// between two names, cuts an item.
 pub(super) const MAX_PIECES_IN_ITEM: usize = 8;
+
+/// Words that carry on the item above when they start a line, unless they prove to name an item.
+const CARRYING_ON: &[&str] =
+    &["if", "immediately", "every", "happened", "in", "of", "becomes", "initially"];
 
 /// A run of tokens that is probably one item or one block word.
 #[derive(Clone, Copy, Debug)]
@@ -126,6 +131,10 @@ struct Splitter<'t> {
     guesses: usize,
     /// In a guard, how many of the next tokens are sure to be its own: the event, and a `when`.
     guard_tokens: usize,
+    /// The end of the opening of the last group or priority. No piece starts within it.
+    opening_end: u32,
+    /// Where the last token started that follows a word such as `within`.
+    amount_start: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -146,9 +155,14 @@ impl Splitter<'_> {
         self.guard_tokens = self.guard_tokens.saturating_sub(1);
         if self.guard_tokens == 2 || self.guard_tokens == 1 && token.kind.is(Reserved::When) {
             // It goes on with the guard.
+        } else if token.span.end <= self.opening_end {
+            // It goes on with the group or the priority.
         } else if let Some(label) = self.label.filter(|&label| self.names_item(label, token)) {
             self.start_at_label(label);
             self.guard_tokens = if self.opens_guard(token) { 3 } else { 0 };
+        } else if let Some(end) = self.opening_of_ranking(token) {
+            self.start_piece(token.span, Start::Certain);
+            self.opening_end = end;
         } else if let Some(start) = self.start_at(token) {
             self.start_piece(token.span, start);
         }
@@ -159,7 +173,10 @@ impl Splitter<'_> {
             piece.span.end = token.span.end;
             piece.too_deep = self.nesting.exceeded_at;
         }
-        self.label = self.label_with(token);
+        if token.kind == TokenKind::Number && self.follows(&["within", "every", "last"]) {
+            self.amount_start = token.span.start;
+        }
+        self.label = self.label_with(token).filter(|_| token.span.end > self.opening_end);
         self.previous = Some(token);
     }
 
@@ -224,23 +241,39 @@ impl Splitter<'_> {
             }
             (TokenKind::Word(Word::Definition), _) if !in_named_block => false,
             (_, Some(after)) if !label.first.starts_line => {
-                let is_unit = after.kind == TokenKind::Number && self.is_unit(label.first);
-                after.kind.ends_operand() && !is_unit
+                after.kind.ends_operand() && !self.is_unit_after(after, label.first)
             }
             _ => true,
         }
     }
 
-    /// `never` is a keyword only between a rule's name and an event, and a name anywhere else.
+    /// `never` and `at most` are keywords only after a rule's name, and names anywhere else.
     fn opens_guard(&self, token: Token) -> bool {
-        let next =
-            || code_tokens(self.text, Span::new(token.span.end as usize, self.text.len())).next();
         self.block == Some(BlockKind::Rules)
-            && self.text[token.span.range()].eq_ignore_ascii_case("never")
-            && next().is_some_and(|next| match next.kind {
-                TokenKind::Word(word) => !matches!(word, Word::Reserved(_) | Word::Block(_)),
-                _ => false,
-            })
+            && is_among(self.text, token, &["never", "at"])
+            && Ahead::from(self.text, token.span.start).is_guard()
+    }
+
+    /// If a group or a priority starts with `token`, the end of the words that show it.
+    fn opening_of_ranking(&self, token: Token) -> Option<u32> {
+        let is_name = token.kind.ends_operand() && !matches!(token.kind, TokenKind::Close(_));
+        let may_start = |previous: Token| {
+            let ends_rule = || {
+                is_among(
+                    self.text,
+                    token,
+                    &["until", "of", "eventually", "immediately", "happened"],
+                ) || self.is_unit_after(previous, token)
+            };
+            previous.kind.ends_operand() && (token.starts_line || !ends_rule())
+        };
+        if self.block != Some(BlockKind::Rules) || !is_name || !self.previous.is_none_or(may_start)
+        {
+            return None;
+        }
+        let ahead = || Ahead::from(self.text, token.span.start);
+        let group = is_among(self.text, token, &["group"]).then(|| ahead().group()).flatten();
+        group.or_else(|| ahead().priority())
     }
 
     /// Whether a piece starts with `token`, and why.
@@ -250,7 +283,9 @@ impl Splitter<'_> {
         let follows = |word| previous.kind == TokenKind::Word(word);
         let is_second = self.split.pieces.last().is_some_and(|piece| piece.span == previous.span);
         let is_defined_here = is_second && follows(Word::Definition) && !token.starts_line;
-        let may_start = previous.kind.ends_operand() && !is_defined_here;
+        let in_definitions = self.block == Some(BlockKind::Definitions);
+        let ends_fluent = in_definitions && previous.kind == TokenKind::Symbol('>');
+        let may_start = (previous.kind.ends_operand() || ends_fluent) && !is_defined_here;
         let wants_more = follows(Word::While) || follows(Word::Exists);
         let in_named_block = self.block.is_some_and(BlockKind::has_named_items);
         match word {
@@ -262,8 +297,13 @@ impl Splitter<'_> {
                 (may_start && token.starts_line && !wants_more).then_some(Start::Keyword)
             }
             Word::Definition | Word::Relation => may_start.then_some(Start::Keyword),
+            Word::Name if in_definitions && is_among(self.text, token, &["state", "fluent"]) => {
+                may_start.then_some(Start::Keyword)
+            }
             Word::Name if may_start && token.starts_line && !wants_more => {
-                let goes_on = self.nesting.is_inside_brackets() || self.is_unit(token);
+                let goes_on = self.nesting.is_inside_brackets()
+                    || self.is_unit(token)
+                    || is_among(self.text, token, CARRYING_ON);
                 (!goes_on).then_some(Start::Line)
             }
             _ => None,
@@ -285,6 +325,18 @@ impl Splitter<'_> {
             TokenKind::Symbol('=') if follows(':') => self.label,
             _ => None,
         }
+    }
+
+    fn follows(&self, words: &[&str]) -> bool {
+        self.previous.is_some_and(|previous| is_among(self.text, previous, words))
+    }
+
+    /// A rule may be called `month` or `year`, so those are units only after a length's amount.
+    fn is_unit_after(&self, amount: Token, token: Token) -> bool {
+        let may_be_name = || is_among(self.text, token, &["month", "months", "year", "years"]);
+        amount.kind == TokenKind::Number
+            && self.is_unit(token)
+            && (amount.span.start == self.amount_start || !may_be_name())
     }
 
     fn is_unit(&self, token: Token) -> bool {

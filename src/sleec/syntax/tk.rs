@@ -19,6 +19,7 @@ struct Grammar<'a>(&'a Source);
 impl Grammar<'_> {
     fn has_item(&self, item: &ItemKind) -> bool {
         match item {
+            ItemKind::Measure { kind: MeasureType::Decimal, .. } => false,
             ItemKind::Event { actor, .. } | ItemKind::Measure { actor, .. } => actor.is_none(),
             ItemKind::Constant { value, .. } => {
                 !matches!(value, ConstantValue::Number { negative: true, .. })
@@ -27,10 +28,12 @@ impl Grammar<'_> {
                 let after_name = &self.0.text()[rule.name.end as usize..];
                 rule.never.is_none()
                     && !after_name.trim_start().starts_with(':')
-                    && rule.trigger.condition.iter().all(|it| self.has_expression(it))
+                    && rule.if_overridden.is_none()
+                    && rule.trigger.event().is_some()
+                    && rule.trigger.condition().is_none_or(|it| self.has_expression(it))
                     && self.has_response(&rule.response)
             }
-            ItemKind::Behaviour(_) | ItemKind::Relation(_) | ItemKind::Unread => false,
+            _ => false,
         }
     }
 
@@ -68,7 +71,10 @@ impl Grammar<'_> {
             ExpressionKind::Parenthesised(inner) | ExpressionKind::Not(inner) => {
                 self.has_expression(inner)
             }
-            ExpressionKind::Negative(_) => false,
+            ExpressionKind::Negative(_)
+            | ExpressionKind::Abs(_)
+            | ExpressionKind::Happened(_)
+            | ExpressionKind::Count(_) => false,
             ExpressionKind::Chain(level, first, links) => {
                 let has_link = |link: &Link| {
                     (*level == Level::Logic || self.is_among(link.operator_span, &COMPARISONS))

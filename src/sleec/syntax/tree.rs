@@ -58,7 +58,14 @@ pub(crate) enum ItemKind {
         name: Span,
         value: ConstantValue,
     },
+    Fluent(Box<Fluent>),
     Rule(Box<Rule>),
+    /// `group name: members`.
+    Group {
+        name: Span,
+        members: Vec<Span>,
+    },
+    Priority(Box<Priority>),
     /// A concern or a purpose, as its block says.
     Behaviour(Box<Behaviour>),
     Relation(Box<Relation>),
@@ -77,6 +84,7 @@ pub(crate) enum Actor {
 pub(crate) enum MeasureType {
     Boolean,
     Numeric,
+    Decimal,
     Scale(Vec<Span>),
 }
 
@@ -86,13 +94,51 @@ pub(crate) enum ConstantValue {
     Name(Span),
 }
 
+/// `state name: from … until …`, or `fluent name <{…}, {…}>`.
+#[derive(Clone, Debug)]
+pub(crate) struct Fluent {
+    pub name: Span,
+    /// Never empty.
+    pub from: Vec<Span>,
+    pub until: Vec<Span>,
+    /// The word `true` or `false` after `initially`.
+    pub initially: Option<(bool, Span)>,
+}
+
+/// `higher overrides lower`. Each side has one or more names of rules or groups.
+#[derive(Clone, Debug)]
+pub(crate) struct Priority {
+    pub higher: Vec<Span>,
+    pub lower: Vec<Span>,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Rule {
     pub name: Span,
-    /// The word `never` of a guard. `never E when c` is held as `when E and c then not E`.
+    /// The word `never`, or the words `at most`, of a guard. `never E when c` is held as
+    /// `when E and c then not E`, and a quota as `when E then not E`.
     pub never: Option<Span>,
+    pub quota: Option<Box<Quota>>,
     pub trigger: Trigger,
     pub response: Response,
+    pub if_overridden: Option<Box<IfOverridden>>,
+}
+
+/// `at most N E within d`.
+#[derive(Clone, Debug)]
+pub(crate) struct Quota {
+    pub most: Expression,
+    pub within: Duration,
+    /// From the word `at` to the unit.
+    pub span: Span,
+}
+
+/// `if overridden then response`.
+#[derive(Clone, Debug)]
+pub(crate) struct IfOverridden {
+    pub response: Response,
+    /// From the word `if` to the end of the response.
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -112,9 +158,36 @@ pub(crate) struct Fact {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Trigger {
-    pub event: Span,
-    pub condition: Option<Expression>,
+pub(crate) enum Trigger {
+    /// An event, and the condition after its `and`.
+    Event(Span, Option<Expression>),
+    /// A condition, and the words `becomes true`.
+    Rise(Expression, Span),
+}
+
+impl Trigger {
+    pub fn event(&self) -> Option<Span> {
+        match self {
+            Trigger::Event(event, _) => Some(*event),
+            Trigger::Rise(..) => None,
+        }
+    }
+
+    pub fn condition(&self) -> Option<&Expression> {
+        match self {
+            Trigger::Event(_, condition) => condition.as_ref(),
+            Trigger::Rise(condition, _) => Some(condition),
+        }
+    }
+
+    pub fn span(&self) -> Span {
+        match self {
+            Trigger::Event(event, condition) => {
+                event.to(condition.as_ref().map_or(*event, |it| it.span))
+            }
+            Trigger::Rise(condition, words) => condition.span.to(*words),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -163,6 +236,12 @@ pub(crate) enum Limit {
         span: Span,
     },
     Eventually(Span),
+    Immediately(Span),
+    /// The span starts at the word `every`.
+    Every {
+        period: Duration,
+        span: Span,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -203,8 +282,21 @@ pub(crate) enum ExpressionKind {
     Parenthesised(Box<Expression>),
     Not(Box<Expression>),
     Negative(Box<Expression>),
+    /// `abs(…)`, with what stands between its brackets.
+    Abs(Box<Expression>),
+    /// `E happened …`.
+    Happened(Box<LookBack>),
+    /// `count of E …`.
+    Count(Box<LookBack>),
     /// Two or more operands, joined by operators of one level.
     Chain(Level, Box<Expression>, Vec<Link>),
+}
+
+/// An event in the past, and the length after `in the last`.
+#[derive(Clone, Debug)]
+pub(crate) struct LookBack {
+    pub event: Span,
+    pub within: Option<Duration>,
 }
 
 impl Expression {

@@ -112,12 +112,14 @@ pub(crate) const RESERVED: [(&str, Reserved); 11] = [
 ];
 
 /// The spellings of each time unit, the usual one first, and its length in seconds.
-pub(crate) const UNITS: [(&[&str], i64); 5] = [
+pub(crate) const UNITS: [(&[&str], i64); 7] = [
     (&["seconds", "second", "secs", "sec", "s"], 1),
     (&["minutes", "minute", "mins", "min"], 60),
     (&["hours", "hour", "hrs", "hr", "h"], 3_600),
     (&["days", "day", "d"], 86_400),
     (&["weeks", "week"], 604_800),
+    (&["months", "month"], 30 * 86_400),
+    (&["years", "year"], 365 * 86_400),
 ];
 
 pub(crate) fn unit_seconds(word: &str) -> Option<i64> {
