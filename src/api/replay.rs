@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::report::json::{ItemRef, RelationRef, State, Value};
 use crate::sleec::spec::{
-    Behaviour, EventId, Item, MeasureId, MeasureKind, RelationId, RuleId, Spec,
+    Behaviour, EventId, FixedPoint, Item, MeasureId, MeasureKind, RelationId, RuleId, Spec,
 };
 use crate::sleec::trace::{self, Ending, Outcome, Replayer, Trace};
 
@@ -115,6 +115,10 @@ fn number_of(value: &Value, kind: &MeasureKind) -> Option<i64> {
     match (value, kind) {
         (Value::Boolean(truth), MeasureKind::Boolean) => Some(i64::from(*truth)),
         (Value::Number(number), MeasureKind::Numeric) => Some(*number),
+        (Value::Number(whole), MeasureKind::Decimal) => FixedPoint::from(*whole).as_millionths(),
+        (Value::Decimal(number), MeasureKind::Decimal) => Some(number.millionths()),
+        // This is how a very large decimal comes back from JSON.
+        (Value::Level(digits), MeasureKind::Decimal) => FixedPoint::parse(digits)?.as_millionths(),
         (Value::Level(name), MeasureKind::Scale(levels)) => {
             let name = composed(name);
             levels.iter().position(|level| *level == name).map(|place| place as i64)

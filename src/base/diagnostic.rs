@@ -84,6 +84,7 @@ codes! {
     Warning RepeatedDefinition "repeated-definition",
     Warning ForeignLevel "foreign-level",
     Warning ConstantAsLevel "constant-as-level",
+    Warning ReadAsDecimal "read-as-decimal",
     Warning MixedAndOr "mixed-and-or",
     Warning OlderKeyword "older-keyword",
     Warning UnusedDefinition "unused-definition",
@@ -158,7 +159,7 @@ impl Diagnostic {
 pub(crate) const MAX_ERRORS: usize = 1_000;
 
 /// The diagnostics of one file, as they are found.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Diagnostics {
     found: Vec<Diagnostic>,
     errors: usize,

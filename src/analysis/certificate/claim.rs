@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::names::Names;
 use crate::analysis::translate::Premise;
 use crate::logic::proof::Invalid;
-use crate::sleec::spec::{EventId, MeasureId, MeasureKind, RuleId};
+use crate::sleec::spec::{EventId, FixedPoint, MeasureId, MeasureKind, RuleId};
 use crate::sleec::trace::{State, Trace};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,9 +69,13 @@ impl Claim {
         let state = |state: &State| {
             let events =
                 state.events.iter().map(|event| format!(" {}", names.events.name(event.index())));
-            let measure = |id: &MeasureId| names.measures.name(id.index());
-            let measures =
-                state.measures.iter().map(|(id, value)| format!(" {}={value}", measure(id)));
+            let measures = state.measures.iter().map(|&(id, value)| {
+                let value = match names.spec[id].kind {
+                    MeasureKind::Decimal => FixedPoint::from_millionths(value),
+                    _ => value.into(),
+                };
+                format!(" {}={value}", names.measures.name(id.index()))
+            });
             format!("\nat {}{}", state.time, events.chain(measures).join(""))
         };
         format!("claim {}{}", self.title(names), self.situation().states.iter().map(state).join(""))
@@ -110,11 +114,16 @@ fn read_state(text: &str, names: &Names) -> Result<State, String> {
             state.add(EventId::new(names.events.place(word)?));
             continue;
         };
-        let (measure, value) = (MeasureId::new(names.measures.place(name)?), number(value)?);
+        let measure = MeasureId::new(names.measures.place(name)?);
+        let value = match names.spec[measure].kind {
+            MeasureKind::Decimal => (FixedPoint::parse(value).and_then(FixedPoint::as_millionths))
+                .ok_or_else(|| format!("`{name}` cannot be {value}"))?,
+            _ => number(value)?,
+        };
         let is_in_range = match &names.spec[measure].kind {
             MeasureKind::Boolean => (0..2).contains(&value),
             MeasureKind::Scale(levels) => (0..levels.len() as i64).contains(&value),
-            MeasureKind::Numeric => true,
+            MeasureKind::Numeric | MeasureKind::Decimal => true,
         };
         if !is_in_range {
             return Err(format!("`{name}` cannot be {value}"));

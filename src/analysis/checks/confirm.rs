@@ -54,7 +54,7 @@ impl Engine<'_> {
                     .replays(it, Ending::Open, |replay| Constraint::all_hold(constraints, replay))
                 && self.shows_conflict(it, &rules)
         };
-        let smallest = shrink(situation.clone(), &still_shows);
+        let smallest = shrink(self.spec, situation.clone(), &still_shows);
         if smallest != situation {
             refutation =
                 self.refute_continuations(&smallest, &rules)?.ok_or(Undecided::Internal)?;

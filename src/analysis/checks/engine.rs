@@ -305,7 +305,9 @@ impl<'e> Engine<'e> {
         let answers = |it: &Replay| {
             goal.is_reached(it) && scope.is_obeyed(it) && Constraint::all_hold(constraints, it)
         };
-        shrink(trace, &|it| budget.check().is_ok() && self.replays(it, Ending::Closed, answers))
+        shrink(self.spec, trace, &|it| {
+            budget.check().is_ok() && self.replays(it, Ending::Closed, answers)
+        })
     }
 
     /// Whether a replay of the trace passes a test.

@@ -144,7 +144,7 @@ impl Engine<'_> {
             Trace { states: states.map(|it| State { time: it.time - 1, ..it.clone() }).collect() }
         };
         let budget = self.budget();
-        unpadded(&shrink(trace, &|padded| {
+        unpadded(&shrink(self.spec, trace, &|padded| {
             budget.check().is_ok()
                 && self.replays(&unpadded(padded), Ending::Closed, |it| {
                     goal.is_reached(it) && Scope::ALL.is_obeyed(it)

@@ -1,18 +1,22 @@
 //! Makes a trace as small as it can be while it still makes its point.
 
+use itertools::Itertools;
+
+use crate::sleec::spec::{DECIMAL_PLACES, MeasureId, MeasureKind, Spec};
 use crate::sleec::trace::{Time, Trace};
 
 struct Shrinker<'a> {
+    spec: &'a Spec,
     trace: Trace,
     still_works: &'a dyn Fn(&Trace) -> bool,
     changed: bool,
 }
 
 /// A trace that starts at 0, from which no state or event can be dropped, and in which no measure
-/// can be reset. `still_works` must not depend on when a trace starts.
-pub(crate) fn shrink(mut trace: Trace, still_works: &dyn Fn(&Trace) -> bool) -> Trace {
+/// can be reset or rounded. `still_works` must not depend on when a trace starts.
+pub(crate) fn shrink(spec: &Spec, mut trace: Trace, still_works: &dyn Fn(&Trace) -> bool) -> Trace {
     start_at_zero(&mut trace);
-    let mut shrinker = Shrinker { trace, still_works, changed: true };
+    let mut shrinker = Shrinker { spec, trace, still_works, changed: true };
     while std::mem::take(&mut shrinker.changed) {
         for place in (0..shrinker.trace.states.len()).rev() {
             if !shrinker.try_change(|trace| drop(trace.states.remove(place))) {
@@ -45,7 +49,11 @@ impl Shrinker<'_> {
             self.try_change(|trace| _ = trace.states[place].events.remove(index));
         }
         for (measure, value) in self.trace.states[place].measures.clone() {
-            self.approach(0, value, |trace, value| trace.states[place].set(measure, value));
+            if self.spec[measure].kind == MeasureKind::Decimal {
+                self.round(place, measure);
+            } else {
+                self.approach(0, value, |trace, value| trace.states[place].set(measure, value));
+            }
         }
         if place > 0 {
             let gap = |trace: &Trace| trace.states[place].time - trace.states[place - 1].time;
@@ -53,6 +61,37 @@ impl Shrinker<'_> {
                 let excess = gap(trace) - wanted;
                 trace.states[place..].iter_mut().for_each(|state| state.time -= excess);
             });
+        }
+    }
+
+    /// Gives a decimal fewer places, or failing that moves it towards 0 with those that it has.
+    fn round(&mut self, place: usize, measure: MeasureId) {
+        let value = self.trace.states[place].value(measure);
+        for step in (0..=DECIMAL_PLACES).rev().map(|power| 10_i64.pow(power)) {
+            let excess = value % step;
+            if excess == 0 {
+                let set = |trace: &mut Trace, steps| trace.states[place].set(measure, steps * step);
+                return self.approach(0, value / step, set);
+            }
+            // Decimals that are tied to it, as by `x = y + 1`, can only move along with it.
+            let mut alike = self.trace.states[place].measures.clone();
+            alike.retain(|&(id, other)| {
+                self.spec[id].kind == MeasureKind::Decimal
+                    && other.rem_euclid(step) == value.rem_euclid(step)
+            });
+            let alone = [(measure, value)];
+            for moved in [&alone[..], &alike].into_iter().dedup() {
+                for shift in [-excess, step * value.signum() - excess] {
+                    let shifted = moved.iter().map(|&(id, it)| Some((id, it.checked_add(shift)?)));
+                    if let Some(shifted) = shifted.collect::<Option<Vec<_>>>()
+                        && self.try_change(|trace| {
+                            shifted.iter().for_each(|&(id, it)| trace.states[place].set(id, it));
+                        })
+                    {
+                        return;
+                    }
+                }
+            }
         }
     }
 

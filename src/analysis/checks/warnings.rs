@@ -12,7 +12,8 @@ use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::unknown::Undecided;
 use crate::sleec::obligation::Node;
 use crate::sleec::spec::{
-    Condition, ConditionKind, EventId, Moment, ONLY_WHOLE, RelationId, RuleId, SMALLER_UNIT, Spec,
+    Condition, ConditionKind, DECLARE_DECIMAL, EventId, Moment, ONLY_WHOLE, RelationId, RuleId,
+    Spec,
 };
 
 const RELATIONS_ALONE: Scope = Scope::Rules(&[]);
@@ -84,7 +85,7 @@ impl Engine<'_> {
     ) -> Diagnostic {
         if self.fractions_allow(moment, cause) {
             warning.message += &format!(", but {ONLY_WHOLE}");
-            warning = warning.with_help(SMALLER_UNIT);
+            warning = warning.with_help(DECLARE_DECIMAL);
         }
         citing(warning, self.spec, cause)
     }
@@ -221,7 +222,7 @@ fn needs_no_rule(spec: &Spec, finding: &Finding, cause: &Cause) -> Diagnostic {
     let item = finding.subject.item(spec);
     let (message, help) = match cause.relations.is_empty() {
         _ if finding.rests_on_whole_numbers => {
-            (format!("concern {} can never happen, but {ONLY_WHOLE}", item.name), SMALLER_UNIT)
+            (format!("concern {} can never happen, but {ONLY_WHOLE}", item.name), DECLARE_DECIMAL)
         }
         true => (
             format!("concern {} contradicts itself, so no rule is needed to prevent it", item.name),

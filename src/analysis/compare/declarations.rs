@@ -18,6 +18,7 @@ fn describe(kind: Kind) -> String {
         None => "an event".to_owned(),
         Some(MeasureKind::Boolean) => "a boolean measure".to_owned(),
         Some(MeasureKind::Numeric) => "a numeric measure".to_owned(),
+        Some(MeasureKind::Decimal) => "a decimal measure".to_owned(),
         Some(MeasureKind::Scale(levels)) => format!("a scale({})", clip(&levels.join(", "))),
     }
 }

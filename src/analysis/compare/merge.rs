@@ -99,7 +99,8 @@ impl Ids {
 
     fn number(&self, number: &mut Number) {
         match number {
-            Number::Constant(_) => {}
+            Number::Constant(_) | Number::Decimal(_) => {}
+            Number::Abs(inner) => self.number(inner),
             Number::Measure(id) => self.measure(id),
             Number::Sum(parts) | Number::Product(parts) => {
                 parts.iter_mut().for_each(|it| self.number(it));

@@ -272,8 +272,10 @@ impl<'s> English<'s> {
             Number::Sum(_) => format!("({})", self.number(factor)),
             _ => self.number(factor),
         };
-        match number {
+        match number.unscaled() {
             Number::Constant(value) => value.to_string(),
+            Number::Decimal(value) => value.to_string(),
+            Number::Abs(inner) => format!("abs({})", self.number(inner)),
             Number::Measure(measure) => self.spec[*measure].item.name.clone(),
             Number::Sum(parts) => {
                 parts.iter().map(|part| self.number(part)).join(" + ").replace("+ -", "- ")

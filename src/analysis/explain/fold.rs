@@ -9,7 +9,7 @@ use crate::analysis::checks::{Cause, Check, Finding, Findings};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
 use crate::base::wording::list;
-use crate::sleec::spec::{ONLY_WHOLE, RelationId, RuleId, SMALLER_UNIT};
+use crate::sleec::spec::{DECLARE_DECIMAL, ONLY_WHOLE, RelationId, RuleId};
 
 /// How much to tell beyond the issues and the unknown verdicts.
 #[derive(Clone, Copy, Debug, Default)]
@@ -122,7 +122,7 @@ impl Explainer<'_> {
         let mut diagnosis = Diagnosis::issue(finding.subject.check, title, story);
         self.mark_group(&mut diagnosis, &group);
         if finding.rests_on_whole_numbers {
-            diagnosis.help(SMALLER_UNIT);
+            diagnosis.help(DECLARE_DECIMAL);
         }
         diagnosis.issues = vec![Check::Restrictiveness; purposes.len()];
         if !rules.is_empty() {

@@ -155,11 +155,13 @@ impl<'s> SleecWriter<'s> {
             let parts = parts.iter().map(|part| self.number(part, None));
             parts.reduce(|all, next| format!("({all} {sign} {next})")).unwrap_or_default()
         };
-        match (number, beside) {
+        match (number.unscaled(), beside) {
             (Number::Constant(value), Some(&Number::Measure(id))) => {
                 self.spec[id].kind.spell(*value)
             }
             (Number::Constant(value), _) => value.to_string(),
+            (Number::Decimal(value), _) => value.in_source(),
+            (Number::Abs(inner), _) => format!("abs({})", self.number(inner, None)),
             (Number::Measure(id), _) if self.has_braces => {
                 format!("{{{}}}", self.spec[*id].item.name)
             }

@@ -98,6 +98,8 @@ impl File<'_> {
                 };
                 if let MeasureKind::Scale(levels) = &measure.kind {
                     _ = write!(self.out, " // {}", visible(&levels.join(", ")));
+                } else if measure.kind == MeasureKind::Decimal {
+                    self.out += " // in millionths: 1500000 is 1.5";
                 }
                 self.out.push('\n');
             }

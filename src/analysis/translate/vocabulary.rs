@@ -36,7 +36,7 @@ impl Vocabulary {
             name: measure.item.name.clone(),
             sort: match &measure.kind {
                 MeasureKind::Boolean => Sort::Boolean,
-                MeasureKind::Numeric => Sort::Integer,
+                MeasureKind::Numeric | MeasureKind::Decimal => Sort::Integer,
                 MeasureKind::Scale(levels) => Sort::UpTo(levels.len() as Int - 1),
             },
         });

@@ -103,6 +103,9 @@ impl<'v> Writer<'v> {
     }
 
     pub fn condition(&self, condition: &Condition, time: &Term, role: Role) -> Formula {
+        if let Some(cases) = condition.split_at_abs() {
+            return self.condition(&cases, time, role);
+        }
         let origin = role.at(condition.span);
         let inner = |part: &Condition| self.condition(part, time, role);
         match &condition.kind {
@@ -138,6 +141,8 @@ impl<'v> Writer<'v> {
         let parts = |parts: &[Number]| parts.iter().map(|part| self.number(part, time)).collect();
         match number {
             Number::Constant(value) => Term::Constant((*value).into()),
+            Number::Decimal(value) => Term::Constant(value.units.into()),
+            Number::Abs(_) => unreachable!("a comparison is split first, and no duration has one"),
             Number::Measure(measure) => {
                 Term::Field(self.vocabulary.state_at(time), field_of(*measure))
             }

@@ -7,7 +7,7 @@ use crate::analysis::translate;
 use crate::base::diagnostic;
 use crate::base::source::{Position, Source};
 use crate::base::workers;
-use crate::sleec::spec::{Item, MeasureId, MeasureKind, Spec};
+use crate::sleec::spec::{FixedPoint, Item, MeasureId, MeasureKind, Spec};
 use crate::sleec::trace::{self, Trace};
 
 impl Report {
@@ -171,6 +171,8 @@ impl Value {
         match &spec[measure].kind {
             MeasureKind::Boolean => Value::Boolean(number != 0),
             MeasureKind::Numeric => Value::Number(number),
+            MeasureKind::Decimal => (FixedPoint::from_millionths(number).as_whole())
+                .map_or(super::Decimal::from_millionths(number).into(), Value::Number),
             MeasureKind::Scale(levels) => (usize::try_from(number).ok())
                 .and_then(|place| levels.get(place))
                 .map_or(Value::Number(number), |level| Value::Level(level.clone())),

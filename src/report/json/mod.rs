@@ -2,6 +2,7 @@
 //! apart.
 
 mod convert;
+mod decimal;
 pub(crate) mod diff;
 mod realizability;
 pub(crate) mod scenarios;
@@ -10,6 +11,7 @@ mod types;
 use std::fmt::Write;
 
 pub(crate) use convert::states;
+pub use decimal::Decimal;
 pub use realizability::{Breach, Core, Realizability, Stretch};
 use serde::Serialize;
 pub use types::*;

@@ -268,7 +268,7 @@ impl State {
         self
     }
 
-    /// Sets a measure to a `bool`, an `i64` or the name of a level.
+    /// Sets a measure to a `bool`, an `i64`, a [`Decimal`](super::Decimal) or the name of a level.
     #[must_use]
     pub fn with_measure(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
         self.measures.insert(name.into(), value.into());
@@ -284,10 +284,18 @@ impl State {
 pub enum Value {
     /// Of a Boolean measure.
     Boolean(bool),
-    /// Of a numeric measure.
+    /// Of a numeric measure, or of a decimal measure if it is whole.
     Number(i64),
     /// Of a scale measure, by name.
     Level(String),
+    /// Of a decimal measure. From 1,000,000,000 on, JSON has a string of its digits instead.
+    Decimal(#[cfg_attr(test, schemars(with = "f64"))] super::Decimal),
+}
+
+impl From<super::Decimal> for Value {
+    fn from(number: super::Decimal) -> Self {
+        Value::Decimal(number)
+    }
 }
 
 impl From<bool> for Value {
@@ -313,6 +321,7 @@ impl fmt::Display for Value {
         match self {
             Value::Boolean(truth) => truth.fmt(formatter),
             Value::Number(number) => number.fmt(formatter),
+            Value::Decimal(number) => number.fmt(formatter),
             Value::Level(level) => level.fmt(formatter),
         }
     }

@@ -140,6 +140,10 @@ fn condition(whole: &Condition) -> Term {
 fn number(whole: &Number) -> Term {
     let (label, parts, neutral, combine): (_, _, _, fn(i128, i128) -> i128) = match whole {
         Number::Constant(value) => return Term::Integer((*value).into()),
+        Number::Decimal(it) => {
+            return it.as_whole().map_or(atom(it.reduced()), |whole| Term::Integer(whole.into()));
+        }
+        Number::Abs(inner) => return node("abs", [number(inner)]),
         Number::Measure(id) => return atom(id),
         Number::Sum(parts) => ("+", parts, 0, i128::saturating_add),
         Number::Product(parts) => ("*", parts, 1, i128::saturating_mul),

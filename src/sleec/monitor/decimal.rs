@@ -56,6 +56,10 @@ impl Decimal {
         Some(Decimal::new(self.units.checked_mul(other.units)?, places))
     }
 
+    pub fn checked_abs(self) -> Option<Self> {
+        Some(Decimal { units: self.units.checked_abs()?, ..self })
+    }
+
     pub fn floor(self) -> i128 {
         match 10_i128.checked_pow(self.places) {
             Some(1) => self.units,

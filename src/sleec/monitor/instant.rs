@@ -105,6 +105,9 @@ impl<'i> Instant<'i> {
         let value = |part| self.number(part);
         self.checked(match number {
             Number::Constant(constant) => Some((*constant).into()),
+            // A log's values are exact, so both they and the constants keep their points.
+            Number::Decimal(it) => Some(Decimal::new(it.units.into(), it.places)),
+            Number::Abs(inner) => value(inner).checked_abs(),
             Number::Measure(measure) => Some(self.value(*measure)),
             Number::Sum(parts) => parts.iter().map(value).try_fold(0.into(), Decimal::checked_add),
             Number::Product(parts) => {

@@ -285,16 +285,24 @@ impl<'s> Reader<'s> {
             words.iter().any(|it| it.eq_ignore_ascii_case(pair.as_str()))
         };
         let is_number = |pair: &Pair<Rule>| pair.as_rule() == Rule::number;
-        let number = |pair: &Pair<Rule>| spec::whole_number(pair.as_str(), self.span(pair));
+        let number = |pair: &Pair<Rule>| match self.spec[measure].kind {
+            MeasureKind::Decimal => spec::millionths(pair.as_str(), self.span(pair)),
+            _ => spec::whole_number(pair.as_str(), self.span(pair)),
+        };
         let name = &self.spec[measure].item.name;
         let help = match (&self.spec[measure].kind, written) {
             (MeasureKind::Boolean, []) => return Ok((fact.as_rule() == Rule::mention).into()),
             (MeasureKind::Boolean, [word]) if is(word, ["true", "yes"]) => return Ok(1),
             (MeasureKind::Boolean, [word]) if is(word, ["false", "no"]) => return Ok(0),
             (MeasureKind::Boolean, _) => format!("write `{name}` or `not {name}`"),
-            (MeasureKind::Numeric, [digits]) if is_number(digits) => return number(digits),
-            (MeasureKind::Numeric, [_, digits]) => return number(digits).map(|it| -it),
+            (MeasureKind::Numeric | MeasureKind::Decimal, [digits]) if is_number(digits) => {
+                return number(digits);
+            }
+            (MeasureKind::Numeric | MeasureKind::Decimal, [_, digits]) => {
+                return number(digits).map(|it| -it);
+            }
             (MeasureKind::Numeric, _) => format!("give a whole number, as in `{name} = 3`"),
+            (MeasureKind::Decimal, _) => format!("give a number, as in `{name} = 37.5`"),
             (MeasureKind::Scale(levels), _) => {
                 let word = words::normalise(written.first().map_or("", |it| it.as_str()));
                 if let Some(place) = levels.iter().position(|level| *level == word) {

@@ -5,7 +5,8 @@
 //! from being inlined into the recursion, whose every frame they would enlarge.
 
 use super::arithmetic::Bounded;
-use super::literal::{seconds, too_large};
+use super::literal::seconds;
+use super::numbers::overflow;
 use super::scope::{Scope, Type, Wanted};
 use super::{Comparison, Condition, ConditionKind, Duration, MeasureId, Number};
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -18,7 +19,7 @@ pub(crate) const MAX_NESTED_EQUIVALENCES: usize = 6;
 enum Value {
     Condition(Condition),
     Number(Bounded),
-    /// A constant by its name. Unlike other numbers, it may be compared with a scale measure.
+    /// A whole constant by its name. Unlike other numbers, it may be compared with a scale measure.
     Constant(i64),
     Scale(MeasureId, usize),
     /// Neither a measure nor a constant. It is a level if a scale measure is compared with it.
@@ -79,8 +80,8 @@ impl Scope<'_> {
                 seconds(self.source.slice(amount.span), duration.unit_seconds, amount.span);
             Number::Constant(reading.map_or_else(|error| self.fail(*error), Some)?)
         } else {
-            let scaled = self.number(amount)?.times(duration.unit_seconds);
-            scaled.or_else(|| self.fail(too_large(span)))?.number
+            let amount = self.number(amount)?;
+            self.in_seconds(amount, duration.unit_seconds, span)?
         };
         if matches!(seconds, Number::Constant(..0)) {
             let error =
@@ -97,9 +98,7 @@ impl Scope<'_> {
         let condition = |kind| Value::Condition(Condition { kind, span });
         match &expression.kind {
             ExpressionKind::Truth(truth) => Some(condition(ConditionKind::Constant(*truth))),
-            ExpressionKind::Number => {
-                Some(Value::Number(Bounded::constant(self.whole_number(span)?)))
-            }
+            ExpressionKind::Number => Some(Value::Number(Bounded::constant(self.literal(span)?))),
             ExpressionKind::Name(name) => self.named_value(*name, span),
             ExpressionKind::Parenthesised(inner) => self.value(inner),
             ExpressionKind::Not(inner) => {
@@ -127,9 +126,12 @@ impl Scope<'_> {
             (Some((id, Type::Boolean)), _) => {
                 Value::Condition(Condition { kind: ConditionKind::Measure(id), span })
             }
-            (Some((id, Type::Numeric)), _) => Value::Number(Bounded::measure(id)),
+            (Some((id, Type::Numeric | Type::Decimal)), _) => Value::Number(self.measured(id)),
             (Some((id, Type::Scale(scale))), _) => Value::Scale(id, scale),
-            (None, Some(constant)) => Value::Constant(constant.value?),
+            (None, Some(constant)) => {
+                let value = constant.value?;
+                value.as_whole().map_or(Value::Number(Bounded::constant(value)), Value::Constant)
+            }
             (None, None) => Value::Name(name_span),
         })
     }
@@ -146,10 +148,11 @@ impl Scope<'_> {
             let sign = if link.operator == Operator::Minus { -1 } else { 1 };
             parts.push(self.number(&link.operand).and_then(|number| number.times(sign)));
         }
-        let parts = parts.into_iter().collect::<Option<_>>()?;
+        let parts = parts.into_iter().collect::<Option<Vec<_>>>()?;
+        let has_decimals = parts.iter().any(|part| part.places > 0);
         let combined =
             if level == Level::Sum { Bounded::sum(parts) } else { Bounded::product(parts) };
-        combined.or_else(|| self.fail(too_large(span)))
+        combined.or_else(|| self.fail(overflow(span, has_decimals)))
     }
 
     fn logic(&mut self, first: &Expression, links: &[Link]) -> Option<Condition> {
@@ -217,9 +220,13 @@ impl Scope<'_> {
             _ => Comparison::Unequal,
         };
         let (left, right) = match sides {
-            [Value::Number(left), Value::Number(right)] => (left.number, right.number),
-            [Value::Number(left), Value::Constant(right)] => (left.number, Number::Constant(right)),
-            [Value::Constant(left), Value::Number(right)] => (Number::Constant(left), right.number),
+            [Value::Number(left), Value::Number(right)] => self.comparable([left, right], span)?,
+            [Value::Number(left), Value::Constant(right)] => {
+                self.comparable([left, Bounded::constant(right)], span)?
+            }
+            [Value::Constant(left), Value::Number(right)] => {
+                self.comparable([Bounded::constant(left), right], span)?
+            }
             [Value::Constant(left), Value::Constant(right)] => {
                 (Number::Constant(left), Number::Constant(right))
             }

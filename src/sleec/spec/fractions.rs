@@ -11,8 +11,7 @@ const PARTS: i64 = 720_720;
 
 /// What to say of something that fractions would allow.
 pub(crate) const ONLY_WHOLE: &str = "only because `numeric` means whole numbers";
-pub(crate) const SMALLER_UNIT: &str = "if the measure can have fractions, count it in a smaller \
-                                       unit, such as tenths: `> 375` for more than 37.5";
+pub(crate) const DECLARE_DECIMAL: &str = "if the measure can have fractions, declare it `decimal`";
 
 impl Spec {
     pub fn has_numeric(&self, measures: &[MeasureId]) -> bool {
@@ -32,38 +31,42 @@ impl Spec {
             ConditionKind::Compare(left, comparison, right)
                 if self.has_numeric(&condition.measures()) =>
             {
-                let power = degree(left).max(degree(right));
-                let (left, right) = (scaled(left, power)?, scaled(right, power)?);
+                let power = self.degree(left).max(self.degree(right));
+                let (left, right) = (self.scaled(left, power)?, self.scaled(right, power)?);
                 ConditionKind::Compare(left.number, *comparison, right.number)
             }
             other => other.clone(),
         };
         Some(Condition { kind, span: condition.span })
     }
-}
 
-/// The most measures that are multiplied together.
-fn degree(number: &Number) -> u32 {
-    match number {
-        Number::Constant(_) => 0,
-        Number::Measure(_) => 1,
-        Number::Sum(terms) => terms.iter().map(degree).max().unwrap_or(0),
-        Number::Product(factors) => factors.iter().map(degree).sum(),
-    }
-}
-
-/// The number times `PARTS` to a power that is at least its degree. Each measure takes up one.
-fn scaled(number: &Number, power: u32) -> Option<Bounded> {
-    let own = degree(number);
-    let inner = match number {
-        Number::Constant(value) => Bounded::constant(*value),
-        Number::Measure(measure) => Bounded::measure(*measure),
-        Number::Sum(terms) => {
-            Bounded::sum(terms.iter().map(|it| scaled(it, own)).collect::<Option<_>>()?)?
+    /// The most numeric measures that are multiplied together.
+    fn degree(&self, number: &Number) -> u32 {
+        match number {
+            Number::Constant(_) | Number::Decimal(_) => 0,
+            Number::Measure(measure) => self.has_numeric(&[*measure]).into(),
+            Number::Sum(terms) => terms.iter().map(|it| self.degree(it)).max().unwrap_or(0),
+            Number::Product(factors) => factors.iter().map(|it| self.degree(it)).sum(),
+            Number::Abs(inner) => self.degree(inner),
         }
-        Number::Product(factors) => Bounded::product(
-            factors.iter().map(|it| scaled(it, degree(it))).collect::<Option<_>>()?,
-        )?,
-    };
-    inner.times(PARTS.checked_pow(power - own)?)
+    }
+
+    /// The number times `PARTS` to a power that is at least its degree. Each numeric measure takes
+    /// up one.
+    fn scaled(&self, number: &Number, power: u32) -> Option<Bounded> {
+        let own = self.degree(number);
+        let inner = match number {
+            Number::Constant(value) => Bounded::constant(*value),
+            Number::Decimal(value) => Bounded::constant(value.units),
+            Number::Measure(measure) => Bounded::measure(*measure),
+            Number::Sum(terms) => {
+                Bounded::sum(terms.iter().map(|it| self.scaled(it, own)).collect::<Option<_>>()?)?
+            }
+            Number::Product(factors) => Bounded::product(
+                factors.iter().map(|it| self.scaled(it, self.degree(it))).collect::<Option<_>>()?,
+            )?,
+            Number::Abs(inner) => self.scaled(inner, own)?.abs(),
+        };
+        inner.times(PARTS.checked_pow(power - own)?)
+    }
 }

@@ -1,5 +1,7 @@
 //! Reads numbers as they are written, and refuses any that could be read in two ways.
 
+use super::fixed_point::{DECIMAL_PLACES, FixedPoint, may_be_thousands};
+use super::numbers::overflow;
 use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::source::Span;
 pub(crate) use crate::sleec::syntax::too_large;
@@ -9,10 +11,27 @@ type Reading = Result<i64, Box<Diagnostic>>;
 pub(crate) fn whole_number(text: &str, span: Span) -> Reading {
     let (numerator, denominator) = fraction(text, span)?;
     if numerator % denominator != 0 {
-        let help = "measures and constants are whole numbers: count in a smaller unit";
+        let help = "a `numeric` measure is whole: to give it fractions, declare it `decimal`";
         return Err(invalid(text, span, "is not a whole number", help));
     }
     narrow(numerator / denominator, span)
+}
+
+/// A number with no more places than it needs.
+pub(super) fn decimal(text: &str, span: Span) -> Result<FixedPoint, Box<Diagnostic>> {
+    let (numerator, denominator) = fraction(text, span)?;
+    let places = denominator.ilog10();
+    if places > DECIMAL_PLACES {
+        let problem = format!("has more than {DECIMAL_PLACES} decimal places");
+        return Err(invalid(text, span, &problem, "round it, or count in a smaller unit"));
+    }
+    let units = numerator.try_into().map_err(|_| Box::new(overflow(span, places > 0)))?;
+    Ok(FixedPoint { units, places })
+}
+
+/// The value that a state holds for a decimal measure.
+pub(crate) fn millionths(text: &str, span: Span) -> Reading {
+    decimal(text, span)?.as_millionths().ok_or_else(|| Box::new(overflow(span, true)))
 }
 
 /// The length of `text` units of `unit` seconds each. It may have a decimal point.
@@ -28,11 +47,16 @@ pub(crate) fn seconds(text: &str, unit: i64, span: Span) -> Reading {
 
 fn fraction(text: &str, span: Span) -> Result<(i128, i128), Box<Diagnostic>> {
     let (whole, decimals) = text.split_once('.').unwrap_or((text, ""));
-    let may_be_thousands = decimals.len() == 3 && whole.len() <= 3 && !whole.starts_with('0');
-    if text.contains(',') || decimals.contains('.') || may_be_thousands {
+    if text.contains(',') || decimals.contains('.') || may_be_thousands(text) {
         let problem = "could mean thousands or a fraction";
-        let help = "write thousands with no mark, as `1500`, and a fraction as `1.5`";
-        return Err(invalid(text, span, problem, help));
+        let (thousands, fraction) = match FixedPoint::parse(text) {
+            Some(it) => (format!("{whole}{decimals}"), it.in_source()),
+            None => ("1500".to_owned(), "1.5".to_owned()),
+        };
+        let help = format!(
+            "write thousands with no mark, as `{thousands}`, and a fraction as `{fraction}`"
+        );
+        return Err(invalid(text, span, problem, &help));
     }
     let decimals = decimals.trim_end_matches('0');
     let numerator = (whole.bytes().chain(decimals.bytes()))

@@ -1,10 +1,12 @@
 //! A specification with its names resolved and its types checked.
 
+mod absolute;
 mod allow;
 mod arithmetic;
 mod duty_index;
 mod environment;
 mod expression;
+mod fixed_point;
 mod fractions;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod invariants;
@@ -12,6 +14,7 @@ mod lint;
 mod literal;
 mod load;
 mod model;
+mod numbers;
 mod reading;
 mod resolve;
 mod scope;
@@ -25,8 +28,9 @@ mod walk;
 pub(crate) use crate::base::suggest::nearest;
 pub(crate) use allow::{Allow, accept_warnings, allows_at, read as read_allows};
 pub(crate) use duty_index::DutyIndex;
-pub(crate) use fractions::{ONLY_WHOLE, SMALLER_UNIT};
-pub(crate) use literal::{in_largest_unit, seconds, too_large, whole_number};
+pub(crate) use fixed_point::{DECIMAL_PLACES, FixedPoint};
+pub(crate) use fractions::{DECLARE_DECIMAL, ONLY_WHOLE};
+pub(crate) use literal::{in_largest_unit, millionths, seconds, too_large, whole_number};
 pub(crate) use load::{Loaded, load, load_as, load_text};
 pub(crate) use model::*;
 pub use reading::Reading;

@@ -59,6 +59,8 @@ pub(crate) struct Measure {
 pub(crate) enum MeasureKind {
     Boolean,
     Numeric,
+    /// Its value in a state is a whole number of millionths.
+    Decimal,
     /// The levels in order. A level's value is its position, from 0.
     Scale(Vec<String>),
 }
@@ -182,11 +184,16 @@ pub(crate) enum Comparison {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Number {
     Constant(i64),
-    /// A numeric or scale measure.
+    /// A constant in a comparison of decimals. As an integer it is its units: the sides are
+    /// [scaled](super::arithmetic) to equal places. No duration has one.
+    Decimal(super::FixedPoint),
+    /// A numeric, decimal or scale measure.
     Measure(MeasureId),
     Sum(Vec<Number>),
     /// Also a negation, as a product with -1.
     Product(Vec<Number>),
+    /// The absolute value. No duration has one.
+    Abs(Box<Number>),
 }
 
 /// A concern or a purpose.

@@ -1,5 +1,7 @@
 //! Builds the specification from the tree, item by item.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::expression::negation;
@@ -21,8 +23,26 @@ pub(super) fn resolve(
     asked: Option<Reading>,
     diagnostics: &mut Diagnostics,
 ) -> Option<Spec> {
+    let (earlier, mut read_as_decimal) = (diagnostics.clone(), BTreeMap::new());
+    let spec = resolve_once(source, tree, asked, &mut read_as_decimal, diagnostics);
+    if read_as_decimal.is_empty() {
+        return spec;
+    }
+    // A measure that turned out to be a decimal is one in the items above that place too.
+    *diagnostics = earlier;
+    resolve_once(source, tree, asked, &mut read_as_decimal, diagnostics)
+}
+
+fn resolve_once(
+    source: &Source,
+    tree: &Tree,
+    asked: Option<Reading>,
+    read_as_decimal: &mut BTreeMap<MeasureId, Span>,
+    diagnostics: &mut Diagnostics,
+) -> Option<Spec> {
     let chosen_reading = reading::choose(asked, tree, source, diagnostics);
     let mut scope = Scope::new(source, tree, chosen_reading.unwrap_or_default(), diagnostics);
+    scope.read_as_decimal.clone_from(read_as_decimal);
     let (mut events, mut measures, mut rules) = (Vec::new(), Vec::new(), Vec::new());
     let (mut concerns, mut purposes, mut relations) = (Vec::new(), Vec::new(), Vec::new());
     for (block, &tree::Item { ref kind, span }) in tree.items() {
@@ -64,6 +84,8 @@ pub(super) fn resolve(
             ItemKind::Constant { .. } | ItemKind::Unread => {}
         }
     }
+    scope.make_decimal(&mut measures);
+    read_as_decimal.clone_from(&scope.read_as_decimal);
     scope.warn_of_repeated_names(tree);
     let (allows, unreadable) = super::allow::read(tree, source);
     unreadable.into_iter().for_each(|warning| diagnostics.push(warning));

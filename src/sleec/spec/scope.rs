@@ -1,14 +1,15 @@
 //! The names that a file defines, and what a mention of one refers to.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::literal::whole_number;
+use super::literal::decimal;
 use super::reading::Reading;
 use super::undefined::no_definitions;
-use super::{Actor, EventId, EventRef, MeasureId};
+use super::{Actor, EventId, EventRef, FixedPoint, MeasureId};
 use crate::base::diagnostic::{Code, Diagnostic, Diagnostics, clip, quote};
 use crate::base::source::{Source, Span};
 use crate::base::suggest::Suggester;
@@ -64,6 +65,7 @@ impl<'a, T> Names<'a, T> {
 pub(super) enum Type {
     Boolean,
     Numeric,
+    Decimal,
     /// Measures with the same levels in the same order share a scale.
     Scale(usize),
 }
@@ -83,7 +85,9 @@ pub(super) struct Scope<'a> {
     events: Names<'a, Option<Actor>>,
     measures: Names<'a, (Type, Option<Actor>)>,
     /// A constant whose definition has an error has no value.
-    pub constants: Names<'a, Option<i64>>,
+    pub constants: Names<'a, Option<FixedPoint>>,
+    /// The numeric measures that are compared with a fraction, each with the first such place.
+    pub read_as_decimal: BTreeMap<MeasureId, Span>,
     scales: Vec<Names<'a, ()>>,
     levels: Names<'a, LevelPlace>,
     /// Names that get no second error for being undeclared: the words of definitions that did not
@@ -106,6 +110,7 @@ impl<'a> Scope<'a> {
             events: Names::default(),
             measures: Names::default(),
             constants: Names::default(),
+            read_as_decimal: BTreeMap::new(),
             scales: Vec::new(),
             levels: Names::default(),
             unread: FxHashSet::default(),
@@ -220,8 +225,8 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn signed(&mut self, negative: bool, digits: Span) -> Option<i64> {
-        self.whole_number(digits).map(|number| if negative { -number } else { number })
+    fn signed(&mut self, negative: bool, digits: Span) -> Option<FixedPoint> {
+        self.literal(digits)?.checked_mul(if negative { -1 } else { 1 }.into())
     }
 
     fn definitions_of(&self, name: &str) -> impl Iterator<Item = (&'static str, Span)> + use<> {
@@ -291,14 +296,14 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn circular_constant(&mut self, span: Span) -> Option<i64> {
+    fn circular_constant(&mut self, span: Span) -> Option<FixedPoint> {
         let message = format!("the constant {} is defined in terms of itself", self.quote(span));
         let error = Diagnostic::new(Code::CircularConstant, span, message);
         self.fail(error.with_help("give one of the constants in the circle a number"))
     }
 
-    pub fn whole_number(&mut self, span: Span) -> Option<i64> {
-        whole_number(self.source.slice(span), span).map_or_else(|error| self.fail(*error), Some)
+    pub fn literal(&mut self, span: Span) -> Option<FixedPoint> {
+        decimal(self.source.slice(span), span).map_or_else(|error| self.fail(*error), Some)
     }
 
     pub fn event(&mut self, span: Span, wanted: Wanted) -> Option<EventRef> {
@@ -311,6 +316,12 @@ impl<'a> Scope<'a> {
     pub fn measure(&self, name: &str) -> Option<(MeasureId, Type)> {
         let index = self.measures.position(name)?;
         Some((MeasureId::new(index), self.measures.entries[index].value.0))
+    }
+
+    /// The name and declared type of a measure.
+    pub fn measure_at(&self, id: MeasureId) -> (&str, Type) {
+        let Defined { name, value, .. } = &self.measures.entries[id.index()];
+        (name, value.0)
     }
 
     pub fn is_level(&self, span: Span) -> bool {
@@ -414,7 +425,7 @@ impl<'a> Scope<'a> {
             }
             Wanted::Level(scale) => (Code::TypeMismatch, self.list_levels(scale)),
             Wanted::Constant => {
-                (Code::TypeMismatch, "a constant is a whole number or another constant".to_owned())
+                (Code::TypeMismatch, "a constant is a number or another constant".to_owned())
             }
             Wanted::Value if self.events.get(&name).is_some() => {
                 let help = "a condition reads measures, and a rule has one trigger event";

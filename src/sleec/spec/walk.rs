@@ -47,11 +47,12 @@ impl Limit {
 }
 
 impl MeasureKind {
-    /// A value as a file would write it.
+    /// A value as a reader is shown it.
     pub fn spell(&self, value: i64) -> String {
         match self {
             MeasureKind::Boolean => (value != 0).to_string(),
             MeasureKind::Numeric => value.to_string(),
+            MeasureKind::Decimal => super::FixedPoint::from_millionths(value).to_string(),
             MeasureKind::Scale(levels) => (usize::try_from(value).ok())
                 .and_then(|place| levels.get(place))
                 .map_or_else(|| value.to_string(), String::clone),
@@ -69,7 +70,8 @@ impl Number {
 
     pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
         match self {
-            Number::Constant(_) => {}
+            Number::Constant(_) | Number::Decimal(_) => {}
+            Number::Abs(inner) => inner.add_measures(measures),
             Number::Measure(measure) => measures.push(*measure),
             Number::Sum(parts) | Number::Product(parts) => {
                 parts.iter().for_each(|part| part.add_measures(measures));

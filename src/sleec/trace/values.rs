@@ -53,6 +53,8 @@ impl Reader {
         let value = |part| self.number(part, state);
         self.checked(match number {
             Number::Constant(constant) => Some((*constant).into()),
+            Number::Decimal(constant) => Some(constant.units.into()),
+            Number::Abs(inner) => value(inner).checked_abs(),
             Number::Measure(measure) => Some(state.value(*measure).into()),
             Number::Sum(parts) => parts.iter().map(value).try_fold(0, i128::checked_add),
             Number::Product(parts) => parts.iter().map(value).try_fold(1, i128::checked_mul),

@@ -6,12 +6,13 @@ use super::work::Work;
 use crate::analysis::checks::engine::Engine;
 use crate::analysis::checks::findings::Cause;
 use crate::analysis::checks::question::Scope;
+use crate::analysis::checks::shrink::shrink;
 use crate::base::source::Span;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::{
-    Comparison, Condition, ConditionKind, Limit, MeasureId, MeasureKind, Moment, Number,
+    Comparison, Condition, ConditionKind, Limit, MeasureId, MeasureKind, Moment, Number, Spec,
 };
-use crate::sleec::trace::{Reader, State};
+use crate::sleec::trace::{Reader, State, Trace};
 
 const MOST_CLASSES: usize = 256;
 
@@ -117,6 +118,7 @@ impl Groups {
     /// Finds the classes. Says whether a window can have a length that none of them gives it.
     pub fn classify(&mut self, engine: &Engine, work: &Work) -> Result<bool, Undecided> {
         self.all.iter_mut().try_for_each(|group| group.classify(engine, work))?;
+        self.all.iter_mut().for_each(|group| group.round_decimals(engine.spec));
         let any = condition(ConditionKind::Any(std::mem::take(&mut self.unsampled)));
         Ok(!any.atoms().is_empty() && can_hold(&any, engine)?)
     }
@@ -127,6 +129,18 @@ impl Group {
         let reader = Reader::default();
         let truths = self.atoms.iter().map(|atom| reader.holds(atom, state)).collect();
         if reader.overflowed() { Err(Undecided::Solver) } else { Ok(truths) }
+    }
+
+    /// Gives each class the roundest values that it has, since a play shows them.
+    fn round_decimals(&mut self, spec: &Spec) {
+        if self.measures.iter().any(|&it| spec[it].kind == MeasureKind::Decimal) {
+            let rounded = self.classes.iter().flat_map(|class| {
+                let truths = self.truths(class);
+                let is_in_class = |it: &Trace| self.truths(&it.states[0]) == truths;
+                shrink(spec, Trace { states: vec![class.clone()] }, &is_in_class).states
+            });
+            self.classes = rounded.collect();
+        }
     }
 
     pub fn class_of(&self, state: &State) -> Option<usize> {
@@ -140,14 +154,15 @@ impl Group {
         let mut values = match &engine.spec[measure].kind {
             MeasureKind::Boolean => return Some(vec![0, 1]),
             MeasureKind::Scale(levels) => return Some((0..levels.len() as i64).collect()),
-            MeasureKind::Numeric => vec![0],
+            MeasureKind::Numeric | MeasureKind::Decimal => vec![0],
         };
         for atom in &self.atoms {
-            let (ConditionKind::Compare(Number::Measure(_), _, Number::Constant(it))
-            | ConditionKind::Compare(Number::Constant(it), _, Number::Measure(_))) = atom.kind
+            let (ConditionKind::Compare(Number::Measure(_), _, other)
+            | ConditionKind::Compare(other, _, Number::Measure(_))) = &atom.kind
             else {
                 return None;
             };
+            let it = other.as_fixed_point()?.units;
             values.extend([it, it.checked_add(1)?, it.checked_sub(1)?]);
         }
         Some(values)

@@ -62,7 +62,9 @@ pub(super) fn value(
         MeasureKind::Boolean if is_among(["true", "yes", "1", "y", "t", "on"]) => Ok(1.into()),
         MeasureKind::Boolean if is_among(["false", "no", "0", "n", "f", "off"]) => Ok(0.into()),
         MeasureKind::Boolean => Err(complaint("write true or false, yes or no, 1 or 0".into())),
-        MeasureKind::Numeric => number().map_err(|help| complaint(help.into())),
+        MeasureKind::Numeric | MeasureKind::Decimal => {
+            number().map_err(|help| complaint(help.into()))
+        }
         MeasureKind::Scale(_) => levels.find(text).map(|it| (it as i64).into()).ok_or_else(|| {
             complaint(
                 levels.suggestion(text).unwrap_or_else(|| format!("write {}", levels.listed())),

@@ -89,6 +89,8 @@ impl Outline<'_> {
         let join = |parts: &[Number], sign| parts.iter().map(|part| self.number(part)).join(sign);
         match number {
             Number::Constant(value) => value.to_string(),
+            Number::Decimal(value) => format!("{}e-{}", value.units, value.places),
+            Number::Abs(inner) => format!("abs({})", self.number(inner)),
             Number::Measure(id) => self.0[*id].item.name.clone(),
             Number::Sum(terms) => format!("({})", join(terms, " + ")),
             Number::Product(factors) => join(factors, "*"),
