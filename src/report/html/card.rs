@@ -254,7 +254,7 @@ impl<'r> Teller<'r> {
     }
 }
 
-fn step(row: &Row) -> Step {
+pub(super) fn step(row: &Row) -> Step {
     let events = |is_relevant| {
         let entries = row.events.iter().filter(|it| it.is_relevant == is_relevant);
         let mut told = entries.map(|entry| match &entry.reason {
@@ -282,7 +282,7 @@ fn note(remark: &Remark) -> Note {
     Note { is_help: matches!(remark, Remark::Help(_)), text, points: parts.collect() }
 }
 
-fn capital(text: &str) -> String {
+pub(super) fn capital(text: &str) -> String {
     let mut rest = text.chars();
     rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
 }
