@@ -1,7 +1,7 @@
 //! What each code means, read from the pages of the manual so that there is one text.
 
 const FINDINGS: &str = include_str!("../../docs/findings.md");
-const LANGUAGE: &str = include_str!("../../docs/language.md");
+const ERRORS: &str = include_str!("../../docs/errors.md");
 const COMPLIANCE: &str = include_str!("../../docs/compliance.md");
 
 pub(crate) struct Entry {
@@ -20,7 +20,7 @@ pub(crate) fn entries() -> impl Iterator<Item = Entry> {
     });
     let diagnostics =
         crate::base::diagnostic::Code::ALL.iter().map(|code| code.as_str()).filter_map(|code| {
-            let row = LANGUAGE.lines().chain(COMPLIANCE.lines()).find_map(|line| {
+            let row = ERRORS.lines().chain(COMPLIANCE.lines()).find_map(|line| {
                 line.strip_prefix("| `")?.strip_prefix(code)?.strip_prefix("` | ")
             })?;
             let summary = row.trim_end_matches([' ', '|']);

@@ -251,11 +251,12 @@ R7 when A then B unless risk = hihg",
 }
 
 #[test]
-fn the_language_reference_lists_every_code_and_its_example_is_clean() {
-    let page = include_str!("../../../../docs/language.md");
+fn the_manual_lists_every_code_and_the_example_of_the_language_is_clean() {
+    let page = include_str!("../../../../docs/errors.md");
     for code in codes_of_the_reader() {
         assert!(page.contains(&format!("| `{}` |", code.as_str())), "{code:?}");
     }
+    let page = include_str!("../../../../docs/language.md");
     let example = page.split("```").find_map(|part| part.strip_prefix("sleec")).unwrap();
     assert_eq!(load(example.as_bytes()).diagnostics, []);
 }
