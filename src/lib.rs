@@ -54,9 +54,9 @@ pub use base::clock::set_clock;
 pub use cli::run_command_line;
 pub use logic::notation::{FolAnswer, FolObject, FolValue, UnknownGoal};
 pub use report::json::{
-    Basis, Breach, CausePart, CheckResult, Clause, Conflict, Core, Decimal, Diagnostic, Gap,
-    ItemRef, NearMiss, Realizability, Reason, RelationRef, Report, Role, Severity, State, Stretch,
-    Value, Verdict,
+    Attribution, Basis, Breach, CausePart, CheckResult, Clause, Conflict, Core, Decimal,
+    Diagnostic, Gap, ItemRef, NearMiss, Realizability, Reason, RelationRef, Report, Role, Severity,
+    State, Stretch, Value, Verdict,
 };
 #[cfg(fuzzing)]
 pub use sleec::spec::invariants::assert_read_soundly;

@@ -1,5 +1,6 @@
 //! SARIF, annotations, the schema, `--output`, `--watch`, and the commands that write helper files.
 
+mod attribution;
 mod common;
 
 use std::fs;

@@ -10,7 +10,7 @@ use crate::analysis::translate::{Premise, Translation};
 use crate::base::escape::visible;
 use crate::base::workers;
 use crate::report::STANDARD_INPUT;
-use crate::report::json::{self, Diagnostic, ItemRef, Report, Severity, State};
+use crate::report::json::{self, Attribution, Diagnostic, ItemRef, Report, Severity, State};
 use crate::sleec::spec::{self, Loaded, Spec};
 use crate::sleec::trace::{Ending, Trace};
 
@@ -59,6 +59,11 @@ impl Specification {
     /// What is allowed but probably not meant.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// Each item that has a source or an owner, in file order.
+    pub fn attributions(&self) -> Vec<Attribution> {
+        Attribution::all(&self.spec)
     }
 
     /// Runs the checks on threads of its own, and waits for them.

@@ -116,7 +116,10 @@ impl FileReport {
         let Some(loaded) = &self.loaded else { return Vec::new() };
         let mut told = explain::diagnostics(self.diagnostics(), &loaded.source, detail);
         if let Some(spec) = self.spec().filter(|_| self.is_checked()) {
-            told.extend(Explainer::new(spec).diagnoses(&self.findings, detail));
+            let explainer = Explainer::new(spec);
+            let mut found = explainer.diagnoses(&self.findings, detail);
+            found.iter_mut().for_each(|it| explainer.attribute(it));
+            told.extend(found);
         }
         told
     }

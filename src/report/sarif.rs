@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{FileReport, Tally, json as wire, text};
-use crate::analysis::explain::{Detail, Diagnosis, Kind, Mark};
+use crate::analysis::explain::{Detail, Diagnosis, English, Kind, Mark};
 use crate::base::escape::visible;
 use crate::base::source::Position;
 use crate::report::manual;
@@ -21,7 +21,10 @@ const ESCAPED_IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub(crate) fn render(files: &[FileReport], detail: Detail) -> String {
-    let told = files.iter().flat_map(|it| it.all_told(detail).into_iter().map(move |d| (it, d)));
+    let files_in_english = files.iter().map(|it| (it, it.spec().map(English::new))).collect_vec();
+    let told = files_in_english
+        .iter()
+        .flat_map(|it| it.0.all_told(detail).into_iter().map(move |d| (it, d)));
     let told = told.collect_vec();
     let rules = manual::entries().filter(|entry| told.iter().any(|(_, it)| it.code == entry.code));
     let rules = rules.unique_by(|entry| entry.code).map(|entry| {
@@ -39,11 +42,11 @@ pub(crate) fn render(files: &[FileReport], detail: Detail) -> String {
     });
     // Results that nothing else tells apart are numbered.
     let mut counts = FxHashMap::<String, usize>::default();
-    let results = told.iter().map(|(file, diagnosis)| {
+    let results = told.iter().map(|((file, english), diagnosis)| {
         let hash = identity(file, diagnosis);
         let count = counts.entry(hash.clone()).or_default();
         *count += 1;
-        result(file, diagnosis, &format!("{hash}:{count}"))
+        result(file, english.as_ref(), diagnosis, &format!("{hash}:{count}"))
     });
     let results = results.collect_vec();
     wire::to_string(&json!({
@@ -87,7 +90,12 @@ fn identity(file: &FileReport, diagnosis: &Diagnosis) -> String {
     hash[..8].iter().map(|byte| format!("{byte:02x}")).join("")
 }
 
-fn result(file: &FileReport, diagnosis: &Diagnosis, fingerprint: &str) -> Value {
+fn result(
+    file: &FileReport,
+    english: Option<&English>,
+    diagnosis: &Diagnosis,
+    fingerprint: &str,
+) -> Value {
     // Only a result of the kind `fail` may have a level other than `none`.
     let (kind, level) = match diagnosis.kind {
         Kind::Error | Kind::Issue => ("fail", "error"),
@@ -103,7 +111,9 @@ fn result(file: &FileReport, diagnosis: &Diagnosis, fingerprint: &str) -> Value 
         // GitHub shows a related location only if the message links to it.
         let [start, _] = place(file, Some(mark));
         text += &format!("\nsee [line {}]({id})", start.line);
-        text.extend(mark.label.iter().map(|label| format!(": {}", escaped(&visible(label)))));
+        let relation = english.and_then(|it| it.relation_at(mark.span));
+        let words = mark.label.iter().chain(&relation);
+        text.extend(words.map(|it| format!(": {}", escaped(&visible(it)))));
         let mut location = location(file, Some(mark));
         location["id"] = id.into();
         related.push(location);

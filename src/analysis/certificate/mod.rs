@@ -9,6 +9,7 @@ use std::time::Duration;
 
 pub(crate) use claim::Claim;
 
+use crate::analysis::explain::English;
 use crate::analysis::translate::{Premise, Translation};
 use crate::logic::proof::{self, Checked, Document, Flaw, Invalid, Lemmas, Proof};
 use crate::sleec::spec::{Spec, Ties};
@@ -83,7 +84,11 @@ impl<'s> Certifier<'s> {
         let unmet =
             || replay.relations_in_play().find(|&id| !replay.satisfies(id)).map(Premise::Relation);
         if let Some(premise) = broken.or_else(unmet) {
-            return Err(format!("the situation already breaks {}", self.names.of_premise(premise)));
+            let name = match premise {
+                Premise::Relation(relation) => English::new(spec).relation_name(relation),
+                _ => self.names.of_premise(premise),
+            };
+            return Err(format!("the situation already breaks {name}"));
         }
         if let Some(&event) = replay.bystanders(rules, &self.translation.ties).first() {
             return Err(format!(

@@ -20,10 +20,10 @@ pub(crate) fn diagnoses(direction: &Direction) -> Vec<Diagnosis> {
                 (own.english.rule_name(rule), own.english.rule(rule), mark)
             }
             Link::Relation(id) => {
-                let (span, line) = (own.spec[id].span, own.spec[id].line);
+                let span = own.spec[id].span;
                 let says = format!("It takes as given that {}.", own.english.relation(id));
                 let mark = Mark { span, context: span, label: None, is_primary: true };
-                (format!("the relation on line {line}"), says, mark)
+                (own.english.relation_name(id), says, mark)
             }
         };
         let name = format!("{name} of the {side} file");

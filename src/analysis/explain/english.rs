@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::clock;
+use crate::base::source::Span;
 use crate::base::wording::{MOST_LISTED, joined, list};
 use crate::sleec::obligation::{Kind, Node, Norm, Obligation};
 use crate::sleec::spec::{
@@ -213,6 +214,18 @@ impl<'s> English<'s> {
                 format!("once {start}, {condition} for {}", self.duration(duration))
             }
         }
+    }
+
+    /// A relation has no name, so it goes by its words and its line.
+    pub fn relation_name(&self, relation: RelationId) -> String {
+        format!("the relation \"{}\" (line {})", self.relation(relation), self.spec[relation].line)
+    }
+
+    /// The words of the relation that holds a span, if one does.
+    pub fn relation_at(&self, span: Span) -> Option<String> {
+        let all = &self.spec.relations;
+        let place = all.partition_point(|it| it.span.end <= span.start);
+        all.get(place)?.span.contains(span).then(|| self.relation(RelationId::new(place)))
     }
 
     /// "The file takes as given that …", with a space before it, or nothing.

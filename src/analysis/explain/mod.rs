@@ -1,6 +1,7 @@
 //! Turns findings into diagnoses that a reader can act on. It knows of no output format, and its
 //! strings are not escaped.
 
+mod attribution;
 mod chain;
 mod chart;
 mod clauses;

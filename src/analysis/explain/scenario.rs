@@ -139,8 +139,8 @@ impl Explainer<'_> {
         let items = cause.rules.iter().map(|&it| &self.spec[it].item);
         let rules = items.map(|it| format!("{} (line {})", it.name, it.line));
         let relations = || cause.relations.iter().map(|&it| &self.spec[it]);
-        let lines = relations().map(|it| format!("the relation in line {}", it.line));
-        let members = rules.chain(lines).join(", ");
+        let named = cause.relations.iter().map(|&it| self.english.relation_name(it));
+        let members = rules.chain(named).join(", ");
         if !members.is_empty() {
             diagnosis.note(format!("cause: {members}"));
         }

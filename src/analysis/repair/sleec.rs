@@ -255,21 +255,19 @@ impl<'s> SleecWriter<'s> {
         pairs.find(is_then).map(|(before, then)| (then, before.end))
     }
 
-    /// Takes a rule out. A comment that allows one of its findings would pass to the next rule, so
-    /// it becomes a plain comment.
+    /// Takes a rule out. A comment that allows one of its findings, or gives its source or owner,
+    /// would pass to the next rule, so it becomes a plain comment.
     pub fn remove(&self, rule: &Item) -> Vec<Edit> {
         let allows = allows_at(&self.spec.allows, rule.span.start).map(|(_, allow)| allow.span);
-        let plain = |allow: Span| {
-            format!("for the removed {}, {}", rule.name, self.spec.source.slice(allow))
-        };
+        let (source, lead) = (&self.spec.source, format!("for the removed {},", rule.name));
+        let allows = allows.dedup().map(|it| (it, format!("{lead} {}", source.slice(it))));
+        // A source after other text would get a warning, so it loses its marker, and does so first.
+        let markers = rule.attribution.markers.iter().map(|&it| (it, lead.clone()));
         let mut edits = vec![self.remove_text(rule.span)];
-        for allow in allows.dedup() {
-            match rule.span.range().contains(&(allow.start as usize)) {
-                true => {
-                    edits[0].text =
-                        edits[0].text.replace(self.spec.source.slice(allow), &plain(allow))
-                }
-                false => edits.push(Edit::replace(allow, plain(allow))),
+        for (span, plain) in markers.chain(allows) {
+            match rule.span.range().contains(&(span.start as usize)) {
+                true => edits[0].text = edits[0].text.replace(source.slice(span), &plain),
+                false => edits.push(Edit::replace(span, plain)),
             }
         }
         edits

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::document::Document;
 use crate::analysis::checks::{self, Settings, Subject};
-use crate::analysis::explain::{Detail, Diagnosis, Kind, Mark};
+use crate::analysis::explain::{Detail, Diagnosis, English, Kind, Mark};
 use crate::api::{Error, Findings, Options, Outcome, Render};
 use crate::base::diagnostic::{Code, clip};
 use crate::base::escape::visible;
@@ -72,15 +72,20 @@ impl Analysis {
 
     fn of(document: &Document, report: FileReport) -> Self {
         let diagnoses = report.diagnoses(Detail { every_warning: true, ..Detail::default() });
-        Analysis { diagnostics: diagnoses.iter().map(|it| convert(document, it)).collect(), report }
+        let english = report.spec().map(English::new);
+        let diagnostics = diagnoses.iter().map(|it| convert(document, english.as_ref(), it));
+        Analysis { diagnostics: diagnostics.collect(), report }
     }
 }
 
-fn convert(document: &Document, diagnosis: &Diagnosis) -> Diagnostic {
+fn convert(document: &Document, english: Option<&English>, diagnosis: &Diagnosis) -> Diagnostic {
     let span = diagnosis.main_mark().map(|mark| mark.span).unwrap_or_default();
     let related = |mark: &Mark| {
         let quoted = || clip(document.source().slice(mark.context));
-        Related { span: mark.span, message: visible(&mark.label.clone().unwrap_or_else(quoted)) }
+        let mut message = mark.label.clone().unwrap_or_else(quoted);
+        message
+            .extend(english.and_then(|it| it.relation_at(mark.span)).map(|it| format!(": {it}")));
+        Related { span: mark.span, message: visible(&message) }
     };
     Diagnostic {
         span,

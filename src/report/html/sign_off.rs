@@ -122,9 +122,9 @@ fn tables(report: &FileReport, spec: &Spec, cards: &[Card]) -> Vec<Table> {
                 Some(Verdict::Issue) => ("bad", bad),
             };
             let rules = cause.iter().flat_map(|it| &it.rules).map(|&it| place(&spec[it].item));
-            let relations = cause.iter().flat_map(|it| &it.relations).map(|&it| spec[it].line);
+            let relations = cause.iter().flat_map(|it| &it.relations);
             let relations =
-                relations.map(|line| Place { name: format!("relation on line {line}"), line });
+                relations.map(|&it| Place { name: english.relation_name(it), line: spec[it].line });
             let grounds = rules.chain(relations).collect_vec();
             let is_shaky = prevention.is_some_and(|it| has_conflict(it, &results));
             let remark = match (allowed, cause) {

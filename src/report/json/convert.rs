@@ -8,6 +8,7 @@ use crate::base::diagnostic;
 use crate::base::source::{Position, Source};
 use crate::base::workers;
 use crate::sleec::spec::{FixedPoint, Item, MeasureId, MeasureKind, Spec};
+use crate::sleec::syntax::words::normalise;
 use crate::sleec::trace::{self, Trace};
 
 impl Report {
@@ -17,6 +18,7 @@ impl Report {
             results: workers::map(&findings.results, |it| converter.result(it)),
             conflicts: workers::map(&findings.conflicts, |it| converter.conflict(it)),
             realizability: super::Realizability::new(spec, &converter.explainer, findings),
+            attributions: Attribution::all(spec),
             warnings: Diagnostic::all(&findings.warnings, &spec.source),
         }
     }
@@ -40,6 +42,8 @@ impl Converter<'_> {
             check: subject.check,
             name: item.name.clone(),
             line: item.line,
+            sources: item.attribution.sources.clone(),
+            owners: item.attribution.owners.clone(),
             verdict,
             basis: finding.basis,
             reason,
@@ -182,7 +186,26 @@ impl Value {
 
 impl ItemRef {
     pub(crate) fn new(item: &Item) -> Self {
-        ItemRef { name: item.name.clone(), line: item.line }
+        ItemRef {
+            name: item.name.clone(),
+            line: item.line,
+            sources: item.attribution.sources.clone(),
+            owners: item.attribution.owners.clone(),
+        }
+    }
+}
+
+impl Attribution {
+    pub(crate) fn all(spec: &Spec) -> Vec<Self> {
+        let source = &spec.source;
+        let all = spec.attributions.iter().map(|it| Attribution {
+            name: it.name.map(|name| normalise(source.slice(name)).into_owned()),
+            line: source.line_of(it.name.unwrap_or(it.item).start),
+            text: source.slice(it.item).to_owned(),
+            sources: it.sources.clone(),
+            owners: it.owners.clone(),
+        });
+        all.collect()
     }
 }
 

@@ -25,6 +25,9 @@ pub struct Report {
     /// Whether the system can always obey. It goes with the situational check.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub realizability: Option<super::Realizability>,
+    /// Each item that has a source or an owner, in file order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attributions: Vec<Attribution>,
     /// The warnings that took a solver to find. In JSON they are among the file's `diagnostics`.
     #[serde(skip)]
     pub warnings: Vec<Diagnostic>,
@@ -53,6 +56,12 @@ pub struct CheckResult {
     pub name: String,
     /// The line of that name, counted from 1.
     pub line: usize,
+    /// Where it comes from, by its `wfcheck: source` comments.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<String>,
+    /// Who answers for it, by its `wfcheck: owner` comments.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub owners: Vec<String>,
     /// The answer.
     pub verdict: Verdict,
     /// What the verdict rests on, unless it is unknown.
@@ -194,6 +203,12 @@ pub struct ItemRef {
     pub name: String,
     /// The line of its name, counted from 1.
     pub line: usize,
+    /// Where it comes from, by its `wfcheck: source` comments.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<String>,
+    /// Who answers for it, by its `wfcheck: owner` comments.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub owners: Vec<String>,
 }
 
 /// A relation. Relations have no names.
@@ -203,6 +218,26 @@ pub struct ItemRef {
 pub struct RelationRef {
     /// The line on which it starts, counted from 1.
     pub line: usize,
+}
+
+/// The sources and owners of an item of any kind.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Attribution {
+    /// The item's name. A relation and a priority have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// The line of that name, or else the item's first, counted from 1.
+    pub line: usize,
+    /// The item as it is written.
+    pub text: String,
+    /// Where it comes from, by its `wfcheck: source` comments.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<String>,
+    /// Who answers for it, by its `wfcheck: owner` comments.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub owners: Vec<String>,
 }
 
 /// Rules that cannot all be obeyed once a situation has come about.

@@ -57,6 +57,7 @@ fn items(spec: &Spec) -> impl Iterator<Item = Term> {
     let Spec {
         source: _,
         allows: _,
+        attributions: _,
         chosen_reading: _,
         events,
         measures,
@@ -196,6 +197,14 @@ pub(super) fn has_same_comments(before: &Loaded, after: &Loaded, converts: bool)
     old == new
         && above.all(|(old, new)| old.is_none() || new.is_some())
         && allows(before) == allows(after)
+        && attributions(before).eq(attributions(after))
+}
+
+/// The sources and owners of each item, with the blocks in their usual order.
+fn attributions(file: &Loaded) -> impl Iterator<Item = [&Vec<String>; 2]> {
+    let items = file.tree.items().sorted_by_key(|&(block, _)| block as usize);
+    let all = items.filter_map(|(_, item)| Some(file.spec.as_ref()?.attribution(item.span)));
+    all.map(|it| [&it.sources, &it.owners])
 }
 
 /// What each allow accepts, and for which item, counted with the blocks in their usual order.

@@ -20,7 +20,7 @@ pub use dialect::Dialect;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::encoding::Encoding;
 use crate::base::source::Span;
-use crate::sleec::spec::{Loaded, Reading, Spec, load_as};
+use crate::sleec::spec::{Loaded, Reading, Spec, load_as, read_attributions};
 
 #[derive(Debug)]
 pub(crate) struct Formatted {
@@ -41,7 +41,8 @@ pub(crate) fn format(
     let text = blocks::print(loaded, spec, dialect)?;
     confirm(loaded, spec, text, dialect).map_err(|faults| {
         let unsplittable = unsplittable_comment(loaded).filter(|_| dialect == Some(Dialect::Legos));
-        unsplittable.map_or(faults, |it| vec![it])
+        let stray = || stray_attribution(loaded).filter(|_| dialect.is_some());
+        unsplittable.or_else(stray).map_or(faults, |it| vec![it])
     })
 }
 
@@ -83,6 +84,13 @@ fn unsplittable_comment(loaded: &Loaded) -> Option<Diagnostic> {
     let message = "as `//` lines, this comment would not tell wfcheck the same";
     let help = "put its `wfcheck: …` into a `//` comment of one line";
     Some(Diagnostic::new(Code::NotFormatted, comment.span, message).with_help(help))
+}
+
+/// The error for a source or an owner that is not read, and that merged blocks would give to an item.
+fn stray_attribution(loaded: &Loaded) -> Option<Diagnostic> {
+    let warning = read_attributions(&loaded.tree, &loaded.source).1.into_iter().next()?;
+    let error = Diagnostic::new(Code::NotFormatted, warning.span, warning.message);
+    Some(Diagnostic { help: warning.help, ..error })
 }
 
 fn read_back(bytes: &[u8], reading: Option<Reading>) -> Result<Loaded, Vec<Diagnostic>> {

@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 
-use super::reading_named_in;
+use super::{attribution, reading_named_in};
 use crate::base::diagnostic::{Code, Diagnostic, Severity, quote};
 use crate::base::source::{Source, Span};
 use crate::base::suggest::nearest;
 use crate::sleec::syntax::tree::{Comment, Tree};
 use crate::sleec::syntax::words::normalise;
 
-const MARKER: &str = "wfcheck:";
+pub(super) const MARKER: &str = "wfcheck:";
 const CHECKS: [&str; 5] =
     ["vacuous", "situational", "redundancy", "restrictiveness", "insufficiency"];
 
@@ -50,13 +50,13 @@ pub(crate) fn read(tree: &Tree, source: &Source) -> (Vec<Allow>, Vec<Diagnostic>
     let items = tree.items().map(|(_, item)| item.span).collect_vec();
     for comment in &tree.comments {
         let text = source.slice(comment.span);
-        let Some((body, rest)) = directive(text).filter(|_| reading_named_in(text).is_none())
-        else {
+        let is_other = |rest| reading_named_in(text).is_some() || attribution::is_meant(rest);
+        let Some((body, rest)) = directive(text).filter(|&(_, rest)| !is_other(rest)) else {
             continue;
         };
         let start = comment.span.end as usize - body.len();
         let span = Span::new(start, start + body.find(')').map_or(body.len(), |end| end + 1));
-        let item = item_of(comment, &items, source);
+        let item = item_of(comment, &items, |&it| it, source).copied();
         match item.ok_or_else(no_item).and_then(|item| parse(rest, span, item)) {
             Ok(read) => allows.extend(read),
             Err((message, help)) => {
@@ -71,22 +71,30 @@ pub(crate) fn read(tree: &Tree, source: &Source) -> (Vec<Allow>, Vec<Diagnostic>
 /// What is wrong, and how to mend it.
 type Fault = (String, String);
 
-fn no_item() -> Fault {
+pub(super) fn no_item() -> Fault {
     let help = "put it above the item, or at the end of one of its lines";
     ("this comment belongs to no item".to_owned(), help.to_owned())
 }
 
 /// The item that holds a comment or ends on its line, or else the next one.
-fn item_of(comment: &Comment, items: &[Span], source: &Source) -> Option<Span> {
-    let next = items.partition_point(|item| item.start < comment.span.start);
-    let is_on = |item: &&Span| source.line_of(item.end) >= source.line_of(comment.span.start);
-    items[..next].last().filter(is_on).or(items.get(next)).copied()
+pub(super) fn item_of<'i, T>(
+    comment: &Comment,
+    items: &'i [T],
+    span: fn(&T) -> Span,
+    source: &Source,
+) -> Option<&'i T> {
+    let next = items.partition_point(|item| span(item).start < comment.span.start);
+    let is_on = |item: &&T| source.line_of(span(item).end) >= source.line_of(comment.span.start);
+    items[..next].last().filter(is_on).or(items.get(next))
 }
 
 fn parse(text: &str, span: Span, item: Span) -> Result<Vec<Allow>, Fault> {
     let malformed = || {
-        let help = "write `// wfcheck: allow(redundancy) the reason`";
-        ("this comment is for wfcheck, but cannot be read".to_owned(), help.to_owned())
+        let mut help = "write `// wfcheck: allow(redundancy) the reason`".to_owned();
+        if !text.trim_start().to_lowercase().starts_with("al") {
+            help += ", or `source` or `owner` and a text";
+        }
+        ("this comment is for wfcheck, but cannot be read".to_owned(), help)
     };
     let (word, rest) = text.split_once('(').ok_or_else(malformed)?;
     let (list, reason) = rest.split_once(')').ok_or_else(malformed)?;

@@ -3,6 +3,7 @@
 mod absolute;
 mod allow;
 mod arithmetic;
+mod attribution;
 mod duty_index;
 mod environment;
 mod expression;
@@ -27,6 +28,7 @@ mod walk;
 
 pub(crate) use crate::base::suggest::nearest;
 pub(crate) use allow::{Allow, accept_warnings, allows_at, read as read_allows};
+pub(crate) use attribution::{Attribution, read as read_attributions};
 pub(crate) use duty_index::DutyIndex;
 pub(crate) use fixed_point::{DECIMAL_PLACES, FixedPoint};
 pub(crate) use fractions::{DECLARE_DECIMAL, ONLY_WHOLE};

@@ -24,6 +24,8 @@ pub(crate) struct Spec {
     pub relations: Vec<Relation>,
     /// In the order of their items.
     pub allows: Vec<Allow>,
+    /// The sources and owners of each item that has any, in the order of the items.
+    pub attributions: Vec<super::Attribution>,
     /// The reading that the caller or a comment chose, if any. The limits already follow it.
     pub chosen_reading: Option<Reading>,
 }
@@ -40,6 +42,7 @@ pub(crate) struct Item {
     pub line: usize,
     /// The comments that stand directly above the item, on lines of their own, with their markers.
     pub comment: Option<Span>,
+    pub attribution: super::Attribution,
 }
 
 #[derive(Clone, Debug)]

@@ -41,6 +41,8 @@ fn resolve_once(
     diagnostics: &mut Diagnostics,
 ) -> Option<Spec> {
     let chosen_reading = reading::choose(asked, tree, source, diagnostics);
+    let (attributions, unread) = super::read_attributions(tree, source);
+    unread.into_iter().for_each(|warning| diagnostics.push(warning));
     let mut scope = Scope::new(source, tree, chosen_reading.unwrap_or_default(), diagnostics);
     scope.read_as_decimal.clone_from(read_as_decimal);
     let (mut events, mut measures, mut rules) = (Vec::new(), Vec::new(), Vec::new());
@@ -52,6 +54,7 @@ fn resolve_once(
             span,
             line: source.line_of(name_span.start),
             comment: comment_above(source, &tree.comments, span),
+            attribution: super::Attribution::of(&attributions, span).clone(),
         };
         match kind {
             ItemKind::Event { name, .. } | ItemKind::Measure { name, .. }
@@ -98,6 +101,7 @@ fn resolve_once(
         purposes,
         relations,
         allows,
+        attributions,
         chosen_reading,
     })
 }
