@@ -1,6 +1,8 @@
 //! Guards, `until`, and `--examples`.
 
 mod common;
+#[path = "extensions/numbers.rs"]
+mod numbers;
 
 use common::{Folder, Run, each, with_definitions};
 use serde_json::Value;

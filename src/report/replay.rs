@@ -185,6 +185,9 @@ impl Replayed<'_> {
             self.note_open(&mut pending, record);
             told.push(pending);
         }
+        for Diagnosis { story, marks, .. } in &mut told {
+            *story += self.spec.calendar_units(marks.iter().map(|it| it.context)).note();
+        }
         let origin = Some((self.spec_path, &self.spec.source));
         let mut text: String = told.iter().map(|it| layout.diagnosis(it, origin)).collect();
         let idle = self.rules().filter(|(rule, record)| record.fired == 0 && !rule.is_guard());

@@ -57,6 +57,10 @@ impl Explainer<'_> {
 
     /// "If this happens, R1 requires that and R2 forbids it."
     pub fn clash(&self, conflict: &Conflict) -> String {
+        self.clashing_duties(conflict) + self.calendar_of_conflict(conflict).note()
+    }
+
+    fn clashing_duties(&self, conflict: &Conflict) -> String {
         let Conflict { cause, situation, .. } = conflict;
         let replay = self.replayer.replay(situation, Ending::Open);
         let clashing = self.clashing(conflict, &replay);

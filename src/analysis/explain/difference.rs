@@ -72,6 +72,12 @@ pub(crate) fn diagnoses(direction: &Direction) -> Vec<Diagnosis> {
                 diagnosis
             }
         };
+        let calendar = match &answer.implication {
+            Implication::Holds(cause) => other.calendar_of_cause(cause),
+            Implication::Fails { trace, .. } => other.calendar_of_trace(trace),
+            Implication::Unknown(_) => Default::default(),
+        };
+        diagnosis.story += (calendar | own.spec.calendar_units([mark.context])).note();
         diagnosis.marks.push(mark);
         diagnosis
     };

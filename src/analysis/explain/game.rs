@@ -75,7 +75,10 @@ impl Explainer<'_> {
             Telling::story,
         );
         let given = telling.map(|it| self.english.given(&it.relations));
-        play + &self.spell_out(&core.rules) + &given.unwrap_or_default()
+        let relations = telling.iter().flat_map(|it| &it.relations).copied().collect();
+        let cause = Cause { rules: core.rules.clone(), relations, ..Cause::default() };
+        let calendar = self.calendar_of_cause(&cause).note();
+        play + &self.spell_out(&core.rules) + &given.unwrap_or_default() + calendar
     }
 
     /// Changes to try: a fallback, and assumptions that rule the play out.

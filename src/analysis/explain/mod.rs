@@ -2,6 +2,7 @@
 //! strings are not escaped.
 
 mod attribution;
+mod calendar;
 mod chain;
 mod chart;
 mod clauses;

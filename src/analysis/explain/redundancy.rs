@@ -43,7 +43,7 @@ impl Explainer<'_> {
         let rules = group.iter().map(rule_of).collect_vec();
         let verb = if rules.len() == 1 { "is" } else { "are" };
         let title = format!("{} {verb} redundant", self.english.rule_names(&rules));
-        let story = self.why_redundant(&rules, group[0].cause);
+        let story = self.why_redundant(&rules, group[0].cause) + self.calendar_note(group);
         let mut diagnosis = Diagnosis::issue(Check::Redundancy, title, story);
         diagnosis.issues = vec![Check::Redundancy; rules.len()];
         self.mark_group(&mut diagnosis, group);
@@ -97,7 +97,8 @@ impl Explainer<'_> {
             (false, _) => ("overlap", "Delete at most one, and then check again", 1),
         };
         let rest = if rules.len() == 2 { "other" } else { "others" };
-        let story = format!("Each follows from the {rest}{with_others}. {advice}.{given}");
+        let story = format!("Each follows from the {rest}{with_others}. {advice}.{given}")
+            + self.calendar_note(group);
         let mut diagnosis = Diagnosis::issue(Check::Redundancy, format!("{names} {title}"), story);
         diagnosis.issues = vec![Check::Redundancy; needless];
         self.mark_group(&mut diagnosis, group);

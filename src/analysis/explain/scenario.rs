@@ -178,6 +178,11 @@ impl Explainer<'_> {
                 needs if needs.is_empty() => "The rules can still be obeyed.".to_owned(),
                 needs => format!("The rules can still be obeyed, but only if {needs}."),
             };
+            let duties = answer.outlook.iter().flat_map(|it| &it.entries).filter_map(|it| it.duty);
+            let limits = self
+                .spec
+                .calendar_units(duties.flat_map(|it| it.limit.durations()).map(|it| it.span));
+            let story = story + (limits | answer.scenario.calendar_units).note();
             return new(Kind::Ok, format!("{name} is possible"), story);
         };
         let lead = if cause.rules.is_empty() {
@@ -185,7 +190,8 @@ impl Explainer<'_> {
         } else {
             "Whatever happens next, a rule is broken."
         };
-        let story = format!("{lead}{}", self.because(cause));
+        let calendar = self.calendar_of_cause(cause) | answer.scenario.calendar_units;
+        let story = format!("{lead}{}{}", self.because(cause), calendar.note());
         let mut diagnosis =
             new(Kind::Issue, format!("the rules cannot be obeyed in {name}"), story);
         self.add_cause_notes(&mut diagnosis, cause);
@@ -219,9 +225,11 @@ impl Explainer<'_> {
         if let Verdict::Unknown(why) = judgement.verdict {
             diagnosis.advise(why);
         }
+        let calendar = scenario.calendar_units | expectation.calendar_units;
         if let Some(trace) = &judgement.trace {
             let verb = if is_demand { "does not happen" } else { "happens" };
             diagnosis.story = format!("Every rule can be obeyed while {event} {verb} {span}.");
+            diagnosis.story += (calendar | self.calendar_of_trace(trace)).note();
             let relevance = self.relevance_to_scenario(scenario, duty.event.id, trace);
             let heading = "this has the scenario and obeys every rule";
             diagnosis.timeline = Some(self.timeline(heading, trace, Ending::Closed, &relevance));
@@ -229,6 +237,7 @@ impl Explainer<'_> {
         if let Some(cause) = &judgement.cause {
             let verb = if is_demand { "cannot happen" } else { "has to happen" };
             diagnosis.story = format!("{event} {verb} {span}.{}", self.because(cause));
+            diagnosis.story += (calendar | self.calendar_of_cause(cause)).note();
             self.add_cause_notes(&mut diagnosis, cause);
         }
         diagnosis

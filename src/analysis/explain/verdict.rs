@@ -24,6 +24,7 @@ impl Explainer<'_> {
             }
             _ => return None,
         };
+        let story = story + self.calendar_of_finding(finding).note();
         Some(match finding.rests_on_whole_numbers {
             true => {
                 story

@@ -59,6 +59,7 @@ fn items(spec: &Spec) -> impl Iterator<Item = Term> {
         allows: _,
         attributions: _,
         chosen_reading: _,
+        calendar_durations: _,
         events,
         measures,
         rules,

@@ -13,7 +13,7 @@ pub(crate) use outlook::Outlook;
 pub(crate) use read::{Needs, Script, read};
 
 use crate::base::source::Span;
-use crate::sleec::spec::{Duty, EventId, MeasureId};
+use crate::sleec::spec::{CalendarUnits, Duty, EventId, MeasureId};
 use crate::sleec::trace::Time;
 
 #[derive(Debug, Default)]
@@ -24,6 +24,8 @@ pub(crate) struct Scenario {
     /// What happens at each listed time. There is at least one step.
     pub steps: BTreeMap<Time, Step>,
     pub expectations: Vec<Expectation>,
+    /// Those in the times of its steps.
+    pub calendar_units: CalendarUnits,
 }
 
 /// What a scenario says of one instant.
@@ -39,6 +41,7 @@ pub(crate) struct Expectation {
     pub is_must: bool,
     /// It starts at the scenario's last time. Its spans are places in the scenario's file.
     pub duty: Duty,
+    pub calendar_units: CalendarUnits,
     pub span: Span,
 }
 

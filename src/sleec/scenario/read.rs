@@ -12,7 +12,8 @@ use crate::base::encoding;
 use crate::base::source::{Source, Span};
 use crate::base::suggest::{Suggester, nearest};
 use crate::sleec::spec::{
-    self, Duration, Duty, DutyKind, EventId, EventRef, Limit, MeasureId, MeasureKind, Number, Spec,
+    self, CalendarUnits, Duration, Duty, DutyKind, EventId, EventRef, Limit, MeasureId,
+    MeasureKind, Number, Spec,
 };
 use crate::sleec::syntax::words;
 use crate::sleec::trace::Time;
@@ -224,7 +225,9 @@ impl<'s> Reader<'s> {
             let help = "move this line up, or start a new scenario with `scenario` and a name";
             return Err(error(Code::Syntax, span, "expectations come last in a scenario", help));
         }
-        let last = self.current(span).end();
+        let scenario = self.current(span);
+        scenario.calendar_units = scenario.calendar_units | calendar_units(parts);
+        let last = scenario.end();
         let mut time = last;
         for part in parts {
             if matches!(part.as_rule(), Rule::at | Rule::after) {
@@ -370,6 +373,13 @@ impl<'s> Reader<'s> {
         let kind =
             if part(Rule::kw_not).is_some() { DutyKind::Prohibition } else { DutyKind::Demand };
         let duty = Duty { kind, event, head: event.span, limit, until, fallback: None };
-        Ok(Expectation { is_must: part(Rule::kw_must).is_some(), duty, span })
+        let is_must = part(Rule::kw_must).is_some();
+        Ok(Expectation { is_must, duty, calendar_units: calendar_units(parts), span })
     }
+}
+
+fn calendar_units(parts: &[Pair<Rule>]) -> CalendarUnits {
+    let inside = parts.iter().flat_map(|part| part.clone().into_inner().flatten());
+    let units = inside.filter(|it| it.as_rule() == Rule::unit);
+    units.fold(CalendarUnits::default(), |all, unit| all | CalendarUnits::of(unit.as_str()))
 }

@@ -74,6 +74,7 @@ impl Scope<'_> {
 
     pub fn duration(&mut self, duration: &tree::Duration) -> Option<Duration> {
         let span = duration.span();
+        self.note_calendar_unit(duration.unit, span);
         let amount = duration.amount.without_parentheses();
         let seconds = if let ExpressionKind::Number = amount.kind {
             let reading =
@@ -105,7 +106,7 @@ impl Scope<'_> {
                 Some(Value::Condition(negation(self.condition(inner)?, span)))
             }
             ExpressionKind::Negative(inner) => self.number(inner)?.times(-1).map(Value::Number),
-            ExpressionKind::Abs(_) => self.unsupported(span),
+            ExpressionKind::Abs(inner) => self.number(inner).map(|it| Value::Number(it.abs())),
             ExpressionKind::Happened(_) | ExpressionKind::Count(_) => self.unsupported(span),
             ExpressionKind::Chain(Level::Logic, first, links) => {
                 self.logic(first, links).map(Value::Condition)

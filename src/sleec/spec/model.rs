@@ -28,6 +28,8 @@ pub(crate) struct Spec {
     pub attributions: Vec<super::Attribution>,
     /// The reading that the caller or a comment chose, if any. The limits already follow it.
     pub chosen_reading: Option<Reading>,
+    /// The durations in months or years, in file order.
+    pub calendar_durations: Vec<(Span, super::CalendarUnits)>,
 }
 
 /// The name and place of a definition, rule, concern or purpose.

@@ -3,7 +3,7 @@
 use super::arithmetic::Bounded;
 use super::literal::too_large;
 use super::scope::{Scope, Type};
-use super::{Measure, MeasureId, MeasureKind, Number};
+use super::{CalendarUnits, Measure, MeasureId, MeasureKind, Number};
 use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::source::Span;
 use crate::sleec::syntax::tokens::code_tokens;
@@ -75,6 +75,14 @@ impl Scope<'_> {
                     "write `decimal`; if it is a whole number, compare it with whole numbers",
                 );
             self.diagnostics.push(warning.with_replacement(word, "decimal"));
+        }
+    }
+
+    /// Remembers the duration at `span`, if its unit is months or years.
+    pub fn note_calendar_unit(&mut self, unit: Span, span: Span) {
+        let units = CalendarUnits::of(self.source.slice(unit));
+        if units != CalendarUnits::default() {
+            self.calendar_durations.insert(span, units);
         }
     }
 

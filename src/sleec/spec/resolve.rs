@@ -89,6 +89,7 @@ fn resolve_once(
     }
     scope.make_decimal(&mut measures);
     read_as_decimal.clone_from(&scope.read_as_decimal);
+    let calendar_durations = std::mem::take(&mut scope.calendar_durations).into_iter().collect();
     scope.warn_of_repeated_names(tree);
     let (allows, unreadable) = super::allow::read(tree, source);
     unreadable.into_iter().for_each(|warning| diagnostics.push(warning));
@@ -103,6 +104,7 @@ fn resolve_once(
         allows,
         attributions,
         chosen_reading,
+        calendar_durations,
     })
 }
 
@@ -156,7 +158,8 @@ impl Scope<'_> {
     fn measure_kind(&self, kind: &MeasureType) -> MeasureKind {
         match kind {
             MeasureType::Boolean => MeasureKind::Boolean,
-            MeasureType::Numeric | MeasureType::Decimal => MeasureKind::Numeric,
+            MeasureType::Numeric => MeasureKind::Numeric,
+            MeasureType::Decimal => MeasureKind::Decimal,
             MeasureType::Scale(levels) => {
                 MeasureKind::Scale(levels.iter().map(|&level| self.name(level).into()).collect())
             }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::literal::decimal;
 use super::reading::Reading;
 use super::undefined::no_definitions;
-use super::{Actor, EventId, EventRef, FixedPoint, MeasureId};
+use super::{Actor, CalendarUnits, EventId, EventRef, FixedPoint, MeasureId};
 use crate::base::diagnostic::{Code, Diagnostic, Diagnostics, clip, quote};
 use crate::base::source::{Source, Span};
 use crate::base::suggest::Suggester;
@@ -88,6 +88,7 @@ pub(super) struct Scope<'a> {
     pub constants: Names<'a, Option<FixedPoint>>,
     /// The numeric measures that are compared with a fraction, each with the first such place.
     pub read_as_decimal: BTreeMap<MeasureId, Span>,
+    pub calendar_durations: BTreeMap<Span, CalendarUnits>,
     scales: Vec<Names<'a, ()>>,
     levels: Names<'a, LevelPlace>,
     /// Names that get no second error for being undeclared: the words of definitions that did not
@@ -111,6 +112,7 @@ impl<'a> Scope<'a> {
             measures: Names::default(),
             constants: Names::default(),
             read_as_decimal: BTreeMap::new(),
+            calendar_durations: BTreeMap::new(),
             scales: Vec::new(),
             levels: Names::default(),
             unread: FxHashSet::default(),
@@ -245,7 +247,8 @@ impl<'a> Scope<'a> {
     ) -> Type {
         let levels = match kind {
             MeasureType::Boolean => return Type::Boolean,
-            MeasureType::Numeric | MeasureType::Decimal => return Type::Numeric,
+            MeasureType::Numeric => return Type::Numeric,
+            MeasureType::Decimal => return Type::Decimal,
             MeasureType::Scale(levels) => levels,
         };
         let mut scale = Names::default();
