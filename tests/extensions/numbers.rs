@@ -32,7 +32,7 @@ fn said(folder: &Folder, arguments: &str) -> String {
 fn witness(condition: &str) -> Option<Value> {
     let folder = folder("", &format!("concern_start c exists A and {condition} concern_end"));
     let [quick, plain] = ["--proofs proofs", "--no-shortcuts"].map(|option| {
-        let file = checked(&folder, &format!("concerns {option}"));
+        let file = checked(&folder, &format!("check {option}"));
         let result = &file["results"][0];
         assert!(result["verdict"] == "ok" || result["verdict"] == "issue", "{condition}: {file}");
         result.get("trace").map(|trace| trace[0]["measures"].clone())
