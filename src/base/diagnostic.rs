@@ -100,6 +100,7 @@ codes! {
     Warning ImpossibleEvent "impossible-event",
     Warning ConstantCondition "constant-condition",
     Warning DeadDefeater "dead-defeater",
+    Warning IdlePriority "idle-priority",
     Warning AssumedAway "assumed-away",
     Warning TkReading "tk-reading",
     Warning Unrealizable "unrealizable",

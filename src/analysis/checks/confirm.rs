@@ -19,6 +19,8 @@ pub(super) enum Confirmation {
     Bystanders {
         enough: Vec<RuleId>,
     },
+    /// The situation has a continuation, by a priority or by an event that changes a state.
+    Escapes,
 }
 
 impl Engine<'_> {
@@ -29,8 +31,10 @@ impl Engine<'_> {
         used: &[RuleId],
         constraints: &[Constraint],
     ) -> Result<Confirmation, Undecided> {
-        let mut refutation =
-            self.refute_continuations(&situation, used)?.ok_or(Undecided::Internal)?;
+        let Some(mut refutation) = self.refute_continuations(&situation, used)? else {
+            let may_escape = used.iter().any(|&it| self.spec[it].can_be_undone());
+            return may_escape.then_some(Confirmation::Escapes).ok_or(Undecided::Internal);
+        };
         let mut rules = used.to_vec();
         for &rule in used.iter().rev() {
             let rest = without(&rules, rule);

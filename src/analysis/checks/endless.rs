@@ -45,7 +45,7 @@ impl Engine<'_> {
         self.spec.relations.iter().for_each(|it| it.kind.add_measures(&mut bound));
         let is_free = |it| !bound.contains(&it) && !self.sides().system_sets(it);
         let moment = Moment { event: None, conditions: Vec::from_iter(condition.zip(Some(true))) };
-        condition.iter().flat_map(|it| it.measures()).all(is_free)
+        condition.iter().all(|it| !it.reads_the_past() && it.measures().into_iter().all(is_free))
             && matches!(self.reach(&moment, Scope::Rules(&[])), Ok(Some(_)))
     }
 
@@ -54,6 +54,7 @@ impl Engine<'_> {
         copy.events.iter_mut().for_each(|it| it.actor = Some(Actor::System));
         let started = rules.iter().map(|&it| &self.spec[it]);
         for Rule { item, trigger: Trigger { event, condition }, .. } in started {
+            let Some(event) = event else { return false };
             let starter = EventRef { id: EventId::new(copy.events.len()), ..*event };
             copy.events.push(Event { item: item.clone(), actor: Some(Actor::Environment) });
             let duty = Duty {
@@ -63,9 +64,10 @@ impl Engine<'_> {
                 limit: Limit::Now,
                 until: None,
                 fallback: None,
+                obstacles: Vec::new(),
             };
-            let trigger = Trigger { event: starter, condition: condition.clone() };
-            copy.rules.push(Rule::new(item.clone(), trigger, Response::Duty(duty), false));
+            let trigger = Trigger { event: Some(starter), condition: condition.clone() };
+            copy.rules.push(Rule::new(item.clone(), trigger, Response::Duty(duty), None, false));
         }
         with_engine(&copy, self.settings, self.control, |engine| {
             engine.realizability(&mut [], allowance).verdict == Verdict::Ok

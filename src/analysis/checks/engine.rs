@@ -20,7 +20,7 @@ use crate::logic::solve::{self, Certified, Input, Query, Refutation, Theory};
 use crate::sleec::spec::{
     DutyIndex, EventId, MeasureId, Moment, RelationId, RelationKind, RuleId, Sides, Spec,
 };
-use crate::sleec::trace::{Ending, Replay, Replayer, State, Trace, Unaided};
+use crate::sleec::trace::{Ending, Reader, Replay, Replayer, State, Trace, Unaided};
 
 /// Indexing a larger slice for one query costs more than sharing the index of the whole file.
 const LARGEST_SLICE: usize = 64;
@@ -90,8 +90,8 @@ impl<'e> Engine<'e> {
         let goal = Goal::Reach(moment);
         match self.ask(goal, scope)? {
             Reply::Trace(trace) => {
-                let is_it = |it: &State| moment.describes(it, &Default::default());
-                trace.states.into_iter().find(is_it).map(Some).ok_or(Undecided::Internal)
+                let is_it = |it: &&State| moment.describes(it, &Reader::of(&trace.states));
+                trace.states.iter().find(is_it).cloned().map(Some).ok_or(Undecided::Internal)
             }
             Reply::NoTrace(it) => {
                 self.make_sure(&it, |premise| self.formula(premise, goal)).map(|()| None)
@@ -143,8 +143,7 @@ impl<'e> Engine<'e> {
             (_, true) => self.slice(&events, measures, counts, usize::MAX),
             (_, false) => Some(Slice::whole(self.spec, counts)),
         };
-        let is_unaided =
-            |rule: RuleId| unaided.is_some() && ties.waits_on_others(&self.spec[rule].norm);
+        let is_unaided = |rule: RuleId| unaided.is_some() && ties.waits_on_others(rule);
         let premises = match goal {
             Goal::Continue(_) => {
                 let rules = slice.iter().flat_map(|slice| &slice.rules).copied();
@@ -194,11 +193,11 @@ impl<'e> Engine<'e> {
         Some(slice)
     }
 
-    /// Resting values for the measures that a query leaves out. They satisfy every invariant.
+    /// Resting values for the measures that a query leaves out. They satisfy every invariant that does not
+    /// read the past.
     fn resting_measures(&self) -> Option<&[(MeasureId, i64)]> {
         let find = || {
-            let is_invariant =
-                |id: RelationId| matches!(self.spec[id].kind, RelationKind::Invariant(_));
+            let is_invariant = |id: RelationId| matches!(&self.spec[id].kind, RelationKind::Invariant(it) if !it.reads_the_past());
             let relations = self.spec.relation_ids().filter(|&id| is_invariant(id)).collect();
             let slice = Slice { relations, ..Slice::default() };
             if slice.relations.is_empty() {
@@ -222,6 +221,7 @@ impl<'e> Engine<'e> {
         let translation = &self.formulas.translation;
         match (premise, goal) {
             (Premise::Question, Goal::Scenario(inquiry)) => translation.inquiry(inquiry),
+            (Premise::Question, Goal::Block(rule, higher)) => translation.blocked_by(rule, higher),
             (Premise::Question, Goal::Reach(moment)) => translation.moments([(moment, true)]),
             (Premise::Question, Goal::Disobey(Link::Rule(rule))) => {
                 !self.formula(Premise::Rule(rule), goal)

@@ -5,7 +5,9 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashSet;
 
-use crate::sleec::spec::{EventId, MeasureId, RelationId, RelationKind, RuleId, Spec};
+use crate::sleec::spec::{
+    Condition, EventId, MeasureId, RelationId, RelationKind, Rule, RuleId, Spec,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Link {
@@ -18,25 +20,52 @@ impl Link {
         if let Link::Rule(rule) = self { Some(rule) } else { None }
     }
 
-    /// Every event that it names.
+    /// Every event on which it depends whether a trace obeys it.
     pub fn events(self, spec: &Spec) -> Vec<EventId> {
+        let mut events = match self {
+            Link::Rule(id) => named_by(&spec[id]).collect(),
+            Link::Relation(id) => spec[id].kind.events(),
+        };
+        events.extend(self.read_events(spec));
+        events
+    }
+
+    /// Those of them that it reads through the past, or through the rules that it may give way to.
+    pub fn read_events(self, spec: &Spec) -> Vec<EventId> {
+        let in_the_past = |id: RuleId| spec[id].conditions().flat_map(Condition::events);
         match self {
             Link::Rule(id) => {
-                let named = spec[id].norm.obligations().into_iter().flat_map(|it| it.events());
-                [spec[id].trigger.event].into_iter().chain(named).map(|it| it.id).collect()
+                let higher = spec.superiors(id).into_iter();
+                let theirs = higher.flat_map(|it| named_by(&spec[it]).chain(in_the_past(it)));
+                in_the_past(id).chain(theirs).collect()
             }
-            Link::Relation(id) => spec[id].kind.events(),
+            Link::Relation(id) => {
+                spec[id].kind.conditions().into_iter().flat_map(Condition::events).collect()
+            }
         }
     }
 
     pub fn measures(self, spec: &Spec) -> Vec<MeasureId> {
         let mut read = Vec::new();
-        match self {
-            Link::Rule(id) => spec[id].add_measures(&mut read),
-            Link::Relation(id) => spec[id].kind.add_measures(&mut read),
-        }
+        self.add_measures(spec, &mut read);
         read
     }
+
+    fn add_measures(self, spec: &Spec, read: &mut Vec<MeasureId>) {
+        match self {
+            Link::Rule(id) => {
+                [id].into_iter()
+                    .chain(spec.superiors(id))
+                    .for_each(|it| spec[it].add_measures(read));
+            }
+            Link::Relation(id) => spec[id].kind.add_measures(read),
+        }
+    }
+}
+
+fn named_by(rule: &Rule) -> impl Iterator<Item = EventId> {
+    let asked = rule.norm.obligations().into_iter().flat_map(|it| it.events());
+    rule.trigger.event.into_iter().chain(asked).map(|it| it.id)
 }
 
 /// The part of a specification that a query needs. All that is left out is satisfied if the other
@@ -54,9 +83,10 @@ pub(crate) struct RuleGraph {
     /// A node for each event, with the rules and relations that it brings into play, and an edge
     /// to each event that one of those may need.
     graph: DiGraph<Vec<Link>, Link>,
-    /// Each `causation` with its event.
-    causations: Vec<(RelationId, EventId)>,
-    /// For each measure, the invariants that read it.
+    /// What any state brings into play, each with the events that it may need: `causation`,
+    /// `becomes true`, and invariants that read the past.
+    ever_present: Vec<(Link, Vec<EventId>)>,
+    /// For each measure, the other invariants that read it.
     invariants: Vec<Vec<RelationId>>,
     /// The invariants that read no measure.
     closed_invariants: Vec<RelationId>,
@@ -72,44 +102,54 @@ impl RuleGraph {
         for _ in &spec.events {
             graph.add_node(Vec::new());
         }
+        let mut ever_present = Vec::new();
         for (index, rule) in spec.rules.iter().enumerate() {
-            let (trigger, link) = (node(rule.trigger.event.id), Link::Rule(RuleId::new(index)));
+            let link = Link::Rule(RuleId::new(index));
+            let Some(trigger) = rule.trigger.event_id().map(node) else {
+                ever_present.push((link, link.events(spec)));
+                continue;
+            };
             graph[trigger].push(link);
+            for event in link.read_events(spec) {
+                graph.add_edge(trigger, node(event), link);
+            }
             // A forbidden event with a fallback is one more way to meet the rule.
             for duty in rule.norm.obligations() {
-                if duty.is_demand() || duty.fallback.is_some() {
+                if duty.is_demand() || duty.fallback.is_some() || duty.may_be_excused {
                     graph.add_edge(trigger, node(duty.event.id), link);
                 }
                 duty.until().map(|until| graph.add_edge(trigger, node(until.id), link));
             }
         }
-        let (mut causations, mut closed_invariants) = (Vec::new(), Vec::new());
+        let mut closed_invariants = Vec::new();
         let mut invariants = vec![Vec::new(); spec.measures.len()];
         for (index, relation) in spec.relations.iter().enumerate() {
             let id = RelationId::new(index);
             let link = Link::Relation(id);
-            relation.kind.activating_events().into_iter().for_each(|e| graph[node(e)].push(link));
+            let (activating, read) = (relation.kind.activating_events(), link.read_events(spec));
+            activating.iter().for_each(|&e| graph[node(e)].push(link));
             let mut needs =
                 |from: EventId, to: EventId| _ = graph.add_edge(node(from), node(to), link);
+            activating.iter().cartesian_product(&read).for_each(|(&from, &to)| needs(from, to));
             match &relation.kind {
                 RelationKind::Witness(a, b) | RelationKind::HappenBefore(b, a) => needs(a.id, b.id),
                 RelationKind::Equal(a, b) => {
                     needs(a.id, b.id);
                     needs(b.id, a.id);
                 }
-                RelationKind::HoldsUntil { start, end: Some(end), .. } => {
-                    needs(start.event.id, end.event.id)
-                }
-                RelationKind::Causation(event, _) => causations.push((id, event.id)),
-                RelationKind::Invariant(condition) => {
+                RelationKind::Invariant(condition) if read.is_empty() => {
                     let read = condition.measures();
                     closed_invariants.extend(read.is_empty().then_some(id));
                     read.into_iter().unique().for_each(|it| invariants[it.index()].push(id));
                 }
+                _ if activating.is_empty() => ever_present.push((link, link.events(spec))),
+                RelationKind::HoldsUntil { end: Some(end), .. } => {
+                    end.event.iter().for_each(|end| needs(activating[0], end.id));
+                }
                 _ => {}
             }
         }
-        RuleGraph { graph, causations, invariants, closed_invariants }
+        RuleGraph { graph, ever_present, invariants, closed_invariants }
     }
 
     /// The rules, and then the relations, that an event brings into play.
@@ -117,8 +157,9 @@ impl RuleGraph {
         &self.graph[node(event)]
     }
 
-    pub(super) fn causations(&self) -> &[(RelationId, EventId)] {
-        &self.causations
+    /// The rules, and then the relations, that any state brings into play.
+    pub(super) fn ever_present(&self) -> impl Iterator<Item = Link> {
+        self.ever_present.iter().map(|it| it.0)
     }
 
     pub(super) fn invariants_on(&self, measure: MeasureId) -> &[RelationId] {
@@ -135,7 +176,7 @@ impl RuleGraph {
         counts: impl Fn(Link) -> bool,
     ) {
         let mut waiting = read.unwrap_or_else(|| spec.measure_ids().collect());
-        slice.rules.iter().for_each(|&rule| spec[rule].add_measures(&mut waiting));
+        slice.rules.iter().for_each(|&rule| Link::Rule(rule).add_measures(spec, &mut waiting));
         slice.relations.iter().for_each(|&id| spec[id].kind.add_measures(&mut waiting));
         let mut seen = FxHashSet::default();
         while let Some(measure) = waiting.pop() {
@@ -166,14 +207,12 @@ impl RuleGraph {
         let mut slice = Slice::default();
         let mut seen = FxHashSet::default();
         slice.events.extend(seeds.iter().filter(|&&event| seen.insert(event)));
-        if self.causations.len() > most {
+        if self.ever_present.len() > most {
             return None;
         }
-        for &(relation, caused) in
-            self.causations.iter().filter(|(id, _)| counts(Link::Relation(*id)))
-        {
-            slice.relations.push(relation);
-            slice.events.extend(seen.insert(caused).then_some(caused));
+        for (link, needed) in self.ever_present.iter().filter(|it| counts(it.0)) {
+            slice.add(*link);
+            slice.events.extend(needed.iter().filter(|&&event| seen.insert(event)));
         }
         let mut next = 0;
         while let Some(&event) = slice.events.get(next) {
@@ -182,10 +221,7 @@ impl RuleGraph {
                 return None;
             }
             for &link in self.graph[node(event)].iter().filter(|&&link| counts(link)) {
-                match link {
-                    Link::Rule(rule) => slice.rules.push(rule),
-                    Link::Relation(relation) => slice.relations.push(relation),
-                }
+                slice.add(link);
             }
             let edges = self.graph.edges(node(event)).filter(|edge| counts(*edge.weight()));
             let reached = edges.map(|edge| EventId::new(edge.target().index()));
@@ -197,6 +233,13 @@ impl RuleGraph {
 }
 
 impl Slice {
+    fn add(&mut self, link: Link) {
+        match link {
+            Link::Rule(rule) => self.rules.push(rule),
+            Link::Relation(relation) => self.relations.push(relation),
+        }
+    }
+
     pub fn whole(spec: &Spec, counts: impl Fn(Link) -> bool) -> Slice {
         Slice {
             events: spec.event_ids().collect(),

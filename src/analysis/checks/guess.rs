@@ -4,6 +4,10 @@
 //! each demand as early as nothing forbids. A guess counts only once a replay has accepted it, so
 //! nothing here has to be right, only right often.
 
+mod past;
+mod priority;
+mod recurrence;
+
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::graph::{Link, RuleGraph};
@@ -42,6 +46,10 @@ struct Guess<'g> {
     banned: BTreeSet<(EventId, i128, i128)>,
     /// Conditions that relations keep true for a time.
     lasting: Vec<(Window, &'g Condition)>,
+    /// Each `every` in force.
+    renewals: Vec<recurrence::Renewal>,
+    /// The states in which the rules with `becomes true` have been looked at.
+    risen: BTreeSet<Time>,
     /// No event or state may be added before this time.
     earliest: Time,
 }
@@ -57,14 +65,19 @@ impl Guesser<'_> {
             waiting: VecDeque::new(),
             banned: BTreeSet::new(),
             lasting: Vec::new(),
+            renewals: Vec::new(),
+            risen: BTreeSet::new(),
             earliest: Time::MIN,
         };
         guess.start(goal)?;
-        while let Some((event, time)) = guess.waiting.pop_front() {
+        loop {
             (guess.states.len() + guess.occurrences.len() <= bound).then_some(())?;
-            guess.follow(event, time)?;
+            match guess.waiting.pop_front() {
+                Some((event, time)) => guess.follow(event, time)?,
+                None if guess.follow_rises()? || guess.renew()? => {}
+                None => break,
+            }
         }
-        (guess.states.len() + guess.occurrences.len() <= bound).then_some(())?;
         let first = guess.states.keys().next().map_or(0, |&first| first.min(0));
         let shifted = |partial: PartialState| {
             Some(State { time: partial.state.time.checked_sub(first)?, ..partial.state })
@@ -81,16 +94,17 @@ impl<'g> Guess<'g> {
             Goal::Break(rule) => {
                 self.fire(&spec[rule].trigger, 0)?;
                 match &spec[rule].norm {
-                    Norm::Response(response) => self.violate(response, 0),
+                    Norm::Response(response) => self.violate(response, 0).map(drop),
                     Norm::Guard(_) => Some(()),
                 }
             }
+            Goal::Block(rule, higher) => self.block(&spec[rule], higher),
             Goal::Scenario(_) | Goal::Disobey(_) => None,
             Goal::ShowConcern(index) => self.show(&spec.concerns[index]),
             Goal::ShowPurpose(index) => self.show(&spec.purposes[index]),
             Goal::Reach(moment) => {
                 self.state(0)?;
-                self.steer(0, moment.conditions.iter().copied()).then_some(())?;
+                self.arrange(0, &moment.conditions).then_some(())?;
                 moment.event.map_or(Some(()), |event| self.add(event, 0))
             }
             Goal::Continue(situation) => {
@@ -116,8 +130,9 @@ impl<'g> Guess<'g> {
     }
 
     fn fire(&mut self, trigger: &'g Trigger, time: Time) -> Option<()> {
-        self.add(trigger.event.id, time)?;
-        self.steer(time, trigger.condition.iter().map(|it| (it, true))).then_some(())
+        self.state(time)?;
+        trigger.event.map_or(Some(()), |event| self.add(event.id, time))?;
+        trigger.condition.iter().all(|it| self.arrange(time, &[(it, true)])).then_some(())
     }
 
     /// Makes sure that there is a state at this time.
@@ -132,45 +147,57 @@ impl<'g> Guess<'g> {
         let lasting = self.lasting.iter().filter(|(window, _)| window.contains(time.into()));
         let lasting: Vec<_> = lasting.map(|&(_, condition)| (condition, true)).collect();
         self.steer(time, lasting).then_some(())?;
-        for &(relation, event) in self.guesser.graph.causations() {
-            if let RelationKind::Causation(_, condition) = &self.spec[relation].kind
-                && self.scope.holds(Link::Relation(relation))
+        for link in self.guesser.graph.ever_present() {
+            if let Link::Relation(relation) = link
+                && let RelationKind::Causation(event, condition) = &self.spec[relation].kind
+                && self.scope.holds(link)
                 && !self.steer(time, [(condition, false)])
             {
-                self.add(event, time)?;
+                self.add(event.id, time)?;
             }
         }
         Some(())
     }
 
     fn add(&mut self, event: EventId, time: Time) -> Option<()> {
+        self.put(event, time)?;
+        let repeats = self.occurrences.range((event, Time::MIN)..=(event, Time::MAX));
+        (repeats.count() <= MOST_REPEATS).then_some(())
+    }
+
+    /// Adds an event, however often it has happened.
+    fn put(&mut self, event: EventId, time: Time) -> Option<()> {
         self.state(time)?;
         if self.occurrences.insert((event, time)) {
             self.states.get_mut(&time)?.state.add(event);
             self.waiting.push_back((event, time));
         }
-        let repeats = self.occurrences.range((event, Time::MIN)..=(event, Time::MAX));
-        (time >= self.earliest && repeats.count() <= MOST_REPEATS).then_some(())
+        (time >= self.earliest).then_some(())
     }
 
     /// Gives all these conditions their truths and keeps the invariants, or changes nothing.
     fn steer(
         &mut self,
         time: Time,
-        wanted: impl IntoIterator<Item = (&'g Condition, bool)>,
+        wanted: impl IntoIterator<Item = (&'g Condition, bool)> + Clone,
     ) -> bool {
+        let earlier = self.past_for(time, wanted.clone().into_iter().map(|it| it.0));
+        let past = &Reader::of(&earlier);
         let (spec, graph, scope) = (self.spec, self.guesser.graph, self.scope);
         let Some(partial) = self.states.get_mut(&time) else { return false };
         partial.attempt(|partial| {
             let mut settled = partial.fixed_count();
-            let mut works = wanted.into_iter().all(|(it, truth)| partial.steer(spec, it, truth));
+            let mut works =
+                wanted.into_iter().all(|(it, truth)| partial.steer(spec, past, it, truth));
             while works && settled < partial.fixed_count() {
                 let touched = partial.changed(settled).flat_map(|it| graph.invariants_on(it));
                 let touched: Vec<_> =
                     touched.filter(|&&id| scope.holds(Link::Relation(id))).collect();
                 settled = partial.fixed_count();
                 works = touched.into_iter().all(|&id| match &spec[id].kind {
-                    RelationKind::Invariant(condition) => partial.steer(spec, condition, true),
+                    RelationKind::Invariant(condition) => {
+                        partial.steer(spec, past, condition, true)
+                    }
                     _ => true,
                 });
             }
@@ -193,7 +220,9 @@ impl<'g> Guess<'g> {
                 Link::Rule(rule) if self.has_to_fire(&spec[rule].trigger, time) => {
                     match &spec[rule].norm {
                         Norm::Response(response) => self.meet(response, time)?,
-                        Norm::Guard(_) => return None,
+                        Norm::Guard(prohibition) => {
+                            self.keep_guard(&spec[rule], prohibition, time)?
+                        }
                     }
                 }
                 Link::Rule(_) => {}
@@ -217,7 +246,9 @@ impl<'g> Guess<'g> {
                     self.add(a.id, time.checked_sub(1)?)
                 };
             }
-            RelationKind::Includes(_, it) => return self.steer(time, [(it, true)]).then_some(()),
+            RelationKind::Includes(_, it) => {
+                return self.arrange(time, &[(it, true)]).then_some(());
+            }
             RelationKind::HoldsUntil { start, condition, .. } => (start, condition, None),
             RelationKind::HoldsFor { start, condition, duration } => {
                 let end = Reader::default().after(&duration.seconds, &self.states[&time].state);
@@ -281,17 +312,21 @@ impl<'g> Guess<'g> {
         self.state(time).map(|()| time)
     }
 
-    /// Makes one of the defeaters decide, or with `None`, none.
+    /// Makes one of the defeaters decide, or with `None`, none. If it `must`, it may add to the past.
     fn choose(
         &mut self,
         defeaters: &'g [Defeater<Node>],
         place: Option<usize>,
         time: Time,
+        must: bool,
     ) -> bool {
         let from = &defeaters[place.unwrap_or(0)..];
         let wanted =
             from.iter().enumerate().map(|(at, it)| (&it.condition, at == 0 && place.is_some()));
-        self.steer(time, wanted)
+        match must {
+            true => self.arrange(time, &wanted.collect::<Vec<_>>()),
+            false => self.steer(time, wanted),
+        }
     }
 
     fn meet(&mut self, response: &'g Node, time: Time) -> Option<()> {
@@ -302,7 +337,7 @@ impl<'g> Guess<'g> {
                     (0..defeaters.len()).rev().filter(|&it| defeaters[it].response.is_none());
                 let mut places =
                     excuses.map(Some).chain([None]).chain((0..defeaters.len()).rev().map(Some));
-                let chosen = places.find(|&place| self.choose(defeaters, place, time))?;
+                let chosen = places.find(|&place| self.choose(defeaters, place, time, false))?;
                 let branch = chosen.map_or(Some(&**default), |it| defeaters[it].response.as_ref());
                 branch.map_or(Some(()), |branch| self.meet(branch, time))
             }
@@ -310,6 +345,11 @@ impl<'g> Guess<'g> {
                 let (event, window) = (duty.event.id, self.window(duty, time)?);
                 // A guess never counts on an `until` event.
                 let failed_at = match duty.kind {
+                    Kind::Recurring(_) => return self.recur(event, window),
+                    // A higher demand may need the event, so it is not kept out.
+                    Kind::Prohibition | Kind::ProhibitionUntil(_) if !duty.obstacles.is_empty() => {
+                        self.first_in(event, window)
+                    }
                     Kind::Prohibition | Kind::ProhibitionUntil(_) => {
                         self.keep_out(event, window).err()
                     }
@@ -318,20 +358,25 @@ impl<'g> Guess<'g> {
                         None => Some(self.hand_over(window, time)?),
                     },
                 };
-                failed_at.map_or(Some(()), |time| self.meet(duty.fallback.as_deref()?, time))
+                failed_at.map_or(Some(()), |time| match &duty.fallback {
+                    Some(fallback) => self.meet(fallback, time),
+                    None => self.give_way(duty, time),
+                })
             }
         }
     }
 
-    /// Breaks a response.
-    fn violate(&mut self, response: &'g Node, time: Time) -> Option<()> {
+    /// Breaks a response. Gives the last duty that fails, and when it does if that can matter.
+    fn violate(&mut self, response: &'g Node, time: Time) -> Option<(&'g Obligation, Time)> {
         match response {
-            Node::AnyOf(ways) => ways.iter().try_for_each(|way| self.violate(way, time)),
+            Node::AnyOf(ways) => {
+                ways.iter().try_fold(None, |_, way| self.violate(way, time).map(Some))?
+            }
             Node::Defeasible { default, defeaters } => {
                 let asking =
                     (0..defeaters.len()).rev().filter(|&it| defeaters[it].response.is_some());
                 let mut places = [None].into_iter().chain(asking.map(Some));
-                let chosen = places.find(|&place| self.choose(defeaters, place, time))?;
+                let chosen = places.find(|&place| self.choose(defeaters, place, time, true))?;
                 self.violate(
                     chosen.map_or(Some(&**default), |it| defeaters[it].response.as_ref())?,
                     time,
@@ -341,13 +386,18 @@ impl<'g> Guess<'g> {
                 let (event, window) = (duty.event.id, self.window(duty, time)?);
                 let failed_at = match (duty.polarity(), &duty.fallback) {
                     (DutyKind::Prohibition, _) => self.bring_about(event, window)?,
-                    (DutyKind::Demand, None) => return self.keep_out(event, window).ok(),
-                    (DutyKind::Demand, Some(_)) => {
-                        self.keep_out(event, window).ok()?;
+                    (DutyKind::Demand, None) if !duty.is_recurring() && !duty.may_be_excused => {
+                        return self.keep_out(event, window).ok().map(|()| (duty, time));
+                    }
+                    (DutyKind::Demand, _) => {
+                        let from = window.from + i128::from(duty.is_recurring());
+                        self.keep_out(event, Window { from, ..window }).ok()?;
                         self.hand_over(window, time)?
                     }
                 };
-                duty.fallback.as_deref().map_or(Some(()), |it| self.violate(it, failed_at))
+                duty.fallback
+                    .as_deref()
+                    .map_or(Some((duty, failed_at)), |it| self.violate(it, failed_at))
             }
         }
     }

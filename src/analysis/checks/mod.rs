@@ -17,6 +17,7 @@ mod graph;
 mod guess;
 mod implied;
 mod opposition;
+mod priorities;
 mod question;
 mod reading;
 mod realizability;

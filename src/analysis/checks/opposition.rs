@@ -5,6 +5,7 @@
 
 use itertools::Itertools;
 
+use crate::sleec::obligation::Node;
 use crate::sleec::spec::{DutyIndex, DutyKind, EventId, RuleId, Spec, Ties};
 
 /// The longest chain of firings in which each has its alternatives closed by the next.
@@ -28,6 +29,8 @@ pub(super) struct Root {
     pub may_clash_alone: bool,
     /// Whether closing them all could take more than one other rule.
     pub may_need_several: bool,
+    /// The rules, perhaps itself among them, that could be in a clash which the formula would miss.
+    pub unseen: Vec<RuleId>,
 }
 
 impl<'o> Opposition<'o> {
@@ -64,7 +67,35 @@ impl<'o> Opposition<'o> {
         let opponents =
             opponents.into_iter().filter(|&other| other != rule).sorted().dedup().collect_vec();
         let may_clash = may_clash_alone || !opponents.is_empty();
-        may_clash.then_some(Root { rule, opponents, may_clash_alone, may_need_several })
+        // A priority settles the question between two rules, unless one of them has further ways.
+        let gives_way =
+            |lower: RuleId, to| self.spec[lower].norm.obstacles().any(|it| it.rule == to);
+        let (settled, opponents): (Vec<_>, Vec<_>) =
+            opponents.into_iter().partition(|&it| gives_way(rule, it) || gives_way(it, rule));
+        let all = || [rule].into_iter().chain(opponents.iter().chain(&settled).copied());
+        let has_ways = |&it: &RuleId| self.spec[it].norm.has_alternatives();
+        let is_open = !settled.is_empty() && (may_need_several || settled.iter().any(has_ways));
+        let may_miss = is_open || all().any(|it| self.has_unseen_duty(it));
+        let unseen = all().filter(|_| may_miss).collect_vec();
+        (may_clash || may_miss).then_some(Root {
+            rule,
+            opponents,
+            may_clash_alone,
+            may_need_several,
+            unseen,
+        })
+    }
+
+    /// Whether an `every`, or a duty after `if overridden`, could be closed.
+    fn has_unseen_duty(&self, rule: RuleId) -> bool {
+        let norm = &self.spec[rule].norm;
+        let after = norm.if_overridden().filter(|_| norm.may_give_way());
+        let recurring = norm.obligations().into_iter().filter(|it| it.is_recurring());
+        after.into_iter().flat_map(Node::obligations).chain(recurring).any(|duty| {
+            duty.is_demand()
+                && (duty.limit.is_measured() || !self.ties.rivals(duty.event.id).is_empty())
+                || !self.against(duty.polarity(), duty.event.id).is_empty()
+        })
     }
 
     /// The rules that could close a way of the root once their own alternatives are closed, with all

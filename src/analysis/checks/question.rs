@@ -6,7 +6,9 @@ use crate::analysis::translate::{Premise, Translation};
 use crate::logic::fol::Formula;
 use crate::sleec::obligation::{Node, Obligation};
 use crate::sleec::scenario::Inquiry;
-use crate::sleec::spec::{Behaviour, Defeater, EventId, MeasureId, Moment, RuleId, Spec, Trigger};
+use crate::sleec::spec::{
+    Behaviour, Condition, Defeater, EventId, Fact, MeasureId, Moment, RuleId, Spec, Trigger,
+};
 use crate::sleec::trace::{Outcome, Reader, Replay, State, Trace};
 
 #[derive(Clone, Copy, Debug)]
@@ -21,11 +23,15 @@ pub(crate) enum Goal<'g> {
     Continue(&'g Trace),
     Reach(&'g Moment<'g>),
     Scenario(&'g Inquiry<'g>),
+    /// Have a firing of a rule fail where one of these higher rules stands in its way.
+    Block(RuleId, &'g [RuleId]),
 }
 
-fn mentioned(trigger: &Trigger, obligations: Vec<&Obligation>) -> Vec<EventId> {
-    let events = obligations.into_iter().flat_map(Obligation::events);
-    [trigger.event].into_iter().chain(events).map(|event| event.id).collect()
+fn mentioned(Fact { trigger, parts, .. }: &Fact) -> impl Iterator<Item = EventId> {
+    let asked = parts.iter().flat_map(Node::obligations).flat_map(Obligation::events);
+    let defeaters = parts.iter().flat_map(Node::defeaters).map(|it| &it.condition);
+    let read = trigger.condition.iter().chain(defeaters).flat_map(Condition::events);
+    trigger.event.into_iter().chain(asked).map(|event| event.id).chain(read)
 }
 
 impl Moment<'_> {
@@ -44,24 +50,27 @@ impl Goal<'_> {
             Goal::ShowConcern(index) => Some(Premise::Concern(index)),
             Goal::ShowPurpose(index) => Some(Premise::Purpose(index)),
             Goal::Continue(_) => None,
-            Goal::Reach(_) | Goal::Scenario(_) | Goal::Disobey(_) => Some(Premise::Question),
+            Goal::Reach(_) | Goal::Scenario(_) | Goal::Disobey(_) | Goal::Block(..) => {
+                Some(Premise::Question)
+            }
         }
     }
 
     /// Every event that the goal names, forbidden ones too.
     pub(super) fn events(self, spec: &Spec) -> Vec<EventId> {
-        let of = |behaviour: &Behaviour| {
-            let asked = |parts| <[Node]>::iter(parts).flat_map(Node::obligations).collect();
-            behaviour.facts.iter().flat_map(|it| mentioned(&it.trigger, asked(&it.parts))).collect()
-        };
+        let of = |behaviour: &Behaviour| behaviour.facts.iter().flat_map(mentioned).collect();
         match self {
-            Goal::Fire(rule) => vec![spec[rule].trigger.event.id],
-            Goal::Break(rule) => Link::Rule(rule).events(spec),
+            Goal::Fire(rule) => Goal::Reach(&Moment::firing(&spec[rule].trigger)).events(spec),
+            Goal::Break(rule) | Goal::Block(rule, _) => Link::Rule(rule).events(spec),
             Goal::Disobey(link) => link.events(spec),
             Goal::ShowConcern(index) => of(&spec.concerns[index]),
             Goal::ShowPurpose(index) => of(&spec.purposes[index]),
             Goal::Scenario(inquiry) => inquiry.events(spec),
-            Goal::Reach(moment) => Vec::from_iter(moment.event),
+            Goal::Reach(it) => it
+                .event
+                .into_iter()
+                .chain(it.conditions.iter().flat_map(|it| it.0.events()))
+                .collect(),
             Goal::Continue(situation) => {
                 situation.states.iter().flat_map(|s| &s.events).copied().collect()
             }
@@ -78,7 +87,9 @@ impl Goal<'_> {
             }
         };
         match self {
-            Goal::Fire(rule) | Goal::Break(rule) => return Link::Rule(rule).measures(spec),
+            Goal::Fire(rule) | Goal::Break(rule) | Goal::Block(rule, _) => {
+                return Link::Rule(rule).measures(spec);
+            }
             Goal::Disobey(link) => return link.measures(spec),
             Goal::ShowConcern(index) => of(&spec.concerns[index]),
             Goal::ShowPurpose(index) => of(&spec.purposes[index]),
@@ -99,6 +110,7 @@ impl Goal<'_> {
             Goal::Disobey(Link::Rule(rule)) => !replay.obeys(rule),
             Goal::Disobey(Link::Relation(id)) => !replay.satisfies(id),
             Goal::Continue(_) => true,
+            Goal::Block(rule, higher) => replay.is_blocked_by(rule, higher),
             Goal::Scenario(inquiry) => inquiry.is_answered_by(replay),
             Goal::Reach(moment) => {
                 replay.trace.states.iter().any(|it| moment.describes(it, &replay.reader))
@@ -127,7 +139,7 @@ impl Constraint<'_> {
 
     /// Adds the event and the measures from which a slice has to start.
     pub fn add_seeds(&self, spec: &Spec, events: &mut Vec<EventId>, read: &mut Vec<MeasureId>) {
-        events.extend(self.moment.event);
+        events.extend(Goal::Reach(&self.moment).events(spec));
         read.extend(Goal::Reach(&self.moment).measures(spec));
     }
 }
@@ -135,7 +147,7 @@ impl Constraint<'_> {
 impl<'s> Moment<'s> {
     pub(super) fn firing(trigger: &'s Trigger) -> Self {
         let conditions = trigger.condition.iter().map(|condition| (condition, true));
-        Moment { event: Some(trigger.event.id), conditions: conditions.collect() }
+        Moment { event: trigger.event_id(), conditions: conditions.collect() }
     }
 }
 

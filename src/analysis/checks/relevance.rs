@@ -15,7 +15,9 @@ use super::automaton::may_be_empty;
 use super::engine::Engine;
 use super::graph::Link;
 use crate::sleec::obligation::{Node, Norm, Obligation};
-use crate::sleec::spec::{EventId, Limit, MeasureId, RelationId, RelationKind, RuleId, Spec, Ties};
+use crate::sleec::spec::{
+    Condition, EventId, Limit, MeasureId, RelationId, RelationKind, RuleId, Spec, Ties,
+};
 
 /// Dropping rules can make others harmless. After so many rounds the rest are kept.
 const MOST_ROUNDS: usize = 8;
@@ -87,7 +89,11 @@ impl<'r, 'e> Relevance<'r, 'e> {
         let is_game = question == Question::Game;
         let (mut needs, mut needed, mut contested, mut spontaneous) =
             (vec![], vec![], vec![], vec![]);
-        for relation in &spec.relations {
+        for (id, relation) in spec.relation_ids().zip(&spec.relations) {
+            let read = Link::Relation(id).read_events(spec);
+            needed.extend(&read);
+            contested.extend(&read);
+            spontaneous.extend(&read);
             match &relation.kind {
                 RelationKind::Witness(a, b) => needs.push((a.id, b.id)),
                 RelationKind::Equal(a, b) => needs.extend([(a.id, b.id), (b.id, a.id)]),
@@ -103,11 +109,12 @@ impl<'r, 'e> Relevance<'r, 'e> {
                     spontaneous.push(event.id);
                 }
                 RelationKind::HoldsUntil { start, .. } | RelationKind::HoldsFor { start, .. } => {
-                    let (start, end) = (start.event.id, relation.kind.events().get(1).copied());
-                    needs.extend(end.map(|end| (start, end)));
-                    contested.extend([start].into_iter().chain(end.filter(|_| is_game)));
+                    let start = start.event_id();
+                    let end = relation.kind.events().get(usize::from(start.is_some())).copied();
+                    needs.extend(start.zip(end));
+                    contested.extend(start.into_iter().chain(end.filter(|_| is_game)));
                     // The system may start it to tie the environment's hands, or have to end it.
-                    needed.extend(end.into_iter().chain(is_game.then_some(start)));
+                    needed.extend(end.into_iter().chain(start.filter(|_| is_game)));
                     spontaneous.extend(end);
                 }
             }
@@ -180,8 +187,10 @@ impl<'r, 'e> Relevance<'r, 'e> {
         let mut rules = rules.to_vec();
         for count in 1.. {
             let duties = rules.iter().flat_map(|&it| self.spec[it].norm.obligations());
-            let needed = self.with_needs(duties.flat_map(|it| self.calls_for(it)).collect());
-            let triggers = rules.iter().map(|&it| self.spec[it].trigger.event.id);
+            let read = rules.iter().flat_map(|&it| Link::Rule(it).read_events(self.spec));
+            let needed =
+                self.with_needs(duties.flat_map(|it| self.calls_for(it)).chain(read).collect());
+            let triggers = rules.iter().filter_map(|&it| self.spec[it].trigger.event_id());
             let present =
                 self.ties.all_brought(triggers.filter(|_| self.question == Question::Conflicts));
             let present = present.into_iter().collect();
@@ -209,12 +218,24 @@ impl<'r, 'e> Relevance<'r, 'e> {
         if delaying.is_empty() {
             return delaying;
         }
-        let trigger = |rule: RuleId| self.spec[rule].trigger.event.id;
+        // `None` stands for a further state, in which a condition may become true or an `every` be due.
+        let trigger = |rule: RuleId| self.spec[rule].trigger.event_id();
+        let steps = |rule| {
+            steps(rule).into_iter().map(Some).chain(delays(rule).then_some(None)).collect_vec()
+        };
         let edges = rules
             .iter()
             .flat_map(|&rule| steps(rule).into_iter().map(move |to| (trigger(rule), to)));
-        let needs = self.needs.iter().flat_map(|(&from, to)| to.iter().map(move |&to| (from, to)));
-        let graph: DiGraphMap<_, (), FxBuildHasher> = edges.chain(needs).collect();
+        let needs = self
+            .needs
+            .iter()
+            .flat_map(|(&from, to)| to.iter().map(move |&to| (Some(from), Some(to))));
+        let demands = rules.iter().flat_map(|&it| self.spec[it].norm.demands());
+        let renewals = demands.filter(|it| it.is_recurring()).map(|it| (None, Some(it.event.id)));
+        let rises = rules.iter().filter_map(|&it| self.spec[it].trigger.rising());
+        let rises = rises.flat_map(Condition::events).map(|it| (Some(it), None));
+        let graph: DiGraphMap<_, (), FxBuildHasher> =
+            edges.chain(needs).chain(renewals).chain(rises).collect();
         let components = kosaraju_scc(&graph).into_iter().zip(0..);
         let component: FxHashMap<_, usize> = components
             .flat_map(|(events, number)| events.into_iter().map(move |it| (it, number)))
@@ -232,7 +253,8 @@ impl<'r, 'e> Relevance<'r, 'e> {
         let takes_time = |rule| duties(rule).any(|it| !matches!(it.limit, Limit::Now));
         let steps = |rule| {
             let later = self.spontaneous.iter().copied().filter(|_| takes_time(rule));
-            duties(rule).flat_map(|it| self.calls_for(it)).chain(later).collect()
+            let read = Link::Rule(rule).read_events(self.spec);
+            duties(rule).flat_map(|it| self.calls_for(it)).chain(later).chain(read).collect()
         };
         let is_endless =
             |it: &Obligation| it.is_demand() && matches!(it.limit, Limit::Eventually(_));
@@ -277,17 +299,19 @@ impl Round<'_, '_> {
 
     fn is_harmless(&self, rule: RuleId) -> bool {
         let rule = &self.relevance.spec[rule];
-        let may_be_fired = self.is_needed(rule.trigger.event.id);
+        let may_be_fired = rule.trigger.event.is_none_or(|it| self.is_needed(it.id));
         match (&rule.norm, self.relevance.question) {
-            (Norm::Guard(_), _) => !may_be_fired,
+            (Norm::Guard(_), Question::Game) => !may_be_fired,
             (Norm::Response(node), Question::Game) => !may_be_fired || self.is_won(node),
             // A situation may have left any one way open, so each has to be harmless.
-            (Norm::Response(node), Question::Conflicts) => {
-                node.obligations().into_iter().all(|duty| {
+            (norm, Question::Conflicts) => {
+                // An added event can also change what a firing in the last state asks.
+                let may_be_fired = may_be_fired || rule.can_be_undone();
+                norm.obligations().into_iter().all(|duty| {
                     let event = duty.event.id;
-                    // A demand that opens late needs a state of its own, in which more may happen.
-                    let may_cause =
-                        duty.limit.opens_late() && !self.relevance.spontaneous.is_empty();
+                    // Such a demand needs a state of its own, in which more may happen.
+                    let may_cause = (duty.limit.opens_late() || duty.is_recurring())
+                        && !self.relevance.spontaneous.is_empty();
                     match duty.is_demand() {
                         true => self.can_be_done(duty) && !may_cause,
                         false => {
@@ -325,7 +349,9 @@ impl Round<'_, '_> {
             {
                 kept.insert(rule);
                 let banned = spec[rule].norm.obligations().into_iter().filter(|it| !it.is_demand());
-                let events = banned.map(|it| it.event.id).chain([spec[rule].trigger.event.id]);
+                let read = Link::Rule(rule).read_events(spec);
+                let events =
+                    banned.map(|it| it.event.id).chain(spec[rule].trigger.event_id()).chain(read);
                 for event in ties.all_bringing(events.filter(|&it| !self.is_contested(it))) {
                     self.contested.insert(event);
                     waiting.extend(users.remove(&event).into_iter().flatten());
@@ -340,7 +366,9 @@ impl Round<'_, '_> {
         let Relevance { spec, question, engine, .. } = *self.relevance;
         let (is_game, sides) = (question == Question::Game, engine.sides());
         let has_fallback = spec[rule].norm.obligations().iter().any(|it| it.fallback.is_some());
-        let reads_ahead = has_fallback || self.is_needed(spec[rule].trigger.event.id);
+        let reads_ahead = has_fallback
+            || spec[rule].norm.may_give_way()
+            || spec[rule].trigger.event.is_none_or(|it| self.is_needed(it.id));
         let ties = shared_by(Link::Rule(rule), spec).flat_map(|shared| {
             let is_chosen = match shared {
                 Shared::Event(it) => {

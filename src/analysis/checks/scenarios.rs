@@ -155,7 +155,7 @@ impl Engine<'_> {
     fn counted_on(&self, scenario: &Scenario) -> Vec<EventId> {
         let callable = Inquiry { scenario, probe: Probe::Nothing }.callable(self.spec);
         let rules = self.spec.rules.iter();
-        let rules = rules.filter(|it| callable.binary_search(&it.trigger.event.id).is_ok());
+        let rules = rules.filter(|it| callable.binary_search(&it.trigger.todo_event().id).is_ok());
         let called = Inquiry::calls(self.spec)
             .into_iter()
             .filter(|(from, _)| callable.binary_search(from).is_ok());

@@ -68,6 +68,13 @@ impl Engine<'_> {
                 Finding { trace, more_traces, ..finding(a_trace_is_an_issue) }
             }
             Ok(Reply::NoTrace(refutation)) => {
+                if let Claim::Redundant(rule) = *claim {
+                    match self.matters_to_lower_rules(rule) {
+                        Ok(false) => {}
+                        Ok(true) => return finding(false),
+                        Err(why) => return Finding::bare(subject, Verdict::Unknown(why)),
+                    }
+                }
                 // If relations alone prevent a concern, that is the cause to tell.
                 let by_relations = (a_trace_is_an_issue && !self.spec.relations.is_empty())
                     .then(|| self.ask(goal, Scope::Rules(&[])));

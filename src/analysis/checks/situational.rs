@@ -29,6 +29,8 @@ pub(super) struct Conflicts {
     of_rule: FxHashMap<RuleId, Vec<usize>>,
     /// The rules for which only clashes are ruled out.
     open: FxHashSet<RuleId>,
+    /// The rules for which the search for clashes does not rule out even those.
+    unseen: FxHashSet<RuleId>,
     undecided: FxHashMap<RuleId, Undecided>,
 }
 
@@ -51,6 +53,7 @@ impl Search {
 struct SearchResult {
     conflicts: Vec<Conflict>,
     undecided: Vec<(RuleId, Undecided)>,
+    unseen: Vec<RuleId>,
 }
 
 impl Conflicts {
@@ -62,6 +65,9 @@ impl Conflicts {
                 (Verdict::Issue, Basis::of_refutation(is_certified))
             }
             (None, Some(&why)) => return Finding::bare(subject, Verdict::Unknown(why)),
+            (None, None) if self.open.contains(&rule) && self.unseen.contains(&rule) => {
+                return Finding::bare(subject, Verdict::Unknown(Undecided::Bound));
+            }
             (None, None) if self.open.contains(&rule) => (Verdict::Ok, Basis::Clashes),
             (None, None) => (Verdict::Ok, Basis::Exhaustive),
         };
@@ -88,6 +94,7 @@ impl Conflicts {
         self.of_rule.clear();
         for result in results {
             all.extend(result.conflicts);
+            self.unseen.extend(result.unseen);
             for (rule, why) in result.undecided {
                 self.undecided.entry(rule).or_insert(why);
             }
@@ -114,6 +121,7 @@ impl Engine<'_> {
         let rules = (0..self.spec.rules.len()).into_par_iter().map(RuleId::new);
         let roots: Vec<Root> = rules.filter_map(|rule| opposition.root(rule)).collect();
         let mut conflicts = Conflicts::default();
+        conflicts.unseen.extend(roots.iter().flat_map(|root| &root.unseen));
 
         let alone =
             roots.iter().filter(|root| root.may_clash_alone).map(|root| Search::new(root, &[]));
@@ -191,6 +199,23 @@ impl Engine<'_> {
                         return Ok(());
                     }
                 }
+                // The complete search has to settle these.
+                Confirmation::Escapes
+                    if rules.len() <= 2 || passed_over.len() == MOST_PASSED_OVER =>
+                {
+                    result.unseen.extend(rules);
+                    return Ok(());
+                }
+                Confirmation::Bystanders { .. }
+                    if used.iter().any(|&it| self.spec[it].can_be_undone()) =>
+                {
+                    result.unseen.extend(rules);
+                    return Ok(());
+                }
+                Confirmation::Escapes => {
+                    result.unseen.extend(&used);
+                    passed_over.push(used);
+                }
                 Confirmation::Bystanders { enough } => {
                     let before = needed.len();
                     let needless = used.iter().copied().filter(|rule| !enough.contains(rule));
@@ -211,7 +236,8 @@ impl Engine<'_> {
     /// The events that may be in the last state: the triggers of these rules, and what they bring.
     pub(super) fn last_events(&self, rules: &[RuleId]) -> Vec<EventId> {
         let ties = &self.formulas.translation.ties;
-        let events = rules.iter().flat_map(|&rule| ties.brings(self.spec[rule].trigger.event.id));
+        let events =
+            rules.iter().flat_map(|&rule| ties.all_brought(self.spec[rule].trigger.event_id()));
         events.sorted().dedup().collect()
     }
 

@@ -2,7 +2,7 @@
 //! would not, and whatever it builds is evaluated before it is believed.
 
 use crate::sleec::spec::{
-    Comparison, Condition, ConditionKind, MeasureId, MeasureKind, Number, Spec,
+    Comparison, Condition, ConditionKind, MeasureId, MeasureKind, Number, Past, Spec,
 };
 use crate::sleec::trace::{Reader, State};
 
@@ -44,23 +44,36 @@ impl PartialState {
     }
 
     /// Gives a condition this truth without changing any earlier one. Says whether it could.
-    pub fn steer(&mut self, spec: &Spec, condition: &Condition, truth: bool) -> bool {
+    pub fn steer(
+        &mut self,
+        spec: &Spec,
+        past: &Reader,
+        condition: &Condition,
+        truth: bool,
+    ) -> bool {
         match &condition.kind {
             ConditionKind::Constant(value) => *value == truth,
             ConditionKind::Measure(measure) => self.fix(*measure, truth.into()),
-            ConditionKind::Not(inner) => self.steer(spec, inner, !truth),
+            ConditionKind::Not(inner) => self.steer(spec, past, inner, !truth),
             ConditionKind::All(parts) | ConditionKind::Any(parts) => {
                 if matches!(condition.kind, ConditionKind::All(_)) == truth {
-                    parts.iter().all(|part| self.steer(spec, part, truth))
+                    parts.iter().all(|part| self.steer(spec, past, part, truth))
                 } else {
-                    parts.iter().any(|part| self.attempt(|it| it.steer(spec, part, truth)))
+                    parts.iter().any(|part| self.attempt(|it| it.steer(spec, past, part, truth)))
                 }
             }
             ConditionKind::Same(left, right) => [true, false].into_iter().any(|value| {
                 self.attempt(|it| {
-                    it.steer(spec, left, value) && it.steer(spec, right, value == truth)
+                    it.steer(spec, past, left, value) && it.steer(spec, past, right, value == truth)
                 })
             }),
+            ConditionKind::Past(Past::Rises(inner)) if past.held_before(inner, &self.state) => {
+                !truth
+            }
+            ConditionKind::Past(Past::Rises(inner)) => self.steer(spec, past, inner, truth),
+            ConditionKind::Past(_) => {
+                self.keep(condition.measures()) && past.holds(condition, &self.state) == truth
+            }
             ConditionKind::Compare(left, comparison, right) => {
                 self.compare(spec, (left, *comparison, right), truth);
                 self.keep(condition.measures())

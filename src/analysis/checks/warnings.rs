@@ -19,7 +19,7 @@ use crate::sleec::spec::{
 const RELATIONS_ALONE: Scope = Scope::Rules(&[]);
 
 impl Engine<'_> {
-    /// Impossible relations and events first, and then the rest in file order.
+    /// Impossible relations and events first, then conditions in file order, and last priorities.
     pub(super) fn warnings(&self) -> Vec<Diagnostic> {
         let spec = self.spec;
         if let Some(cause) = self.ruled_out(&Moment::default()) {
@@ -40,16 +40,24 @@ impl Engine<'_> {
             .rules
             .iter()
             .map(|it| (&it.trigger, it.norm.response().map_or(&[][..], std::slice::from_ref)));
-        let items = rules.chain(facts).sorted_by_key(|(it, _)| it.event.span).collect_vec();
+        let items = rules.chain(facts).sorted_by_key(|(it, _)| it.head()).collect_vec();
         warnings.par_extend(items.par_iter().flat_map_iter(|&(trigger, responses)| {
             let mut found = Vec::new();
             self.stopwatches.time(None, || {
-                trigger.condition.iter().for_each(|it| self.constant_parts(it, &mut found));
+                trigger
+                    .rising()
+                    .or(trigger.condition.as_ref())
+                    .iter()
+                    .for_each(|it| self.constant_parts(it, &mut found));
                 let firing = Moment::firing(trigger);
                 responses.iter().for_each(|it| self.dead_defeaters(it, &firing, &mut found));
             });
             found
         }));
+        for after in spec.rules.iter().filter_map(|it| it.norm.if_overridden()) {
+            self.dead_defeaters(after, &Moment::default(), &mut warnings);
+        }
+        warnings.extend(self.idle_priorities());
         warnings
     }
 

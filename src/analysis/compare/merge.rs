@@ -15,7 +15,7 @@ pub(super) fn adopt(host: &mut Spec, guest: &Spec) -> (Vec<Rule>, Vec<Relation>)
         let (mut trigger, mut response) = (rule.trigger.clone(), rule.response.clone());
         ids.trigger(&mut trigger);
         ids.response(&mut response);
-        Rule::new(rule.item.clone(), trigger, response, rule.is_guard())
+        Rule::new(rule.item.clone(), trigger, response, None /* TODO */, rule.is_guard())
     });
     let mut relations = guest.relations.clone();
     relations.iter_mut().for_each(|it| ids.relation(&mut it.kind));
@@ -50,13 +50,21 @@ impl Ids {
     }
 
     fn trigger(&self, Trigger { event, condition }: &mut Trigger) {
-        self.event(event);
+        event.iter_mut().for_each(|it| self.event(it));
         condition.iter_mut().for_each(|it| self.condition(it));
     }
 
     fn response(&self, response: &mut Response) {
         match response {
-            Response::Duty(Duty { kind: _, event, head: _, limit, until, fallback }) => {
+            Response::Duty(Duty {
+                kind: _,
+                event,
+                head: _,
+                limit,
+                until,
+                fallback,
+                obstacles: _, /* TODO */
+            }) => {
                 self.event(event);
                 until.iter_mut().for_each(|it| self.event(it));
                 fallback.iter_mut().for_each(|it| self.response(it));
@@ -64,6 +72,7 @@ impl Ids {
                     Limit::Within { from, to, span: _ } => {
                         from.iter_mut().chain([to]).for_each(|it| self.number(&mut it.seconds));
                     }
+                    Limit::Every { period, span: _ } => self.number(&mut period.seconds),
                     Limit::Now | Limit::Eventually(_) => {}
                 }
             }
@@ -80,6 +89,7 @@ impl Ids {
 
     fn condition(&self, condition: &mut Condition) {
         match &mut condition.kind {
+            ConditionKind::Past(_) => todo!("TODO"),
             ConditionKind::Constant(_) => {}
             ConditionKind::Measure(id) => self.measure(id),
             ConditionKind::Not(inner) => self.condition(inner),

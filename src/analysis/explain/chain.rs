@@ -109,7 +109,7 @@ impl<'f> Follower<'f> {
         let is_ban = |it: &Obligation| !it.is_demand() && it.event.id == event;
         let banning = self.open.iter().filter(|it| is_ban(it.1.duty)).map(|it| it.0);
         let guards = cause.rules.iter().copied();
-        let guards = guards.filter(|&it| spec[it].is_guard() && spec[it].trigger.event.id == event);
+        let guards = guards.filter(|&it| spec[it].is_guard() && spec[it].trigger.is_on(event));
         if let Some(rule) = banning.chain(guards).next() {
             return Some(format!(", which {} forbids", english.rule_name(rule)));
         }
@@ -150,8 +150,7 @@ impl<'f> Follower<'f> {
     fn by_rule(&mut self, event: EventId) -> Option<String> {
         let (Explainer { spec, english, .. }, conflict) = (self.explainer, self.conflict);
         let fired = conflict.cause.rules.iter().copied();
-        let mut fired =
-            fired.filter(|&it| !spec[it].is_guard() && spec[it].trigger.event.id == event);
+        let mut fired = fired.filter(|&it| !spec[it].is_guard() && spec[it].trigger.is_on(event));
         fired.find_map(|rule| {
             let name = english.rule_name(rule);
             if self.rules.contains(&rule) {
@@ -180,7 +179,7 @@ impl<'f> Follower<'f> {
                 self.after(event)?
             ));
         }
-        let trigger = spec[rule].trigger.event.id;
+        let trigger = spec[rule].trigger.todo_event().id;
         let demands = |other: &&RuleId| {
             spec[**other].norm.demands().any(|it| it.event.id == event && self.takes_part(it))
         };
@@ -218,7 +217,8 @@ impl<'f> Follower<'f> {
             // A demand that a chosen event sets off may still be met later.
             let (closed, open) =
                 (replayer.replay(&trace, Ending::Closed), replayer.replay(&trace, Ending::Open));
-            let is_set_off = |rule: RuleId| chosen.contains(&closed.spec[rule].trigger.event.id);
+            let is_set_off =
+                |rule: RuleId| chosen.contains(&closed.spec[rule].trigger.todo_event().id);
             let is_broken =
                 |&&it: &&RuleId| !if is_set_off(it) { &open } else { &closed }.obeys(it);
             let broken = english.rule_name(*cause.rules.iter().find(is_broken)?);

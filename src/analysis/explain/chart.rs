@@ -96,13 +96,14 @@ impl Explainer<'_> {
         let words = |it: &Condition| self.english.condition(it);
         let fires_too = |it: &Trigger| {
             let is_same = |it| first.condition.as_ref().map(words) == Some(words(it));
-            it.event.id == first.event.id && it.condition.as_ref().is_none_or(is_same)
+            it.event_id() == first.event_id() && it.condition.as_ref().is_none_or(is_same)
         };
         let mut state = State::at(0);
-        state.add(first.event.id);
+        state.add(first.todo_event().id);
         let trace = Trace { states: vec![state] };
         let replay = self.replayer.replay(&trace, Ending::Open);
-        let mut chart = Chart { events: vec![(first.event.id, vec![0])], ..Chart::default() };
+        let mut chart =
+            Chart { events: vec![(first.todo_event().id, vec![0])], ..Chart::default() };
         for &id in &diagnosis.rules {
             let rule = &self.spec[id];
             if rule.is_guard() && rule.trigger.condition.is_none() {
@@ -158,7 +159,7 @@ impl Explainer<'_> {
         Band {
             owner: self.english.rule_name(guard),
             force: Force::Rule(DutyKind::Prohibition),
-            event: self.spec[guard].trigger.event.id,
+            event: self.spec[guard].trigger.todo_event().id,
             window,
             standing: Standing::Open,
             ways_out: Vec::new(),

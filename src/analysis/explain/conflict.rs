@@ -78,7 +78,7 @@ impl Explainer<'_> {
         let (guards, rules): (Vec<RuleId>, Vec<RuleId>) =
             cause.rules.iter().partition(|&&it| self.spec[it].is_guard());
         for guard in guards {
-            let event = self.spec[guard].trigger.event.id;
+            let event = self.spec[guard].trigger.todo_event().id;
             let is_same = last_named.replace(event) == Some(event);
             let event = if is_same { "it" } else { self.english.event(event) };
             duties.push(format!("{} forbids {event}", self.english.rule_name(guard)));
@@ -136,7 +136,7 @@ impl Explainer<'_> {
     /// " (from the second Beep)", or nothing if the rule's trigger event happens only once.
     fn which_firing(&self, duty: &ClashingDuty, replay: &Replay) -> String {
         const ORDINALS: [&str; MOST_TOLD] = ["first", "second", "third", "fourth", "fifth"];
-        let event = self.spec[duty.rule].trigger.event.id;
+        let event = self.spec[duty.rule].trigger.todo_event().id;
         let times = replay.states_with(event, 0).map(|state| state.time).collect_vec();
         let name = self.english.event(event);
         match ORDINALS.get(times.partition_point(|&time| time < duty.fired)) {

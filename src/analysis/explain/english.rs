@@ -58,7 +58,7 @@ impl<'s> English<'s> {
     /// "When Fall happens, R1 requires Call within 2 minutes."
     pub fn rule(&self, id: RuleId) -> String {
         let (Rule { trigger, norm, .. }, name) = (&self.spec[id], self.rule_name(id));
-        match (norm, self.event(trigger.event.id), &trigger.condition) {
+        match (norm, self.event(trigger.todo_event().id), &trigger.condition) {
             (Norm::Response(response), ..) => {
                 format!("When {}, {name} {}.", self.trigger(trigger), self.response(response))
             }
@@ -71,7 +71,7 @@ impl<'s> English<'s> {
 
     /// "Fall happens while risk is high"
     pub fn trigger(&self, trigger: &Trigger) -> String {
-        let event = self.event(trigger.event.id);
+        let event = self.event(trigger.todo_event().id);
         match &trigger.condition {
             Some(condition) => format!("{event} happens while {}", self.condition(condition)),
             None => format!("{event} happens"),
@@ -132,6 +132,7 @@ impl<'s> English<'s> {
     fn duty(&self, duty: &Obligation, voice: Voice) -> String {
         let (event, limit) = (self.event(duty.event.id), self.limit(duty));
         let limit = match (duty.kind, &duty.limit) {
+            (Kind::Recurring(_), _) => todo!("TODO"),
             (Kind::Demand | Kind::Prohibition, _) => limit,
             (Kind::ProhibitionUntil(it), Limit::Eventually(_)) => {
                 format!("until {}", self.event(it.id))
@@ -157,6 +158,7 @@ impl<'s> English<'s> {
             false => self.duration(to),
         };
         match &duty.limit {
+            Limit::Every { .. } => todo!("TODO"),
             Limit::Now if is_demand => "at once".to_owned(),
             Limit::Now => "at that moment".to_owned(),
             Limit::Eventually(_) if is_demand => "sooner or later".to_owned(),
@@ -242,6 +244,7 @@ impl<'s> English<'s> {
     pub fn signed(&self, condition: &Condition, truth: bool, is_nested: bool) -> String {
         let bracket = |text: String| if is_nested { format!("({text})") } else { text };
         match &condition.kind {
+            ConditionKind::Past(_) => todo!("TODO"),
             ConditionKind::Constant(value) => format!("`{}` holds", *value == truth),
             ConditionKind::Measure(id) => format!("{} is {truth}", self.spec[*id].item.name),
             ConditionKind::Not(inner) => self.signed(inner, !truth, is_nested),

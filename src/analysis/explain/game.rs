@@ -113,7 +113,9 @@ impl Explainer<'_> {
         let duty = *response.obligations().last().filter(|_| response.nodes().all(is_plain))?;
         let limit = match duty.limit {
             Limit::Now => duty.head,
-            Limit::Within { span, .. } | Limit::Eventually(span) => span,
+            Limit::Within { span, .. } | Limit::Eventually(span) | Limit::Every { span, .. } => {
+                span
+            }
         };
         let end = duty.until().map_or(limit, |until| until.span).end;
         let written = self.spec.source.slice(Span { start: duty.head.start, end });

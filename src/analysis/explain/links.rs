@@ -44,7 +44,7 @@ impl Explainer<'_> {
             let is_sure = rule.trigger.condition.is_none();
             let is_sure = match &rule.norm {
                 Norm::Response(response) => {
-                    let from = Node::Event(rule.trigger.event.id);
+                    let from = Node::Event(rule.trigger.todo_event().id);
                     links.push(Link { from, to: node, tie: Tie::Triggers { is_sure } });
                     response.nodes().count() == 1
                 }

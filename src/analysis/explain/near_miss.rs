@@ -148,7 +148,7 @@ impl Explainer<'_> {
             }
             for duty in self.near_duties(need, replay) {
                 waiting.extend(duty.need_of_trigger());
-                let trigger = self.spec[duty.rule].trigger.event.id;
+                let trigger = self.spec[duty.rule].trigger.todo_event().id;
                 let miss = replay.states_with(trigger, 0).next().map(|_| duty.near_miss());
                 let miss = miss.filter(|miss| !need.is_late || miss.gap == Gap::Deadline);
                 misses.extend(miss.map(|miss| (need, miss)));
@@ -170,7 +170,7 @@ impl Explainer<'_> {
                 leads_to: None,
                 is_late: false,
             };
-            needs.push(happens(fact.trigger.event.id, state.time.into(), true));
+            needs.push(happens(fact.trigger.todo_event().id, state.time.into(), true));
             for obligation in replay.course(&fact.parts, state).obligations {
                 let event = obligation.duty.event.id;
                 needs.extend(match obligation.standing {
@@ -232,7 +232,7 @@ impl NearDuty<'_, '_> {
             (DutyKind::Demand, None) => None,
         };
         let window = Window { from: now, to: latest };
-        let event = rule.trigger.event.id;
+        let event = rule.trigger.todo_event().id;
         let first = self.replay.states_with(event, now).next();
         let is_missed = first.is_none_or(|first| !window.contains(first.time.into()));
         (window.contains(now) && is_missed).then_some(Need {
@@ -257,7 +257,8 @@ impl NearDuty<'_, '_> {
         if let Some(course) = self.replay.courses(self.rule).min_by_key(|it| distance(it.fired)) {
             return self.of_firing(&course);
         }
-        let occasion = self.replay.states_with(trigger.event.id, 0).min_by_key(|it| distance(it));
+        let occasion =
+            self.replay.states_with(trigger.todo_event().id, 0).min_by_key(|it| distance(it));
         match occasion.zip(trigger.condition.as_ref()) {
             Some((state, condition)) => {
                 let why = format!("only if {}", english.condition(condition));
@@ -265,7 +266,7 @@ impl NearDuty<'_, '_> {
             }
             None => {
                 let why = format!("only when {}", english.trigger(trigger));
-                self.miss(Gap::Trigger, trigger.event.span, why, None)
+                self.miss(Gap::Trigger, trigger.head(), why, None)
             }
         }
     }
@@ -286,7 +287,9 @@ impl NearDuty<'_, '_> {
             if !self.need.is_denied_by(obligation.window) {
                 let span = match duty.limit {
                     Limit::Now => duty.head,
-                    Limit::Within { span, .. } | Limit::Eventually(span) => span,
+                    Limit::Within { span, .. }
+                    | Limit::Eventually(span)
+                    | Limit::Every { span, .. } => span,
                 };
                 return self.miss(Gap::Deadline, span, self.mistiming(obligation.window), None);
             }

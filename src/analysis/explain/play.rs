@@ -45,7 +45,7 @@ impl<'t> Explainer<'t> {
         let calls_for =
             |it: &Obligation| it.events().skip(usize::from(!it.is_demand())).map(|it| it.id);
         let wanted = self.ties.all_brought(self.duties_of(core).flat_map(calls_for));
-        let triggers = core.rules.iter().map(|&rule| self.spec[rule].trigger.event.id);
+        let triggers = core.rules.iter().map(|&rule| self.spec[rule].trigger.todo_event().id);
         let banned = self.duties_of(core).filter(|it| !it.is_demand()).map(|it| it.event.id);
         let harmful = self.ties.all_bringing(triggers.chain(banned));
         let occurring = play.phases.iter().flat_map(|it| &it.state.events).unique().collect_vec();
@@ -72,7 +72,7 @@ impl<'t> Explainer<'t> {
             RelationKind::Includes(it, _) => wanted.contains(&it.id),
             RelationKind::Causation(it, _) => harmful.contains(&it.id) && may_occur(&it.id),
             RelationKind::HoldsUntil { start, .. } | RelationKind::HoldsFor { start, .. } => {
-                occurring.contains(&&start.event.id)
+                occurring.contains(&&start.todo_event().id)
             }
             RelationKind::Invariant(_) => false,
         };
@@ -89,7 +89,7 @@ impl<'t> Explainer<'t> {
     ) -> Vec<MeasureId> {
         let mut read = Vec::new();
         for rule in core.rules.iter().map(|&rule| &self.spec[rule]) {
-            let event = rule.trigger.event.id;
+            let event = rule.trigger.todo_event().id;
             let is_held_off = || {
                 self.ties.brought_by(event).into_iter().any(|cause| {
                     self.duties_of(core).any(|it| it.is_demand() && it.event.id == cause)
@@ -106,7 +106,7 @@ impl<'t> Explainer<'t> {
         for &relation in relations {
             match &self.spec[relation].kind {
                 RelationKind::HoldsUntil { start, .. } | RelationKind::HoldsFor { start, .. } => {
-                    state.has(start.event.id).then(|| start.add_measures(&mut read));
+                    state.has(start.todo_event().id).then(|| start.add_measures(&mut read));
                 }
                 RelationKind::Causation(event, _) if !state.has(event.id) => {}
                 other => other.add_measures(&mut read),
@@ -295,7 +295,7 @@ impl Telling<'_> {
         let is_related = |event| relations.clone().any(|it| it.events().contains(&event));
         let hinders = |duty: &Obligation| {
             let event = duty.event.id;
-            !duty.is_demand() || is_related(event) || rules().any(|it| it.trigger.event.id == event)
+            !duty.is_demand() || is_related(event) || rules().any(|it| it.trigger.is_on(event))
         };
         let is_brief = |duty: &Obligation| match &duty.limit {
             Limit::Now => true,
@@ -303,8 +303,9 @@ impl Telling<'_> {
                 to.seconds.as_constant().zip(time).is_none_or(|(own, all)| own < all)
             }
             Limit::Eventually(_) => duty.until().is_some(),
+            Limit::Every { .. } => false,
         };
-        let fired = rules().filter(|it| it.trigger.event.id == event);
+        let fired = rules().filter(|it| it.trigger.is_on(event));
         let mut duties = fired.flat_map(|it| it.norm.obligations());
         ties.brings(event).into_iter().any(is_related)
             || duties.any(|it| hinders(it) && is_brief(it))

@@ -78,7 +78,7 @@ impl Explainer<'_> {
         certificate.filter(|it| it.rests_on_an_end())?;
         let demands = |rule: RuleId| {
             let demanded = self.spec[rule].norm.demands();
-            let trigger = self.spec[rule].trigger.event.id;
+            let trigger = self.spec[rule].trigger.todo_event().id;
             demanded.flat_map(|duty| self.ties.brings(duty.event.id)).map(move |to| (trigger, to))
         };
         let graph: DiGraphMap<_, ()> = rules.iter().flat_map(|&rule| demands(rule)).collect();

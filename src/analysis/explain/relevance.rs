@@ -38,9 +38,8 @@ impl Explainer<'_> {
         let (mut relevance, mut read) = (Relevance::default(), Vec::new());
         match item {
             Link::Rule(item) => {
-                let event = self.spec[item].trigger.event.id;
-                let rules =
-                    replay.rules_in_play().filter(|&it| self.spec[it].trigger.event.id == event);
+                let event = self.spec[item].trigger.todo_event().id;
+                let rules = replay.rules_in_play().filter(|&it| self.spec[it].trigger.is_on(event));
                 rules.for_each(|rule| relevance.add_rule(rule, &replay));
             }
             Link::Relation(id) => {
@@ -98,7 +97,7 @@ impl Relevance {
     fn add_rule(&mut self, rule: RuleId, replay: &Replay) {
         let trigger = &replay.spec[rule].trigger;
         replay.courses(rule).for_each(|course| self.add(trigger, &course, None));
-        for state in replay.states_with(trigger.event.id, 0) {
+        for state in replay.states_with(trigger.todo_event().id, 0) {
             trigger.condition.iter().for_each(|it| self.add_condition(it, state, None));
         }
     }
@@ -106,7 +105,7 @@ impl Relevance {
     /// Adds what keeps a rule from asking anything here: a condition that fails, or a defeater.
     pub(super) fn add_excuses(&mut self, rule: RuleId, replay: &Replay) {
         let trigger = &replay.spec[rule].trigger;
-        for state in replay.states_with(trigger.event.id, 0) {
+        for state in replay.states_with(trigger.todo_event().id, 0) {
             let failing = trigger.condition.iter().filter(|it| !replay.reader.holds(it, state));
             failing.for_each(|condition| self.add_condition(condition, state, None));
         }
@@ -143,7 +142,7 @@ impl Relevance {
     }
 
     fn add(&mut self, trigger: &Trigger, course: &Course, certificate: Option<&Certificate>) {
-        self.events.insert(trigger.event.id);
+        self.events.insert(trigger.todo_event().id);
         trigger.condition.iter().for_each(|it| self.add_condition(it, course.fired, certificate));
         for ruling in &course.rulings {
             // Defeaters before the one that decides are overruled, whatever they say.

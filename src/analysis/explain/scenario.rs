@@ -51,7 +51,7 @@ impl Explainer<'_> {
         }
         text += &match entry.reason {
             Reason::Firing(rule, time) => {
-                let trigger = english.event(self.spec[rule].trigger.event.id);
+                let trigger = english.event(self.spec[rule].trigger.todo_event().id);
                 format!(" ({}, set off by {trigger} {})", english.rule_name(rule), when(time))
             }
             Reason::Guard(rule) => format!(" (guard {})", english.rule_name(rule)),

@@ -96,7 +96,7 @@ impl Explainer<'_> {
         let mut candidates = Vec::new();
         for rule in replay.rules_in_play().sorted() {
             for course in replay.courses(rule) {
-                let source = Some((course.fired.time, self.spec[rule].trigger.event.id));
+                let source = Some((course.fired.time, self.spec[rule].trigger.todo_event().id));
                 for obligation in course.obligations {
                     if let Standing::Done(time) = obligation.standing {
                         let text = format!("required by {}", self.english.rule_name(rule));

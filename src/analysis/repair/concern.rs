@@ -81,7 +81,7 @@ impl ConcernDrafter<'_> {
         let (clause, change) = match gap {
             Gap::Condition => {
                 let old = rule.trigger.condition.as_ref().filter(|it| it.span == span)?;
-                let rest = Span { start: rule.trigger.event.span.end, end: rule.item.span.end };
+                let rest = Span { start: rule.trigger.head().end, end: rule.item.span.end };
                 let end = if rule.is_guard() { rest.end } else { writer.then_in(rest)?.1 };
                 let case = self.english.signed(old, false, false);
                 (Span { end, ..rest }, format!("{name} also applies when {case}."))
@@ -125,7 +125,7 @@ impl ConcernDrafter<'_> {
     /// A rule against each way in which the concern's response can be met.
     fn new_rules(&self, fact: &Fact, response: &Node) -> Option<Draft> {
         let ways = duties(response, &When::of(&fact.trigger));
-        let trigger = self.english.event(fact.trigger.event.id);
+        let trigger = self.english.event(fact.trigger.todo_event().id);
         let (mut rules, mut sentences) = (Vec::new(), Vec::new());
         for (number, (duty, when)) in ways.iter().enumerate() {
             let (name, opposite) = (self.name(number), self.writer.opposite(duty));
@@ -143,7 +143,8 @@ impl ConcernDrafter<'_> {
                 self.writer.opposite_timing(duty)
             );
             // A rule that forbade its own trigger could never fire.
-            (duty.event.id != fact.trigger.event.id || duty.limit.opens_late()).then_some(())?;
+            (duty.event.id != fact.trigger.todo_event().id || duty.limit.opens_late())
+                .then_some(())?;
             rules.push(format!("{name} when {trigger}{condition} then {opposite}"));
             sentences
                 .push(format!("A new rule, {name}, {verb} {what} when {trigger} happens{case}."));
@@ -159,7 +160,7 @@ impl ConcernDrafter<'_> {
     }
 
     fn new_guard(&self, fact: &Fact) -> Draft {
-        let (name, event) = (self.name(0), self.english.event(fact.trigger.event.id));
+        let (name, event) = (self.name(0), self.english.event(fact.trigger.todo_event().id));
         let when = When::of(&fact.trigger);
         let (condition, case) = match when.is_always() {
             true => (String::new(), "at all times".to_owned()),

@@ -93,14 +93,14 @@ impl GiveWayDrafter<'_> {
             drafts.extend(self.bare_defeater(rule, duty));
             for other in others() {
                 drafts.extend(other.duty.and_then(|other| self.deadline(rule, duty, other)));
-                drafts.extend(self.until(rule, duty, other.trigger.event.id));
+                drafts.extend(self.until(rule, duty, other.trigger.todo_event().id));
             }
             // Either rule may fire first, so this ends each duty at the other rule's trigger.
             for other in sides[place + 1..].iter().filter(|it| it.rule != own.rule) {
                 let theirs = other.rule.zip(other.duty);
-                let theirs =
-                    theirs.and_then(|(rule, duty)| self.until(rule, duty, own.trigger.event.id));
-                let both = self.until(rule, duty, other.trigger.event.id).zip(theirs);
+                let theirs = theirs
+                    .and_then(|(rule, duty)| self.until(rule, duty, own.trigger.todo_event().id));
+                let both = self.until(rule, duty, other.trigger.todo_event().id).zip(theirs);
                 drafts.extend(both.map(|(own, theirs)| own.with(theirs)));
             }
             drafts.extend(self.fallbacks(rule, duty));
@@ -186,7 +186,7 @@ impl GiveWayDrafter<'_> {
 
     fn until(&self, id: RuleId, duty: &Obligation, event: EventId) -> Option<Draft> {
         let rule = &self.writer.spec[id];
-        if duty.until().is_some() || rule.is_guard() || rule.trigger.event.id == event {
+        if duty.until().is_some() || rule.is_guard() || rule.trigger.is_on(event) {
             return None;
         }
         let limit = if matches!(duty.limit, Limit::Now) {

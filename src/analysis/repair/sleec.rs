@@ -71,7 +71,9 @@ impl Obligation {
     /// The span from the end of the event's name to the end of the time limit.
     pub(super) fn limit_span(&self) -> Span {
         let written = match self.limit {
-            Limit::Within { span, .. } | Limit::Eventually(span) => Some(span),
+            Limit::Within { span, .. } | Limit::Eventually(span) | Limit::Every { span, .. } => {
+                Some(span)
+            }
             Limit::Now => None,
         };
         let written = written.filter(|&span| self.until().is_none_or(|until| until.span != span));
@@ -122,6 +124,7 @@ impl<'s> SleecWriter<'s> {
             parts.reduce(|all, next| format!("({all} {word} {next})")).unwrap_or_default()
         };
         let positive = match &condition.kind {
+            ConditionKind::Past(_) => todo!("TODO"),
             ConditionKind::Not(inner) => return self.condition(inner, !truth),
             ConditionKind::Constant(value) => value.to_string(),
             ConditionKind::Measure(measure) => self.number(&Number::Measure(*measure), None),

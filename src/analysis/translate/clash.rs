@@ -2,6 +2,9 @@
 //!
 //! `docs/clash-encoding.md` gives the equations and an example. The functions here have the names
 //! that are used there: `closed`, `covered`, `forced` and, in the submodule, `binding`.
+//!
+//! It knows nothing of priorities, `every`, or states that an added event changes. With those, what it
+//! finds need not be a conflict, and `checks::opposition` says where it can miss one.
 
 mod binding;
 
@@ -68,6 +71,7 @@ impl ClashWriter<'_> {
     /// No continuation meets the response.
     fn closed(&self, response: &Node, start: Start) -> Formula {
         let claim = &|duty: &Obligation| match duty.polarity() {
+            _ if duty.is_recurring() => Formula::FALSE,
             DutyKind::Demand => self.demand_closed(duty, start),
             DutyKind::Prohibition => self.prohibition_closed(duty, start),
         };
@@ -297,19 +301,23 @@ impl ClashWriter<'_> {
     pub fn last_state(&self, events: &[EventId]) -> Formula {
         let (writer, now) = (self.writer, self.now());
         let rules_on =
-            self.rules.iter().copied().into_group_map_by(|&id| self.spec[id].trigger.event.id);
+            self.rules.iter().copied().into_group_map_by(|&id| self.spec[id].trigger.event_id());
         Formula::all(events.iter().map(|&event| {
             let bringers = self.ties.brought_by(event);
             let firings =
-                bringers.iter().flat_map(|bringer| rules_on.get(bringer)).flatten().map(|&id| {
-                    let trigger = &self.spec[id].trigger;
-                    let happens = writer.happens(trigger.event.id, &now, Origin::NONE);
-                    Formula::all([
-                        writer.uses(id),
-                        happens,
-                        writer.trigger_condition(trigger, &now),
-                    ])
-                });
+                bringers.iter().flat_map(|bringer| rules_on.get(&Some(*bringer))).flatten().map(
+                    |&id| {
+                        let trigger = &self.spec[id].trigger;
+                        let happens = Formula::all(
+                            trigger.event.map(|it| writer.happens(it.id, &now, Origin::NONE)),
+                        );
+                        Formula::all([
+                            writer.uses(id),
+                            happens,
+                            writer.trigger_condition(trigger, &now),
+                        ])
+                    },
+                );
             let reasons = Formula::any(firings.chain([writer.is_caused(event, &now, self.ties)]));
             writer.happens(event, &now, Origin::NONE).implies(reasons)
         }))
@@ -327,7 +335,7 @@ impl ClashWriter<'_> {
             }
             RelationKind::HoldsFor { start, condition, .. }
             | RelationKind::HoldsUntil { start, condition, .. }
-                if events.contains(&start.event.id) =>
+                if start.event.is_some_and(|it| events.contains(&it.id)) =>
             {
                 Some(writer.trigger_condition(start, &now).implies(holds(condition)))
             }

@@ -6,6 +6,9 @@
 mod clash;
 mod clause;
 mod fold;
+mod past;
+mod priority;
+mod recurrence;
 mod relation;
 mod response;
 mod scenario;
@@ -74,7 +77,8 @@ impl<'s> Translation<'s> {
     /// The same, where `ties` says which `until` events a continuation may count on.
     pub fn formula_counting_on(&self, ties: &Ties, premise: Premise, situation: &Trace) -> Formula {
         let unaided = matches!(premise, Premise::Unaided(_)).then_some(Unaided { situation, ties });
-        let (spec, writer) = (self.spec, Writer { unaided, ..Writer::new(&self.vocabulary) });
+        let is_open = matches!(premise, Premise::RuleSoFar(_));
+        let (spec, writer) = (self.spec, Writer { unaided, is_open, ..Writer::new(self) });
         let none = Origin::NONE;
         match premise {
             Premise::Rule(rule) | Premise::Unaided(rule) => writer.rule(&spec[rule], Status::Met),
@@ -111,7 +115,7 @@ impl<'s> Translation<'s> {
         &self,
         moments: impl IntoIterator<Item = (&'m Moment<'m>, bool)>,
     ) -> Formula {
-        let writer = Writer::new(&self.vocabulary);
+        let writer = Writer::new(self);
         let has = |moment: &Moment| {
             writer.some_state(|time| {
                 let happens = moment.event.map(|event| writer.happens(event, time, Origin::NONE));
@@ -127,9 +131,14 @@ impl<'s> Translation<'s> {
         )
     }
 
+    /// The formula that a firing of a rule fails where one of the `higher` rules stands in its way.
+    pub fn blocked_by(&self, rule: RuleId, higher: &[RuleId]) -> Formula {
+        Writer::new(self).blocked_by(&self.spec[rule], higher)
+    }
+
     /// The formula that a situation has the clash that is asked for.
     pub fn clash(&self, wanted: &Clash) -> Formula {
-        let writer = Writer::new(&self.vocabulary);
+        let writer = Writer::new(self);
         let Clash { rules, depth, .. } = *wanted;
         let clash = ClashWriter {
             writer: &writer,

@@ -36,7 +36,10 @@ impl Writer<'_> {
     /// Every firing of the rule has this status, or for `Broken`, some firing.
     pub fn rule(&self, Rule { trigger, norm, .. }: &Rule, status: Status) -> Formula {
         let applies = |time: &Term| self.trigger_condition(trigger, time);
+        let giving_way = |time: &Term| self.firing_that_may_give_way(norm, time, status);
         match (norm, status) {
+            (_, Status::Broken) if norm.may_give_way() => self.some_firing(trigger, giving_way),
+            _ if norm.may_give_way() => self.every_firing(trigger, giving_way),
             (Norm::Response(node), Status::Broken) => {
                 self.some_firing(trigger, |time| self.response(node, time, status))
             }
@@ -48,7 +51,8 @@ impl Writer<'_> {
         }
     }
 
-    fn response(&self, node: &Node, start: &Term, status: Status) -> Formula {
+    /// If no priority is looked at.
+    pub fn response(&self, node: &Node, start: &Term, status: Status) -> Formula {
         let ways = if status == Status::Broken { Ways::All } else { Ways::OneIfAsked };
         let claim = &|duty: &Obligation| self.duty(duty, start, status);
         Fold { writer: self, start: Some(start), ways, claim }.over(node)
@@ -62,6 +66,12 @@ impl Writer<'_> {
             .as_deref()
             .map(|fallback| move |hand_over: &Term| self.response(fallback, hand_over, status));
         match (duty.polarity(), status) {
+            (_, Status::Broken) if duty.is_recurring() => {
+                fallback.map_or_else(|| !occurs(), |f| self.at_first_miss(duty, start, f))
+            }
+            _ if duty.is_recurring() => Formula::any(
+                [occurs()].into_iter().chain(fallback.map(|f| self.at_first_miss(duty, start, f))),
+            ),
             (DutyKind::Demand, Status::Broken) => Formula::all(
                 [!occurs()].into_iter().chain(fallback.map(|f| self.at_deadline(duty, start, f))),
             ),
@@ -86,6 +96,7 @@ impl Writer<'_> {
         let (event, origin) = (duty.event.id, origin_of(duty));
         match duty.kind {
             Kind::Demand | Kind::Prohibition => self.occurs(event, origin, window),
+            Kind::Recurring(_) => self.each_miss(duty, start, &|_| Formula::FALSE),
             Kind::ProhibitionUntil(_) => self.sometime(event, origin, |time| {
                 Formula::all([window.contains(time), !self.ends(duty, start, Some(time))])
             }),
@@ -120,6 +131,51 @@ impl Writer<'_> {
         let candidates =
             [deadline].into_iter().chain(duty.limit.is_measured().then(|| start.clone()));
         Formula::any(candidates.map(|due| self.vocabulary.now().at_most(due, window.origin)))
+    }
+
+    /// A claim holds of the instant at which a demand is due: the end of its window, or `from` if a
+    /// measured end lies before that.
+    pub fn at_due(
+        &self,
+        duty: &Obligation,
+        from: &Term,
+        window: &Window,
+        claim: &dyn Fn(&Term) -> Formula,
+    ) -> Formula {
+        let Some(end) = &window.to else { return claim(from) };
+        if !duty.limit.is_measured() {
+            return claim(end);
+        }
+        let is_later = from.clone().at_most(end.clone(), window.origin);
+        Formula::any([
+            Formula::all([is_later.clone(), claim(end)]),
+            Formula::all([!is_later, claim(from)]),
+        ])
+    }
+
+    /// A duty fails, there is a state at its first failure, and a formula holds from there.
+    pub fn at_failure(
+        &self,
+        duty: &Obligation,
+        start: &Term,
+        then: impl FnOnce(&Term) -> Formula,
+    ) -> Formula {
+        match duty.kind {
+            Kind::Recurring(_) => self.at_first_miss(duty, start, then),
+            Kind::Prohibition | Kind::ProhibitionUntil(_) => {
+                self.at_first_breach(duty, start, then)
+            }
+            Kind::Demand | Kind::DemandUntil(_) => {
+                Formula::all([self.is_missed(duty, start), self.at_deadline(duty, start, then)])
+            }
+        }
+    }
+
+    /// A demand is neither met nor cancelled in time, nor still pending.
+    pub fn is_missed(&self, duty: &Obligation, start: &Term) -> Formula {
+        let is_over = self.is_open.then(|| !self.is_pending(duty, start));
+        let is_unmet = !self.settled(duty, start, &self.window(&duty.limit, start));
+        Formula::all([is_unmet].into_iter().chain(is_over))
     }
 
     /// There is a state at the instant at which a demand fails, and a formula holds from there.

@@ -47,8 +47,10 @@ impl Translation<'_> {
         let graph: DiGraphMap<_, ()> = Inquiry::calls(spec).into_iter().collect();
         let components = kosaraju_scc(&graph).into_iter().enumerate();
         let mut demanders: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for rule in
-            spec.rules.iter().filter(|it| callable.binary_search(&it.trigger.event.id).is_ok())
+        for rule in spec
+            .rules
+            .iter()
+            .filter(|it| callable.binary_search(&it.trigger.todo_event().id).is_ok())
         {
             for event in rule.norm.demands().map(|it| it.event.id).unique() {
                 let asked = rule.norm.response().map(|response| (&rule.trigger, response));
@@ -56,7 +58,7 @@ impl Translation<'_> {
             }
         }
         let writer = ScenarioWriter {
-            writer: Writer::new(&self.vocabulary),
+            writer: Writer::new(self),
             spec,
             inquiry,
             callable,
@@ -156,7 +158,7 @@ impl ScenarioWriter<'_> {
         ways.extend(self.demanders.get(&event).into_iter().flatten().map(|(trigger, response)| {
             writer.some_firing(trigger, |fired| {
                 let demands = self.demands(response, fired, event, time);
-                Formula::all([demands, founded(trigger.event.id, fired)])
+                Formula::all([demands, founded(trigger.todo_event().id, fired)])
             })
         }));
         for relation in &self.spec.relations {

@@ -1,19 +1,23 @@
 //! The pieces that all translations share: conditions, numbers, triggers and windows.
 
+use super::Translation;
 use super::clause::Role;
 use super::vocabulary::{Vocabulary, class_of, field_of};
 use crate::logic::fol::{Formula, Lookup, Origin, Term, Vars};
 use crate::sleec::spec::{
-    Comparison, Condition, ConditionKind, Duration, EventId, Limit, Number, Trigger,
+    Comparison, Condition, ConditionKind, Duration, EventId, Limit, Number, Spec, Trigger,
 };
 use crate::sleec::trace::Unaided;
 
 /// Writes one formula.
 pub(super) struct Writer<'v> {
+    pub spec: &'v Spec,
     pub vocabulary: &'v Vocabulary,
     pub vars: Vars,
     /// Set for a rule as it binds a continuation.
     pub unaided: Option<Unaided<'v>>,
+    /// Set for a rule as it binds a situation, in whose last state no demand has failed yet.
+    pub is_open: bool,
 }
 
 /// The instants that are at or after all of `from`, and not after `to`.
@@ -48,8 +52,8 @@ impl Window {
 }
 
 impl<'v> Writer<'v> {
-    pub fn new(vocabulary: &'v Vocabulary) -> Self {
-        Writer { vocabulary, vars: Vars::default(), unaided: None }
+    pub fn new(Translation { spec, vocabulary, .. }: &'v Translation) -> Self {
+        Writer { spec, vocabulary, vars: Vars::default(), unaided: None, is_open: false }
     }
 
     pub fn happens(&self, event: EventId, time: &Term, origin: Origin) -> Formula {
@@ -91,13 +95,16 @@ impl<'v> Writer<'v> {
     }
 
     pub fn some_firing(&self, trigger: &Trigger, body: impl FnOnce(&Term) -> Formula) -> Formula {
-        self.sometime(trigger.event.id, Role::Trigger.at(trigger.event.span), |time| {
-            Formula::all([self.trigger_condition(trigger, time), body(time)])
-        })
+        let fires = |time: &Term| Formula::all([self.trigger_condition(trigger, time), body(time)]);
+        match trigger.event {
+            Some(event) => self.sometime(event.id, Role::Trigger.at(event.span), fires),
+            None => self.some_state(fires),
+        }
     }
 
     pub fn every_firing(&self, trigger: &Trigger, body: impl FnOnce(&Term) -> Formula) -> Formula {
-        self.whenever(trigger.event.id, Role::Trigger.at(trigger.event.span), |time| {
+        let Some(event) = trigger.event else { return self.every_rise(trigger, body) };
+        self.whenever(event.id, Role::Trigger.at(event.span), |time| {
             self.trigger_condition(trigger, time).implies(body(time))
         })
     }
@@ -116,6 +123,7 @@ impl<'v> Writer<'v> {
             ConditionKind::Measure(measure) => {
                 Formula::Flag(self.vocabulary.state_at(time), field_of(*measure), origin)
             }
+            ConditionKind::Past(past) => self.past(past, time, role, origin),
             ConditionKind::Not(part) => !inner(part),
             ConditionKind::All(parts) => Formula::all(parts.iter().map(inner)),
             ConditionKind::Any(parts) => Formula::any(parts.iter().map(inner)),
@@ -163,6 +171,10 @@ impl<'v> Writer<'v> {
                 ..Window::onwards(start, Origin::NONE)
             },
             Limit::Eventually(span) => Window::onwards(start, Role::Deadline.at(*span)),
+            Limit::Every { period, span } => Window {
+                to: Some(self.after(period, start)),
+                ..Window::onwards(&(start.clone() + Term::Constant(1)), Role::Deadline.at(*span))
+            },
             Limit::Within { from, to, span } => {
                 // A measured lower end may be negative, and then counts as 0.
                 let is_sure =

@@ -201,7 +201,10 @@ impl Converter<'_> {
         let (source, set_off_by) = match entry.reason {
             scenario::Reason::Firing(id, time) => (
                 rule(id),
-                Some(Firing { event: self.name(spec[id].trigger.event.id), time: time.into() }),
+                Some(Firing {
+                    event: self.name(spec[id].trigger.todo_event().id),
+                    time: time.into(),
+                }),
             ),
             scenario::Reason::Guard(id) => (rule(id), None),
             scenario::Reason::Relation(id) => {

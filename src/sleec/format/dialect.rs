@@ -171,7 +171,7 @@ impl<'a> Target<'a> {
     fn check_triggers(&mut self, spec: &Spec) {
         for rule in spec.rules.iter().filter(|rule| !rule.is_guard()) {
             for duty in rule.norm.obligations() {
-                if duty.event.id == rule.trigger.event.id {
+                if duty.event.id == rule.trigger.todo_event().id {
                     self.needs(Construct::OwnTrigger, duty.head);
                 }
             }

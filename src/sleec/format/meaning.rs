@@ -60,6 +60,10 @@ fn items(spec: &Spec) -> impl Iterator<Item = Term> {
         attributions: _,
         chosen_reading: _,
         calendar_durations: _,
+        // TODO
+        fluents: _,
+        groups: _,
+        priorities: _,
         events,
         measures,
         rules,
@@ -67,9 +71,10 @@ fn items(spec: &Spec) -> impl Iterator<Item = Term> {
         purposes,
         relations,
     } = spec;
-    let rule = |rule @ Rule { item, trigger: when, response: then, norm: _ }: &Rule| {
-        node("rule", [atom((&item.name, rule.is_guard())), trigger(when), response(then)])
-    };
+    let rule =
+        |rule @ Rule { item, trigger: when, response: then, if_overridden: _, norm: _ }: &Rule| {
+            node("rule", [atom((&item.name, rule.is_guard())), trigger(when), response(then)])
+        };
     (events.iter().map(|Event { item, actor }| atom((&item.name, actor))))
         .chain(measures.iter().map(|Measure { item, kind, actor }| atom((&item.name, kind, actor))))
         .chain(rules.iter().map(rule))
@@ -86,12 +91,20 @@ fn behaviour(label: &'static str, Behaviour { item, facts }: &Behaviour) -> Term
 }
 
 fn trigger(Trigger { event, condition: test }: &Trigger) -> Term {
-    node("trigger", [atom(event.id)].into_iter().chain(test.iter().map(condition)))
+    node("trigger", [atom(event.map(|it| it.id))].into_iter().chain(test.iter().map(condition)))
 }
 
 fn response(whole: &Response) -> Term {
     match whole {
-        Response::Duty(Duty { kind, event, head: _, limit: time, until, fallback }) => {
+        Response::Duty(Duty {
+            kind,
+            event,
+            head: _,
+            limit: time,
+            until,
+            fallback,
+            obstacles: _,
+        }) => {
             let fallback = fallback.as_deref().map(response);
             let own = [atom((kind, event.id, until.map(|it| it.id))), limit(time)];
             node("duty", own.into_iter().chain(fallback))
@@ -114,11 +127,13 @@ fn limit(limit: &Limit) -> Term {
             node("within", from.iter().chain([to]).map(|it| number(&it.seconds)))
         }
         Limit::Eventually(_) => node("eventually", []),
+        Limit::Every { period, span: _ } => node("every", [number(&period.seconds)]),
     }
 }
 
 fn condition(whole: &Condition) -> Term {
     match &whole.kind {
+        ConditionKind::Past(_) => todo!("TODO"),
         ConditionKind::Constant(truth) => atom(truth),
         ConditionKind::Measure(id) => atom(id),
         ConditionKind::Not(inner) => match &inner.kind {

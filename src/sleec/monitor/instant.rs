@@ -64,7 +64,7 @@ impl<'i> Instant<'i> {
     }
 
     pub fn fires(&self, trigger: &Trigger) -> bool {
-        self.state.has(trigger.event.id) && trigger.condition.iter().all(|it| self.holds(it))
+        self.state.has(trigger.todo_event().id) && trigger.condition.iter().all(|it| self.holds(it))
     }
 
     /// Whether the event happens in any state of this second.
@@ -174,6 +174,7 @@ impl Observation for Instant<'_> {
     fn holds(&self, condition: &Condition) -> bool {
         let true_ones = |parts: &[Condition]| parts.iter().filter(|it| self.holds(it)).count();
         match &condition.kind {
+            ConditionKind::Past(_) => todo!("TODO"),
             ConditionKind::Constant(value) => *value,
             ConditionKind::Measure(measure) => self.value(*measure) != Decimal::default(),
             ConditionKind::Not(inner) => !self.holds(inner),
@@ -189,6 +190,7 @@ impl Observation for Instant<'_> {
     fn window(&self, duty: &Obligation) -> Window {
         let now = i128::from(self.state.time);
         let (from, to) = match &duty.limit {
+            Limit::Every { .. } => todo!("TODO"),
             Limit::Now => (now, now),
             Limit::Eventually(_) => return Window { from: now, to: None },
             Limit::Within { from, to, .. } => (
@@ -202,6 +204,10 @@ impl Observation for Instant<'_> {
         // An empty window has to stay empty while its deadline is held.
         let from = if to < from { i128::MAX } else { from };
         Window { from, to: Some(self.checked(to.max(now).checked_add(1))) }
+    }
+
+    fn is_in_the_way(&self, _: &crate::sleec::spec::Obstacle, _: bool) -> bool {
+        todo!("TODO")
     }
 
     fn is_open(&self) -> bool {

@@ -62,7 +62,7 @@ impl<'s> Monitor<'s> {
         let subjects: Vec<_> = rules.chain(facts).collect();
         let mut subjects_on = vec![Vec::new(); spec.events.len()];
         for (place, subject) in subjects.iter().enumerate() {
-            subjects_on[subject.trigger.event.id.index()].push(place);
+            subjects_on[subject.trigger.todo_event().id.index()].push(place);
         }
         Monitor {
             spec,
@@ -186,7 +186,7 @@ impl<'s> Monitor<'s> {
             if outline.is_complete {
                 record.is_lower_bound |= open.covered > 0;
                 open.firings += open.queue.len();
-                let progress = at_the_end(&open.ways);
+                let progress = at_the_end(&open.ways, |_| todo!("TODO"));
                 self.settle(open, progress, &end);
             } else if !(self.subjects[open.subject].is_rule() && is_kept) {
                 left_open.push(open.subject);

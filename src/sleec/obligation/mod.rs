@@ -6,15 +6,19 @@
 
 mod configuration;
 mod course;
+mod in_force;
 mod lower;
 mod step;
 
 pub(crate) use configuration::{Failure, Observation, Progress, at_the_end};
 pub(crate) use course::{Course, Instance, Standing};
-pub(crate) use step::Way;
+pub(crate) use in_force::InForce;
+pub(crate) use step::{Stance, Way};
+
+use std::sync::Arc;
 
 use crate::base::source::Span;
-use crate::sleec::spec::{Defeater, DutyKind, EventRef, Limit, MeasureId};
+use crate::sleec::spec::{Condition, Defeater, DutyKind, EventRef, Limit, MeasureId, Obstacle};
 
 /// What a rule asks each time that it fires.
 #[derive(Clone, Debug)]
@@ -49,6 +53,12 @@ pub(crate) struct Obligation {
     pub fallback: Option<Box<Node>>,
     /// The clause that it came from: its event, with the `not` of a prohibition.
     pub head: Span,
+    /// What higher rules may have in force that excuses it.
+    pub obstacles: Vec<Obstacle>,
+    /// Whether it has an obstacle, or an obligation of its fallback has.
+    pub may_be_excused: bool,
+    /// What starts when its firing gives way. All obligations of a rule's response share it.
+    pub if_overridden: Option<Arc<Node>>,
 }
 
 /// Numbers the obligations of one response, in the order of the text.
@@ -63,13 +73,15 @@ pub(crate) enum Kind {
     Prohibition,
     /// A prohibition that this event ends, from the start of the response on.
     ProhibitionUntil(EventRef),
+    /// `every`: a demand that each occurrence renews, until this event cancels it.
+    Recurring(Option<EventRef>),
 }
 
 impl Obligation {
     /// Whether it is for its event or against it.
     pub fn polarity(&self) -> DutyKind {
         match self.kind {
-            Kind::Demand | Kind::DemandUntil(_) => DutyKind::Demand,
+            Kind::Demand | Kind::DemandUntil(_) | Kind::Recurring(_) => DutyKind::Demand,
             Kind::Prohibition | Kind::ProhibitionUntil(_) => DutyKind::Prohibition,
         }
     }
@@ -82,7 +94,32 @@ impl Obligation {
         match self.kind {
             Kind::Demand | Kind::Prohibition => None,
             Kind::DemandUntil(until) | Kind::ProhibitionUntil(until) => Some(until),
+            Kind::Recurring(until) => until,
         }
+    }
+
+    pub fn is_recurring(&self) -> bool {
+        matches!(self.kind, Kind::Recurring(_))
+    }
+
+    /// Whether its window has no end.
+    pub fn is_endless(&self) -> bool {
+        matches!(self.limit, Limit::Eventually(_))
+    }
+
+    /// Whether it is a prohibition that nothing can end.
+    pub fn is_for_good(&self) -> bool {
+        matches!(self.kind, Kind::Prohibition) && self.is_endless() && self.fallback.is_none()
+    }
+
+    /// Whether it is one of the duties that an obstacle stands for, given that it is that rule's.
+    pub fn is(&self, obstacle: &Obstacle) -> bool {
+        (self.polarity(), self.event.id) == (obstacle.kind, obstacle.event)
+    }
+
+    /// Whether it, or an obligation of its fallback, is one of those.
+    pub fn leads_to(&self, obstacle: &Obstacle) -> bool {
+        self.is(obstacle) || self.fallback.iter().any(|it| it.has(obstacle))
     }
 
     /// The events that can settle it: its own, and then its `until` event.
@@ -100,11 +137,44 @@ impl Norm {
         }
     }
 
+    pub fn if_overridden(&self) -> Option<&Node> {
+        self.own().next()?.if_overridden.as_deref()
+    }
+
+    /// The response, and then what follows `if overridden`.
+    pub fn responses(&self) -> impl Iterator<Item = &Node> {
+        self.response().into_iter().chain(self.if_overridden())
+    }
+
+    /// The obligations before `if overridden`.
+    fn own(&self) -> impl Iterator<Item = &Obligation> {
+        let guard = if let Norm::Guard(prohibition) = self { Some(prohibition) } else { None };
+        self.response().into_iter().flat_map(Node::each_obligation).chain(guard)
+    }
+
+    /// All of them, those after `if overridden` too.
     pub fn obligations(&self) -> Vec<&Obligation> {
-        match self {
-            Norm::Response(node) => node.obligations(),
-            Norm::Guard(prohibition) => vec![prohibition],
-        }
+        self.own().chain(self.if_overridden().into_iter().flat_map(Node::each_obligation)).collect()
+    }
+
+    pub fn may_give_way(&self) -> bool {
+        self.own().any(|it| it.may_be_excused)
+    }
+
+    /// The obstacles of its obligations. One may come more than once.
+    pub fn obstacles(&self) -> impl Iterator<Item = Obstacle> {
+        let all = self.may_give_way().then(|| self.obligations()).into_iter().flatten();
+        all.flat_map(|it| &it.obstacles).copied()
+    }
+
+    /// Whether it can give way, and then start one of the duties that an obstacle stands for.
+    pub fn has_after_giving_way(&self, obstacle: &Obstacle) -> bool {
+        self.if_overridden().is_some_and(|it| it.has(obstacle)) && self.may_give_way()
+    }
+
+    /// The conditions of its defeaters.
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.responses().flat_map(Node::defeaters).map(|it| &it.condition)
     }
 
     pub fn demands(&self) -> impl Iterator<Item = &Obligation> {
@@ -113,7 +183,7 @@ impl Norm {
 
     /// Whether it has an `else` or an `otherwise`.
     pub fn has_alternatives(&self) -> bool {
-        self.response().into_iter().flat_map(Node::nodes).any(|node| match node {
+        self.responses().flat_map(Node::nodes).any(|node| match node {
             Node::One(obligation) => obligation.fallback.is_some(),
             Node::AnyOf(_) => true,
             Node::Defeasible { .. } => false,
@@ -140,7 +210,21 @@ impl Node {
     }
 
     pub fn obligations(&self) -> Vec<&Obligation> {
-        self.nodes().filter_map(|it| if let Node::One(it) = it { Some(it) } else { None }).collect()
+        self.each_obligation().collect()
+    }
+
+    fn each_obligation(&self) -> impl Iterator<Item = &Obligation> {
+        self.nodes().filter_map(|it| if let Node::One(it) = it { Some(it) } else { None })
+    }
+
+    /// Whether it has one of the duties that an obstacle stands for.
+    pub fn has(&self, obstacle: &Obstacle) -> bool {
+        self.each_obligation().any(|it| it.is(obstacle))
+    }
+
+    /// Whether it has an `else`.
+    pub fn has_choice(&self) -> bool {
+        self.nodes().any(|it| matches!(it, Node::AnyOf(_)))
     }
 
     pub fn defeaters(&self) -> impl Iterator<Item = &Defeater<Node>> {

@@ -15,9 +15,35 @@ pub(crate) struct Way<'s> {
     pub opens: Option<i128>,
     /// `None` for a window with no end.
     pub due: Option<i128>,
-    /// Which response of a fact it serves. Each needs one of its ways met; a rule has just one.
+    /// For `every`, the seconds for which an occurrence renews it. Its `due` is `None` from a missed
+    /// deadline to the next occurrence.
+    pub period: i128,
+    /// Each part needs one of its ways met. A fact has a part for each response. A rule has just one,
+    /// until it gives way.
     pub part: usize,
     pub is_fallback: bool,
+    pub stance: Stance,
+}
+
+/// How a way stands to priorities. A part *gives way* once none of its ways is `Yielding` any more,
+/// provided that each failure so far has been excused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Stance {
+    /// Its part cannot give way.
+    Firm,
+    /// It has not failed, and may be excused if it does.
+    Yielding,
+    /// A prohibition or an `every` that has been excused. It can no longer be met, and each further
+    /// failure has to be excused too.
+    Excused,
+    /// The same, in a part of its own, after its firing has given way. It is met if it lasts out.
+    Tolerant,
+    /// A demand with no deadline that can still be met, but for which giving way does not wait.
+    Spare,
+    /// An `every` whose deadline has passed with no state. It is met only if no state follows.
+    Overdue,
+    /// Of a higher rule, and followed only to know what that has in force.
+    Watched,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +61,12 @@ impl<'s> Way<'s> {
     pub(super) fn new(duty: &'s Obligation, window: Window, now: Time) -> Self {
         let opens = Some(if window.contains(window.from) { window.from } else { NEVER });
         let due = window.to.map(|to| to.max(now.into()));
-        Way { duty, opens, due, part: 0, is_fallback: false }
+        let way =
+            Way { duty, opens, due, period: 0, part: 0, is_fallback: false, stance: Stance::Firm };
+        match due.filter(|_| duty.is_recurring()) {
+            Some(due) => Way { opens: None, period: due - i128::from(now), ..way },
+            None => way,
+        }
     }
 
     /// Reads the state at `now`. States in which none of the obligation's events happens may be left
@@ -49,15 +80,22 @@ impl<'s> Way<'s> {
     ) -> Status {
         self.opens = self.opens.filter(|&opens| opens > now);
         let occurs = self.opens.is_none() && happens(self.duty.event.id);
+        if occurs && self.duty.is_recurring() {
+            self.due = Some(now.saturating_add(self.period));
+        }
         let (is_due, is_empty) =
             (self.due.is_some_and(|due| due <= now), self.opens == Some(NEVER));
         match self.duty.kind {
-            Kind::DemandUntil(end) | Kind::ProhibitionUntil(end) if ends(end.id) => {
+            Kind::DemandUntil(end) | Kind::ProhibitionUntil(end) | Kind::Recurring(Some(end))
+                if ends(end.id) =>
+            {
                 Status::Cancelled
             }
             Kind::Demand | Kind::DemandUntil(_) if occurs => Status::Met,
-            Kind::Demand | Kind::DemandUntil(_) if is_due && !may_come => Status::Failed,
-            Kind::Demand | Kind::DemandUntil(_) => Status::Open,
+            Kind::Demand | Kind::DemandUntil(_) | Kind::Recurring(_) if is_due && !may_come => {
+                Status::Failed
+            }
+            Kind::Demand | Kind::DemandUntil(_) | Kind::Recurring(_) => Status::Open,
             Kind::Prohibition | Kind::ProhibitionUntil(_) if occurs => Status::Failed,
             Kind::Prohibition | Kind::ProhibitionUntil(_) if is_due || is_empty => Status::Met,
             Kind::Prohibition | Kind::ProhibitionUntil(_) => Status::Open,
@@ -65,8 +103,23 @@ impl<'s> Way<'s> {
     }
 
     /// Whether it is a demand with no deadline. If that is never met, it failed at its start.
-    pub(super) fn is_endless_demand(self) -> bool {
-        self.due.is_none() && self.duty.is_demand()
+    pub fn is_endless_demand(self) -> bool {
+        self.due.is_none() && self.duty.is_demand() && !self.duty.is_recurring()
+    }
+
+    /// Whether it meets its part if the trace ends here.
+    pub fn can_end(self) -> bool {
+        (!self.duty.is_demand() || self.duty.is_recurring()) && self.stance != Stance::Excused
+    }
+
+    /// What is left of it after a failure at `now` that does not end it.
+    pub(super) fn after_failure(self, now: i128) -> Option<Self> {
+        match self.duty.is_recurring() {
+            true => Some(Way { due: None, ..self }),
+            false => {
+                (!self.duty.is_demand() && self.due.is_none_or(|due| now < due)).then_some(self)
+            }
+        }
     }
 
     pub fn delayed(self, seconds: i128) -> Self {

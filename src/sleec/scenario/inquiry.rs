@@ -63,7 +63,9 @@ impl Inquiry<'_> {
     pub fn calls(spec: &Spec) -> Vec<(EventId, EventId)> {
         let mut calls = Vec::new();
         for rule in &spec.rules {
-            calls.extend(rule.norm.demands().map(|duty| (rule.trigger.event.id, duty.event.id)));
+            calls.extend(
+                rule.norm.demands().map(|duty| (rule.trigger.todo_event().id, duty.event.id)),
+            );
         }
         for relation in &spec.relations {
             match &relation.kind {
@@ -80,8 +82,10 @@ impl Inquiry<'_> {
     /// Every event that a trace may need in order to answer the inquiry.
     pub fn events(&self, spec: &Spec) -> Vec<EventId> {
         let callable = self.callable(spec);
-        let rules =
-            spec.rules.iter().filter(|it| callable.binary_search(&it.trigger.event.id).is_ok());
+        let rules = spec
+            .rules
+            .iter()
+            .filter(|it| callable.binary_search(&it.trigger.todo_event().id).is_ok());
         let duties = rules.flat_map(|rule| rule.norm.obligations());
         let mut named = duties.flat_map(Obligation::events).collect_vec();
         let mut events = callable.clone();
@@ -135,7 +139,7 @@ impl Inquiry<'_> {
         };
         for rule in replay.rules_in_play() {
             for course in replay.courses(rule) {
-                let firing = (replay.spec[rule].trigger.event.id, course.fired.time);
+                let firing = (replay.spec[rule].trigger.todo_event().id, course.fired.time);
                 let answers = course.obligations.iter().filter_map(|it| self.answer_to(it, replay));
                 answers.for_each(|answer| call(firing, answer));
             }

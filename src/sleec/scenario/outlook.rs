@@ -219,7 +219,7 @@ impl<'s> Walk<'s, '_> {
                 condition.map_or(Some(Vec::new()), |it| self.provided(&[], it, true, now))
             {
                 let reason = Reason::Guard(RuleId::new(index));
-                self.add(Stage::Forbidden, rule.trigger.event.id, reason, now, provisos);
+                self.add(Stage::Forbidden, rule.trigger.todo_event().id, reason, now, provisos);
             }
         }
     }
@@ -227,7 +227,7 @@ impl<'s> Walk<'s, '_> {
     fn fire(&mut self, occurrence: &Occurrence<'s>) {
         let Occurrence { event, time, ref provisos } = *occurrence;
         let rules = self.spec.rules.iter().enumerate();
-        for (index, rule) in rules.filter(|(_, it)| it.trigger.event.id == event) {
+        for (index, rule) in rules.filter(|(_, it)| it.trigger.is_on(event)) {
             let response = match &rule.norm {
                 Norm::Response(response) => response,
                 // These are listed by `add_guards`, whether their events happen or not.

@@ -372,7 +372,15 @@ impl<'s> Reader<'s> {
         };
         let kind =
             if part(Rule::kw_not).is_some() { DutyKind::Prohibition } else { DutyKind::Demand };
-        let duty = Duty { kind, event, head: event.span, limit, until, fallback: None };
+        let duty = Duty {
+            kind,
+            event,
+            head: event.span,
+            limit,
+            until,
+            fallback: None,
+            obstacles: Vec::new(),
+        };
         let is_must = part(Rule::kw_must).is_some();
         Ok(Expectation { is_must, duty, calendar_units: calendar_units(parts), span })
     }

@@ -19,6 +19,10 @@ impl DutyIndex {
 
     /// The rules with a duty of this kind on one of these events. A rule may come more than once.
     pub fn rules(&self, kind: DutyKind, events: &[EventId]) -> impl Iterator<Item = RuleId> {
-        events.iter().flat_map(move |&event| self.0.get(&(kind, event))).flatten().copied()
+        events.iter().flat_map(move |&event| self.rules_on(kind, event)).copied()
+    }
+
+    pub fn rules_on(&self, kind: DutyKind, event: EventId) -> &[RuleId] {
+        self.0.get(&(kind, event)).map_or(&[], Vec::as_slice)
     }
 }

@@ -329,7 +329,10 @@ fn connect(left: Condition, operator: Operator, right: Condition, span: Span) ->
 fn nested_equivalences(condition: &Condition) -> usize {
     match &condition.kind {
         ConditionKind::Constant(_) | ConditionKind::Measure(_) | ConditionKind::Compare(..) => 0,
-        ConditionKind::Not(inner) => nested_equivalences(inner),
+        ConditionKind::Not(inner) | ConditionKind::Past(super::Past::Rises(inner)) => {
+            nested_equivalences(inner)
+        }
+        ConditionKind::Past(_) => 0,
         ConditionKind::All(parts) | ConditionKind::Any(parts) => {
             parts.iter().map(nested_equivalences).max().unwrap_or(0)
         }

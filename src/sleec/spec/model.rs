@@ -1,8 +1,9 @@
 //! The data of a specification. A `Spec` is only ever built if it is well typed.
 
 use std::ops::Index;
+use std::sync::Arc;
 
-use super::{Allow, Reading};
+use super::{Allow, Fluent, Group, Obstacle, Past, Priority, Reading};
 use crate::base::ids::index_type;
 use crate::base::source::{Source, Span};
 use crate::sleec::obligation::{Node, Norm};
@@ -18,7 +19,11 @@ pub(crate) struct Spec {
     pub source: Source,
     pub events: Vec<Event>,
     pub measures: Vec<Measure>,
+    pub fluents: Vec<Arc<Fluent>>,
     pub rules: Vec<Rule>,
+    pub groups: Vec<Group>,
+    /// [`Spec::settle_priorities`] turns them into the obstacles of each duty.
+    pub priorities: Vec<Priority>,
     pub concerns: Vec<Behaviour>,
     pub purposes: Vec<Behaviour>,
     pub relations: Vec<Relation>,
@@ -84,13 +89,23 @@ pub(crate) struct Rule {
     /// As it is written. `never E when c` is held as `when E and c then not E`, which the same
     /// traces obey.
     pub response: Response,
-    /// What that means.
+    pub if_overridden: Option<Box<IfOverridden>>,
+    /// What those two mean.
     pub norm: Norm,
+}
+
+/// `if overridden then response`.
+#[derive(Clone, Debug)]
+pub(crate) struct IfOverridden {
+    pub response: Response,
+    /// From the word `if` to the end of the response.
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Trigger {
-    pub event: EventRef,
+    /// `None` for `c becomes true`, whose condition is a [`Past::Rises`].
+    pub event: Option<EventRef>,
     pub condition: Option<Condition>,
 }
 
@@ -118,6 +133,9 @@ pub(crate) struct Duty {
     /// span starts at the word `until`.
     pub until: Option<EventRef>,
     pub fallback: Option<Box<Response>>,
+    /// What higher rules may have in force that excuses it. Empty until priorities are settled, and
+    /// always for a duty with a fallback.
+    pub obstacles: Vec<Obstacle>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -134,6 +152,8 @@ pub(crate) enum Limit {
     Within { from: Option<Duration>, to: Duration, span: Span },
     /// If the word is only implied, the span is that of what implies it.
     Eventually(Span),
+    /// Only for a demand, which each occurrence then renews. The span starts at the word `every`.
+    Every { period: Duration, span: Span },
 }
 
 #[derive(Clone, Debug)]
@@ -171,6 +191,7 @@ pub(crate) enum ConditionKind {
     Compare(Number, Comparison, Number),
     /// `p = q` on conditions. `p <> q` is its negation.
     Same(Box<Condition>, Box<Condition>),
+    Past(Past),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -97,7 +97,10 @@ fn resolve_once(
         source: source.clone(),
         events,
         measures,
+        fluents: Vec::new(),
         rules,
+        groups: Vec::new(),
+        priorities: Vec::new(),
         concerns,
         purposes,
         relations,
@@ -175,10 +178,16 @@ impl Scope<'_> {
             let condition = optional(&rule.trigger.condition(), |it| self.condition(it));
             let (response, condition) = (response?, condition?);
             let Response::Duty(Duty { event, .. }) = response else { return None };
-            return Some(Rule::new(item, Trigger { event, condition }, response, true));
+            return Some(Rule::new(
+                item,
+                Trigger { event: Some(event), condition },
+                response,
+                None,
+                true,
+            ));
         }
         let (trigger, response) = (self.trigger(&rule.trigger), self.response(&rule.response));
-        Some(Rule::new(item, trigger?, response?, false))
+        Some(Rule::new(item, trigger?, response?, None, false))
     }
 
     fn fact(&mut self, fact: &tree::Fact) -> Option<Fact> {
@@ -193,7 +202,7 @@ impl Scope<'_> {
         };
         let event = self.event(*event, Wanted::Trigger);
         let condition = optional(condition, |condition| self.condition(condition));
-        Some(Trigger { event: event?, condition: condition? })
+        Some(Trigger { event: Some(event?), condition: condition? })
     }
 
     fn response(&mut self, response: &tree::Response) -> Option<Response> {
@@ -232,6 +241,7 @@ impl Scope<'_> {
             limit: limit?,
             until: until?,
             fallback: fallback?,
+            obstacles: Vec::new(),
         }));
         Some(match alternative? {
             None => first,

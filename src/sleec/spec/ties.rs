@@ -7,8 +7,8 @@ use petgraph::Direction;
 use petgraph::graphmap::{DiGraphMap, UnGraphMap};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Actor, Condition, EventId, RelationKind, Spec};
-use crate::sleec::obligation::{Norm, Obligation};
+use super::{Actor, Condition, EventId, RelationKind, RuleId, Spec};
+use crate::sleec::obligation::Obligation;
 
 pub(crate) struct Ties<'s> {
     witnesses: DiGraphMap<EventId, (), FxBuildHasher>,
@@ -102,9 +102,11 @@ impl<'s> Ties<'s> {
         duty.until().map(|until| until.id).filter(|&until| self.can_count_on(until))
     }
 
-    /// Whether a rule has an `until` on which the system cannot count.
-    pub fn waits_on_others(&self, norm: &Norm) -> bool {
-        norm.obligations().iter().flat_map(|it| it.until()).any(|it| !self.can_count_on(it.id))
+    /// Whether a rule, or one that it may give way to, has an `until` on which the system cannot count.
+    pub fn waits_on_others(&self, rule: RuleId) -> bool {
+        let rules = [rule].into_iter().chain(self.spec.superiors(rule));
+        let duties = rules.flat_map(|it| self.spec[it].norm.obligations());
+        duties.flat_map(|it| it.until()).any(|it| !self.can_count_on(it.id))
     }
 
     /// The conditions that make the event happen, by a `causation` of it or of an event that brings

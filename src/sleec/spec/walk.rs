@@ -4,8 +4,9 @@ use itertools::Itertools;
 
 use super::{
     Condition, ConditionKind, Duration, DutyKind, EventId, Limit, MeasureId, MeasureKind, Number,
-    RelationKind, Response, Rule, Spec, Trigger,
+    Past, RelationKind, Response, Rule, Spec, Trigger,
 };
+use crate::base::source::Span;
 
 impl Limit {
     pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
@@ -15,7 +16,8 @@ impl Limit {
     pub fn durations(&self) -> impl Iterator<Item = &Duration> {
         let ends = match self {
             Limit::Within { from, to, .. } => [from.as_ref(), Some(to)],
-            _ => [None, None],
+            Limit::Every { period, .. } => [None, Some(period)],
+            Limit::Now | Limit::Eventually(_) => [None, None],
         };
         ends.into_iter().flatten()
     }
@@ -29,7 +31,7 @@ impl Limit {
         match self {
             Limit::Now => Some(0),
             Limit::Within { to, .. } => to.seconds.as_constant(),
-            Limit::Eventually(_) => None,
+            Limit::Eventually(_) | Limit::Every { .. } => None,
         }
     }
 
@@ -81,7 +83,7 @@ impl Number {
 }
 
 impl Condition {
-    /// Its Boolean measures, comparisons of numbers and constants, in the order of the text.
+    /// Its Boolean measures, comparisons, constants and conditions on the past, in the order of the text.
     pub fn atoms(&self) -> Vec<&Condition> {
         match &self.kind {
             ConditionKind::Not(inner) => inner.atoms(),
@@ -115,11 +117,93 @@ impl Condition {
                 left.add_measures(measures);
                 right.add_measures(measures);
             }
+            ConditionKind::Past(Past::Fluent(_)) => {}
+            ConditionKind::Past(Past::Rises(inner)) => inner.add_measures(measures),
+            ConditionKind::Past(Past::Happened(counted) | Past::Count(counted, ..)) => {
+                counted.within.iter().for_each(|it| it.seconds.add_measures(measures));
+            }
+        }
+    }
+
+    /// Its conditions on the past, each after those within it.
+    pub fn add_pasts<'c>(&'c self, found: &mut Vec<&'c Past>) {
+        match &self.kind {
+            ConditionKind::Constant(_) | ConditionKind::Measure(_) | ConditionKind::Compare(..) => {
+            }
+            ConditionKind::Not(inner) => inner.add_pasts(found),
+            ConditionKind::All(parts) | ConditionKind::Any(parts) => {
+                parts.iter().for_each(|part| part.add_pasts(found));
+            }
+            ConditionKind::Same(left, right) => {
+                left.add_pasts(found);
+                right.add_pasts(found);
+            }
+            ConditionKind::Past(past) => {
+                if let Past::Rises(inner) = past {
+                    inner.add_pasts(found);
+                }
+                found.push(past);
+            }
+        }
+    }
+
+    pub fn pasts(&self) -> Vec<&Past> {
+        let mut found = Vec::new();
+        self.add_pasts(&mut found);
+        found
+    }
+
+    pub fn reads_the_past(&self) -> bool {
+        !self.pasts().is_empty()
+    }
+
+    /// The events that it reads through the past.
+    pub fn events(&self) -> impl Iterator<Item = EventId> {
+        self.pasts().into_iter().flat_map(Past::events)
+    }
+}
+
+impl Past {
+    /// The events that it names itself.
+    pub fn events(&self) -> Vec<EventId> {
+        match self {
+            Past::Fluent(it) => it.from.iter().chain(&it.until).map(|it| it.id).collect(),
+            Past::Happened(counted) | Past::Count(counted, ..) => vec![counted.event.id],
+            Past::Rises(_) => Vec::new(),
         }
     }
 }
 
 impl Trigger {
+    pub fn event_id(&self) -> Option<EventId> {
+        self.event.map(|it| it.id)
+    }
+
+    /// TODO: a stand-in that panics on `becomes true`. Each use has to go.
+    pub fn todo_event(&self) -> super::EventRef {
+        self.event.expect("TODO")
+    }
+
+    pub fn is_on(&self, event: EventId) -> bool {
+        self.event_id() == Some(event)
+    }
+
+    /// Its event, or all of `c becomes true`.
+    pub fn head(&self) -> Span {
+        self.event
+            .map(|it| it.span)
+            .or(self.condition.as_ref().map(|it| it.span))
+            .unwrap_or_default()
+    }
+
+    /// The `c` of `c becomes true`.
+    pub fn rising(&self) -> Option<&Condition> {
+        match &self.condition.as_ref()?.kind {
+            ConditionKind::Past(Past::Rises(condition)) => Some(condition),
+            _ => None,
+        }
+    }
+
     pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
         self.condition.iter().for_each(|condition| condition.add_measures(measures));
     }
@@ -134,7 +218,8 @@ impl Rule {
     pub fn as_guard(&self, spec: &Spec) -> Option<String> {
         let Response::Duty(duty) = &self.response else { return None };
         let is_meant = duty.kind == DutyKind::Prohibition
-            && duty.event.id == self.trigger.event.id
+            && self.trigger.is_on(duty.event.id)
+            && self.if_overridden.is_none()
             && duty.fallback.is_none()
             && !duty.limit.opens_late()
             && !duty.limit.is_always_empty();
@@ -147,12 +232,25 @@ impl Rule {
 
     pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
         self.trigger.add_measures(measures);
-        self.norm.response().into_iter().for_each(|it| it.add_measures(measures));
+        self.norm.responses().for_each(|it| it.add_measures(measures));
+    }
+
+    /// Whether events that it does not name can change what a firing asks: it may give way, or it reads
+    /// a state.
+    pub fn can_be_undone(&self) -> bool {
+        let reads_a_state =
+            |it: &Condition| it.pasts().iter().any(|it| matches!(it, Past::Fluent(_)));
+        self.norm.may_give_way() || self.conditions().any(reads_a_state)
+    }
+
+    /// That of its trigger, and those of its defeaters.
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.trigger.condition.iter().chain(self.norm.conditions())
     }
 }
 
 impl RelationKind {
-    /// Every event that the relation names.
+    /// Every event that the relation names outside its conditions.
     pub fn events(&self) -> Vec<EventId> {
         match self {
             RelationKind::Witness(a, b)
@@ -161,10 +259,29 @@ impl RelationKind {
             | RelationKind::HappenBefore(a, b) => vec![a.id, b.id],
             RelationKind::Includes(event, _) | RelationKind::Causation(event, _) => vec![event.id],
             RelationKind::HoldsUntil { start, end, .. } => {
-                [start].into_iter().chain(end).map(|it| it.event.id).collect()
+                [start].into_iter().chain(end).filter_map(Trigger::event_id).collect()
             }
-            RelationKind::HoldsFor { start, .. } => vec![start.event.id],
+            RelationKind::HoldsFor { start, .. } => Vec::from_iter(start.event_id()),
             RelationKind::Invariant(_) => Vec::new(),
+        }
+    }
+
+    pub fn conditions(&self) -> Vec<&Condition> {
+        match self {
+            RelationKind::Witness(..)
+            | RelationKind::Equal(..)
+            | RelationKind::MutualExclusive(..)
+            | RelationKind::HappenBefore(..) => Vec::new(),
+            RelationKind::Invariant(condition)
+            | RelationKind::Includes(_, condition)
+            | RelationKind::Causation(_, condition) => vec![condition],
+            RelationKind::HoldsUntil { start, condition, end } => {
+                let end = end.iter().flat_map(|it| &it.condition);
+                start.condition.iter().chain([condition]).chain(end).collect()
+            }
+            RelationKind::HoldsFor { start, condition, .. } => {
+                start.condition.iter().chain([condition]).collect()
+            }
         }
     }
 
@@ -177,31 +294,16 @@ impl RelationKind {
             | RelationKind::Includes(event, _) => vec![event.id],
             RelationKind::Equal(a, b) => vec![a.id, b.id],
             RelationKind::HoldsUntil { start, .. } | RelationKind::HoldsFor { start, .. } => {
-                vec![start.event.id]
+                Vec::from_iter(start.event_id())
             }
             RelationKind::Invariant(_) | RelationKind::Causation(..) => Vec::new(),
         }
     }
 
     pub fn add_measures(&self, measures: &mut Vec<MeasureId>) {
-        match self {
-            RelationKind::Witness(..)
-            | RelationKind::Equal(..)
-            | RelationKind::MutualExclusive(..)
-            | RelationKind::HappenBefore(..) => {}
-            RelationKind::Invariant(condition)
-            | RelationKind::Includes(_, condition)
-            | RelationKind::Causation(_, condition) => condition.add_measures(measures),
-            RelationKind::HoldsUntil { start, condition, end } => {
-                start.add_measures(measures);
-                condition.add_measures(measures);
-                end.iter().for_each(|end| end.add_measures(measures));
-            }
-            RelationKind::HoldsFor { start, condition, duration } => {
-                start.add_measures(measures);
-                condition.add_measures(measures);
-                duration.seconds.add_measures(measures);
-            }
+        self.conditions().iter().for_each(|it| it.add_measures(measures));
+        if let RelationKind::HoldsFor { duration, .. } = self {
+            duration.seconds.add_measures(measures);
         }
     }
 }

@@ -1,9 +1,11 @@
 //! Traces, and replaying a specification on them directly, with no logic and no solver.
 
+mod priority;
 mod relations;
 mod replay;
 mod values;
 
+pub(crate) use priority::Excuse;
 pub(crate) use replay::{Ending, Outcome, Replay, Replayer};
 pub(crate) use values::{Reader, Window};
 

@@ -1,7 +1,9 @@
 //! Whether a trace satisfies a relation, and what relations bring into a state.
 
 use super::{Replay, State};
-use crate::sleec::spec::{Condition, EventId, EventRef, RelationId, RelationKind, RuleId, Ties};
+use crate::sleec::spec::{
+    Condition, EventId, EventRef, RelationId, RelationKind, RuleId, Ties, Trigger,
+};
 
 impl Replay<'_> {
     pub fn satisfies(&self, relation: RelationId) -> bool {
@@ -52,7 +54,7 @@ impl Replay<'_> {
         let Some(last) = self.trace.states.last() else { return Vec::new() };
         let triggers = rules.iter().map(|&rule| &self.spec[rule].trigger);
         let firing = triggers.filter(|trigger| self.reader.fires(trigger, last));
-        let brought: Vec<_> = firing.flat_map(|trigger| ties.brings(trigger.event.id)).collect();
+        let brought = ties.all_brought(firing.filter_map(Trigger::event_id));
         let is_caused =
             |event| ties.causes(event).iter().any(|cause| self.reader.holds(cause, last));
         let events = last.events.iter().copied();

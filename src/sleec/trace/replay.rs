@@ -2,17 +2,19 @@
 //!
 //! This reads responses as they are written and never their obligations, so that it checks those.
 
+use itertools::Either;
+
 use super::values::{Reader, Window};
 use super::{State, Time, Trace, Unaided};
 use crate::sleec::spec::{
-    Behaviour, Duty, DutyKind, EventId, Fact, RelationId, Response, RuleId, Spec, Trigger,
+    Behaviour, Duty, DutyKind, EventId, Fact, Limit, RelationId, Response, RuleId, Spec, Trigger,
 };
 
 /// What became of a response.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Outcome {
     Broken,
-    /// A fallback takes over at an instant at which the trace has no state.
+    /// A fallback takes over, or a priority has to be read, at an instant at which the trace has no state.
     Neither,
     Met,
 }
@@ -30,6 +32,8 @@ pub(crate) enum Ending {
 pub(crate) struct Replayer<'s> {
     spec: &'s Spec,
     rules_on: Vec<Vec<RuleId>>,
+    /// The rules that any state can fire, whatever its events.
+    state_rules: Vec<RuleId>,
     relations_on: Vec<Vec<RelationId>>,
     /// The relations that any state can break, whatever its events.
     state_relations: Vec<RelationId>,
@@ -38,8 +42,11 @@ pub(crate) struct Replayer<'s> {
 impl<'s> Replayer<'s> {
     pub fn new(spec: &'s Spec) -> Self {
         let mut rules_on = vec![Vec::new(); spec.events.len()];
+        let mut state_rules = Vec::new();
         for (index, rule) in spec.rules.iter().enumerate() {
-            rules_on[rule.trigger.event.id.index()].push(RuleId::new(index));
+            let list =
+                rule.trigger.event.map_or(&mut state_rules, |it| &mut rules_on[it.id.index()]);
+            list.push(RuleId::new(index));
         }
         let mut relations_on = vec![Vec::new(); spec.events.len()];
         let mut state_relations = Vec::new();
@@ -52,7 +59,7 @@ impl<'s> Replayer<'s> {
                 relations_on[event.index()].push(RelationId::new(index));
             }
         }
-        Replayer { spec, rules_on, relations_on, state_relations }
+        Replayer { spec, rules_on, state_rules, relations_on, state_relations }
     }
 
     pub fn replay<'t>(&'t self, trace: &'t Trace, ending: Ending) -> Replay<'t> {
@@ -66,7 +73,7 @@ impl<'s> Replayer<'s> {
             trace,
             ending,
             occurrences,
-            reader: Reader::default(),
+            reader: Reader::of(&trace.states),
             unaided: None,
         }
     }
@@ -76,7 +83,7 @@ impl<'s> Replayer<'s> {
 pub(crate) struct Replay<'t> {
     pub spec: &'t Spec,
     pub trace: &'t Trace,
-    pub reader: Reader,
+    pub reader: Reader<'t>,
     pub ending: Ending,
     index: &'t Replayer<'t>,
     /// Each event with the place of a state that has it, sorted.
@@ -91,7 +98,7 @@ impl<'t> Replay<'t> {
     }
 
     /// When the `until` event of a duty first comes, if it does and counts.
-    fn ended(&self, duty: &Duty, start: &State) -> Option<i128> {
+    pub fn ended(&self, duty: &Duty, start: &State) -> Option<i128> {
         let until = duty.until?.id;
         let time = self.states_with(until, start.time.into()).next()?.time;
         let last = self.unaided.and_then(|unaided| unaided.last_that_counts(until));
@@ -114,16 +121,25 @@ impl<'t> Replay<'t> {
     }
 
     pub fn firings(&self, trigger: &Trigger) -> impl Iterator<Item = &'t State> {
-        self.states_with(trigger.event.id, 0).filter(|state| self.reader.fires(trigger, state))
+        self.occasions(trigger).filter(|state| self.reader.fires(trigger, state))
+    }
+
+    /// The states in which a trigger's condition is read: those with its event, if it has one.
+    pub fn occasions(&self, trigger: &Trigger) -> impl Iterator<Item = &'t State> {
+        match trigger.event {
+            Some(event) => Either::Left(self.states_with(event.id, 0)),
+            None => Either::Right(self.trace.states.iter()),
+        }
     }
 
     fn events(&self) -> impl Iterator<Item = EventId> {
         self.occurrences.chunk_by(|a, b| a.0 == b.0).map(|run| run[0].0)
     }
 
-    /// The rules whose trigger event happens. The trace obeys all others.
+    /// The rules that this trace could fire. It obeys all others.
     pub fn rules_in_play(&self) -> impl Iterator<Item = RuleId> {
-        self.events().flat_map(|event| &self.index.rules_on[event.index()]).copied()
+        let on_events = self.events().flat_map(|event| &self.index.rules_on[event.index()]);
+        on_events.chain(&self.index.state_rules).copied()
     }
 
     /// The relations that this trace could break.
@@ -139,7 +155,7 @@ impl<'t> Replay<'t> {
     /// The worst outcome among the firings of a rule.
     pub fn outcome_of(&self, rule: RuleId) -> Outcome {
         let rule = &self.spec[rule];
-        let outcomes = self.firings(&rule.trigger).map(|state| self.outcome(&rule.response, state));
+        let outcomes = self.firings(&rule.trigger).map(|state| self.outcome_of_firing(rule, state));
         outcomes.min().unwrap_or(Outcome::Met)
     }
 
@@ -158,6 +174,7 @@ impl<'t> Replay<'t> {
         })
     }
 
+    /// What becomes of a response if no priority is looked at.
     pub fn outcome(&self, response: &Response, start: &State) -> Outcome {
         match response {
             Response::Duty(duty) => match (self.failure(duty, start), &duty.fallback) {
@@ -169,18 +186,23 @@ impl<'t> Replay<'t> {
             Response::Choice(ways) => {
                 ways.iter().map(|way| self.outcome(way, start)).max().unwrap_or(Outcome::Broken)
             }
-            Response::Defeasible { default, defeaters } => {
-                let chosen = match self.reader.deciding(defeaters, start) {
-                    Some(defeater) => defeater.response.as_ref(),
-                    None => Some(&**default),
-                };
-                chosen.map_or(Outcome::Met, |response| self.outcome(response, start))
+            Response::Defeasible { .. } => {
+                self.chosen(response, start).map_or(Outcome::Met, |it| self.outcome(it, start))
             }
         }
     }
 
+    /// What the defeaters of a response choose in a state, or the response itself if it has none.
+    pub(super) fn chosen<'r>(&self, response: &'r Response, at: &State) -> Option<&'r Response> {
+        let Response::Defeasible { default, defeaters } = response else { return Some(response) };
+        self.reader.deciding(defeaters, at).map_or(Some(&**default), |it| it.response.as_ref())
+    }
+
     /// The instant at which a demand or prohibition fails, if it does.
     pub fn failure(&self, duty: &Duty, start: &State) -> Option<i128> {
+        if matches!(duty.limit, Limit::Every { .. }) {
+            return self.failures(duty, start).first().copied();
+        }
         let window = self.reader.window(&duty.limit, start);
         let (first, ended) = (self.first_in(duty.event.id, window), self.ended(duty, start));
         if duty.kind == DutyKind::Prohibition {
@@ -192,5 +214,40 @@ impl<'t> Replay<'t> {
             self.ending == Ending::Open && due.is_none_or(|due| due >= self.trace.end().into());
         let cancelled = ended.is_some_and(|end| due.is_none_or(|due| end <= due));
         (first.is_none() && !pending && !cancelled).then(|| due.unwrap_or(now))
+    }
+
+    /// Every such instant: each forbidden occurrence, and each missed deadline.
+    pub fn failures(&self, duty: &Duty, start: &State) -> Vec<i128> {
+        let ended = self.ended(duty, start);
+        let all: Vec<i128> = match (duty.kind, &duty.limit) {
+            (DutyKind::Prohibition, limit) => {
+                let window = self.reader.window(limit, start);
+                let times = self.states_with(duty.event.id, window.from).map(|it| it.time.into());
+                times.take_while(|&time| window.contains(time)).collect()
+            }
+            (DutyKind::Demand, Limit::Every { .. }) => {
+                let last = i128::from(self.trace.end()) - i128::from(self.ending == Ending::Open);
+                let missed = self
+                    .periods(duty, start)
+                    .filter(|&it| self.first_in(duty.event.id, it).is_none());
+                missed
+                    .filter_map(|it| Some(it.to?.max(it.from - 1)))
+                    .filter(|&due| due <= last)
+                    .collect()
+            }
+            (DutyKind::Demand, _) => return Vec::from_iter(self.failure(duty, start)),
+        };
+        all.into_iter().filter(|&time| ended.is_none_or(|end| time < end)).collect()
+    }
+
+    /// The windows of an `every`: one after its start, and one after each later occurrence.
+    pub fn periods(&self, duty: &Duty, start: &State) -> impl Iterator<Item = Window> {
+        let Window { from: now, to } = self.reader.window(&duty.limit, start);
+        let later = self.states_with(duty.event.id, now + 1).map(|it| i128::from(it.time));
+        let period = move |from: i128| Window {
+            from: from + 1,
+            to: to.map(|to| to.saturating_add(from - now)),
+        };
+        [now].into_iter().chain(later).map(period)
     }
 }

@@ -1,9 +1,12 @@
-//! The value of a condition, a number or a window in one state.
+//! The value of a condition, a number or a window in one state of a trace.
 
 use std::cell::Cell;
 
 use super::State;
-use crate::sleec::spec::{Comparison, Condition, ConditionKind, Defeater, Limit, Number, Trigger};
+use crate::sleec::spec::{
+    Comparison, Condition, ConditionKind, Defeater, EventRef, Limit, LookBack, Number, Past,
+    Trigger,
+};
 
 /// The instants from `from` to `to`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,11 +38,17 @@ impl Comparison {
 /// Reads states. A product of large measures can overflow; that is remembered, and whatever was
 /// read is then not to be trusted.
 #[derive(Default)]
-pub(crate) struct Reader {
+pub(crate) struct Reader<'t> {
+    /// The states of the trace. By default there are none, so any state is read as a first one.
+    states: &'t [State],
     overflowed: Cell<bool>,
 }
 
-impl Reader {
+impl<'t> Reader<'t> {
+    pub fn of(states: &'t [State]) -> Self {
+        Reader { states, overflowed: Cell::new(false) }
+    }
+
     pub fn overflowed(&self) -> bool {
         self.overflowed.get()
     }
@@ -72,11 +81,45 @@ impl Reader {
             ConditionKind::Compare(left, comparison, right) => {
                 comparison.accepts(self.number(left, state).cmp(&self.number(right, state)))
             }
+            ConditionKind::Past(Past::Fluent(fluent)) => {
+                let has =
+                    |state: &State, events: &[EventRef]| events.iter().any(|it| state.has(it.id));
+                let mut newest_first = [state].into_iter().chain(self.before(state));
+                let change =
+                    newest_first.find(|it| has(it, &fluent.from) || has(it, &fluent.until));
+                change.map_or(fluent.is_initially_true, |it| !has(it, &fluent.until))
+            }
+            ConditionKind::Past(Past::Happened(counted)) => self.count(counted, state) > 0,
+            ConditionKind::Past(Past::Count(counted, comparison, constant)) => {
+                comparison.accepts(self.count(counted, state).cmp(constant))
+            }
+            ConditionKind::Past(Past::Rises(inner)) => {
+                self.holds(inner, state) && !self.held_before(inner, state)
+            }
         }
     }
 
+    /// Whether there is a state before this one, and a condition holds in the last of those.
+    pub fn held_before(&self, condition: &Condition, state: &State) -> bool {
+        self.before(state).next().is_some_and(|it| self.holds(condition, it))
+    }
+
+    /// The states before this one, the newest first.
+    fn before(&self, state: &State) -> impl Iterator<Item = &'t State> + use<'t> {
+        self.states[..self.states.partition_point(|it| it.time < state.time)].iter().rev()
+    }
+
+    pub fn count(&self, counted: &LookBack, state: &State) -> i64 {
+        let length = counted.within.as_ref().map(|it| self.number(&it.seconds, state));
+        let is_recent = |it: &&State| {
+            length.is_none_or(|length| i128::from(state.time) - i128::from(it.time) <= length)
+        };
+        self.before(state).take_while(is_recent).filter(|it| it.has(counted.event.id)).count()
+            as i64
+    }
+
     pub fn fires(&self, trigger: &Trigger, state: &State) -> bool {
-        state.has(trigger.event.id)
+        trigger.event.is_none_or(|event| state.has(event.id))
             && trigger.condition.as_ref().is_none_or(|condition| self.holds(condition, state))
     }
 
@@ -90,12 +133,15 @@ impl Reader {
         self.checked(self.number(seconds, state).checked_add(state.time.into()))
     }
 
-    /// The window of a response that starts in this state.
+    /// The window of a response that starts in this state. For `every` it is the first period, from now.
     pub fn window(&self, limit: &Limit, state: &State) -> Window {
         let now = i128::from(state.time);
         match limit {
             Limit::Now => Window { from: now, to: Some(now) },
             Limit::Eventually(_) => Window { from: now, to: None },
+            Limit::Every { period, .. } => {
+                Window { from: now, to: Some(self.after(&period.seconds, state)) }
+            }
             Limit::Within { from, to, .. } => Window {
                 from: from.as_ref().map_or(now, |from| self.after(&from.seconds, state).max(now)),
                 to: Some(self.after(&to.seconds, state)),

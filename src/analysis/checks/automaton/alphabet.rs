@@ -78,6 +78,17 @@ impl<'a> Alphabet<'a> {
         let (spec, sides, mut groups) = (engine.spec, engine.sides(), Groups::default());
         let (conditions, windows): (Vec<_>, Vec<_>) =
             members.iter().map(|&member| reads(spec, member)).unzip();
+        // TODO
+        let rules = || members.iter().filter_map(|it| it.rule()).map(|it| &spec[it].norm);
+        if conditions.iter().flatten().any(|it| it.reads_the_past())
+            || rules().any(|it| {
+                it.may_give_way()
+                    || it.if_overridden().is_some()
+                    || it.obligations().iter().any(|it| it.is_recurring())
+            })
+        {
+            return Err(Undecided::Bound);
+        }
         let windows = windows.concat();
         let longest = windows.iter().flatten().filter_map(|it| it.as_constant()).max();
         for condition in conditions.into_iter().flatten() {
@@ -176,12 +187,13 @@ impl<'a> Alphabet<'a> {
 
     pub fn fires(&mut self, trigger: &Trigger) -> Bdd {
         let holds = trigger.condition.as_ref().map_or(Bdd::TRUE, |it| self.holds(it));
-        let happens = self.happens(trigger.event.id);
+        let happens = trigger.event.map_or(Bdd::TRUE, |it| self.happens(it.id));
         self.bdds.and(happens, holds)
     }
 
     pub fn holds(&mut self, condition: &Condition) -> Bdd {
         match &condition.kind {
+            ConditionKind::Past(_) => Bdd::FALSE,
             ConditionKind::Not(inner) => {
                 let inner = self.holds(inner);
                 self.bdds.not(inner)

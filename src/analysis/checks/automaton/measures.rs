@@ -46,7 +46,7 @@ fn compare(left: &Number, comparison: Comparison, right: &Number) -> Condition {
 
 /// Whether the relations let a window end before it starts. In doubt, they do.
 pub(crate) fn may_be_empty(limit: &Limit, engine: &Engine) -> bool {
-    let Limit::Within { from, to, .. } = limit else { return false };
+    let Limit::Within { from, to, .. } = limit else { return limit.is_measured() };
     if !limit.is_measured() {
         let window = Reader::default().window(limit, &State::default());
         return !window.contains(window.from);

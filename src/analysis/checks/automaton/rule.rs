@@ -79,6 +79,10 @@ impl Observation for Probe<'_> {
         self.ask(Question::Window(duty.id))
     }
 
+    fn is_in_the_way(&self, _: &crate::sleec::spec::Obstacle, _: bool) -> bool {
+        false
+    }
+
     fn is_open(&self) -> bool {
         self.view == View::Open
     }

@@ -61,7 +61,7 @@ pub(super) fn only_triggers(
         let trigger = &engine.spec[rule].trigger;
         let fires = alphabet.fires(trigger);
         let fires = alphabet.bdds.and(counts, fires);
-        ties.brings(trigger.event.id)
+        ties.all_brought(trigger.event_id())
             .into_iter()
             .for_each(|it| reasons.entry(it).or_default().push(fires));
     }
@@ -84,7 +84,7 @@ pub(super) fn decide(
     let mut obeyed = relevance.with_relations(rules.iter().map(|&it| Link::Rule(it)));
     // A continuation may have to go on past an `until` event that ends nothing, which no situation can.
     let ties = &engine.formulas.translation.ties;
-    let mut is_doomed_alone = rules.iter().any(|&it| ties.waits_on_others(&engine.spec[it].norm));
+    let mut is_doomed_alone = rules.iter().any(|&it| ties.waits_on_others(it));
     'obeying: loop {
         let automaton = &mut Automaton::new(engine, &obeyed, work)?;
         let is_own = |it: &Link| if let Link::Rule(it) = it { rules.contains(it) } else { true };

@@ -43,6 +43,7 @@ impl ClashWriter<'_> {
             let depth = if self.path.contains(&id) { 0 } else { self.depth };
             let blocker = ClashWriter { depth, path: &[self.path, &[id]].concat(), ..*self };
             let binds = match &rule.norm {
+                Norm::Guard(prohibition) if !wanted.matches(prohibition) => Formula::FALSE,
                 Norm::Guard(prohibition) => self.guards(&rule.trigger, prohibition, wanted),
                 Norm::Response(response) => (self.writer)
                     .some_firing(&rule.trigger, |time| blocker.binding(response, time, wanted)),
@@ -64,6 +65,7 @@ impl ClashWriter<'_> {
 
     fn binding(&self, response: &Node, start: &Term, wanted: Blockers) -> Formula {
         let claim = &|duty: &Obligation| match duty.polarity() {
+            _ if duty.is_recurring() => Formula::FALSE,
             DutyKind::Demand => self.demand_binding(duty, start, wanted),
             DutyKind::Prohibition => self.prohibition_binding(duty, start, wanted),
         };

@@ -188,7 +188,7 @@ fn spans_hold_just_their_words() {
     for (span, expected) in [
         (item.span, rule),
         (item.name_span, "R1"),
-        (trigger.event.span, "A"),
+        (trigger.head(), "A"),
         (trigger.condition.as_ref().unwrap().span, "({p}) and n > 1"),
         (*head, "not B"),
         (*span, "within [1 s, 2 s]"),

@@ -32,7 +32,11 @@ impl Outline<'_> {
 
     fn trigger(&self, trigger: &Trigger) -> String {
         let condition = trigger.condition.iter().map(|c| format!(" if {}", self.condition(c)));
-        format!("{}{}", self.event(&trigger.event), condition.format(""))
+        format!(
+            "{}{}",
+            trigger.event.map(|it| self.event(&it).to_string()).unwrap_or_default(),
+            condition.format("")
+        )
     }
 
     pub fn response(&self, response: &Response) -> String {
@@ -56,6 +60,7 @@ impl Outline<'_> {
         let not = if duty.kind == DutyKind::Prohibition { "!" } else { "" };
         let limit = match &duty.limit {
             Limit::Now => String::new(),
+            Limit::Every { period, .. } => format!("[every {}]", self.number(&period.seconds)),
             Limit::Eventually(_) => "[..]".to_owned(),
             Limit::Within { from, to, .. } => {
                 format!("[{}]", from.iter().chain([to]).map(|d| self.number(&d.seconds)).join(".."))
@@ -71,6 +76,7 @@ impl Outline<'_> {
     pub fn condition(&self, condition: &Condition) -> String {
         let join = |parts: &[Condition], word| parts.iter().map(|c| self.condition(c)).join(word);
         match &condition.kind {
+            ConditionKind::Past(_) => self.0.source.slice(condition.span).to_owned(),
             ConditionKind::Constant(truth) => truth.to_string(),
             ConditionKind::Measure(id) => self.0[*id].item.name.clone(),
             ConditionKind::Not(inner) => format!("!{}", self.condition(inner)),

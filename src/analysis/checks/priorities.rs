@@ -1,0 +1,90 @@
+//! What priorities add to the checks: whether one ever matters, and whether a rule matters through one.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::engine::{Engine, Reply, with_engine};
+use super::graph::Link;
+use super::question::{Goal, Scope};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::unknown::Undecided;
+use crate::sleec::spec::{Ranking, RuleId, Spec};
+
+impl Engine<'_> {
+    /// Whether some trace reaches a goal. A "no" has been made sure of.
+    fn is_reachable(&self, goal: Goal, scope: Scope) -> Result<bool, Undecided> {
+        match self.ask(goal, scope)? {
+            Reply::Trace(_) => Ok(true),
+            Reply::NoTrace(it) => {
+                self.make_sure(&it, |premise| self.formula(premise, goal)).map(|()| false)
+            }
+        }
+    }
+
+    /// A warning for each priority by which no rule gives way in any trace that obeys all rules.
+    pub(super) fn idle_priorities(&self) -> Vec<Diagnostic> {
+        let (spec, ranking) = (self.spec, Ranking::new(&self.spec.priorities));
+        let warning = |place: usize| {
+            let [above, below] = ranking.sides(place);
+            let opposed = below.into_iter().filter_map(|lower| {
+                let higher = spec[lower].norm.obstacles().map(|it| it.rule);
+                let higher =
+                    higher.filter(|it| above.binary_search(it).is_ok()).unique().collect_vec();
+                (!higher.is_empty()).then_some((lower, higher))
+            });
+            let mut help =
+                "these rules never ask for opposite things; check the names, or remove it";
+            for (lower, higher) in opposed {
+                let is_used = self.is_reachable(Goal::Block(lower, &higher), Scope::ALL);
+                (is_used == Ok(false)).then_some(())?;
+                help = "where all rules are obeyed, these never stand in one another's way; check their conditions, or remove it";
+            }
+            let message = "this priority never matters: no rule ever gives way because of it";
+            Some(
+                Diagnostic::new(Code::IdlePriority, spec.priorities[place].span, message)
+                    .with_help(help),
+            )
+        };
+        let places = (0..spec.priorities.len()).into_par_iter();
+        places.filter_map(|it| self.stopwatches.time(None, || warning(it))).collect()
+    }
+
+    /// Whether another rule would ask something else if this one were taken out of the file.
+    pub(super) fn matters_to_lower_rules(&self, rule: RuleId) -> Result<bool, Undecided> {
+        let lower = Ranking::new(&self.spec.priorities).below(rule);
+        if lower.iter().all(|&it| !self.spec[it].norm.may_give_way()) {
+            return Ok(false);
+        }
+        let both = with_copies_that_ignore(self.spec, rule)?;
+        let copy_of = |it: RuleId| RuleId::new(self.spec.rules.len() + it.index());
+        with_engine(&both, self.settings, self.control, |engine| {
+            let changed = lower.iter().filter(|&&it| self.spec[it].norm.may_give_way());
+            let mut outcome = Ok(false);
+            for (one, other) in changed.flat_map(|&it| [(copy_of(it), it), (it, copy_of(it))]) {
+                match engine.is_reachable(Goal::Disobey(Link::Rule(one)), Scope::Rules(&[other])) {
+                    Ok(true) => return Ok(true),
+                    Ok(false) => {}
+                    Err(why) => outcome = Err(why),
+                }
+            }
+            outcome
+        })
+    }
+}
+
+/// The rules, and then each again as it would be if one of them were in no priority.
+fn with_copies_that_ignore(spec: &Spec, rule: RuleId) -> Result<Spec, Undecided> {
+    let mut both = spec.clone();
+    let names = both.priorities.iter_mut().flat_map(|it| it.higher.iter_mut().chain(&mut it.lower));
+    names.for_each(|it| it.rules.retain(|&other| other != rule));
+    both.settle_priorities().map_err(|_| Undecided::Internal)?;
+    let copies = both.rules.iter().map(|it| {
+        it.with_duties(|duty| {
+            duty.obstacles
+                .iter_mut()
+                .for_each(|it| it.rule = RuleId::new(spec.rules.len() + it.rule.index()));
+        })
+    });
+    both.rules = spec.rules.iter().cloned().chain(copies).collect();
+    Ok(both)
+}
