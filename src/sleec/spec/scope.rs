@@ -15,6 +15,7 @@ use crate::base::source::{Source, Span};
 use crate::base::suggest::Suggester;
 use crate::sleec::syntax::tokens::code_tokens;
 use crate::sleec::syntax::tree::{ConstantValue, ItemKind, MeasureType, Tree};
+use crate::sleec::syntax::trigger_on_condition;
 use crate::sleec::syntax::words::{BlockKind, normalise};
 
 /// Names in the order of their definitions, which keeps suggestions the same from run to run.
@@ -420,8 +421,9 @@ impl<'a> Scope<'a> {
         let is_measure = self.measures.get(&name).is_some();
         let (code, help) = match wanted {
             Wanted::Trigger if is_measure => {
-                let help = format!("start with an event and add `and {{{}}}`", clip(&name));
-                (Code::InvalidTrigger, help)
+                let is_boolean = self.measure(&name).is_none_or(|it| it.1 == Type::Boolean);
+                let rest = if is_boolean { "" } else { " > …" };
+                (Code::InvalidTrigger, trigger_on_condition(&format!("{{{}}}{rest}", clip(&name))))
             }
             Wanted::Trigger | Wanted::Event => {
                 (Code::TypeMismatch, "name something that happens, defined with `event`".to_owned())

@@ -1,16 +1,22 @@
 //! Puts the grammar's failure on an item into words for the item's author.
 
+mod paraphrase;
 mod phrasing;
+mod trigger;
 
 use itertools::Itertools;
 
+pub(crate) use self::trigger::trigger_on_condition;
 use super::expected::{KEYWORDS, RELATION_WORDS, WANTED, meant_keyword};
 use super::grammar::{Failure, Rule as R};
+use super::openings::is_among;
 use super::tokens::{Bracket, Token, TokenKind, code_tokens, is_joiner};
 use super::words::{BlockKind, Reserved, UNITS, Word, unit_seconds};
-use crate::base::diagnostic::{Code, Diagnostic, clip, quote};
+use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::source::Span;
 use crate::base::suggest::nearest;
+
+const WHOLE_SECONDS: &str = "time is counted in whole `seconds`, so nothing shorter can be said: write `immediately` or `within 1 second`";
 
 /// The error for the item at `span`, which failed to parse as one of `block`.
 pub(super) fn explain(text: &str, span: Span, block: BlockKind, failure: &Failure) -> Diagnostic {
@@ -31,6 +37,7 @@ pub(super) fn explain(text: &str, span: Span, block: BlockKind, failure: &Failur
     (site.function_call())
         .or_else(|| site.stray_symbol())
         .or_else(|| site.hidden_character())
+        .or_else(|| site.paraphrase())
         .or_else(|| site.wrong_start())
         .or_else(|| site.wrong_trigger())
         .or_else(|| site.missing_unit())
@@ -148,7 +155,9 @@ impl FailureSite<'_> {
         let (keywords, help): (&[&str], _) = match self.block {
             _ if self.block.has_named_items() => return self.wrong_name(),
             _ if self.previous.is_some() => return None,
-            BlockKind::Definitions => (&["event", "measure", "constant"], "a definition starts"),
+            BlockKind::Definitions => {
+                (&["event", "measure", "state", "constant"], "a definition starts")
+            }
             _ => (RELATION_WORDS, "a relation starts"),
         };
         let word = self.spelling(self.found?);
@@ -178,74 +187,26 @@ impl FailureSite<'_> {
         Some(Diagnostic::new(Code::Syntax, first.span, message).suggesting(meant))
     }
 
-    fn wrong_trigger(&self) -> Option<Diagnostic> {
-        let opens_trigger = |token: Option<Token>| {
-            let is =
-                |word: &str| token.is_some_and(|t| self.spelling(t).eq_ignore_ascii_case(word));
-            is("when") || is("exists") || is("until") && self.block == BlockKind::Relations
-        };
-        let noun = self.block.item_noun();
-        let one_event = || {
-            self.error(Code::InvalidTrigger, format!("a {noun} has one trigger event"))
-                .with_help(format!("write a {noun} for each event"))
-        };
-        let measure = |name: Token| {
-            let name = clip(self.spelling(name));
-            let message = format!("`{name}` is a measure here, but a trigger starts with an event");
-            Diagnostic::new(Code::InvalidTrigger, self.span(), message)
-                .with_help(format!("start with an event and add `and {{{name}}}`"))
-        };
-        let found = self.found?;
-        if opens_trigger(self.earlier) && self.expects(R::kw_and) {
-            return match found.kind {
-                kind if kind.is(Reserved::Or) => Some(one_event()),
-                TokenKind::Symbol('<' | '>' | '=' | '≤' | '≥' | '≠' | '!') => {
-                    self.previous.map(measure)
-                }
-                _ => None,
-            };
-        }
-        if !opens_trigger(self.previous) {
-            return None;
-        }
-        let rest = code_tokens(self.text, Span { start: found.span.start, ..self.item });
-        let mut inside = rest.skip_while(|token| token.kind == TokenKind::Open(Bracket::Round));
-        let (first, second) = (inside.next()?, inside.next());
-        match first.kind {
-            kind if kind.is(Reserved::Not) => {
-                let message = "a trigger is an event that happens, so it cannot start with `not`";
-                Some(Diagnostic::new(Code::InvalidTrigger, first.span, message).with_help(
-                    "to react to an event that does not happen, give it a deadline and use \
-                     `otherwise`: `when Ask then Answer within 5 minutes otherwise Remind`",
-                ))
-            }
-            TokenKind::Open(Bracket::Curly) => {
-                second.map(|name| Diagnostic { span: name.span, ..measure(name) })
-            }
-            _ if first == found => None,
-            _ if second?.kind.is(Reserved::Or) => {
-                Some(Diagnostic { span: first.span.to(inside.next()?.span), ..one_event() })
-            }
-            _ => Some(
-                self.error(Code::InvalidTrigger, "a trigger starts with an event, not a bracket")
-                    .with_help("write the event first: `when Fall and ({risk} = high)`"),
-            ),
-        }
-    }
-
     fn missing_unit(&self) -> Option<Diagnostic> {
         if !self.expects(R::unit) {
             return None;
         }
-        const HELP: &str =
-            "after the amount, write `seconds`, `minutes`, `hours`, `days` or `weeks`";
+        const HELP: &str = "after the amount, write `seconds`, `minutes`, `hours`, `days`, `weeks`, `months` or `years`";
         let last = self.previous?;
+        let leads = code_tokens(self.text, Span { end: last.span.start, ..self.item });
+        let lead = leads.filter(|&it| is_among(self.text, it, &["within", "every", "last"])).last();
+        let (noun, example) = match lead.map(|it| self.spelling(it).to_ascii_lowercase()).as_deref()
+        {
+            Some("every") => ("period", "every 1 day"),
+            Some("last") => ("look back", "in the last 1 hour"),
+            _ => ("deadline", "within 5 minutes"),
+        };
         if unit_seconds(self.spelling(last)).is_some()
             && self.found.is_none_or(|t| !t.kind.ends_operand())
         {
-            let message = "the deadline needs an amount and a unit";
+            let message = format!("the {noun} needs an amount and a unit");
             let error = Diagnostic::new(Code::MissingUnit, last.span, message);
-            return Some(error.with_help("say how many, as in `within 5 minutes`"));
+            return Some(error.with_help(format!("say how many, as in `{example}`")));
         }
         let word = self.found.filter(|token| match token.kind {
             TokenKind::Number => !self.spelling(*token).starts_with(|c: char| c.is_ascii_digit()),
@@ -259,14 +220,22 @@ impl FailureSite<'_> {
                 Some(TokenKind::Number) => "write a number without spaces, and then its unit",
                 _ => HELP,
             };
-            let message = "the deadline needs a unit";
+            let message = format!("the {noun} needs a unit");
             return Some(Diagnostic::new(Code::MissingUnit, last.span, message).with_help(help));
         };
         let error = self.error(Code::MissingUnit, format!("{} is not a unit of time", quote(word)));
         let units = UNITS.iter().flat_map(|(spellings, _)| &spellings[..2]).copied();
         Some(match word.to_lowercase().trim_end_matches('s') {
-            "month" | "year" => error.with_help("months and years vary in length: count in `days`"),
-            "millisecond" => error.with_help("time is counted in whole `seconds`"),
+            _ if word.eq_ignore_ascii_case("ms") => error.with_help(WHOLE_SECONDS),
+            "millisecond" | "msec" | "milli" | "microsecond" | "nanosecond" => {
+                error.with_help(WHOLE_SECONDS)
+            }
+            "working" | "busine" | "weekday" | "workday" => error.with_help(
+                "SLEEC has no calendar, so it cannot count working days: give a number of `days`",
+            ),
+            "calendar" => error.with_help(
+                "leave it out: SLEEC has no calendar, and counts 30 days in a month and 365 in a year",
+            ),
             _ => match nearest(word, units) {
                 Some(unit) => error.suggesting(unit),
                 None => error.with_help(HELP),
@@ -337,9 +306,9 @@ impl FailureSite<'_> {
         let word = self.spelling(found).to_ascii_lowercase();
         let after_duty = self.expects(R::kw_otherwise);
         let (message, help) = match word.as_str() {
-            "eventually" | "within" if after_duty => (
-                "a response has one time limit: a deadline or `eventually`",
-                "keep `within` if there is a deadline, and `eventually` if there is none",
+            "eventually" | "within" | "immediately" | "every" if after_duty => (
+                "a response has one time limit, straight after its event",
+                "keep one of `within`, `eventually`, `immediately` and `every`, before any `until`",
             ),
             "and" | ","
                 if after_duty && self.next.is_some_and(|it| it.kind == TokenKind::Number) =>

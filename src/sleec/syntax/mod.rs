@@ -19,6 +19,7 @@ pub(crate) mod tokens;
 pub(crate) mod tree;
 pub(crate) mod words;
 
+pub(crate) use explain::trigger_on_condition;
 #[cfg(test)]
 pub(crate) use grammar::accepts_file;
 pub(crate) use parse::{parse, too_large};

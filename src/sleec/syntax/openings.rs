@@ -60,10 +60,15 @@ impl<'t> Ahead<'t> {
 
     /// The end of `names overrides name`, unless the last name is that of the next rule.
     pub fn priority(mut self) -> Option<u32> {
+        let start = self.clone();
         while self.item_name() {
             if self.word("overrides") {
+                // After these two words, `overrides` may be an event.
+                let may_be_event = start.clone().word("never") || start.clone().word("until");
+                let may_name_rule = may_be_event || self.clone().take(|it| it.starts_line);
                 let is_priority = !self.is_rule_body() && self.item_name();
-                return (is_priority && !self.is_rule_body()).then_some(self.end);
+                return (is_priority && !(may_name_rule && self.is_rule_body()))
+                    .then_some(self.end);
             }
             if !self.symbol(',') {
                 break;
