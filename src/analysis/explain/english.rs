@@ -1,5 +1,7 @@
 //! The parts of a specification in plain English, with the file's own names.
 
+mod past;
+
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -58,24 +60,35 @@ impl<'s> English<'s> {
     /// "When Fall happens, R1 requires Call within 2 minutes."
     pub fn rule(&self, id: RuleId) -> String {
         let (Rule { trigger, norm, .. }, name) = (&self.spec[id], self.rule_name(id));
-        match (norm, self.event(trigger.todo_event().id), &trigger.condition) {
-            (Norm::Response(response), ..) => {
+        let own = match norm {
+            Norm::Response(response) => {
                 format!("When {}, {name} {}.", self.trigger(trigger), self.response(response))
             }
-            (Norm::Guard(_), event, None) => format!("{name} forbids {event} at all times."),
-            (Norm::Guard(_), event, Some(it)) => {
-                format!("{name} forbids {event} while {}.", self.condition(it))
+            Norm::Guard(duty) => format!("{name} {}.", self.guard(duty.event.id, trigger)),
+        };
+        match norm.if_overridden() {
+            Some(then) => {
+                format!("{own} If it gives way to a higher rule, it then {}.", self.response(then))
             }
+            None => own,
+        }
+    }
+
+    /// "forbids Move while stopped is true"
+    pub fn guard(&self, event: EventId, trigger: &Trigger) -> String {
+        let name = self.event(event);
+        match &trigger.condition {
+            None => format!("forbids {name} at all times"),
+            Some(it) => (self.cap(event, it))
+                .unwrap_or_else(|| format!("forbids {name} while {}", self.condition(it))),
         }
     }
 
     /// "Fall happens while risk is high"
     pub fn trigger(&self, trigger: &Trigger) -> String {
-        let event = self.event(trigger.todo_event().id);
-        match &trigger.condition {
-            Some(condition) => format!("{event} happens while {}", self.condition(condition)),
-            None => format!("{event} happens"),
-        }
+        let event = trigger.event.map(|it| format!("{} happens", self.event(it.id)));
+        let condition = trigger.condition.as_ref().map(|it| self.condition(it));
+        event.into_iter().chain(condition).join(" while ")
     }
 
     /// "requires Call within 2 minutes, unless assents is false"
@@ -132,8 +145,8 @@ impl<'s> English<'s> {
     fn duty(&self, duty: &Obligation, voice: Voice) -> String {
         let (event, limit) = (self.event(duty.event.id), self.limit(duty));
         let limit = match (duty.kind, &duty.limit) {
-            (Kind::Recurring(_), _) => todo!("TODO"),
-            (Kind::Demand | Kind::Prohibition, _) => limit,
+            (Kind::Demand | Kind::Prohibition | Kind::Recurring(None), _) => limit,
+            (Kind::Recurring(Some(it)), _) => format!("{limit} until {}", self.event(it.id)),
             (Kind::ProhibitionUntil(it), Limit::Eventually(_)) => {
                 format!("until {}", self.event(it.id))
             }
@@ -158,7 +171,7 @@ impl<'s> English<'s> {
             false => self.duration(to),
         };
         match &duty.limit {
-            Limit::Every { .. } => todo!("TODO"),
+            Limit::Every { period, .. } => format!("at least once every {}", self.period(period)),
             Limit::Now if is_demand => "at once".to_owned(),
             Limit::Now => "at that moment".to_owned(),
             Limit::Eventually(_) if is_demand => "sooner or later".to_owned(),
@@ -182,6 +195,15 @@ impl<'s> English<'s> {
         match duration.seconds.as_constant() {
             Some(seconds) => clock::spoken(seconds),
             None => written().split_whitespace().join(" "),
+        }
+    }
+
+    /// A duration as it follows "every" or "the last", where "1 hour" is just "hour".
+    fn period(&self, duration: &Duration) -> String {
+        let spoken = self.duration(duration);
+        match spoken.split_once(' ') {
+            Some(("1", unit)) if !unit.contains(' ') => unit.to_owned(),
+            _ => spoken,
         }
     }
 
@@ -244,7 +266,7 @@ impl<'s> English<'s> {
     pub fn signed(&self, condition: &Condition, truth: bool, is_nested: bool) -> String {
         let bracket = |text: String| if is_nested { format!("({text})") } else { text };
         match &condition.kind {
-            ConditionKind::Past(_) => todo!("TODO"),
+            ConditionKind::Past(past) => self.past(past, truth),
             ConditionKind::Constant(value) => format!("`{}` holds", *value == truth),
             ConditionKind::Measure(id) => format!("{} is {truth}", self.spec[*id].item.name),
             ConditionKind::Not(inner) => self.signed(inner, !truth, is_nested),
