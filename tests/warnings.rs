@@ -1,6 +1,7 @@
 //! Warnings, with and without the solver, and comments that allow findings.
 
 mod common;
+mod phrasing;
 
 use common::{Folder, Run, each, with_definitions};
 

@@ -74,6 +74,7 @@ codes! {
     Error TypeMismatch "type-mismatch",
     Error AmbiguousLevel "ambiguous-level",
     Error CircularConstant "circular-constant",
+    Error CircularPriority "circular-priority",
     Error InvalidReading "invalid-reading",
     Error UnreadablePath "unreadable-path",
     Error NoInput "no-input",

@@ -1,22 +1,29 @@
 //! The duties that only the environment can meet.
 
 use super::{Actor, Rule, Spec};
-use crate::sleec::obligation::{Node, Obligation};
+use crate::sleec::obligation::{Node, Norm, Obligation};
 
 impl Rule {
     /// Its duties on an event of the environment that leave the system no other way to obey.
     pub fn out_of_reach(&self, spec: &Spec) -> Vec<&Obligation> {
-        if let Some(response) = self.norm.response() {
-            return out_of_reach(response, spec);
-        }
-        // The system can keep a guard by keeping its condition false, if it sets a measure of that.
-        let mut read = self.trigger.condition.iter().flat_map(|condition| condition.measures());
-        let has_a_say = read.any(|measure| spec[measure].actor == Some(Actor::System));
-        self.norm
-            .obligations()
+        let guard = match &self.norm {
+            Norm::Guard(guard) if is_foreign(guard, spec) && !self.may_stay_idle(spec) => {
+                Some(guard)
+            }
+            _ => None,
+        };
+        guard
             .into_iter()
-            .filter(|it| !has_a_say && is_foreign(it, spec))
+            .chain(self.norm.responses().flat_map(|it| out_of_reach(it, spec)))
             .collect()
+    }
+
+    /// Whether the system has a say in the rule's condition, and so may be able to keep it false.
+    fn may_stay_idle(&self, spec: &Spec) -> bool {
+        self.trigger.condition.iter().any(|condition| {
+            condition.measures().iter().any(|&it| spec[it].actor == Some(Actor::System))
+                || condition.events().any(|it| spec[it].actor != Some(Actor::Environment))
+        })
     }
 }
 

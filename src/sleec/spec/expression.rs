@@ -8,7 +8,7 @@ use super::arithmetic::Bounded;
 use super::literal::seconds;
 use super::numbers::overflow;
 use super::scope::{Scope, Type, Wanted};
-use super::{Comparison, Condition, ConditionKind, Duration, MeasureId, Number};
+use super::{Comparison, Condition, ConditionKind, Duration, MeasureId, Number, Past};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
 use crate::sleec::syntax::tree::{self, Expression, ExpressionKind, Level, Link, Operator};
@@ -48,7 +48,7 @@ impl Scope<'_> {
         }
     }
 
-    fn number(&mut self, expression: &Expression) -> Option<Bounded> {
+    pub fn number(&mut self, expression: &Expression) -> Option<Bounded> {
         match self.value(expression)? {
             Value::Number(number) => Some(number),
             Value::Constant(value) => Some(Bounded::constant(value)),
@@ -107,7 +107,10 @@ impl Scope<'_> {
             }
             ExpressionKind::Negative(inner) => self.number(inner)?.times(-1).map(Value::Number),
             ExpressionKind::Abs(inner) => self.number(inner).map(|it| Value::Number(it.abs())),
-            ExpressionKind::Happened(_) | ExpressionKind::Count(_) => self.unsupported(span),
+            ExpressionKind::Happened(past) => {
+                Some(condition(ConditionKind::Past(Past::Happened(self.look_back(past)?))))
+            }
+            ExpressionKind::Count(_) => self.misplaced_count(span),
             ExpressionKind::Chain(Level::Logic, first, links) => {
                 self.logic(first, links).map(Value::Condition)
             }
@@ -133,7 +136,13 @@ impl Scope<'_> {
                 let value = constant.value?;
                 value.as_whole().map_or(Value::Number(Bounded::constant(value)), Value::Constant)
             }
-            (None, None) => Value::Name(name_span),
+            (None, None) => match self.fluents.get(&name) {
+                Some(fluent) => {
+                    let kind = ConditionKind::Past(Past::Fluent(fluent.value.clone()?));
+                    Value::Condition(Condition { kind, span })
+                }
+                None => Value::Name(name_span),
+            },
         })
     }
 
@@ -200,6 +209,15 @@ impl Scope<'_> {
                 Diagnostic::new(Code::TypeMismatch, span, "a comparison has only two sides");
             return self.fail(error.with_help("write `a < b < c` as `a < b and b < c`"));
         };
+        match [first, &link.operand].map(|side| &side.without_parentheses().kind) {
+            [ExpressionKind::Count(counted), _] => {
+                return self.compare_count(counted, comparison_of(link.operator), &link.operand);
+            }
+            [_, ExpressionKind::Count(counted)] => {
+                return self.compare_count(counted, turned(comparison_of(link.operator)), first);
+            }
+            _ => {}
+        }
         let (left, right) = (self.value(first), self.value(&link.operand));
         self.compare([left?, right?], first.span, link)
     }
@@ -212,14 +230,7 @@ impl Scope<'_> {
         link: &Link,
     ) -> Option<ConditionKind> {
         let span = left_span.to(link.operand.span);
-        let comparison = match link.operator {
-            Operator::Less => Comparison::Less,
-            Operator::AtMost => Comparison::AtMost,
-            Operator::Equal => Comparison::Equal,
-            Operator::AtLeast => Comparison::AtLeast,
-            Operator::Greater => Comparison::Greater,
-            _ => Comparison::Unequal,
-        };
+        let comparison = comparison_of(link.operator);
         let (left, right) = match sides {
             [Value::Number(left), Value::Number(right)] => self.comparable([left, right], span)?,
             [Value::Number(left), Value::Constant(right)] => {
@@ -309,6 +320,28 @@ impl Scope<'_> {
         );
         let error = Diagnostic::new(Code::LimitExceeded, span, message);
         self.fail(error.with_help("say it with `and`, `or` and `not`"))
+    }
+}
+
+fn comparison_of(operator: Operator) -> Comparison {
+    match operator {
+        Operator::Less => Comparison::Less,
+        Operator::AtMost => Comparison::AtMost,
+        Operator::Equal => Comparison::Equal,
+        Operator::AtLeast => Comparison::AtLeast,
+        Operator::Greater => Comparison::Greater,
+        _ => Comparison::Unequal,
+    }
+}
+
+/// The comparison that says the same with its sides exchanged.
+fn turned(comparison: Comparison) -> Comparison {
+    match comparison {
+        Comparison::Less => Comparison::Greater,
+        Comparison::AtMost => Comparison::AtLeast,
+        Comparison::AtLeast => Comparison::AtMost,
+        Comparison::Greater => Comparison::Less,
+        Comparison::Equal | Comparison::Unequal => comparison,
     }
 }
 

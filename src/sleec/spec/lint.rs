@@ -55,18 +55,26 @@ fn unused_definitions(tree: &Tree, source: &Source) -> Vec<Diagnostic> {
     let name = |span| normalise(source.slice(span));
     let mentions = tree.items().flat_map(|(_, item)| item.mentions());
     let used: FxHashSet<_> = mentions.map(|mention| (mention.place, name(mention.span))).collect();
+    let ranked: FxHashSet<_> =
+        tree.items().flat_map(|(_, it)| it.ranked_names()).map(name).collect();
     let mut told = FxHashSet::default();
     let unused = tree.items().filter_map(|(_, item)| {
         let (noun, place, span) = match item.kind {
-            ItemKind::Event { name, .. } => ("event", Place::Event, name),
-            ItemKind::Measure { name, .. } => ("measure", Place::Value, name),
-            ItemKind::Constant { name, .. } => ("constant", Place::Value, name),
+            ItemKind::Event { name, .. } => ("event", Some(Place::Event), name),
+            ItemKind::Measure { name, .. } => ("measure", Some(Place::Value), name),
+            ItemKind::Fluent(ref fluent) => ("state", Some(Place::Value), fluent.name),
+            ItemKind::Group { name, .. } => ("group", None, name),
+            ItemKind::Constant { name, .. } => ("constant", Some(Place::Value), name),
             _ => return None,
         };
-        (!used.contains(&(place, name(span))) && told.insert((noun, name(span)))).then(|| {
+        let (is_used, missing) = match place {
+            Some(place) => (used.contains(&(place, name(span))), "rule"),
+            None => (ranked.contains(&name(span)), "priority"),
+        };
+        (!is_used && told.insert((noun, name(span)))).then(|| {
             let message = format!("the {noun} {} is never used", quote(source.slice(span)));
             Diagnostic::new(Code::UnusedDefinition, span, message)
-                .with_help("a rule about it may be missing; if not, remove it")
+                .with_help(format!("a {missing} about it may be missing; if not, remove it"))
         })
     });
     unused.collect()

@@ -21,6 +21,8 @@ mod past;
 mod priority;
 mod reading;
 mod resolve;
+mod resolve_past;
+mod resolve_priorities;
 mod scope;
 mod sides;
 #[cfg(test)]

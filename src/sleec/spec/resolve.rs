@@ -14,7 +14,7 @@ use crate::sleec::syntax::tokens::is_space;
 use crate::sleec::syntax::tree::{
     self, Comment, EventRelation, ItemKind, MeasureRelation, MeasureType, MixedRelation, Tree,
 };
-use crate::sleec::syntax::words::{BlockKind, modern_spelling};
+use crate::sleec::syntax::words::{BlockKind, modern_spelling, normalise};
 
 /// Checks every item that parsed. There is a specification if `diagnostics` ends with no error.
 pub(super) fn resolve(
@@ -47,15 +47,23 @@ fn resolve_once(
     scope.read_as_decimal.clone_from(read_as_decimal);
     let (mut events, mut measures, mut rules) = (Vec::new(), Vec::new(), Vec::new());
     let (mut concerns, mut purposes, mut relations) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut fluents, mut groups, mut priorities) = (Vec::new(), Vec::new(), Vec::new());
+    let item_at = |span: Span, name_span: Span| Item {
+        name: normalise(source.slice(name_span)).into_owned(),
+        name_span,
+        span,
+        line: source.line_of(name_span.start),
+        comment: comment_above(source, &tree.comments, span),
+        attribution: super::Attribution::of(&attributions, span).clone(),
+    };
+    // States come first, because a condition holds the state that it names.
+    for (_, item) in tree.items() {
+        if let ItemKind::Fluent(fluent) = &item.kind {
+            fluents.extend(scope.define_fluent(item_at(item.span, fluent.name), fluent));
+        }
+    }
     for (block, &tree::Item { ref kind, span }) in tree.items() {
-        let item = |name_span: Span| Item {
-            name: scope.name(name_span).into_owned(),
-            name_span,
-            span,
-            line: source.line_of(name_span.start),
-            comment: comment_above(source, &tree.comments, span),
-            attribution: super::Attribution::of(&attributions, span).clone(),
-        };
+        let item = |name_span| item_at(span, name_span);
         match kind {
             ItemKind::Event { name, .. } | ItemKind::Measure { name, .. }
                 if scope.is_repeated(*name) => {}
@@ -81,26 +89,26 @@ fn resolve_once(
                 let kind = scope.relation(relation, span);
                 relations.extend(kind.map(|kind| Relation { kind, span, line }));
             }
-            ItemKind::Fluent(_) | ItemKind::Group { .. } | ItemKind::Priority(_) => {
-                scope.unsupported::<()>(span);
-            }
-            ItemKind::Constant { .. } | ItemKind::Unread => {}
+            ItemKind::Group { name, members } => groups.push((item(*name), &members[..])),
+            ItemKind::Priority(priority) => priorities.push((&**priority, span)),
+            ItemKind::Constant { .. } | ItemKind::Fluent(_) | ItemKind::Unread => {}
         }
     }
+    let (groups, priorities) = scope.priorities(tree, groups, &priorities);
     scope.make_decimal(&mut measures);
     read_as_decimal.clone_from(&scope.read_as_decimal);
     let calendar_durations = std::mem::take(&mut scope.calendar_durations).into_iter().collect();
     scope.warn_of_repeated_names(tree);
     let (allows, unreadable) = super::allow::read(tree, source);
     unreadable.into_iter().for_each(|warning| diagnostics.push(warning));
-    (!diagnostics.has_errors()).then(|| Spec {
+    let mut spec = (!diagnostics.has_errors()).then(|| Spec {
         source: source.clone(),
         events,
         measures,
-        fluents: Vec::new(),
+        fluents,
         rules,
-        groups: Vec::new(),
-        priorities: Vec::new(),
+        groups,
+        priorities,
         concerns,
         purposes,
         relations,
@@ -108,16 +116,21 @@ fn resolve_once(
         attributions,
         chosen_reading,
         calendar_durations,
-    })
+    })?;
+    spec.settle_priorities().map_err(|error| diagnostics.push(*error)).ok()?;
+    Some(spec)
 }
 
 /// Like collecting into an `Option`, but it goes on after a `None`, to find every error.
-fn all<T>(parts: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
+pub(super) fn all<T>(parts: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
     parts.collect::<Vec<_>>().into_iter().collect()
 }
 
 /// `Some(None)` for a part that was not written, and `None` for one with an error.
-fn optional<T, U>(part: &Option<T>, resolve: impl FnOnce(&T) -> Option<U>) -> Option<Option<U>> {
+pub(super) fn optional<T, U>(
+    part: &Option<T>,
+    resolve: impl FnOnce(&T) -> Option<U>,
+) -> Option<Option<U>> {
     part.as_ref().map_or(Some(None), |part| resolve(part).map(Some))
 }
 
@@ -170,24 +183,28 @@ impl Scope<'_> {
     }
 
     fn rule(&mut self, item: Item, rule: &tree::Rule) -> Option<Rule> {
-        if rule.quota.is_some() || rule.if_overridden.is_some() {
-            return self.unsupported(item.span);
-        }
-        if rule.never.is_some() {
-            let response = self.response(&rule.response);
-            let condition = optional(&rule.trigger.condition(), |it| self.condition(it));
-            let (response, condition) = (response?, condition?);
-            let Response::Duty(Duty { event, .. }) = response else { return None };
-            return Some(Rule::new(
-                item,
-                Trigger { event: Some(event), condition },
-                response,
-                None,
-                true,
-            ));
-        }
-        let (trigger, response) = (self.trigger(&rule.trigger), self.response(&rule.response));
-        Some(Rule::new(item, trigger?, response?, None, false))
+        let is_guard = rule.never.is_some();
+        let body = match is_guard {
+            true => self.guard(rule),
+            false => self.trigger(&rule.trigger).zip(self.response(&rule.response)),
+        };
+        let if_overridden = optional(&rule.if_overridden, |it| {
+            Some(Box::new(IfOverridden { response: self.response(&it.response)?, span: it.span }))
+        });
+        let (trigger, response) = body?;
+        Some(Rule::new(item, trigger, response, if_overridden?, is_guard))
+    }
+
+    /// Its event is written once, so it is resolved once.
+    fn guard(&mut self, rule: &tree::Rule) -> Option<(Trigger, Response)> {
+        let response = self.response(&rule.response);
+        let event =
+            if let Some(Response::Duty(duty)) = &response { Some(duty.event) } else { None };
+        let condition = match &rule.quota {
+            Some(quota) => self.quota(quota, event).map(Some),
+            None => optional(&rule.trigger.condition(), |it| self.condition(it)),
+        };
+        Some((Trigger { event, condition: condition? }, response?))
     }
 
     fn fact(&mut self, fact: &tree::Fact) -> Option<Fact> {
@@ -197,8 +214,12 @@ impl Scope<'_> {
     }
 
     fn trigger(&mut self, trigger: &tree::Trigger) -> Option<Trigger> {
-        let tree::Trigger::Event(event, condition) = trigger else {
-            return self.unsupported(trigger.span());
+        let (event, condition) = match trigger {
+            tree::Trigger::Event(event, condition) => (event, condition),
+            tree::Trigger::Rise(condition, _) => {
+                let condition = Some(self.rise(condition, trigger.span())?);
+                return Some(Trigger { event: None, condition });
+            }
         };
         let event = self.event(*event, Wanted::Trigger);
         let condition = optional(condition, |condition| self.condition(condition));
@@ -228,13 +249,14 @@ impl Scope<'_> {
         let event = self.event(duty.event, Wanted::Event);
         let unlimited =
             duty.until.map_or(Limit::Now, |(word, event)| Limit::Eventually(word.to(event)));
-        let limit = duty.limit.as_ref().map_or(Some(unlimited), |limit| self.limit(limit));
+        let limit =
+            duty.limit.as_ref().map_or(Some(unlimited), |limit| self.limit(limit, duty.not));
         let until = optional(&duty.until, |&(word, event)| {
             Some(EventRef { span: word.to(event), ..self.event(event, Wanted::Event)? })
         });
         let fallback = optional(&duty.fallback, |branch| self.branch(branch).map(Box::new));
         let alternative = optional(&duty.alternative, |branch| self.branch(branch));
-        let first = Response::Duty(self.reading.apply(Duty {
+        let first = Duty {
             kind: if duty.not.is_some() { DutyKind::Prohibition } else { DutyKind::Demand },
             event: event?,
             head: duty.not.unwrap_or(duty.event).to(duty.event),
@@ -242,7 +264,9 @@ impl Scope<'_> {
             until: until?,
             fallback: fallback?,
             obstacles: Vec::new(),
-        }));
+        };
+        let is_immediate = matches!(duty.limit, Some(tree::Limit::Immediately(_)));
+        let first = Response::Duty(if is_immediate { first } else { self.reading.apply(first) });
         Some(match alternative? {
             None => first,
             Some(Response::Choice(mut others)) => {
@@ -253,12 +277,12 @@ impl Scope<'_> {
         })
     }
 
-    fn limit(&mut self, limit: &tree::Limit) -> Option<Limit> {
+    /// `not` is that word, if the duty is a prohibition.
+    fn limit(&mut self, limit: &tree::Limit, not: Option<Span>) -> Option<Limit> {
         let (from, to, span) = match limit {
             tree::Limit::Eventually(span) => return Some(Limit::Eventually(*span)),
-            tree::Limit::Immediately(span) | tree::Limit::Every { span, .. } => {
-                return self.unsupported(*span);
-            }
+            tree::Limit::Immediately(_) => return Some(Limit::Now),
+            tree::Limit::Every { period, span } => return self.every(period, *span, not),
             tree::Limit::Within { from, to, span } => (from, to, *span),
         };
         let (from, to) = (optional(from, |from| self.duration(from)), self.duration(to));
@@ -271,6 +295,24 @@ impl Scope<'_> {
             return self.fail(error.with_help("write the earlier time first"));
         }
         Some(Limit::Within { from, to, span })
+    }
+
+    fn every(&mut self, period: &tree::Duration, span: Span, not: Option<Span>) -> Option<Limit> {
+        let period = self.duration(period);
+        if let Some(not) = not {
+            let error = Diagnostic::new(Code::Syntax, span, "a prohibition cannot have `every`");
+            return self.fail(error.with_related(not, "this makes it a prohibition").with_help(
+                "to forbid an event for a time, use `within`; to limit how often it happens, write \
+                 a rule such as `R at most 1 Remind within 1 day`",
+            ));
+        }
+        let period = period?;
+        if period.seconds.as_constant() == Some(0) {
+            let message = "a period must be longer than 0";
+            let error = Diagnostic::new(Code::InvalidDuration, period.span, message);
+            return self.fail(error.with_help("the shortest is `every 1 second`"));
+        }
+        Some(Limit::Every { period, span })
     }
 
     fn relation(&mut self, relation: &tree::Relation, span: Span) -> Option<RelationKind> {

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::literal::decimal;
 use super::reading::Reading;
 use super::undefined::no_definitions;
-use super::{Actor, CalendarUnits, EventId, EventRef, FixedPoint, MeasureId};
+use super::{Actor, CalendarUnits, EventId, EventRef, FixedPoint, Fluent, MeasureId};
 use crate::base::diagnostic::{Code, Diagnostic, Diagnostics, clip, quote};
 use crate::base::source::{Source, Span};
 use crate::base::suggest::Suggester;
@@ -45,12 +46,21 @@ impl<'a, T> Names<'a, T> {
         self.position(name).map(|position| &self.entries[position])
     }
 
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut Defined<'a, T>> {
+        self.position(name).map(|position| &mut self.entries[position])
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.entries.iter().map(|entry| &*entry.name)
     }
 
     /// Adds a name, unless it is taken: then it gives the first definition.
-    fn define(&mut self, name: Cow<'a, str>, span: Span, value: T) -> Option<&mut Defined<'a, T>> {
+    pub fn define(
+        &mut self,
+        name: Cow<'a, str>,
+        span: Span,
+        value: T,
+    ) -> Option<&mut Defined<'a, T>> {
         match self.index.entry(name.clone()) {
             Entry::Occupied(first) => Some(&mut self.entries[*first.get()]),
             Entry::Vacant(vacant) => {
@@ -85,6 +95,8 @@ pub(super) struct Scope<'a> {
     pub diagnostics: &'a mut Diagnostics,
     events: Names<'a, Option<Actor>>,
     measures: Names<'a, (Type, Option<Actor>)>,
+    /// A state has no value until its events are resolved, nor if that fails.
+    pub fluents: Names<'a, Option<Arc<Fluent>>>,
     /// A constant whose definition has an error has no value.
     pub constants: Names<'a, Option<FixedPoint>>,
     /// The numeric measures that are compared with a fraction, each with the first such place.
@@ -95,7 +107,7 @@ pub(super) struct Scope<'a> {
     /// Names that get no second error for being undeclared: the words of definitions that did not
     /// parse, and all the names of a file with no definitions.
     unread: FxHashSet<Cow<'a, str>>,
-    suggester: Suggester,
+    pub suggester: Suggester,
 }
 
 impl<'a> Scope<'a> {
@@ -111,6 +123,7 @@ impl<'a> Scope<'a> {
             diagnostics,
             events: Names::default(),
             measures: Names::default(),
+            fluents: Names::default(),
             constants: Names::default(),
             read_as_decimal: BTreeMap::new(),
             calendar_durations: BTreeMap::new(),
@@ -134,6 +147,12 @@ impl<'a> Scope<'a> {
                     let first = scope.measures.define(scope.name(name), name, value);
                     let first = first.map(|first| (first.span, first.value == value));
                     scope.check_unique(name, first);
+                }
+                ItemKind::Fluent(fluent) => {
+                    let name = fluent.name;
+                    if scope.fluents.define(scope.name(name), name, None).is_none() {
+                        scope.check_unique(name, None);
+                    }
                 }
                 &ItemKind::Constant { name, value } => {
                     if scope.constants.define(scope.name(name), name, None).is_some() {
@@ -180,12 +199,8 @@ impl<'a> Scope<'a> {
         None
     }
 
-    pub fn unsupported<T>(&mut self, span: Span) -> Option<T> {
-        self.fail(Diagnostic::new(Code::Unsupported, span, "this cannot be checked yet"))
-    }
-
     /// `first` is an earlier definition of the same kind and name, and whether it says the same.
-    fn check_unique(&mut self, span: Span, first: Option<(Span, bool)>) {
+    pub fn check_unique(&mut self, span: Span, first: Option<(Span, bool)>) {
         if let Some((first, agrees)) = first {
             let (code, how, help) = match agrees {
                 true => (Code::RepeatedDefinition, "in the same way", "remove one of the two"),
@@ -203,11 +218,16 @@ impl<'a> Scope<'a> {
         let name = self.name(span);
         let other = self.definitions_of(&name).find(|&(_, other)| other != span);
         if let Some((what, other)) = other {
+            // A condition could mean either a state or a measure or constant of its name.
+            let is_value =
+                self.measures.get(&name).is_some() || self.constants.get(&name).is_some();
+            let is_ambiguous = is_value && self.fluents.get(&name).is_some();
+            let code = if is_ambiguous { Code::DuplicateDefinition } else { Code::DuplicateName };
             let message = format!("{} is already the name of {what}", quote(&name));
-            let warning = Diagnostic::new(Code::DuplicateName, span, message)
+            let repeat = Diagnostic::new(code, span, message)
                 .with_related(other, "first used here")
                 .with_help("rename one of the two, so that readers can tell them apart");
-            self.diagnostics.push(warning);
+            self.diagnostics.push(repeat);
         }
     }
 
@@ -236,6 +256,7 @@ impl<'a> Scope<'a> {
         let definitions = [
             self.events.get(name).map(|event| ("an event", event.span)),
             self.measures.get(name).map(|measure| ("a measure", measure.span)),
+            self.fluents.get(name).map(|fluent| ("a state", fluent.span)),
             self.constants.get(name).map(|constant| ("a constant", constant.span)),
         ];
         definitions.into_iter().flatten()
@@ -328,6 +349,11 @@ impl<'a> Scope<'a> {
         (name, value.0)
     }
 
+    pub fn is_only_an_event(&self, span: Span) -> bool {
+        let name = self.name(span);
+        self.events.get(&name).is_some() && self.definitions_of(&name).count() == 1
+    }
+
     pub fn is_level(&self, span: Span) -> bool {
         self.levels.get(&self.name(span)).is_some()
     }
@@ -418,9 +444,9 @@ impl<'a> Scope<'a> {
             let error = self.undeclared(span, &name, wanted);
             return self.fail(error);
         };
-        let is_measure = self.measures.get(&name).is_some();
+        let is_value = self.measures.get(&name).is_some() || self.fluents.get(&name).is_some();
         let (code, help) = match wanted {
-            Wanted::Trigger if is_measure => {
+            Wanted::Trigger if is_value => {
                 let is_boolean = self.measure(&name).is_none_or(|it| it.1 == Type::Boolean);
                 let rest = if is_boolean { "" } else { " > …" };
                 (Code::InvalidTrigger, trigger_on_condition(&format!("{{{}}}{rest}", clip(&name))))
@@ -433,8 +459,11 @@ impl<'a> Scope<'a> {
                 (Code::TypeMismatch, "a constant is a number or another constant".to_owned())
             }
             Wanted::Value if self.events.get(&name).is_some() => {
-                let help = "a condition reads measures, and a rule has one trigger event";
-                (Code::TypeMismatch, help.to_owned())
+                let help = format!(
+                    "a rule has one trigger event; to ask whether this one came earlier, write `{} happened`",
+                    clip(&name)
+                );
+                (Code::TypeMismatch, help)
             }
             Wanted::Value => {
                 let help =
@@ -456,7 +485,8 @@ impl<'a> Scope<'a> {
             Wanted::Constant => ("constant", suggester.nearest(name, self.constants.names())),
             Wanted::Level(scale) => ("level", suggester.nearest(name, self.scales[scale].names())),
             Wanted::Value => {
-                let names = self.measures.names().chain(self.constants.names());
+                let names =
+                    self.measures.names().chain(self.fluents.names()).chain(self.constants.names());
                 let names = names.chain(self.levels.names()).chain(["true", "false"]);
                 ("measure or constant", suggester.nearest(name, names))
             }
@@ -466,6 +496,11 @@ impl<'a> Scope<'a> {
         let name = clip(name);
         let definition = match (nearest, wanted) {
             (Some(nearest), _) => return error.suggesting(nearest),
+            (None, Wanted::Value) if name.eq_ignore_ascii_case("overridden") => {
+                return error.with_help(
+                    "say which rule wins with `R1 overrides R2`; the other may then end in `if overridden then …`",
+                );
+            }
             (None, Wanted::Level(scale)) => return error.with_help(self.list_levels(scale)),
             (None, Wanted::Trigger | Wanted::Event) => format!("event {name}"),
             (None, Wanted::Constant) => format!("constant {name} = 5"),

@@ -15,6 +15,7 @@ use crate::sleec::syntax::words::{BlockKind, normalise};
 pub(super) fn no_definitions(tree: &Tree, source: &Source) -> Option<(Diagnostic, Vec<Mention>)> {
     let may_define = tree.items().any(|(block, item)| match item.kind {
         ItemKind::Event { .. } | ItemKind::Measure { .. } | ItemKind::Constant { .. } => true,
+        ItemKind::Fluent(_) => true,
         _ => block == BlockKind::Definitions,
     });
     if may_define {

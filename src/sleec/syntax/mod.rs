@@ -7,7 +7,6 @@ mod build;
 mod expected;
 mod explain;
 mod grammar;
-#[allow(dead_code)]
 pub(crate) mod mentions;
 mod nesting;
 mod openings;
@@ -15,7 +14,6 @@ mod parse;
 mod split;
 mod tk;
 pub(crate) mod tokens;
-#[allow(dead_code)]
 pub(crate) mod tree;
 pub(crate) mod words;
 

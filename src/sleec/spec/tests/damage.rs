@@ -13,7 +13,12 @@ use crate::sleec::spec::invariants::assert_read_soundly;
 use crate::sleec::spec::load_text;
 use crate::sleec::syntax::accepts_file;
 
-const ITEMS: &str = "\n rule_start \n R1 when A and ( not { p } or n + 1 >= TEN ) then B \
+const ITEMS: &str = "\n def_start \n state on : from A , B until C initially true \n \
+    fluent lit < { A } , { B } > \n measure x : decimal \n def_end \n rule_start \n \
+    R3 when abs ( x ) > 0.5 or on becomes true then A every 1 year until B \n \
+    if overridden then C immediately \n R4 at most 3 A within 1 month \n \
+    R5 never A when lit and B happened in the last 1 day and count of C > 2 \n \
+    group g : R4 , R5 \n g , R1 overrides R3 \n R1 when A and ( not { p } or n + 1 >= TEN ) then B \
     within [ 1 s , n minutes ] \n otherwise { not C eventually else A } unless risk = low then C \
     \n R2 := when B then C // why \n rule_end \n concern_start \n c exists A while B meanwhile \
     ( when C then A ) \n concern_end \n relation_start \n witness A B \n measure imply p q \n \

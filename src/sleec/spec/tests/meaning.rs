@@ -132,7 +132,9 @@ fn layouts_and_spellings() {
 #[test]
 fn most_keywords_can_be_names() {
     let words = "event measure constant as system boolean scale exists while meanwhile eventually \
-                 until for never seconds s witness conflict effect imply notify android whenever";
+                 until for never seconds s witness conflict effect imply notify android whenever \
+                 state fluent from initially decimal group overrides if overridden at most becomes \
+                 immediately every happened count of in the last abs months year";
     for w in words.split(' ') {
         let name = if w == "eventually" { "R" } else { w };
         let text = format!(
