@@ -243,6 +243,15 @@ impl Rule {
         self.norm.may_give_way() || self.conditions().any(reads_a_state)
     }
 
+    /// Whether a later state can make it ask for something, even one with no event and the same measures.
+    pub fn asks_as_time_passes(&self) -> bool {
+        self.norm.demands().any(|it| it.is_recurring())
+            || self
+                .trigger
+                .rising()
+                .is_some_and(|it| it.pasts().iter().any(|it| it.as_count().is_some()))
+    }
+
     /// That of its trigger, and those of its defeaters.
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
         self.trigger.condition.iter().chain(self.norm.conditions())

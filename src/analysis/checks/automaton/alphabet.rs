@@ -7,12 +7,14 @@ use rustc_hash::FxHashMap;
 
 use super::bdd::{Bdd, Bdds, Vars};
 use super::measures::{Group, Groups};
+use super::member::Member;
+use super::signal::{Memory, Signal, Signals};
 use super::work::Work;
 use crate::analysis::checks::engine::Engine;
 use crate::analysis::checks::graph::Link;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::{
-    Condition, ConditionKind, EventId, MeasureId, Number, RelationKind, Spec, Trigger,
+    Condition, ConditionKind, EventId, MeasureId, Number, Past, RelationKind, Spec, Trigger,
 };
 use crate::sleec::trace::{Reader, State, Time};
 
@@ -22,7 +24,7 @@ pub(crate) type Letter = Vec<bool>;
 /// The variable that says that the trace has no state in this second.
 const SKIP: u32 = 0;
 
-/// The variables kept free beside those of each rule or relation: a selector, then `PENDING` ones.
+/// The variables kept free beside those of each member: a selector, then `PENDING` ones.
 const SPARE: usize = 16;
 
 pub(crate) struct Alphabet<'a> {
@@ -35,38 +37,36 @@ pub(crate) struct Alphabet<'a> {
     /// Each with the first variable of the binary number of its class. A number that is too large
     /// stands for the last class.
     groups: Vec<(Group, u32)>,
-    spare: FxHashMap<Link, u32>,
+    spare: FxHashMap<Member, u32>,
+    pub signals: Signals<'a>,
+    signal_vars: FxHashMap<Signal, u32>,
 }
 
-/// The conditions of a rule or relation, and the ends of each of its windows.
-fn reads(spec: &Spec, member: Link) -> (Vec<&Condition>, Vec<Vec<&Number>>) {
-    let id = match member {
+/// The conditions that a rule or relation reads, and the ends of each of its windows.
+fn reads(spec: &Spec, link: Link) -> (Vec<&Condition>, Vec<Vec<&Number>>) {
+    let (mut conditions, mut windows): (Vec<_>, Vec<Vec<_>>) = match link {
         Link::Rule(id) => {
-            let rule = &spec[id];
-            let defeaters = rule.norm.response().into_iter().flat_map(|it| it.defeaters());
-            let conditions = rule.trigger.condition.iter().chain(defeaters.map(|it| &it.condition));
-            let windows = rule.norm.obligations().into_iter().map(|it| it.limit.durations());
-            let ends = windows.map(|ends| ends.map(|it| &it.seconds).collect());
-            return (conditions.collect(), ends.collect());
+            let rules =
+                [id].into_iter().chain(spec.superiors(id)).map(|it| &spec[it]).collect_vec();
+            let duties = rules.iter().flat_map(|it| it.norm.obligations());
+            let ends = duties.map(|it| it.limit.durations().map(|it| &it.seconds).collect());
+            (rules.iter().flat_map(|it| it.conditions()).collect(), ends.collect())
         }
-        Link::Relation(id) => id,
+        Link::Relation(id) => match &spec[id].kind {
+            kind @ RelationKind::HoldsFor { duration, .. } => {
+                (kind.conditions(), vec![vec![&duration.seconds]])
+            }
+            kind => (kind.conditions(), Vec::new()),
+        },
     };
-    match &spec[id].kind {
-        RelationKind::Witness(..)
-        | RelationKind::Equal(..)
-        | RelationKind::MutualExclusive(..)
-        | RelationKind::HappenBefore(..) => Default::default(),
-        RelationKind::Invariant(it)
-        | RelationKind::Includes(_, it)
-        | RelationKind::Causation(_, it) => (vec![it], Vec::new()),
-        RelationKind::HoldsUntil { start, condition, end } => {
-            let triggers = [start].into_iter().chain(end);
-            (triggers.flat_map(|it| &it.condition).chain([condition]).collect(), Vec::new())
-        }
-        RelationKind::HoldsFor { start, condition, duration } => {
-            (start.condition.iter().chain([condition]).collect(), vec![vec![&duration.seconds]])
+    for past in conditions.iter().flat_map(|it| it.pasts()).collect_vec() {
+        let length = past.as_count().and_then(|it| it.0.within.as_ref());
+        windows.extend(length.map(|it| vec![&it.seconds]));
+        if let Past::Rises(inner) = past {
+            conditions.push(inner);
         }
     }
+    (conditions, windows)
 }
 
 fn bits(group: &Group) -> usize {
@@ -74,21 +74,14 @@ fn bits(group: &Group) -> usize {
 }
 
 impl<'a> Alphabet<'a> {
-    pub fn new(engine: &Engine, members: &[Link], work: &'a Work<'a>) -> Result<Self, Undecided> {
+    pub fn new(
+        engine: &'a Engine,
+        members: &[Link],
+        work: &'a Work<'a>,
+    ) -> Result<Self, Undecided> {
         let (spec, sides, mut groups) = (engine.spec, engine.sides(), Groups::default());
         let (conditions, windows): (Vec<_>, Vec<_>) =
             members.iter().map(|&member| reads(spec, member)).unzip();
-        // TODO
-        let rules = || members.iter().filter_map(|it| it.rule()).map(|it| &spec[it].norm);
-        if conditions.iter().flatten().any(|it| it.reads_the_past())
-            || rules().any(|it| {
-                it.may_give_way()
-                    || it.if_overridden().is_some()
-                    || it.obligations().iter().any(|it| it.is_recurring())
-            })
-        {
-            return Err(Undecided::Bound);
-        }
         let windows = windows.concat();
         let longest = windows.iter().flatten().filter_map(|it| it.as_constant()).max();
         for condition in conditions.into_iter().flatten() {
@@ -107,12 +100,23 @@ impl<'a> Alphabet<'a> {
             events: BTreeMap::new(),
             groups: Vec::new(),
             spare: FxHashMap::default(),
+            signals: Signals::default(),
+            signal_vars: FxHashMap::default(),
         };
         // Diagrams stay small when the variables of one rule lie near one another.
         for &member in members {
             let bdds = &mut alphabet.bdds;
-            alphabet.spare.insert(member, bdds.declare(Vars::SELECTORS, 1));
+            alphabet.spare.insert(member.into(), bdds.declare(Vars::SELECTORS, 1));
             bdds.declare(Vars::PENDING, SPARE - 1);
+            let known = alphabet.signals.all.len();
+            alphabet.signals.add(spec, member)?;
+            work.spend(alphabet.signals.all.len() - known)?;
+            for signal in &alphabet.signals.all[known..] {
+                alphabet
+                    .spare
+                    .entry(Member::Memory(signal.memory))
+                    .or_insert_with(|| bdds.declare(Vars::PENDING, SPARE));
+            }
             let read = member.measures(spec);
             let is_read = |it: &mut Group| it.measures.iter().any(|it| read.contains(it));
             for group in groups.all.extract_if(.., is_read) {
@@ -133,6 +137,8 @@ impl<'a> Alphabet<'a> {
                     bdds.declare(kind, 1)
                 });
             }
+            let new = alphabet.signals.all[known..].iter();
+            alphabet.signal_vars.extend(new.map(|&it| (it, bdds.declare(Vars::SIGNALS, 1))));
         }
         for ends in &windows {
             let mut read = Vec::new();
@@ -155,12 +161,12 @@ impl<'a> Alphabet<'a> {
         self.groups.iter().flat_map(|(group, _)| &group.measures).copied()
     }
 
-    pub fn selector(&self, member: Link) -> u32 {
+    pub fn selector(&self, member: Member) -> u32 {
         self.spare[&member]
     }
 
     /// The variables that are free for what is pending of a member.
-    pub fn pending(&self, member: Link) -> std::ops::Range<u32> {
+    pub fn pending(&self, member: Member) -> std::ops::Range<u32> {
         self.spare[&member] + 1..self.spare[&member] + SPARE as u32
     }
 
@@ -170,6 +176,47 @@ impl<'a> Alphabet<'a> {
 
     pub fn happens(&mut self, event: EventId) -> Bdd {
         self.bdds.literal(self.events[&event], true)
+    }
+
+    /// There is a state, and it has this event.
+    pub fn occurs(&mut self, event: EventId) -> Bdd {
+        let parts = [self.has_state(true), self.happens(event)];
+        self.bdds.all(parts)
+    }
+
+    pub fn signal(&mut self, signal: Signal) -> Bdd {
+        self.bdds.literal(self.signal_vars[&signal], true)
+    }
+
+    pub fn remembers(&mut self, memory: Memory, level: i64) -> Bdd {
+        self.signal(self.signals.find(memory, level))
+    }
+
+    pub fn set(&self, letter: &mut Letter, signal: Signal, value: bool) {
+        letter[self.signal_vars[&signal] as usize] = value;
+    }
+
+    fn past(&mut self, past: &Past) -> Bdd {
+        match past {
+            Past::Fluent(fluent) => self.remembers(Memory::Fluent(fluent), 0),
+            Past::Rises(inner) => {
+                let (holds, held) = (self.holds(inner), self.remembers(Memory::Before(inner), 0));
+                self.bdds.and_not(holds, held)
+            }
+            Past::Happened(_) | Past::Count(..) => {
+                let count = past
+                    .as_count()
+                    .and_then(|it| Some((Memory::of_count(it.0)?, it.1.counts(it.2))));
+                let (memory, (range, is_inside)) =
+                    count.expect("the signals were made from these conditions");
+                let mut at_least =
+                    |level| if level > 0 { self.remembers(memory, level) } else { Bdd::TRUE };
+                let (enough, too_many) =
+                    (at_least(*range.start()), range.end().checked_add(1).map(at_least));
+                let inside = self.bdds.and_not(enough, too_many.unwrap_or(Bdd::FALSE));
+                if is_inside { inside } else { self.bdds.not(inside) }
+            }
+        }
     }
 
     pub fn is_given(&mut self, event: EventId) -> Bdd {
@@ -193,7 +240,7 @@ impl<'a> Alphabet<'a> {
 
     pub fn holds(&mut self, condition: &Condition) -> Bdd {
         match &condition.kind {
-            ConditionKind::Past(_) => Bdd::FALSE,
+            ConditionKind::Past(past) => self.past(past),
             ConditionKind::Not(inner) => {
                 let inner = self.holds(inner);
                 self.bdds.not(inner)
@@ -251,7 +298,7 @@ impl<'a> Alphabet<'a> {
         (!is_set(SKIP)).then_some(state)
     }
 
-    /// The letter of a state, or with `None` of a second that has no state.
+    /// The letter of a state, or with `None` of a second that has no state. Its signals are not set.
     pub fn letter(&self, state: Option<&State>) -> Result<Letter, Undecided> {
         let mut letter = self.bdds.simplest(Bdd::TRUE).unwrap_or_default();
         letter[SKIP as usize] = state.is_none();

@@ -17,7 +17,7 @@ impl Bdd {
 
 /// A set of kinds of variable.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Vars(u8);
+pub(crate) struct Vars(u16);
 
 impl Vars {
     /// The trace has no state in this second.
@@ -33,11 +33,14 @@ impl Vars {
     pub const SELECTORS: Vars = Vars(64);
     /// Something is left of an earlier second.
     pub const PENDING: Vars = Vars(128);
+    /// They follow from the past and the rest of the letter. They count as the system's, which answers
+    /// last.
+    pub const SIGNALS: Vars = Vars(256);
 
     pub const EVENTS: Vars = Vars(4 | 8);
     pub const MEASURES: Vars = Vars(16 | 32);
     pub const ENVIRONMENT: Vars = Vars(4 | 16);
-    pub const SYSTEM: Vars = Vars(8 | 32);
+    pub const SYSTEM: Vars = Vars(8 | 32 | 256);
 
     fn has(self, kind: Vars) -> bool {
         self.0 & kind.0 != 0
@@ -255,7 +258,10 @@ impl<'w> Bdds<'w> {
             return known;
         }
         let Branch { var, low, high } = self.top(f);
-        let own = if (Vars::EVENTS | Vars::GIVEN).has(self.kinds[var as usize]) { 1000 } else { 1 };
+        let own = match self.kinds[var as usize] {
+            kind if (Vars::EVENTS | Vars::GIVEN).has(kind) => 1000,
+            kind => u32::from(kind != Vars::SIGNALS),
+        };
         let cost = self.cost(low, costs).min(self.cost(high, costs).saturating_add(own));
         costs.insert(f, cost);
         cost

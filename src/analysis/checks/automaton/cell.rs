@@ -115,12 +115,22 @@ impl Precision {
         self.entries(kept.len()).map(|entry| cell[old(entry)]).collect()
     }
 
-    /// The values of a cell, for timers that started with these. `None` if there are none.
-    pub fn zone(&self, cell: &Cell, location: &[Queue], starts: &[i64]) -> Option<Zone> {
+    /// The values of a cell, for timers that started with these. `None` if there are none. A queue
+    /// `is_older` if its one timer started before that of the queue in front of it, with the same value.
+    pub fn zone(
+        &self,
+        cell: &Cell,
+        location: &[Queue],
+        starts: &[i64],
+        is_older: impl Fn(&Queue) -> bool,
+    ) -> Option<Zone> {
         let (mut zone, mut first) = (Zone::new(starts.len()), 0);
         for queue in location {
             if queue.timers > 1 {
                 zone.restrict(first + 1, Some(first), (1 + i64::from(queue.has_gap), UNBOUNDED))?;
+            }
+            if queue.timers == 1 && is_older(queue) {
+                zone.restrict(first, first.checked_sub(1), (-UNBOUNDED, -1))?;
             }
             first += usize::from(queue.timers);
         }

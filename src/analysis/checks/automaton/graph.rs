@@ -11,9 +11,9 @@ use smallvec::SmallVec;
 
 use super::cell::{Cell, Precision};
 use super::location::{Location, Mode, Moves, NextQueue, Queue, Timer};
+use super::member::Member;
 use super::position::Position;
 use super::shape::Automaton;
-use crate::analysis::checks::graph::Link;
 use crate::base::unknown::Undecided;
 
 const MOST_TIMERS: usize = 64;
@@ -31,7 +31,7 @@ pub(crate) struct Node {
 
 pub(crate) struct Graph {
     /// Sorted.
-    pub members: Vec<Link>,
+    pub members: Vec<Member>,
     pub precision: Precision,
     pub nodes: Vec<Node>,
     mode: Mode,
@@ -41,7 +41,7 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    pub fn new(members: &[Link], precision: &Precision, mode: Mode) -> Self {
+    pub fn new(members: &[Member], precision: &Precision, mode: Mode) -> Self {
         let (members, precision) = (members.to_vec(), precision.clone());
         let (nodes, ids, moves) = Default::default();
         Graph { members, precision, nodes, mode, ids, moves }
@@ -109,7 +109,12 @@ impl Graph {
         };
         self.moves.insert((location.clone(), due), moves.clone());
         automaton.work.spend(8 + starts.len().pow(if is_exact { 1 } else { 3 }) / 4)?;
-        let zone = if is_exact { None } else { self.precision.zone(&cell, &location, &starts) };
+        let is_older = |it: &Queue| {
+            let shape = automaton.shape(it.shape);
+            matches!(shape.member, Member::Memory(_)) && shape.ways.is_empty() && shape.rank > 1
+        };
+        let zone =
+            if is_exact { None } else { self.precision.zone(&cell, &location, &starts, is_older) };
         for queues in moves.moves.iter().map(|it| &it.queues) {
             let timers = queues.iter().flat_map(|queue| {
                 let start = start(automaton, queue.shape);

@@ -4,8 +4,10 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::bdd::{Bdd, Vars};
+use super::member::Member;
 use super::shape::{Automaton, Keeps, Outcome, ShapeId, Source, View};
-use crate::analysis::checks::graph::Link;
+use super::signal::MemoryId;
+use super::wait::Wait;
 use crate::base::unknown::Undecided;
 
 /// The firings that have one shape, oldest first.
@@ -37,16 +39,7 @@ pub(crate) struct NextQueue {
     /// `None` where that depends on how many firings the old gap held.
     pub has_gap: Option<bool>,
     /// For an eventuality, whether it was there already.
-    waits: bool,
-}
-
-/// Something that cannot go on for ever: the oldest or the newest timer of a shape running, or an
-/// eventuality waiting.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Wait {
-    Eventuality(ShapeId),
-    Oldest(ShapeId),
-    Newest(ShapeId),
+    pub waits: bool,
 }
 
 /// A second in which nothing is broken.
@@ -95,7 +88,7 @@ impl Automaton<'_> {
     /// What reads a second for one member. `is_due` says whether a timer is at 0.
     fn readers(
         &self,
-        member: Link,
+        member: Member,
         location: &[Queue],
         is_due: &dyn Fn(u8) -> bool,
     ) -> Vec<Reader> {
@@ -125,21 +118,42 @@ impl Automaton<'_> {
     /// continuation adds if it `is_closed`, and otherwise before them.
     pub fn unbroken(
         &mut self,
-        member: Link,
+        member: Member,
         location: &[Queue],
         is_due: &dyn Fn(u8) -> bool,
         is_closed: bool,
     ) -> Result<Bdd, Undecided> {
         let view = if is_closed { View::Unaided } else { View::Open };
+        if let Member::Signals(memory) = member {
+            return self.with_right_signals(memory, location, is_due, view);
+        }
         let readers = self.readers(member, location, is_due).into_iter();
         let each: Vec<_> = readers.map(|(source, _)| self.survives(source, view)).try_collect()?;
         Ok(self.alphabet.bdds.all(each))
     }
 
+    fn with_right_signals(
+        &mut self,
+        memory: MemoryId,
+        location: &[Queue],
+        is_due: &dyn Fn(u8) -> bool,
+        view: View,
+    ) -> Result<Bdd, Undecided> {
+        let members =
+            [Member::Memory(memory)].into_iter().chain(self.higher_rule(memory).map(Member::Rule));
+        let readers = members.flat_map(|it| self.readers(it, location, is_due));
+        let present = readers.filter_map(|(source, _)| match source {
+            Source::Shape(shape, is_due) => Some((shape, is_due)),
+            Source::Member(_) => None,
+        });
+        let present = present.collect_vec();
+        self.agreeing(memory, |automaton, signal| automaton.value_of(signal, &present, view))
+    }
+
     /// With `summarises`, a queue keeps only its oldest and its newest timer.
     pub(super) fn moves(
         &mut self,
-        members: &[Link],
+        members: &[Member],
         location: &[Queue],
         is_due: &dyn Fn(u8) -> bool,
         mode: Mode,
@@ -153,7 +167,7 @@ impl Automaton<'_> {
             let bdds = &mut self.alphabet.bdds;
             let unbroken = bdds.any(own.iter().map(|it| it.0));
             allowed = bdds.and(allowed, unbroken);
-            if let Link::Relation(_) = member {
+            if member.rule().is_none() {
                 legal = bdds.and(legal, unbroken);
             }
             choices.push(own);
@@ -171,7 +185,7 @@ impl Automaton<'_> {
         all.sort_by_key(|(_, it): &(_, Vec<NextQueue>)| self.burden(it));
         let moves = all.into_iter().map(|(letters, queues)| Move {
             letters,
-            waits: waits(location, &queues),
+            waits: self.waits(location, &queues),
             queues,
         });
         let moves = moves.collect_vec();
@@ -184,6 +198,9 @@ impl Automaton<'_> {
 
     fn burden(&self, queues: &[NextQueue]) -> usize {
         let weight = |it: &NextQueue| {
+            if matches!(self.shape(it.shape).member, Member::Memory(_)) {
+                return 1 + it.timers.len();
+            }
             let started = usize::from(it.timers.last() == Some(&Timer::Started));
             4 + 2 * usize::from(!self.shape(it.shape).can_end()) + it.timers.len() + started
         };
@@ -192,12 +209,21 @@ impl Automaton<'_> {
 
     fn moves_of(
         &mut self,
-        member: Link,
+        member: Member,
         location: &[Queue],
         is_due: &dyn Fn(u8) -> bool,
         mode: Mode,
         summarises: bool,
     ) -> Result<Vec<(Bdd, Vec<NextQueue>)>, Undecided> {
+        if let Member::Signals(memory) = member {
+            let right = self.with_right_signals(memory, location, is_due, mode.view())?;
+            let right = if mode == Mode::Future {
+                self.alphabet.bdds.clear(Vars::GIVEN, right)
+            } else {
+                right
+            };
+            return Ok(vec![(right, Vec::new())]);
+        }
         let readers = self.readers(member, location, is_due);
         let mut all = vec![(Bdd::TRUE, SmallVec::<[Outcome; 4]>::new())];
         for (source, _) in &readers {
@@ -229,15 +255,18 @@ impl Automaton<'_> {
     fn queues(&self, readers: &[Reader], outcomes: &[Outcome], summarises: bool) -> Vec<NextQueue> {
         // A firing that reaches a shape from its parent is newer than those that have the shape, and
         // one whose timer starts is newer still.
-        let arrivals =
-            readers.iter().zip(outcomes).filter_map(|((source, timers), outcome)| match *outcome {
-                Outcome::Continues(it) if *source == Source::Shape(it, false) => {
-                    Some((it, 0, &timers[..]))
-                }
-                Outcome::Continues(it) => Some((it, 1, &timers[..])),
-                Outcome::Starts(it) => Some((it, 2, &[Timer::Started][..])),
-                Outcome::Broken | Outcome::Done => None,
-            });
+        let pieces = readers
+            .iter()
+            .zip(outcomes)
+            .flat_map(|(reader, all)| self.pieces(all).iter().map(move |it| (reader, it)));
+        let arrivals = pieces.filter_map(|((source, timers), outcome)| match *outcome {
+            Outcome::Continues(it) if *source == Source::Shape(it, false) => {
+                Some((it, 0, &timers[..]))
+            }
+            Outcome::Continues(it) => Some((it, 1, &timers[..])),
+            Outcome::Starts(it) => Some((it, 2, &[Timer::Started][..])),
+            Outcome::Broken | Outcome::Done | Outcome::Splits(_) => None,
+        });
         let arrivals = arrivals.sorted_by_key(|it| (it.0, it.1)).collect_vec();
         let queue = |arrivals: &[(ShapeId, u8, &[Timer])]| {
             let (id, shape) = (arrivals[0].0, self.shape(arrivals[0].0));
@@ -282,21 +311,4 @@ impl Automaton<'_> {
         }
         Ok(picks)
     }
-}
-
-fn waits(location: &[Queue], next: &[NextQueue]) -> Vec<Wait> {
-    let (mut waits, mut first) = (Vec::new(), 0);
-    for &Queue { shape, timers, .. } in location {
-        if let Some(next) = next.iter().find(|it| it.shape == shape) {
-            let is_kept = |timer: Option<&Timer>, old| timer == Some(&Timer::Kept(old));
-            waits.extend(next.waits.then_some(Wait::Eventuality(shape)));
-            waits.extend(is_kept(next.timers.first(), first).then_some(Wait::Oldest(shape)));
-            let newest = (first + timers).wrapping_sub(1);
-            waits.extend(
-                (timers > 1 && is_kept(next.timers.last(), newest)).then_some(Wait::Newest(shape)),
-            );
-        }
-        first += timers;
-    }
-    waits
 }

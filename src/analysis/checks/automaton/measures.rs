@@ -80,7 +80,7 @@ impl Groups {
         for atom in condition.atoms() {
             let mut read = Vec::new();
             atom.add_measures(&mut read);
-            if !read.is_empty() {
+            if !read.is_empty() && !matches!(atom.kind, ConditionKind::Past(_)) {
                 self.joining(read).atoms.push(atom.clone());
             }
         }

@@ -3,6 +3,8 @@
 //! `docs/automaton.md` explains the construction. From the bottom up:
 //!
 //! - A *letter* is one second's events and measures. Sets of letters are decision diagrams.
+//! - A *signal* is one more variable of a letter, whose value a *memory* of earlier seconds fixes: a
+//!   condition on the past, or whether a higher rule is in the way.
 //! - A *shape* is what is left of a firing, apart from the time to its next deadline: its *timer*.
 //! - A *location* lists the shapes that are present, and a *position* adds the timers' values.
 //! - A *cell* is a set of timer values. A [`Graph`] has a node for each location and cell, so its
@@ -14,11 +16,16 @@ mod cell;
 mod graph;
 mod location;
 mod measures;
+mod member;
+mod memory;
 mod position;
+mod probe;
 mod relation;
 mod rule;
 mod shape;
+mod signal;
 mod solve;
+mod wait;
 mod work;
 
 pub(super) use alphabet::Letter;
@@ -27,7 +34,9 @@ pub(super) use cell::Precision;
 pub(super) use graph::{Graph, NodeId};
 pub(super) use location::Mode;
 pub(super) use measures::may_be_empty;
+pub(super) use member::Member;
 pub(super) use position::Position;
 pub(super) use shape::{Automaton, Outcome, Source, View};
+pub(super) use signal::MemoryId;
 pub(super) use solve::{Objective, Region};
 pub(super) use work::Work;

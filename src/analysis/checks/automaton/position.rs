@@ -1,18 +1,21 @@
 //! All that is left of some rules and relations after a real trace, with the value of every timer.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::alphabet::Letter;
+use super::member::Member;
 use super::shape::{Automaton, Keeps, Outcome, ShapeId, Source, View};
-use crate::analysis::checks::graph::Link;
 use crate::base::unknown::Undecided;
 
 /// For each shape, the seconds until each of its timers is due, the soonest first.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Position(BTreeMap<(Link, ShapeId), Vec<i64>>);
+pub(crate) struct Position(BTreeMap<(Member, ShapeId), Vec<i64>>);
 
 impl Position {
-    pub fn first(members: &[Link], automaton: &mut Automaton) -> Self {
+    pub fn first(members: &[Member], automaton: &mut Automaton) -> Self {
         let shapes = members.iter().filter_map(|&it| Some((it, automaton.first_shape(it)?)));
         Position(shapes.map(|key| (key, Vec::new())).collect())
     }
@@ -25,13 +28,14 @@ impl Position {
         self.0.values().flatten().copied()
     }
 
-    /// The position after one more second, or else the member that this second breaks.
+    /// The position after one more second, or else the member that this second breaks. The letter's
+    /// signals are not read, but worked out.
     pub fn after(
         &self,
         letter: &Letter,
-        members: &[Link],
+        members: &[Member],
         automaton: &mut Automaton,
-    ) -> Result<Result<Position, Link>, Undecided> {
+    ) -> Result<Result<Position, Member>, Undecided> {
         let mut readers = Vec::new();
         for (&(member, shape), timers) in &self.0 {
             let (due, rest) = timers.split_at(usize::from(timers.first() == Some(&0)));
@@ -40,20 +44,38 @@ impl Position {
                 readers.push((member, Source::Shape(shape, false), rest));
             }
         }
+        let mut letter = Cow::Borrowed(letter);
+        let signals = automaton.alphabet.signals.all.iter().copied();
+        let signals =
+            signals.filter(|it| members.contains(&Member::Signals(it.memory))).collect_vec();
+        let present = readers.iter().filter(|_| !signals.is_empty()).filter_map(|it| match it.1 {
+            Source::Shape(shape, is_due) => Some((shape, is_due)),
+            Source::Member(_) => None,
+        });
+        let present = present.collect_vec();
+        for signal in signals {
+            let letters = automaton.value_of(signal, &present, View::Whole)?;
+            let value = automaton.alphabet.bdds.holds(letters, &letter);
+            automaton.alphabet.set(letter.to_mut(), signal, value);
+        }
         readers.extend(members.iter().map(|&it| (it, Source::Member(it), &[][..])));
         let mut next: BTreeMap<_, Vec<i64>> = BTreeMap::new();
         for (member, source, timers) in readers {
             automaton.work.spend(2 + timers.len() / 16)?;
             let outcomes = automaton.outcomes(source, View::Whole)?;
-            let outcome = outcomes.iter().find(|it| automaton.alphabet.bdds.holds(it.0, letter));
-            match outcome.ok_or(Undecided::Internal)?.1 {
-                Outcome::Broken => return Ok(Err(member)),
-                Outcome::Done => {}
-                Outcome::Starts(it) => {
-                    next.entry((member, it)).or_default().extend(automaton.shape(it).timer)
-                }
-                Outcome::Continues(it) => {
-                    next.entry((member, it)).or_default().extend(timers.iter().map(|it| it - 1));
+            let outcome = outcomes.iter().find(|it| automaton.alphabet.bdds.holds(it.0, &letter));
+            for &piece in automaton.pieces(&outcome.ok_or(Undecided::Internal)?.1) {
+                match piece {
+                    Outcome::Broken => return Ok(Err(member)),
+                    Outcome::Done | Outcome::Splits(_) => {}
+                    Outcome::Starts(it) => {
+                        next.entry((member, it)).or_default().extend(automaton.shape(it).timer)
+                    }
+                    Outcome::Continues(it) => {
+                        next.entry((member, it))
+                            .or_default()
+                            .extend(timers.iter().map(|it| it - 1));
+                    }
                 }
             }
         }

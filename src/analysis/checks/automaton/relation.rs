@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::bdd::Bdd;
+use super::member::Member;
 use super::shape::{Automaton, LONGEST, Outcome, Source};
-use crate::analysis::checks::graph::Link;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::{RelationId, RelationKind};
 use crate::sleec::trace::Reader;
@@ -16,7 +16,7 @@ impl Automaton<'_> {
         source: Source,
     ) -> Result<Vec<(Bdd, Outcome)>, Undecided> {
         use Outcome::{Broken, Continues, Done, Starts};
-        let (member, kind) = (Link::Relation(id), &self.spec[id].kind);
+        let (member, kind) = (Member::Relation(id), &self.spec[id].kind);
         let unchanged = match source {
             Source::Shape(shape, false) => Continues(shape),
             _ => Done,

@@ -6,26 +6,30 @@ use rustc_hash::FxHashMap;
 
 use super::alphabet::Alphabet;
 use super::bdd::Bdd;
+use super::member::Member;
+use super::signal::{Memory, Signal};
 use super::work::Work;
 use crate::analysis::checks::engine::Engine;
 use crate::analysis::checks::graph::Link;
 use crate::base::ids::index_type;
 use crate::base::unknown::Undecided;
-use crate::sleec::obligation::{ObligationId, Way};
+use crate::sleec::obligation::{ObligationId, Stance, Way};
 use crate::sleec::spec::{EventId, RelationKind, Spec};
 
 index_type!(ShapeId);
 
 /// The longest time that a timer holds.
 pub(super) const LONGEST: i128 = 1 << 56;
-/// What is left of a firing, or what a relation remembers.
+/// What is left of a firing, or what a relation or a memory remembers.
 pub(crate) struct Shape<'a> {
-    pub member: Link,
-    /// For a rule. Their times count from the second in which the timer is due.
+    pub member: Member,
+    /// For a rule, or what one has in force. Their times count from the second in which the timer is due.
     pub ways: Vec<Way<'a>>,
     /// The value with which the timer started. `None` if there is no timer.
     pub timer: Option<i64>,
     pub keeps: Keeps,
+    /// One more than that of the shape that it came from. Of a memory's occurrences, the newest has 1.
+    pub rank: i64,
 }
 
 /// Which of several firings with one shape can matter.
@@ -39,7 +43,7 @@ pub(crate) enum Keeps {
 impl Shape<'_> {
     /// Whether it is met if nothing more happens.
     pub fn can_end(&self) -> bool {
-        self.ways.is_empty() || self.ways.iter().any(|way| !way.duty.is_demand())
+        self.member.rule().is_none() || self.ways.iter().any(|way| way.can_end())
     }
 
     /// Whether it is a demand with no deadline.
@@ -56,13 +60,15 @@ pub(crate) enum Outcome {
     Starts(ShapeId),
     /// It has this shape, and its timer runs on.
     Continues(ShapeId),
+    /// It leaves several shapes, which [`Automaton::pieces`] lists.
+    Splits(usize),
 }
 
 /// What reads a second.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Source {
-    /// A rule that may fire, or a relation as far as it needs no memory.
-    Member(Link),
+    /// A rule that may fire, or any other member as far as it needs no earlier second.
+    Member(Member),
     /// With whether its timer is due.
     Shape(ShapeId, bool),
 }
@@ -77,9 +83,9 @@ pub(crate) enum View {
     Unaided,
 }
 
-type WayKey = (ObligationId, Option<i128>, Option<i128>);
+type WayKey = (ObligationId, Option<i128>, Option<i128>, i128, Stance);
 /// Shapes with different parents are kept apart, so that each has its timers in the order of arrival.
-type ShapeKey = (Link, Vec<WayKey>, Option<i64>, Option<ShapeId>);
+type ShapeKey = (Member, Vec<WayKey>, Option<i64>, Option<ShapeId>);
 pub(crate) type Outcomes = Rc<[(Bdd, Outcome)]>;
 
 pub(crate) struct Automaton<'a> {
@@ -93,6 +99,8 @@ pub(crate) struct Automaton<'a> {
     shapes: Vec<Shape<'a>>,
     ids: FxHashMap<ShapeKey, ShapeId>,
     outcomes: FxHashMap<(Source, View), Outcomes>,
+    splits: Vec<Vec<Outcome>>,
+    pub(super) raised: FxHashMap<(Signal, Source, View), Bdd>,
 }
 
 pub(super) fn times(way: &Way) -> impl Iterator<Item = i128> + use<> {
@@ -100,17 +108,13 @@ pub(super) fn times(way: &Way) -> impl Iterator<Item = i128> + use<> {
 }
 
 pub(super) fn key(way: &Way) -> WayKey {
-    (way.duty.id, way.opens, way.due)
+    (way.duty.id, way.opens, way.due, way.period, way.stance)
 }
 
 impl<'a> Automaton<'a> {
-    pub fn new(
-        engine: &'a Engine,
-        members: &[Link],
-        work: &'a Work<'a>,
-    ) -> Result<Self, Undecided> {
+    pub fn new(engine: &'a Engine, links: &[Link], work: &'a Work<'a>) -> Result<Self, Undecided> {
         let (alphabet, ties) =
-            (Alphabet::new(engine, members, work)?, &engine.formulas.translation.ties);
+            (Alphabet::new(engine, links, work)?, &engine.formulas.translation.ties);
         Ok(Automaton {
             uncounted: alphabet.events().filter(|&it| !ties.can_count_on(it)).collect(),
             spec: engine.spec,
@@ -120,6 +124,8 @@ impl<'a> Automaton<'a> {
             shapes: Vec::new(),
             ids: FxHashMap::default(),
             outcomes: FxHashMap::default(),
+            splits: Vec::new(),
+            raised: FxHashMap::default(),
         })
     }
 
@@ -133,16 +139,42 @@ impl<'a> Automaton<'a> {
         &self.shapes[id.index()]
     }
 
-    /// What a relation remembers before the first second: that an event has not happened yet.
-    pub fn first_shape(&mut self, member: Link) -> Option<ShapeId> {
-        let Link::Relation(id) = member else { return None };
-        matches!(self.spec[id].kind, RelationKind::HappenBefore(..))
-            .then(|| self.intern(member, Vec::new(), None, None))
+    /// What is remembered before the first second: that an event has not happened yet, or that a state
+    /// is true at first.
+    pub fn first_shape(&mut self, member: Member) -> Option<ShapeId> {
+        let has_one = match member {
+            Member::Relation(id) => matches!(self.spec[id].kind, RelationKind::HappenBefore(..)),
+            Member::Memory(id) => {
+                matches!(self.alphabet.signals.memory(id), Memory::Fluent(it) if it.is_initially_true)
+            }
+            Member::Rule(_) | Member::Signals(_) => false,
+        };
+        has_one.then(|| self.intern(member, Vec::new(), None, None))
+    }
+
+    /// The outcome that leaves all that these do, each of which starts or continues a shape.
+    pub(super) fn together(&mut self, pieces: Vec<Outcome>) -> Outcome {
+        if pieces.len() < 2 {
+            return pieces.first().copied().unwrap_or(Outcome::Done);
+        }
+        let known = self.splits.iter().position(|it| *it == pieces);
+        Outcome::Splits(known.unwrap_or_else(|| {
+            self.splits.push(pieces);
+            self.splits.len() - 1
+        }))
+    }
+
+    /// An outcome as outcomes that do not split.
+    pub fn pieces<'o>(&'o self, outcome: &'o Outcome) -> &'o [Outcome] {
+        match *outcome {
+            Outcome::Splits(place) => &self.splits[place],
+            _ => std::slice::from_ref(outcome),
+        }
     }
 
     pub(super) fn intern(
         &mut self,
-        member: Link,
+        member: Member,
         ways: Vec<Way<'a>>,
         timer: Option<i64>,
         parent: Option<ShapeId>,
@@ -150,13 +182,19 @@ impl<'a> Automaton<'a> {
         *self.ids.entry((member, ways.iter().map(key).collect(), timer, parent)).or_insert_with(
             || {
                 let timed = || ways.iter().filter(|way| times(way).next().is_some());
-                let is_plain_demand = |it: &Way| it.duty.is_demand() && it.duty.fallback.is_none();
+                let is_plain_demand = |it: &Way, stance| {
+                    it.duty.is_demand() && it.duty.fallback.is_none() && it.stance == stance
+                };
                 let keeps = match timed().all(|way| way.opens.is_none()) {
                     true if timed().all(|way| !way.duty.is_demand()) => Keeps::Newest,
-                    true if timed().all(is_plain_demand) => Keeps::Oldest,
+                    true if timed().all(|way| is_plain_demand(way, Stance::Firm)) => Keeps::Oldest,
+                    true if timed().all(|way| is_plain_demand(way, Stance::Watched)) => {
+                        Keeps::Newest
+                    }
                     _ => Keeps::All,
                 };
-                self.shapes.push(Shape { member, ways, timer, keeps });
+                let rank = parent.map_or(1, |it| self.shapes[it.index()].rank + 1);
+                self.shapes.push(Shape { member, ways, timer, keeps, rank });
                 ShapeId::new(self.shapes.len() - 1)
             },
         )
@@ -172,8 +210,10 @@ impl<'a> Automaton<'a> {
             Source::Shape(id, _) => self.shape(id).member,
         };
         let found = match member {
-            Link::Rule(id) => self.of_rule(id, source, view)?,
-            Link::Relation(id) => self.of_relation(id, source)?,
+            Member::Rule(id) => self.of_rule(id, source, view)?,
+            Member::Relation(id) => self.of_relation(id, source)?,
+            Member::Memory(id) => self.of_memory(id, source, view)?,
+            Member::Signals(_) => vec![(Bdd::TRUE, Outcome::Done)],
         };
         let mut merged: Vec<(Bdd, Outcome)> = Vec::new();
         for (letters, outcome) in found.into_iter().filter(|it| it.0 != Bdd::FALSE) {

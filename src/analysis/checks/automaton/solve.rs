@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 
 use super::cell::Precision;
 use super::graph::{Graph, NodeId};
-use super::location::Wait;
 use super::shape::Automaton;
+use super::wait::Wait;
 use crate::base::unknown::Undecided;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,8 +82,9 @@ impl Graph {
             self.nodes.iter().flat_map(|it| &it.moves).unique_by(|&it| std::rc::Rc::as_ptr(it));
         let waits = all.flat_map(|it| &it.moves).flat_map(|it| &it.waits).copied();
         // Exact timers run down by themselves.
-        let counts =
-            |it: &Wait| self.precision != Precision::Exact || matches!(it, Wait::Eventuality(_));
+        let counts = |it: &Wait| {
+            self.precision != Precision::Exact || !matches!(it, Wait::Oldest(_) | Wait::Newest(_))
+        };
         waits.filter(counts).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 
@@ -167,21 +168,25 @@ impl Graph {
         automaton: &Automaton,
     ) -> Result<Region, Undecided> {
         let won = self.nodes.iter().map(|node| {
-            let can_end = || node.location.iter().all(|it| automaton.shape(it.shape).can_end());
-            is_hopeful && node.moves.is_none() || objective == Objective::End && can_end()
+            is_hopeful && node.moves.is_none()
+                || objective == Objective::End && automaton.can_end(&node.location)
         });
         let (won, waits, mut open) = (won.collect_vec(), self.waits(), self.expanded());
-        let (eventualities, timers): (Vec<_>, Vec<_>) =
-            waits.iter().partition(|it| matches!(it, Wait::Eventuality(_)));
-        match objective {
-            Objective::Defeat => {
-                return self.attractor(open, won, objective, &|_, _| false, &waits, automaton);
-            }
-            Objective::End => {
-                return self.attractor(open, won, objective, &|_, _| false, &timers, automaton);
-            }
-            Objective::Obey => {}
+        let wins_for_ever = |wait: &Wait| match wait {
+            Wait::Oldest(_) | Wait::Newest(_) => true,
+            Wait::Eventuality(_) => objective == Objective::Defeat,
+            Wait::AllBarred => objective == Objective::Obey,
+            Wait::Barred(_) => false,
+        };
+        let winning = waits.iter().copied().filter(wins_for_ever).collect_vec();
+        if objective != Objective::Obey {
+            return self.attractor(open, won, objective, &|_, _| false, &winning, automaton);
         }
+        let eventualities = waits.iter().filter_map(|&it| match it {
+            Wait::Eventuality(shape) | Wait::Barred(shape) => Some(shape),
+            _ => None,
+        });
+        let eventualities = eventualities.unique().collect_vec();
         let mut safe = won.clone();
         open.iter().for_each(|&it| safe[it] = true);
         loop {
@@ -190,14 +195,16 @@ impl Graph {
             let before = open.len();
             for &eventuality in &eventualities {
                 let meets = |node, place| {
-                    !self.goes_on(node, place, eventuality) && stays(node, place, &safe)
+                    let waits = [Wait::Eventuality(eventuality), Wait::Barred(eventuality)];
+                    !waits.iter().any(|&it| self.goes_on(node, place, it))
+                        && stays(node, place, &safe)
                 };
                 let met = self.attractor(
                     open.clone(),
                     won.clone(),
                     objective,
                     &meets,
-                    &timers,
+                    &winning,
                     automaton,
                 )?;
                 open.extract_if(.., |&mut it| !met.has(it)).for_each(|it| safe[it] = false);
@@ -233,9 +240,8 @@ impl Graph {
             let mut is_narrowed = false;
             while let Some(&node) = open.get(next).filter(|_| grown < quota) {
                 next += 1;
-                let can_end = |it: &super::location::Queue| automaton.shape(it.shape).can_end();
                 if sure.has(node)
-                    || objective == Objective::End && self.nodes[node].location.iter().all(can_end)
+                    || objective == Objective::End && automaton.can_end(&self.nodes[node].location)
                 {
                     continue;
                 }

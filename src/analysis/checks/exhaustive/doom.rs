@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::checks::automaton::{
-    Automaton, Bdd, Graph, Mode, NodeId, Objective, Position, Precision, Vars, Work,
+    Automaton, Bdd, Graph, Member, Mode, NodeId, Objective, Position, Precision, Vars, Work,
 };
 use crate::analysis::checks::confirm::Confirmation;
 use crate::analysis::checks::engine::{Engine, with_engine};
@@ -33,6 +33,8 @@ pub(super) enum Decision {
     None {
         /// Whether the rules may be doomed after some trace that obeys just them.
         is_doomed_alone: bool,
+        /// Whether a situation that dooms them was found, and broke other rules.
+        is_shielded: bool,
     },
 }
 
@@ -85,15 +87,17 @@ pub(super) fn decide(
     // A continuation may have to go on past an `until` event that ends nothing, which no situation can.
     let ties = &engine.formulas.translation.ties;
     let mut is_doomed_alone = rules.iter().any(|&it| ties.waits_on_others(it));
+    let mut is_shielded = false;
     'obeying: loop {
         let automaton = &mut Automaton::new(engine, &obeyed, work)?;
         let is_own = |it: &Link| if let Link::Rule(it) = it { rules.contains(it) } else { true };
         let own = obeyed.iter().copied().filter(is_own).collect_vec();
+        let [all, own] = [&obeyed, &own].map(|it| automaton.members(it, rules));
         for precision in Precision::ladder(&automaton.alphabet.durations) {
             let mut doom = Doom {
                 engine,
                 rules,
-                past: Graph::new(&obeyed, &precision, Mode::Past),
+                past: Graph::new(&all, &precision, Mode::Past),
                 last: Graph::new(&own, &precision, Mode::Last),
                 future: Graph::new(&own, &precision, Mode::Future),
                 dooming: Vec::new(),
@@ -105,12 +109,15 @@ pub(super) fn decide(
                 Search::Found(Offer::Breaks(others)) => {
                     let more = relevance.with_relations(others.into_iter().chain(obeyed.clone()));
                     (more != obeyed).then_some(()).ok_or(Undecided::Internal)?;
-                    (obeyed, is_doomed_alone) = (more, true);
+                    (obeyed, is_doomed_alone, is_shielded) = (more, true, true);
                     continue 'obeying;
                 }
                 Search::NoSituation { .. } if automaton.alphabet.is_sampled => break,
                 Search::NoSituation { has_dead_end } => {
-                    return Ok(Decision::None { is_doomed_alone: is_doomed_alone || has_dead_end });
+                    return Ok(Decision::None {
+                        is_doomed_alone: is_doomed_alone || has_dead_end,
+                        is_shielded,
+                    });
                 }
                 Search::TooCoarse => {}
             }
@@ -201,7 +208,7 @@ impl Doom<'_, '_> {
     ) -> Result<Bdd, Undecided> {
         let node = &self.past.nodes[node];
         let is_due = |timer| self.past.precision.is_due(&node.cell, timer);
-        let mut unbroken = |members: &[Link], is_closed| -> Result<Vec<Bdd>, Undecided> {
+        let mut unbroken = |members: &[Member], is_closed| -> Result<Vec<Bdd>, Undecided> {
             members
                 .iter()
                 .map(|&it| automaton.unbroken(it, &node.location, &is_due, is_closed))
@@ -213,16 +220,17 @@ impl Doom<'_, '_> {
             (automaton.alphabet.has_state(true), automaton.alphabet.keeps_given());
         let bdds = &mut automaton.alphabet.bdds;
         let valid = bdds.all(so_far.into_iter().chain([has_state, triggers]));
+        let valid = bdds.exists(Vars::SIGNALS, valid);
         let valid = bdds.of_given(valid);
         let ways_on = bdds.and(ways_on, keeps_given);
-        let has_way_on = bdds.exists(Vars::EVENTS, ways_on);
+        let has_way_on = bdds.exists(Vars::EVENTS | Vars::SIGNALS, ways_on);
         let mut dooming = bdds.and_not(valid, has_way_on);
         // The rules come first among the members.
         for left_out in 0..self.rules.len() {
             if dooming != Bdd::FALSE {
                 let others = whole.iter().enumerate().filter(|it| it.0 != left_out).map(|it| *it.1);
                 let answers = bdds.all(others.chain([keeps_given]));
-                let has_answer = bdds.exists(Vars::EVENTS, answers);
+                let has_answer = bdds.exists(Vars::EVENTS | Vars::SIGNALS, answers);
                 dooming = bdds.and(dooming, has_answer);
             }
         }

@@ -66,11 +66,8 @@ impl Engine<'_> {
         let allowance = WORK_FOR_A_PART.min(WORK_FOR_A_FILE / parts.len().max(1));
         let each = parts.par_iter().map(|part| {
             let mut completion = Completion::default();
-            if self
-                .complete_part(part, known, relevance, allowance, &mut completion.conflicts)
-                .is_err()
-            {
-                completion.open.clone_from(part);
+            if self.complete_part(part, known, relevance, allowance, &mut completion).is_err() {
+                completion.open.extend(part);
             }
             completion
         });
@@ -84,7 +81,7 @@ impl Engine<'_> {
         known: &[Conflict],
         relevance: &Relevance,
         allowance: usize,
-        found: &mut Vec<Conflict>,
+        found: &mut Completion,
     ) -> Result<(), Undecided> {
         (part.len() <= Set::BITS as usize).then_some(()).ok_or(Undecided::Bound)?;
         // A conflict with a vacuous rule need not be reported.
@@ -108,7 +105,7 @@ impl Engine<'_> {
         mut known: Vec<Set>,
         relevance: &Relevance,
         mut allowance: usize,
-        found: &mut Vec<Conflict>,
+        found: &mut Completion,
     ) -> Result<(), Undecided> {
         let work = Work::new(allowance.min(WORK_FOR_A_SET), self.budget());
         let seeds = seeds::find(self, part, &known, relevance, &work)?;
@@ -154,9 +151,17 @@ impl Engine<'_> {
                 match decision {
                     Ok(Decision::Conflict(conflict)) => {
                         known.extend(set_of(&conflict.cause.rules, part));
-                        found.push(*conflict);
+                        found.conflicts.push(*conflict);
                     }
-                    Ok(Decision::None { is_doomed_alone }) => {
+                    Ok(Decision::None { is_doomed_alone, is_shielded }) => {
+                        // Any rule at all that needs a later state could complete such a conflict.
+                        if is_shielded
+                            && rules_of(*set, part)
+                                .iter()
+                                .any(|&it| self.spec[it].asks_as_time_passes())
+                        {
+                            found.open = self.spec.rule_ids().collect();
+                        }
                         doomed.extend(is_doomed_alone.then_some(*set))
                     }
                     Err(why) => outcome = Err(why),

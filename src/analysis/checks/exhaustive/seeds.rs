@@ -5,7 +5,9 @@
 use itertools::Itertools;
 
 use super::doom::only_triggers;
-use crate::analysis::checks::automaton::{Automaton, Bdd, Outcome, Source, Vars, View, Work};
+use crate::analysis::checks::automaton::{
+    Automaton, Bdd, Member, MemoryId, Outcome, Source, Vars, View, Work,
+};
 use crate::analysis::checks::engine::Engine;
 use crate::analysis::checks::graph::Link;
 use crate::analysis::checks::relevance::Relevance;
@@ -25,17 +27,18 @@ pub(super) struct Seeds {
     pub is_exact: bool,
 }
 
-/// The letters that do not break a member, given which of its shapes are pending.
-fn unbroken(member: Link, automaton: &mut Automaton) -> Result<Bdd, Undecided> {
+/// The shapes that a member can leave, each with whether it is due.
+fn shapes_of(member: Member, automaton: &mut Automaton) -> Result<Vec<Source>, Undecided> {
     let first = automaton.first_shape(member).map(|it| Source::Shape(it, false));
     let mut sources = [Source::Member(member)].into_iter().chain(first).collect_vec();
-    let (mut next, mut demands) = (0, Vec::new());
+    let mut next = 0;
     while let Some(&source) = sources.get(next) {
         next += 1;
         automaton.work.spend(sources.len())?;
-        demands.push(automaton.survives(source, View::Unaided)?);
-        for &(_, outcome) in automaton.outcomes(source, View::Whole)?.iter() {
-            if let Outcome::Starts(shape) | Outcome::Continues(shape) = outcome
+        for &piece in
+            automaton.outcomes(source, View::Whole)?.iter().flat_map(|it| automaton.pieces(&it.1))
+        {
+            if let Outcome::Starts(shape) | Outcome::Continues(shape) = piece
                 && !sources.contains(&Source::Shape(shape, false))
             {
                 sources.push(Source::Shape(shape, false));
@@ -43,14 +46,62 @@ fn unbroken(member: Link, automaton: &mut Automaton) -> Result<Bdd, Undecided> {
             }
         }
     }
-    let (mut all, mut pending) = (demands[0], automaton.alphabet.pending(member));
-    let bdds = &mut automaton.alphabet.bdds;
-    for &demand in demands[1..].iter().filter(|&&it| it != Bdd::TRUE).unique() {
-        let is_pending = bdds.literal(pending.next().ok_or(Undecided::Bound)?, true);
-        let met = bdds.implies(is_pending, demand);
-        all = bdds.and(all, met);
+    Ok(sources.split_off(1))
+}
+
+/// The shapes that can matter to a second, each with the variable that says that it is pending.
+#[derive(Default)]
+struct Pending(Vec<(Source, Bdd)>);
+
+impl Pending {
+    /// Adds the shapes of a member, and gives the letters that do not break it. Of shapes that do the
+    /// same to every second, one is enough.
+    fn add(&mut self, member: Member, automaton: &mut Automaton) -> Result<Bdd, Undecided> {
+        let mut all = automaton.survives(Source::Member(member), View::Unaided)?;
+        let (mut free, mut seen) = (automaton.alphabet.pending(member), Vec::new());
+        for source in shapes_of(member, automaton)? {
+            let signals = automaton.alphabet.signals.all.iter().copied();
+            let signals = signals.filter(|it| bears_on(source, it.memory, automaton)).collect_vec();
+            let cases = signals.into_iter().cartesian_product([View::Unaided, View::Open]);
+            let raised: Vec<_> =
+                cases.map(|(it, view)| automaton.raises(it, source, view)).try_collect()?;
+            let effect = (automaton.survives(source, View::Unaided)?, raised);
+            if (effect.0 != Bdd::TRUE || effect.1.iter().any(|&it| it != Bdd::FALSE))
+                && !seen.contains(&effect)
+            {
+                let bdds = &mut automaton.alphabet.bdds;
+                let is_pending = bdds.literal(free.next().ok_or(Undecided::Bound)?, true);
+                let met = bdds.implies(is_pending, effect.0);
+                all = bdds.and(all, met);
+                self.0.push((source, is_pending));
+                seen.push(effect);
+            }
+        }
+        Ok(all)
     }
-    Ok(all)
+
+    /// The letters in which the signals of a memory follow from what is pending.
+    fn with_right_signals(
+        &self,
+        memory: MemoryId,
+        view: View,
+        automaton: &mut Automaton,
+    ) -> Result<Bdd, Undecided> {
+        let shapes = self.0.iter().copied().filter(|it| bears_on(it.0, memory, automaton));
+        let sources =
+            shapes.chain([(Source::Member(Member::Memory(memory)), Bdd::TRUE)]).collect_vec();
+        automaton.agreeing(memory, |automaton, signal| {
+            sources.iter().try_fold(Bdd::FALSE, |any, &(source, is_pending)| {
+                let raises = automaton.raises(signal, source, view)?;
+                let raises = automaton.alphabet.bdds.and(is_pending, raises);
+                Ok(automaton.alphabet.bdds.or(any, raises))
+            })
+        })
+    }
+}
+
+fn bears_on(source: Source, memory: MemoryId, automaton: &Automaton) -> bool {
+    matches!(source, Source::Shape(shape, _) if automaton.bears_on(shape, memory))
 }
 
 /// No seed holds a `known` set.
@@ -61,31 +112,47 @@ pub(super) fn find(
     relevance: &Relevance,
     work: &Work,
 ) -> Result<Seeds, Undecided> {
-    let members = relevance.with_relations(part.iter().map(|&it| Link::Rule(it)));
-    let automaton = &mut Automaton::new(engine, &members, work)?;
+    let links = relevance.with_relations(part.iter().map(|&it| Link::Rule(it)));
+    let automaton = &mut Automaton::new(engine, &links, work)?;
+    // What is pending is free here, so a rule's shapes can stand for what it has in force even where
+    // it is not in the set.
+    let members = automaton.members(&links, part);
     let selectors =
-        part.iter().map(|&it| automaton.alphabet.selector(Link::Rule(it))).collect_vec();
+        part.iter().map(|&it| automaton.alphabet.selector(Member::Rule(it))).collect_vec();
     let selected =
         selectors.iter().map(|&it| automaton.alphabet.bdds.literal(it, true)).collect_vec();
     let (mut answered, mut valid) = (automaton.alphabet.keeps_given(), Bdd::TRUE);
-    for (place, &member) in members.iter().enumerate().rev() {
-        // The rules come first, and the relations always count.
+    let mut pending = Pending::default();
+    for (place, &member) in
+        members.iter().enumerate().rev().filter(|it| !matches!(it.1, Member::Signals(_)))
+    {
+        // The rules come first, and the others always count.
         let counts = selected.get(place).copied().unwrap_or(Bdd::TRUE);
-        let (whole, so_far) =
-            (unbroken(member, automaton)?, automaton.survives(Source::Member(member), View::Open)?);
+        let (whole, so_far) = (
+            pending.add(member, automaton)?,
+            automaton.survives(Source::Member(member), View::Open)?,
+        );
         let bdds = &mut automaton.alphabet.bdds;
         let (whole, so_far) = (bdds.implies(counts, whole), bdds.implies(counts, so_far));
         (answered, valid) = (bdds.and(answered, whole), bdds.and(valid, so_far));
+    }
+    for &member in members.iter().rev() {
+        let Member::Signals(memory) = member else { break };
+        for (letters, view) in [(&mut answered, View::Unaided), (&mut valid, View::Open)] {
+            let right = pending.with_right_signals(memory, view, automaton)?;
+            *letters = automaton.alphabet.bdds.and(*letters, right);
+        }
     }
     let triggers =
         only_triggers(engine, part.iter().copied().zip(selected.iter().copied()), automaton);
     let has_state = automaton.alphabet.has_state(true);
     let bdds = &mut automaton.alphabet.bdds;
-    let answered = bdds.exists(Vars::EVENTS, answered);
+    let answered = bdds.exists(Vars::EVENTS | Vars::SIGNALS, answered);
     let with_state = bdds.clear(Vars::SKIP, answered);
     let with_nothing_given = bdds.clear(Vars::GIVEN, answered);
     let in_some_way = bdds.exists(Vars::SKIP | Vars::MEASURES, with_nothing_given);
     let valid = bdds.all([has_state, valid, triggers]);
+    let valid = bdds.exists(Vars::SIGNALS, valid);
     let valid = bdds.of_given(valid);
     let mut is_new = bdds.any(selected.iter().copied());
     for set in known {
@@ -117,7 +184,8 @@ pub(super) fn find(
     work.check()?;
     let is_plain = |&rule: &RuleId| {
         let norm = &engine.spec[rule].norm;
-        !norm.has_alternatives() || norm.obligations().iter().all(|it| !it.limit.is_measured())
+        !(norm.has_alternatives() || norm.may_give_way())
+            || norm.obligations().iter().all(|it| !it.limit.is_measured())
     };
     let sets = |all: Vec<(Set, Bdd)>| all.into_iter().map(|it| it.0).collect();
     let is_exact = !automaton.alphabet.is_sampled || part.iter().all(is_plain);

@@ -20,8 +20,9 @@ pub(super) fn find(
     relevance: &Relevance,
     work: &Work,
 ) -> Result<Option<Advice>, Undecided> {
-    let members = relevance.with_relations(conflict.cause.rules.iter().map(|&it| Link::Rule(it)));
-    let automaton = &mut Automaton::new(engine, &members, work)?;
+    let links = relevance.with_relations(conflict.cause.rules.iter().map(|&it| Link::Rule(it)));
+    let automaton = &mut Automaton::new(engine, &links, work)?;
+    let members = automaton.members(&links, &conflict.cause.rules);
     let is_lost = |position: &Position, automaton: &mut Automaton| {
         let winner = winner(position, &members, &[Objective::Obey, Objective::Defeat], automaton)?;
         winner.map(|it| it == Objective::Defeat).ok_or(Undecided::Bound)
@@ -35,7 +36,11 @@ pub(super) fn find(
             .collect_vec()
     };
     let demanded = |position: &Position, automaton: &Automaton| {
-        let ways = position.queues().flat_map(|it| &automaton.shape(it.0).ways).map(|it| it.duty);
+        let shapes = position
+            .queues()
+            .map(|it| automaton.shape(it.0))
+            .filter(|it| it.member.rule().is_some());
+        let ways = shapes.flat_map(|it| &it.ways).map(|it| it.duty);
         let events = own(ways.filter(|it| it.is_demand()).map(|it| it.event.id).collect());
         (!events.is_empty()).then_some(Advice::DoSooner(events))
     };

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::checks::automaton::{
-    Automaton, Graph, Mode, Objective, Position, Precision, Work,
+    Automaton, Graph, Member, Mode, Objective, Position, Precision, Work,
 };
 use crate::analysis::checks::engine::Engine;
 use crate::analysis::checks::findings::Core;
@@ -34,7 +34,7 @@ struct Solver<'s, 'e> {
 /// Which of some objectives is reached from a position, if one can be shown to be.
 pub(super) fn winner(
     position: &Position,
-    members: &[Link],
+    members: &[Member],
     objectives: &[Objective],
     automaton: &mut Automaton,
 ) -> Result<Option<Objective>, Undecided> {
@@ -52,7 +52,8 @@ pub(super) fn winner(
 
 impl Solver<'_, '_> {
     fn is_realizable(&mut self, part: &[RuleId]) -> Result<bool, Undecided> {
-        let members = self.relevance.with_relations(part.iter().map(|&it| Link::Rule(it)));
+        let links = self.relevance.with_relations(part.iter().map(|&it| Link::Rule(it)));
+        let members = self.automaton.members(&links, part);
         let from_the_start = |objectives: &[Objective], automaton: &mut Automaton| {
             winner(&Position::first(&members, automaton), &members, objectives, automaton)
         };

@@ -34,8 +34,9 @@ impl<'s> Strategy<'s> {
         relevance: &Relevance,
         work: &'s Work,
     ) -> Result<Self, Undecided> {
-        let members = relevance.with_relations(rules.iter().map(|&it| Link::Rule(it)));
-        let mut automaton = Automaton::new(engine, &members, work)?;
+        let links = relevance.with_relations(rules.iter().map(|&it| Link::Rule(it)));
+        let mut automaton = Automaton::new(engine, &links, work)?;
+        let members = automaton.members(&links, rules);
         let first = Position::first(&members, &mut automaton);
         for precision in Precision::ladder(&automaton.alphabet.durations) {
             let mut graph = Graph::new(&members, &precision, Mode::Run);
