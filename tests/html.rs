@@ -59,7 +59,8 @@ fn several_files_make_one_page_whose_links_hold_on_any_number_of_threads() {
 fn text_from_a_file_stays_text() {
     let hostile = "</code><script>alert(1)</script><img src=x onerror='y'>\"&\u{202e}\u{1b}";
     let rules = with_definitions(&format!(
-        "rule_start\n// {hostile}\nR1 when A then B\n// wfcheck: allow(redundancy) {hostile}\n\
+        "rule_start\n// {hostile}\n// wfcheck: source {hostile}\n// wfcheck: owner {hostile}\n\
+         R1 when A then B\n// wfcheck: allow(redundancy) {hostile}\n\
          R2 when A then B within 1 minutes rule_end\n\
          concern_start\n// {hostile}\nc1 when A then B concern_end"
     ));
@@ -208,4 +209,114 @@ fn the_page_offers_no_patch_that_brings_a_warning() {
     rule_end";
     let page = Folder::with_rules(&common::with_definitions(rules)).run("check --format html");
     assert!(page.stdout.contains("it would bring a new warning"), "{}", page.stdout);
+}
+
+/// The words of the rule book's entry that has this name.
+fn entry(page: &str, name: &str) -> String {
+    let entries = page.split("class=\"entry\">").skip(1);
+    let entries = entries.map(|it| {
+        words(
+            it.split("<h3>")
+                .next()
+                .unwrap()
+                .split("</section>")
+                .next()
+                .unwrap()
+                .split("<div id=")
+                .next()
+                .unwrap(),
+        )
+    });
+    entries.into_iter().find(|it| it.starts_with(&format!("{name} line "))).unwrap()
+}
+
+#[test]
+fn the_rule_book_gives_each_rule_its_owner_source_and_rank() {
+    let page = Folder::with_rules(
+        "def_start event A event B event C event D\n// wfcheck: owner Board
+        state calm: from C, D until A initially true def_end
+        rule_start
+        // Help comes first.
+        // wfcheck: owner Nurse
+        // wfcheck: source Act s. 17
+        R1 when A then B
+        R2 never B when calm // wfcheck: source Act s. 9
+        R3 when C then not B within 5 seconds
+        R4 when D then B within 2 seconds
+        group quiet: R2, R3
+        R1 overrides quiet // wfcheck: source Act s. 17
+        R3 overrides R4
+        rule_end",
+    )
+    .run("check --format html")
+    .stdout;
+    for (name, said) in [
+        ("R1", "When A happens, R1 requires B at once. Help comes first. Owner Nurse"),
+        ("R1", "Source Act s. 17 Overrides group quiet (R2 and R3), R4"),
+        ("R2", "Owner None is named Source Act s. 9 Overridden by R1 Uses calm"),
+        ("R4", "Overridden by R1 , R3"),
+        ("quiet", "A group of 2 rules: R2 , R3"),
+        ("Priority", "R1 overrides each rule of the group quiet. Source Act s. 17"),
+        ("calm", "true from C or D until A. It is true at the start."),
+        ("calm", "Owner Board Used by R2"),
+    ] {
+        assert!(entry(&page, name).contains(said), "no `{said}` in: {}", entry(&page, name));
+    }
+    let sources = between(
+        between(&page, "class=\"sources\"", "</section>")[0],
+        "<th scope=\"row\">",
+        "</th>",
+    );
+    assert_eq!(
+        sources.into_iter().map(words).collect::<Vec<_>>(),
+        ["Act s. 9", "Act s. 17", "No source is named"]
+    );
+    assert_says(&page, &["Act s. 17 R1 Other items: the priority", "No source is named R3 , R4"]);
+    assert!(page.contains("R1 <span class=\"k\">overrides</span> quiet"));
+    assert_links_hold(&page);
+}
+
+#[test]
+fn the_rule_book_counts_a_large_group_and_shortens_no_rule() {
+    let numbers = || 1..=12;
+    let measures: String = numbers().map(|it| format!("measure m{it}: boolean ")).collect();
+    let rules: String = numbers().map(|it| format!("L{it} when A and m{it} then B\n")).collect();
+    let [members, all] = [("L", ", "), ("m", " and ")].map(|(name, joint)| {
+        numbers().map(|it| format!("{name}{it}")).collect::<Vec<_>>().join(joint)
+    });
+    let text = format!(
+        "def_start event A event B {measures} def_end rule_start\n{rules}count never B when {all}
+        group low: {members}\ncount overrides low\nrule_end"
+    );
+    let page = Folder::with_rules(&text).run("redundancy count --format html").stdout;
+    let said = "m11 is true and m12 is true. Overrides group low (12 rules)";
+    assert!(entry(&page, "count").contains(said), "{}", entry(&page, "count"));
+    assert!(entry(&page, "low").contains("L11 , L12"));
+    assert!(!page.contains("<span class=\"k\">count") && !page.contains("class=\"sources\""));
+}
+
+#[test]
+fn a_source_leads_to_the_findings_of_its_rules_open_or_accepted() {
+    let blocks = "// wfcheck: reading legos\nrule_start
+        R1 when A then B // wfcheck: source One
+        R2 when C then not B // wfcheck: source Two
+        R3 when D then E // wfcheck: source Three
+        // wfcheck: allow(redundancy) spelt out
+        R4 when D then E within 1 hours // wfcheck: source Four
+        R5 when F then not F within [1 seconds, 2 seconds] // wfcheck: source Five\nrule_end";
+    let page = page_of(blocks);
+    assert_says(
+        &page,
+        &[
+            "One R1 Finding 1 R1 and R2 cannot always both be obeyed",
+            "Two R2 Finding 1 R1 and R2",
+            "Four R4 Accepted redundant rule: R4",
+            "Five R5 None found",
+            "Source One See Finding 1 (situational conflict)",
+        ],
+    );
+    assert!(!page.contains("No source is named"));
+    assert_links_hold(&page);
+    let partial = Folder::with_rules(&with_definitions(blocks)).run("redundancy --format html");
+    assert_says(&partial.stdout, &["is not checked. The file was not fully checked for vacuous"]);
 }

@@ -15,6 +15,12 @@ pub(crate) fn list<T: Display>(entries: impl IntoIterator<Item = T>, joint: &str
         0 => {}
         more => named.push(format!("{more} more")),
     }
+    list_in_full(named, joint)
+}
+
+/// Like a [`list`], however long it is.
+pub(crate) fn list_in_full(entries: impl IntoIterator<Item = String>, joint: &str) -> String {
+    let named = Vec::from_iter(entries);
     match named.split_last() {
         Some((last, most)) if !most.is_empty() => format!("{} {joint} {last}", most.join(", ")),
         _ => named.concat(),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::clock;
 use crate::base::source::Span;
-use crate::base::wording::{MOST_LISTED, joined, list};
+use crate::base::wording::{MOST_LISTED, joined, list, list_in_full};
 use crate::sleec::obligation::{Kind, Node, Norm, Obligation};
 use crate::sleec::spec::{
     Behaviour, Comparison, Condition, ConditionKind, Duration, DutyKind, EventId, Item, Limit,
@@ -26,6 +26,8 @@ enum Voice {
 pub(crate) struct English<'s> {
     spec: &'s Spec,
     repeated_names: FxHashSet<&'s str>,
+    /// Whether the parts of a long list are counted, and not all spelt out.
+    abridges: bool,
 }
 
 impl<'s> English<'s> {
@@ -34,7 +36,24 @@ impl<'s> English<'s> {
         let items = spec.rules.iter().map(|rule| &rule.item).chain(behaviours);
         let mut seen = FxHashSet::default();
         let names = items.map(|item| item.name.as_str());
-        English { spec, repeated_names: names.filter(|&name| !seen.insert(name)).collect() }
+        English {
+            spec,
+            repeated_names: names.filter(|&name| !seen.insert(name)).collect(),
+            abridges: true,
+        }
+    }
+
+    /// It leaves out no part of an item, however long that is.
+    pub fn unabridged(spec: &'s Spec) -> Self {
+        English { abridges: false, ..English::new(spec) }
+    }
+
+    fn all(&self, parts: impl Iterator<Item = String>) -> String {
+        if self.abridges { list(parts, "and") } else { list_in_full(parts, "and") }
+    }
+
+    fn any(&self, mut parts: impl Iterator<Item = String>, joint: &str) -> String {
+        if self.abridges { joined(parts, joint) } else { parts.join(&format!(" {joint} ")) }
     }
 
     /// With its line, if another item has the same name.
@@ -74,6 +93,11 @@ impl<'s> English<'s> {
         }
     }
 
+    /// "battery is below 15", for a rule that fires when that becomes true.
+    pub fn rising(&self, rule: RuleId) -> String {
+        self.spec[rule].trigger.rising().map(|it| self.condition(it)).unwrap_or_default()
+    }
+
     /// "forbids Move while stopped is true"
     pub fn guard(&self, event: EventId, trigger: &Trigger) -> String {
         let name = self.event(event);
@@ -98,7 +122,8 @@ impl<'s> English<'s> {
 
     /// "Fall happens, and Call does not happen for 2 minutes"
     pub fn behaviour(&self, behaviour: &Behaviour) -> String {
-        let facts = behaviour.facts.iter().take(MOST_LISTED).map(|fact| {
+        let most = if self.abridges { MOST_LISTED } else { usize::MAX };
+        let facts = behaviour.facts.iter().take(most).map(|fact| {
             let responses = fact.parts.iter().map(|it| match (it, fact.parts.len()) {
                 (Node::One(Obligation { fallback: None, .. }), _) | (_, 1) => {
                     self.in_voice(it, Voice::Fact)
@@ -107,7 +132,7 @@ impl<'s> English<'s> {
             });
             match fact.parts.is_empty() {
                 true => self.trigger(&fact.trigger),
-                false => format!("{}, and {}", self.trigger(&fact.trigger), list(responses, "and")),
+                false => format!("{}, and {}", self.trigger(&fact.trigger), self.all(responses)),
             }
         });
         facts.format("; and at some time ").to_string()
@@ -128,7 +153,7 @@ impl<'s> English<'s> {
                 });
                 self.duty(duty, voice) + &fallback.format("").to_string()
             }
-            Node::AnyOf(ways) => joined(ways.iter().map(part), "or else"),
+            Node::AnyOf(ways) => self.any(ways.iter().map(part), "or else"),
             Node::Defeasible { default, defeaters } => {
                 let exceptions = defeaters.iter().map(|defeater| {
                     let condition = self.condition(&defeater.condition);
@@ -137,7 +162,7 @@ impl<'s> English<'s> {
                         None => format!("unless {condition}"),
                     }
                 });
-                format!("{}, {}", self.in_voice(default, voice), list(exceptions, "and"))
+                format!("{}, {}", self.in_voice(default, voice), self.all(exceptions))
             }
         }
     }
@@ -276,7 +301,7 @@ impl<'s> English<'s> {
                 flatten(condition, truth, is_all, &mut parts);
                 let parts = parts.into_iter().map(|(part, truth)| self.signed(part, truth, true));
                 // Commas alone would read as `and` until the last part.
-                bracket(if is_all { list(parts, "and") } else { joined(parts, "or") })
+                bracket(if is_all { self.all(parts) } else { self.any(parts, "or") })
             }
             ConditionKind::Same(left, right) => bracket(format!(
                 "{} just when {}",

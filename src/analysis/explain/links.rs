@@ -10,6 +10,8 @@ use crate::sleec::spec::{DutyKind, EventId, RelationId, RelationKind, RuleId};
 pub(crate) enum Node {
     Event(EventId),
     Rule(RuleId),
+    /// The condition that fires this rule by becoming true.
+    Rise(RuleId),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,6 +33,8 @@ pub(crate) enum Tie {
         kind: DutyKind,
         is_sure: bool,
     },
+    /// A rule can make a lower one give way.
+    Overrides,
     Brings,
     Excludes,
     Precedes,
@@ -44,12 +48,17 @@ impl Explainer<'_> {
             let is_sure = rule.trigger.condition.is_none();
             let is_sure = match &rule.norm {
                 Norm::Response(response) => {
-                    let from = Node::Event(rule.trigger.todo_event().id);
+                    let from = rule.trigger.event_id().map_or(Node::Rise(id), Node::Event);
+                    let is_sure = is_sure || rule.trigger.event.is_none();
                     links.push(Link { from, to: node, tie: Tie::Triggers { is_sure } });
                     response.nodes().count() == 1
                 }
                 Norm::Guard(_) => is_sure,
             };
+            let higher = rule.norm.obstacles().map(|it| it.rule).collect_vec();
+            let is_sure = is_sure && higher.is_empty() && rule.if_overridden.is_none();
+            let shown = higher.into_iter().filter(|it| rules.contains(it)).map(Node::Rule);
+            links.extend(shown.map(|from| Link { from, to: node, tie: Tie::Overrides }));
             links.extend(rule.norm.obligations().into_iter().map(|duty| Link {
                 from: node,
                 to: Node::Event(duty.event.id),

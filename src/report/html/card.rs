@@ -6,13 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::chart::Drawing;
 use super::graph::Graph;
-use super::listing::{self, Excerpt};
+use super::listing::{Excerpt, Listing};
 use super::patch::{ShownPatch, fix_command};
 use crate::analysis::checks::{Check, Finding, Subject};
 use crate::analysis::explain::{
     Chart, Diagnosis, English, Explainer, Kind, Remark, Row, Timeline, clock,
 };
 use crate::analysis::repair::Problem;
+use crate::base::source::Span;
 use crate::report::FileReport;
 
 /// A kind of finding, in words that need no manual.
@@ -121,6 +122,8 @@ pub(super) struct Card {
     pub patches: Vec<ShownPatch>,
     pub issues: Vec<Check>,
     pub subjects: Vec<Subject>,
+    /// Its rules, and all that it points at.
+    pub places: Vec<Span>,
     /// For a situational conflict, its place in `Findings::conflicts`.
     pub conflict: Option<usize>,
 }
@@ -159,6 +162,7 @@ pub(super) struct Note {
 
 pub(super) struct Teller<'r> {
     report: &'r FileReport,
+    pub listing: Option<Listing<'r>>,
     explainer: Option<Explainer<'r>>,
     english: Option<English<'r>>,
     results: FxHashMap<Subject, &'r Finding>,
@@ -168,6 +172,7 @@ impl<'r> Teller<'r> {
     pub fn new(report: &'r FileReport) -> Self {
         Teller {
             report,
+            listing: report.loaded.as_ref().map(Listing::new),
             explainer: report.spec().map(Explainer::new),
             english: report.spec().map(English::new),
             results: report.findings.results.iter().map(|it| (it.subject, it)).collect(),
@@ -175,7 +180,8 @@ impl<'r> Teller<'r> {
     }
 
     pub fn card(&self, reference: Reference, diagnosis: &Diagnosis) -> Card {
-        let source = self.report.loaded.as_ref().map(|loaded| &loaded.source);
+        let rules =
+            diagnosis.rules.iter().filter_map(|&it| Some(self.report.spec()?[it].item.span));
         let (graph, examples) = self.pictures(diagnosis).unwrap_or_default();
         let (patches, no_patch) = self.patches(diagnosis);
         // Any other title may start with a name, whose case matters.
@@ -189,13 +195,14 @@ impl<'r> Teller<'r> {
             categories: [category].into_iter().chain(folded).unique().collect(),
             title: if is_prose { capital(&diagnosis.title) } else { diagnosis.title.clone() },
             story: diagnosis.story.clone(),
-            excerpts: source.map(|it| listing::excerpts(it, &diagnosis.marks)).unwrap_or_default(),
+            excerpts: self.listing.iter().flat_map(|it| it.excerpts(&diagnosis.marks)).collect(),
             graph,
             examples,
             notes: diagnosis.remarks.iter().chain(&no_patch).map(note).collect(),
             patches,
             issues: diagnosis.issues.clone(),
             subjects: diagnosis.subjects.clone(),
+            places: rules.chain(diagnosis.marks.iter().map(|it| it.span)).collect(),
             conflict: diagnosis.conflict,
         }
     }

@@ -49,6 +49,7 @@ impl Graph {
         let name = |node| match node {
             Node::Event(event) => english.event(event).to_owned(),
             Node::Rule(rule) => english.rule_name(rule),
+            Node::Rise(rule) => english.rising(rule),
         };
         let nodes = links.iter().flat_map(|it| [it.from, it.to]).unique().collect_vec();
         let place = |node| nodes.iter().take_while(|&&it| it != node).count();
@@ -62,7 +63,7 @@ impl Graph {
             let (from, mut to) = (place(link.from), place(link.to));
             if reaches(&edges, to, from) {
                 to = shapes.len();
-                shapes.push(Shape::new(&name(link.to), " (again)", false));
+                shapes.push(Shape::new(&name(link.to), " (again)", is_rule(link.to)));
             }
             edges.push((from, to));
         }
@@ -157,6 +158,7 @@ fn words(tie: Tie) -> (&'static str, &'static str) {
         Tie::Asks { kind: DutyKind::Demand, is_sure: false } => ("demand", "can require"),
         Tie::Asks { is_sure: true, .. } => ("ban", "forbids"),
         Tie::Asks { is_sure: false, .. } => ("ban", "can forbid"),
+        Tie::Overrides => ("plain", "overrides"),
         Tie::Brings => ("plain", "comes with"),
         Tie::Excludes => ("ban", "excludes"),
         Tie::Precedes => ("plain", "comes before"),

@@ -1,6 +1,7 @@
 //! `--format html`: one page that needs nothing else. The modules turn reports into plain data, and
 //! the templates, which escape every value, turn that into markup.
 
+mod book;
 mod card;
 mod caveat;
 mod chart;
@@ -15,6 +16,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
+use self::book::Book;
 use self::card::{Card, Category, Reference, Series, Teller};
 use self::listing::Line;
 use self::sign_off::SignOff;
@@ -65,6 +67,7 @@ struct File {
     groups: Vec<Group>,
     /// `None` if the file could not be checked.
     sign_off: Option<SignOff>,
+    book: Option<Book>,
     lines: Vec<Line>,
 }
 
@@ -89,12 +92,13 @@ pub(crate) fn render(reports: &[FileReport], detail: Detail) -> String {
             (Reference { series, number: *number }, diagnosis)
         }));
         let cards = workers::map(&told, |(reference, it)| teller.card(reference.clone(), it));
-        let source = report.loaded.as_ref().map(|loaded| &loaded.source);
+        let sign_off = SignOff::of(report, &cards);
         let id = format!("file{}", place + 1);
         files.push(File {
             path: visible(&report.path),
-            sign_off: SignOff::of(report, &cards),
-            lines: source.map(|source| listing::whole(source, &cards)).unwrap_or_default(),
+            book: sign_off.as_ref().and_then(|it| Book::of(&id, report, &cards, it)),
+            sign_off,
+            lines: teller.listing.as_ref().map(|it| it.whole(&cards)).unwrap_or_default(),
             groups: groups(&id, cards),
             id,
         });
@@ -123,7 +127,13 @@ fn names(spec: &Spec) -> impl Iterator<Item = &str> {
     let behaviours = spec.concerns.iter().chain(&spec.purposes).map(|it| &it.item);
     let events = spec.events.iter().map(|it| &it.item);
     let measures = spec.measures.iter().map(|it| &it.item);
-    rules.chain(behaviours).chain(events).chain(measures).map(|item| item.name.as_str())
+    let states = spec.fluents.iter().map(|it| &it.item);
+    rules
+        .chain(behaviours)
+        .chain(events)
+        .chain(measures)
+        .chain(states)
+        .map(|item| item.name.as_str())
 }
 
 impl Page {

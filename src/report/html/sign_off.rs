@@ -8,6 +8,7 @@ use super::caveat::{self, Caveat, Conflicts};
 use crate::analysis::checks::{Cause, Check, Finding, Subject, Verdict};
 use crate::analysis::explain::English;
 use crate::base::diagnostic::Code;
+use crate::base::source::{Source, Span};
 use crate::base::wording::count;
 use crate::report::FileReport;
 use crate::sleec::spec::{Item, Spec};
@@ -49,6 +50,7 @@ pub(super) struct Entry {
 pub(super) struct Place {
     pub name: String,
     pub line: usize,
+    pub span: Span,
 }
 
 pub(super) struct Accepted {
@@ -62,7 +64,7 @@ pub(super) fn is_undecided(finding: &Finding) -> bool {
 }
 
 fn place(item: &Item) -> Place {
-    Place { name: item.name.clone(), line: item.line }
+    Place { name: item.name.clone(), line: item.line, span: item.span }
 }
 
 impl SignOff {
@@ -123,8 +125,11 @@ fn tables(report: &FileReport, spec: &Spec, cards: &[Card]) -> Vec<Table> {
             };
             let rules = cause.iter().flat_map(|it| &it.rules).map(|&it| place(&spec[it].item));
             let relations = cause.iter().flat_map(|it| &it.relations);
-            let relations =
-                relations.map(|&it| Place { name: english.relation_name(it), line: spec[it].line });
+            let relations = relations.map(|&it| Place {
+                name: english.relation_name(it),
+                line: spec[it].line,
+                span: spec[it].span,
+            });
             let grounds = rules.chain(relations).collect_vec();
             let is_shaky = prevention.is_some_and(|it| has_conflict(it, &results));
             let remark = match (allowed, cause) {
@@ -140,7 +145,7 @@ fn tables(report: &FileReport, spec: &Spec, cards: &[Card]) -> Vec<Table> {
             };
             Some(Entry {
                 place: place(&behaviour.item),
-                comment: comment(spec, &behaviour.item),
+                comment: comment(&spec.source, behaviour.item.comment),
                 meaning: english.behaviour(behaviour),
                 class,
                 outcome,
@@ -167,8 +172,8 @@ fn has_conflict(cause: &Cause, results: &FxHashMap<Subject, &Finding>) -> bool {
 }
 
 /// The words above an item, without their markers and without those that are meant for wfcheck.
-fn comment(spec: &Spec, item: &Item) -> String {
-    let lines = item.comment.iter().flat_map(|&span| spec.source.slice(span).split(['\n', '\r']));
+pub(super) fn comment(source: &Source, above: Option<Span>) -> String {
+    let lines = above.iter().flat_map(|&span| source.slice(span).split(['\n', '\r']));
     let words =
         lines.map(|it| it.trim().trim_start_matches(['/', '*']).trim_end_matches("*/").trim());
     words.filter(|it| !it.is_empty() && !it.to_lowercase().starts_with("wfcheck:")).join(" ")
@@ -196,8 +201,11 @@ fn accepted(report: &FileReport, spec: &Spec) -> Vec<Accepted> {
         add(Category::CORE.name, rules.collect(), &status.allowed);
     }
     for it in report.diagnostics().filter(|it| it.code != Code::Unrealizable) {
-        let at =
-            report.place(it.span).map(|[at, _]| Place { name: it.message.clone(), line: at.line });
+        let at = report.place(it.span).map(|[at, _]| Place {
+            name: it.message.clone(),
+            line: at.line,
+            span: it.span,
+        });
         add("Warning", at.into_iter().collect(), &it.allowed);
     }
     all

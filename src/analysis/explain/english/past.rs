@@ -9,7 +9,6 @@ use crate::sleec::spec::{
 
 impl English<'_> {
     /// "The state consented is true from Give until Withdraw or Expire. It is false at the start."
-    #[allow(dead_code)]
     pub fn fluent(&self, fluent: &Fluent) -> String {
         let any = |events: &[EventRef]| events.iter().map(|it| self.event(it.id)).join(" or ");
         let (name, from) = (&fluent.item.name, any(&fluent.from));
