@@ -7,7 +7,8 @@ use crate::base::workers;
 use crate::report::replay::Replayed;
 use crate::sleec::monitor::{self, Summary};
 
-/// What [`replay_log`](Specification::replay_log) found. It is an issue if a rule was broken.
+/// What [`replay_log`](Specification::replay_log) found. It is an issue if a rule was broken, and
+/// otherwise unknown if one could not be judged.
 pub struct LogReplay<'s> {
     rules: &'s Specification,
     log_name: String,
@@ -63,11 +64,32 @@ impl LogReplay<'_> {
             keys.map(|key| (rule.item.name.as_str(), key))
         })
     }
+
+    /// The name of each rule that gave way, with that of each higher rule to which it did. Both are
+    /// in file order. Giving way breaks no rule.
+    pub fn gave_way(&self) -> impl Iterator<Item = (&str, &str)> {
+        let spec = &self.rules.spec;
+        spec.rules.iter().zip(&self.summary.rules).flat_map(move |(rule, record)| {
+            let higher = record.gave_way.to.keys();
+            higher.map(|&it| (rule.item.name.as_str(), spec[it].item.name.as_str()))
+        })
+    }
+
+    /// The names of the rules with a firing that could not be judged, because only the end of the run
+    /// shows when an `if overridden` started. They are in file order.
+    pub fn unjudged(&self) -> impl Iterator<Item = &str> {
+        let rules = self.rules.spec.rules.iter().zip(&self.summary.rules);
+        rules.filter(|(_, it)| it.unjudged.count() > 0).map(|(rule, _)| rule.item.name.as_str())
+    }
 }
 
 impl Render for LogReplay<'_> {
     fn outcome(&self) -> Outcome {
-        if self.broken().next().is_some() { Outcome::Issue } else { Outcome::Clean }
+        match (self.broken().next(), self.unjudged().next()) {
+            (Some(_), _) => Outcome::Issue,
+            (None, Some(_)) => Outcome::Unknown,
+            (None, None) => Outcome::Clean,
+        }
     }
 
     fn render(&self, format: Format, style: &Style) -> Option<String> {

@@ -1,5 +1,6 @@
 //! Replaying a trace that the caller gives by names.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
@@ -18,8 +19,10 @@ pub struct Replay {
     /// The rules that the trace breaks.
     pub broken: Vec<ItemRef>,
     /// The rules that it neither obeys nor breaks, because it has no state at the instant at which
-    /// a fallback takes over.
+    /// a fallback or an `if overridden` takes over, or at which a higher guard has to be read.
     pub undetermined: Vec<ItemRef>,
+    /// Each rule that gave way, with each higher rule to which it did.
+    pub gave_way: Vec<(ItemRef, ItemRef)>,
     /// The relations that do not hold in it.
     pub broken_relations: Vec<RelationRef>,
     /// The concerns that it shows.
@@ -79,6 +82,12 @@ pub(super) fn run(spec: &Spec, states: &[State], ending: Ending) -> Result<Repla
             Outcome::Met => {}
             Outcome::Broken => found.broken.push(item.clone()),
             Outcome::Neither => found.undetermined.push(item.clone()),
+        }
+        if spec[rule].norm.may_give_way() {
+            let courses = replay.courses(rule).filter(|it| it.gave_way.is_some());
+            let higher = courses.flat_map(|it| it.obligations).filter_map(|it| it.excused_by);
+            let pair = |higher: RuleId| (item.clone(), ItemRef::new(&spec[higher].item));
+            found.gave_way.extend(higher.sorted().dedup().map(pair));
         }
         found.fired.push(item);
     }

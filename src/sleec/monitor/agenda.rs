@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::queue::{Queue, Waiter};
-use crate::sleec::obligation::{ObligationId, Way};
+use super::summary::NO_LINE;
+use crate::sleec::obligation::{ObligationId, Stance, Way};
 use crate::sleec::spec::EventId;
 use crate::sleec::trace::{State, Time};
 
@@ -32,7 +33,12 @@ pub(super) struct OpenFiring<'s> {
     pub(super) queue: Queue,
 }
 
-impl OpenFiring<'_> {
+impl<'s> OpenFiring<'s> {
+    /// What a higher rule has in force, which no report names.
+    pub(super) fn of_ways(subject: usize, time: Time, ways: Vec<Way<'s>>) -> Self {
+        OpenFiring { ways, ..OpenFiring::new(subject, time, NO_LINE) }
+    }
+
     pub(super) fn new(subject: usize, time: Time, line: u64) -> Self {
         let (ways, fired) = (Vec::new(), (time, line));
         OpenFiring {
@@ -70,6 +76,26 @@ impl OpenFiring<'_> {
         self.events().any(|event| state.has(event))
     }
 
+    pub(super) fn may_be_barred(&self) -> bool {
+        self.ways.iter().any(|way| way.may_be_barred())
+    }
+
+    /// Whether it has given way, and these ways are the same: an occurrence was excused once more.
+    pub(super) fn tolerates(&self, ways: &[Way]) -> bool {
+        matches!((&self.ways[..], ways), ([old], [new])
+            if old.stance == Stance::Tolerant && entry(old, old.due) == entry(new, new.due))
+    }
+
+    /// Whether its deadlines make it harder or easier to meet, and change nothing else.
+    fn can_be_ranked(&self) -> bool {
+        self.ways.iter().all(|way| match way.stance {
+            Stance::Firm | Stance::Spare => true,
+            Stance::Tolerant | Stance::Watched => !way.duty.is_recurring(),
+            // What stands in the way at one deadline says nothing of another.
+            Stance::Yielding | Stance::Excused | Stance::Overdue => false,
+        })
+    }
+
     fn events(&self) -> impl Iterator<Item = EventId> {
         self.ways.iter().flat_map(|way| {
             let awaited = way.opens.is_none().then_some(way.duty.event.id);
@@ -83,12 +109,18 @@ impl OpenFiring<'_> {
     }
 
     fn key(&self, due: impl Fn(&Way) -> Option<i128>) -> Key {
-        self.ways.iter().map(|way| (way.part, way.duty.id, way.opens, due(way))).collect()
+        self.ways.iter().map(|way| entry(way, due(way))).collect()
     }
 }
 
-/// For each way its part, its obligation, and its window.
-type Key = SmallVec<[(usize, ObligationId, Option<i128>, Option<i128>); 1]>;
+/// For a way its part, its obligation, its window, its stance and its period.
+type Entry = (usize, ObligationId, Option<i128>, Option<i128>, Stance, i128);
+
+type Key = SmallVec<[Entry; 1]>;
+
+fn entry(way: &Way, due: Option<i128>) -> Entry {
+    (way.part, way.duty.id, way.opens, due, way.stance, way.period)
+}
 
 type Id = u64;
 
@@ -98,7 +130,9 @@ pub(super) struct Agenda<'s> {
     next_id: Id,
     /// For each subject, its open firings by what is left of them.
     by_key: Vec<FxHashMap<Key, Id>>,
+    /// With more open firings than its crowd, a subject is thinned out. None is below `least_crowd`.
     crowds: Vec<usize>,
+    least_crowd: usize,
     /// For each event, the open firings that it can change.
     listeners: Vec<BTreeSet<Id>>,
     alarms: BTreeSet<(Time, Id)>,
@@ -106,20 +140,32 @@ pub(super) struct Agenda<'s> {
 
 impl<'s> Agenda<'s> {
     pub fn new(subjects: usize, events: usize) -> Self {
+        Agenda::with_crowd(subjects, events, CROWD)
+    }
+
+    pub fn with_crowd(subjects: usize, events: usize, least_crowd: usize) -> Self {
         Agenda {
             open: FxHashMap::default(),
             next_id: 0,
             by_key: vec![FxHashMap::default(); subjects],
-            crowds: vec![CROWD; subjects],
+            crowds: vec![least_crowd; subjects],
+            least_crowd,
             listeners: vec![BTreeSet::new(); events],
             alarms: BTreeSet::new(),
         }
+    }
+
+    /// One for the same subjects and events, with nothing open.
+    pub fn empty_copy(&self) -> Self {
+        Agenda::with_crowd(self.by_key.len(), self.listeners.len(), self.least_crowd)
     }
 
     pub fn add(&mut self, mut new: OpenFiring<'s>, is_rule: bool) {
         let (subject, mut key) = (new.subject, new.key(|way| way.due));
         while let Some(same) = self.by_key[subject].get(&key).and_then(|id| self.open.get_mut(id)) {
             same.firings += new.firings;
+            same.covered += new.covered;
+            same.alike_until = same.alike_until.min(new.alike_until);
             same.fired = same.fired.min(new.fired);
             let Some(next) = new.split_off_next() else { return };
             (key, new) = (next.key(|way| way.due), next);
@@ -135,7 +181,7 @@ impl<'s> Agenda<'s> {
         if self.by_key[subject].len() > self.crowds[subject] {
             self.thin_out(subject, is_rule);
             self.line_up(subject);
-            self.crowds[subject] = CROWD.max(2 * self.by_key[subject].len());
+            self.crowds[subject] = self.least_crowd.max(2 * self.by_key[subject].len());
         }
     }
 
@@ -152,15 +198,20 @@ impl<'s> Agenda<'s> {
     }
 
     /// Merges firings that differ only in their deadlines. A rule keeps the one that is hardest to
-    /// meet, and a fact the one that is easiest.
+    /// meet, and a fact the one that is easiest. Of what is in force, the longest is kept.
     fn thin_out(&mut self, subject: usize, is_rule: bool) {
         // A demand's deadline is also where its fallback starts, so such firings cannot be ranked.
         let hands_over = |way: &Way| way.duty.is_demand() && way.duty.fallback.is_some();
         let rank = |way: &Way| {
             let due = way.due.unwrap_or(i128::MAX);
-            if way.duty.is_demand() == is_rule { due } else { -due }
+            if way.duty.is_demand() == is_rule && way.stance != Stance::Watched {
+                due
+            } else {
+                -due
+            }
         };
-        let alone = self.by_key[subject].values().filter(|id| self.open[id].queue.last().is_none());
+        let is_alone = |open: &OpenFiring| open.queue.last().is_none() && open.can_be_ranked();
+        let alone = self.by_key[subject].values().filter(|id| is_alone(&self.open[id]));
         let entries = alone.map(|id| {
             let open = &self.open[id];
             let ranks: SmallVec<[i128; 1]> = open.ways.iter().map(rank).collect();
@@ -188,7 +239,7 @@ impl<'s> Agenda<'s> {
         let entries = self.by_key[subject].values().filter_map(|id| {
             let (open, alarm) = (&self.open[id], self.open[id].alarm()?);
             let shape = open.ways.iter().map(|way| way.delayed(-i128::from(alarm)));
-            let shape: Key = shape.map(|it| (it.part, it.duty.id, it.opens, it.due)).collect();
+            let shape: Key = shape.map(|it| entry(&it, it.due)).collect();
             Some((shape, alarm, *id))
         });
         let entries = entries.sorted_unstable().collect_vec();
@@ -217,19 +268,44 @@ impl<'s> Agenda<'s> {
         self.open.len()
     }
 
+    /// The open firings of a subject, in no order. One stands for its whole queue.
+    pub fn of(&self, subject: usize) -> impl Iterator<Item = &OpenFiring<'s>> {
+        self.by_key[subject].values().map(|id| &self.open[id])
+    }
+
     /// Takes out the firings that this state changes, the oldest first.
     pub fn take_woken(&mut self, state: &State) -> Vec<OpenFiring<'s>> {
-        let due = self.alarms.iter().take_while(|(time, _)| *time <= state.time).map(|(_, id)| id);
-        let hearing = state.events.iter().flat_map(|event| &self.listeners[event.index()]);
-        let ids = due.chain(hearing).copied().collect_vec();
+        let ids = self.woken(state).collect_vec();
         let mut woken = ids.into_iter().filter_map(|id| self.remove(id)).collect_vec();
         woken.sort_by_key(|open| open.fired);
         woken
     }
 
+    /// Takes out some of those, in no order.
+    pub fn take_woken_if(
+        &mut self,
+        state: &State,
+        is_wanted: impl Fn(&OpenFiring) -> bool,
+    ) -> Vec<OpenFiring<'s>> {
+        let ids = self.woken(state).filter(|id| is_wanted(&self.open[id])).collect_vec();
+        ids.into_iter().filter_map(|id| self.remove(id)).collect()
+    }
+
+    fn woken(&self, state: &State) -> impl Iterator<Item = Id> {
+        let due = self.alarms.iter().take_while(|(time, _)| *time <= state.time).map(|(_, id)| id);
+        let hearing = state.events.iter().flat_map(|event| &self.listeners[event.index()]);
+        due.chain(hearing).copied()
+    }
+
     /// Takes out all firings, the oldest first.
     pub fn take_open(&mut self) -> Vec<OpenFiring<'s>> {
-        let ids = self.open.iter().map(|(&id, open)| (open.fired, id)).sorted_unstable();
+        self.take_if(|_| true)
+    }
+
+    /// Takes out some firings, the oldest first.
+    pub fn take_if(&mut self, is_wanted: impl Fn(&OpenFiring) -> bool) -> Vec<OpenFiring<'s>> {
+        let wanted = self.open.iter().filter(|(_, open)| is_wanted(open));
+        let ids = wanted.map(|(&id, open)| (open.fired, id)).sorted_unstable();
         ids.filter_map(|(_, id)| self.remove(id)).collect()
     }
 }

@@ -1,15 +1,15 @@
 //! One state of a log, as the rules read it.
-//!
-//! Obligations count whole seconds, but a second of a log may hold several states. In each but the
-//! last of them, deadlines are *held*: they are shown to the obligations as one second later, so
-//! that a window stays open for the rest of its last second. A demand that the rest of the second
-//! will not meet fails at once, which lets its fallback see all that the demand saw of that second.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use super::decimal::{Decimal, FRACTION_PLACES, Fraction};
-use crate::sleec::obligation::{Obligation, Observation, Progress, Way};
-use crate::sleec::spec::{Condition, ConditionKind, EventId, Limit, MeasureId, Number, Trigger};
+use super::force::{Force, Obstacles};
+use super::past::{History, NO_HISTORY, Recall, Truth};
+use super::summary::Ground;
+use crate::sleec::obligation::{Obligation, Observation};
+use crate::sleec::spec::{
+    Condition, ConditionKind, EventId, Limit, LookBack, MeasureId, Number, Obstacle, Past, Trigger,
+};
 use crate::sleec::trace::{State, Time, Window};
 
 /// The value of each measure, once it has had one.
@@ -19,9 +19,10 @@ pub(super) type Values = Vec<Option<Decimal>>;
 pub(super) struct Outlook {
     /// Sorted: the events of the second, each with the last time at which it happens.
     pub events: Vec<(EventId, Fraction)>,
-    /// The time of the last state, and the values there.
+    /// The time of the last state, and the values and the history there.
     pub fraction: Fraction,
     pub values: Values,
+    pub history: History,
 }
 
 impl Outlook {
@@ -31,11 +32,25 @@ impl Outlook {
     }
 }
 
-/// Why what was read cannot be trusted.
+/// What came to light while a state was read.
 #[derive(Default)]
-pub(super) struct Faults {
+pub(super) struct Findings {
+    /// These two say why what was read cannot be trusted.
     missing: Cell<Option<MeasureId>>,
     pub overflowed: Cell<bool>,
+    /// The duties with which a firing gave way.
+    pub gave_way: RefCell<Vec<Ground>>,
+    /// A duty that failed, and that a higher rule may or may not excuse.
+    pub doubt: Cell<Option<Ground>>,
+}
+
+/// What a rule needs in order to give way.
+#[derive(Clone, Copy)]
+pub(super) struct Priorities<'i> {
+    pub obstacles: &'i Obstacles<'i>,
+    pub force: &'i Force<'i>,
+    /// Whether it can take the whole run to know when the rule's `if overridden` starts.
+    pub turns_on_the_future: bool,
 }
 
 /// A state that was recorded, or inserted between two that were.
@@ -49,22 +64,87 @@ pub(super) struct Instant<'i> {
     pub line: Option<u64>,
     /// Whether the log ends in this second, and the run may go on.
     pub is_last: bool,
+    /// Whether it lies after the last row of a complete log.
+    pub is_after_the_end: bool,
     pub outlook: Option<&'i Outlook>,
-    pub faults: &'i Faults,
+    pub recall: &'i Recall<'i>,
+    pub history: &'i History,
+    pub priorities: Option<Priorities<'i>>,
+    pub findings: &'i Findings,
 }
 
 impl<'i> Instant<'i> {
-    pub fn inserted(state: &'i State, values: &'i [Option<Decimal>], faults: &'i Faults) -> Self {
-        Instant { state, fraction: 0, values, line: None, is_last: false, outlook: None, faults }
+    /// It still has to be given its history.
+    pub fn inserted(
+        state: &'i State,
+        values: &'i [Option<Decimal>],
+        recall: &'i Recall<'i>,
+        findings: &'i Findings,
+    ) -> Self {
+        Instant {
+            state,
+            fraction: 0,
+            values,
+            line: None,
+            is_last: false,
+            is_after_the_end: false,
+            outlook: None,
+            recall,
+            history: &NO_HISTORY,
+            priorities: None,
+            findings,
+        }
     }
 
     /// A measure without a value that was read since the last call.
     pub fn missing(&self) -> Option<MeasureId> {
-        self.faults.missing.take()
+        self.findings.missing.take()
     }
 
     pub fn fires(&self, trigger: &Trigger) -> bool {
-        self.state.has(trigger.todo_event().id) && trigger.condition.iter().all(|it| self.holds(it))
+        trigger.event.is_none_or(|event| self.state.has(event.id))
+            && trigger.condition.iter().all(|it| self.holds(it))
+    }
+
+    /// For `c becomes true`, a measure for want of which c cannot be read yet.
+    pub fn awaited_by(&self, trigger: &Trigger) -> Option<MeasureId> {
+        match self.history.rise(self.recall, trigger.rising()?) {
+            [_, Truth::Lacks(measure)] => Some(measure),
+            [_, Truth::Known(_)] => None,
+        }
+    }
+
+    pub fn truth(&self, condition: &Condition) -> Truth {
+        let holds = self.holds(condition);
+        self.missing().map_or(Truth::Known(holds), Truth::Lacks)
+    }
+
+    /// How many whole seconds a look-back reaches, unless it takes in all the past.
+    pub fn length(&self, counted: &LookBack) -> Option<i128> {
+        counted.within.as_ref().map(|it| self.number(&it.seconds).floor())
+    }
+
+    fn recalls(&self, past: &Past) -> bool {
+        let count = |counted| {
+            let since =
+                self.length(counted).map(|it| i128::from(self.state.time).saturating_sub(it));
+            self.history.count(self.recall, counted, since)
+        };
+        match past {
+            Past::Fluent(fluent) => self.history.is_true(self.recall, fluent),
+            Past::Happened(counted) => count(counted) > 0,
+            Past::Count(counted, comparison, limit) => {
+                comparison.accepts(count(counted).cmp(limit))
+            }
+            Past::Rises(condition) => match self.history.rise(self.recall, condition) {
+                [Truth::Known(false), Truth::Known(true)] => true,
+                [_, Truth::Lacks(measure)] | [Truth::Lacks(measure), Truth::Known(true)] => {
+                    self.note_missing(measure);
+                    false
+                }
+                _ => false,
+            },
+        }
     }
 
     /// Whether the event happens in any state of this second.
@@ -89,14 +169,18 @@ impl<'i> Instant<'i> {
 
     fn checked<T: Default>(&self, value: Option<T>) -> T {
         value.unwrap_or_else(|| {
-            self.faults.overflowed.set(true);
+            self.findings.overflowed.set(true);
             T::default()
         })
     }
 
+    fn note_missing(&self, measure: MeasureId) {
+        self.findings.missing.set(self.findings.missing.get().or(Some(measure)));
+    }
+
     fn value(&self, measure: MeasureId) -> Decimal {
         self.values[measure.index()].unwrap_or_else(|| {
-            self.faults.missing.set(self.faults.missing.get().or(Some(measure)));
+            self.note_missing(measure);
             Decimal::default()
         })
     }
@@ -116,49 +200,43 @@ impl<'i> Instant<'i> {
         })
     }
 
-    /// The outlook, if a later state shares this second.
-    fn rest_of_second(&self) -> Option<&'i Outlook> {
-        self.outlook.filter(|outlook| self.fraction < outlook.fraction)
+    pub fn ends_its_second(&self) -> bool {
+        self.outlook.is_none_or(|outlook| self.fraction >= outlook.fraction)
     }
 
-    /// What this state makes of a firing that is open.
-    pub fn follow<'s>(&self, ways: &[Way<'s>]) -> Progress<'s> {
-        match self.rest_of_second() {
-            None => self.advance(ways),
-            Some(_) => self.conclude(self.advance(&moved(ways, |_| 1))),
+    /// Whether the event happens in a later state of this second.
+    pub fn is_ahead(&self, event: EventId) -> bool {
+        self.outlook.and_then(|it| it.last_time_of(event)).is_some_and(|time| time > self.fraction)
+    }
+
+    /// The state in which a demand fails that is lost here. `empty` is one with no events. The demand
+    /// lasts to the end of the second, so conditions are read there.
+    pub fn hand_over(&self, empty: &'i State) -> Self {
+        let at_the_end =
+            |it: &'i Outlook| Instant { values: &it.values, history: &it.history, ..*self };
+        Instant { state: empty, ..self.outlook.map_or(*self, at_the_end) }
+    }
+
+    /// Why a duty that fails here is excused, if it is.
+    fn excuse(&self, duty: &Obligation) -> Option<Ground> {
+        let Priorities { obstacles, force, turns_on_the_future } = self.priorities?;
+        let has_no_deadline = duty.is_demand() && duty.is_endless();
+        if has_no_deadline && turns_on_the_future && duty.if_overridden.is_some() {
+            return None;
         }
-    }
-
-    /// Makes the deadlines true again after a start or an advance in this state, and hands over
-    /// from each demand that can no longer be met.
-    pub fn conclude<'s>(&self, progress: Progress<'s>) -> Progress<'s> {
-        let (Some(rest), Progress::Open(held)) = (self.rest_of_second(), &progress) else {
-            return progress;
+        // A forbidden occurrence has to meet a demand for that event itself. An event that brings it
+        // may come at any time in the second.
+        let excuses = |it: &&Obstacle| match !duty.is_demand() && it.event == duty.event.id {
+            true => force.is_met_in(obstacles, it, self),
+            false => self.is_in_the_way(it, has_no_deadline),
         };
-        let ways = moved(held, |_| -1);
-        let comes = |event| rest.last_time_of(event).is_some_and(|time| time > self.fraction);
-        let is_lost = |way: &Way| {
-            let is_due = way.duty.is_demand() && way.due == Some(self.state.time.into());
-            let will_be_met = way.opens.is_none() && comes(way.duty.event.id);
-            is_due && !will_be_met && !way.duty.until().is_some_and(|until| comes(until.id))
-        };
-        if self.is_last || !ways.iter().any(is_lost) {
-            return Progress::Open(ways);
+        let blocker = duty.obstacles.iter().find(excuses).map(|it| it.rule);
+        if let (None, false, Some(rule)) = (blocker, has_no_deadline, force.doubt(obstacles, duty))
+        {
+            self.findings.doubt.set(Some(Ground::in_doubt(duty, rule)));
         }
-        // The demand lasts to the end of the second, so its fallback reads the values there.
-        let state = State::at(self.state.time);
-        let hand_over = Instant { state: &state, values: &rest.values, ..*self };
-        match hand_over.advance(&moved(&ways, |way| i128::from(!is_lost(way)))) {
-            Progress::Open(held) => self.conclude(self.advance(&held)),
-            settled => settled,
-        }
+        blocker.map(|rule| Ground::new(duty, rule))
     }
-}
-
-/// The same ways, with their deadlines later by so many seconds.
-fn moved<'s>(ways: &[Way<'s>], seconds: impl Fn(&Way) -> i128) -> Vec<Way<'s>> {
-    let due = |way: &Way| way.due.map(|due| due.saturating_add(seconds(way)));
-    ways.iter().map(|way| Way { due: due(way), ..*way }).collect()
 }
 
 impl Observation for Instant<'_> {
@@ -174,7 +252,7 @@ impl Observation for Instant<'_> {
     fn holds(&self, condition: &Condition) -> bool {
         let true_ones = |parts: &[Condition]| parts.iter().filter(|it| self.holds(it)).count();
         match &condition.kind {
-            ConditionKind::Past(_) => todo!("TODO"),
+            ConditionKind::Past(past) => self.recalls(past),
             ConditionKind::Constant(value) => *value,
             ConditionKind::Measure(measure) => self.value(*measure) != Decimal::default(),
             ConditionKind::Not(inner) => !self.holds(inner),
@@ -190,7 +268,8 @@ impl Observation for Instant<'_> {
     fn window(&self, duty: &Obligation) -> Window {
         let now = i128::from(self.state.time);
         let (from, to) = match &duty.limit {
-            Limit::Every { .. } => todo!("TODO"),
+            Limit::Every { .. } if self.is_after_the_end => return Window { from: now, to: None },
+            Limit::Every { period, .. } => (now, self.after(&period.seconds).max(now)),
             Limit::Now => (now, now),
             Limit::Eventually(_) => return Window { from: now, to: None },
             Limit::Within { from, to, .. } => (
@@ -198,7 +277,7 @@ impl Observation for Instant<'_> {
                 self.deadline(&to.seconds),
             ),
         };
-        if self.rest_of_second().is_none() {
+        if self.ends_its_second() {
             return Window { from, to: Some(to) };
         }
         // An empty window has to stay empty while its deadline is held.
@@ -206,8 +285,17 @@ impl Observation for Instant<'_> {
         Window { from, to: Some(self.checked(to.max(now).checked_add(1))) }
     }
 
-    fn is_in_the_way(&self, _: &crate::sleec::spec::Obstacle, _: bool) -> bool {
-        todo!("TODO")
+    fn is_in_the_way(&self, obstacle: &Obstacle, for_good: bool) -> bool {
+        self.priorities
+            .is_some_and(|it| it.force.is_in_the_way(it.obstacles, obstacle, for_good, self))
+    }
+
+    fn is_blocked(&self, duty: &Obligation) -> bool {
+        self.excuse(duty).is_some()
+    }
+
+    fn gave_way(&self, duty: &Obligation) {
+        self.findings.gave_way.borrow_mut().extend(self.excuse(duty));
     }
 
     fn is_open(&self) -> bool {

@@ -13,10 +13,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::agenda::{Agenda, OpenFiring};
 use super::decimal::Decimal;
+use super::force::Lasting;
 use super::instant::Values;
 use super::log::{LogError, Outline, Row, Second, quote};
+use super::past::History;
 use super::run::Monitor;
-use super::summary::{KeyId, Summary, Tally};
+use super::summary::{Fate, KeyId, Summary, Tally};
 use crate::base::ids::index_type;
 use crate::sleec::spec::{MeasureId, Spec};
 use crate::sleec::trace::Time;
@@ -36,24 +38,66 @@ struct Memory {
     values: Box<[(MeasureId, u64, Decimal)]>,
     /// Those of the relations that lie ahead.
     horizons: Box<[(usize, i128)]>,
-    decided: Box<[usize]>,
+    fates: Box<[(usize, Fate)]>,
+    /// `None` stands for what a run starts with.
+    past: Option<Box<(History, Lasting)>>,
 }
 
 #[derive(Clone, Default)]
 struct Track<'s> {
     keys: Vec<KeyId>,
     memory: Memory,
-    /// The open firings are listed if they are few, and otherwise in an agenda.
-    listed: Vec<OpenFiring<'s>>,
-    agenda: Option<Box<Agenda<'s>>>,
+    open: Shelf<'s>,
+    /// What higher rules have in force, if anything.
+    watched: Option<Box<Shelf<'s>>>,
     alarm: Option<Time>,
 }
 
 impl Track<'_> {
     fn is_idle(&self) -> bool {
-        self.listed.is_empty() && self.agenda.is_none()
+        self.open.is_empty() && self.watched.is_none()
     }
 }
+
+/// The open firings of a track between its rows: listed if they are few, and otherwise in an agenda.
+#[derive(Clone, Default)]
+struct Shelf<'s> {
+    listed: Vec<OpenFiring<'s>>,
+    agenda: Option<Box<Agenda<'s>>>,
+}
+
+impl<'s> Shelf<'s> {
+    fn is_empty(&self) -> bool {
+        self.listed.is_empty() && self.agenda.is_none()
+    }
+
+    /// Moves them into an empty agenda. Returns that if they have one of their own.
+    fn load(self, into: &mut Agenda<'s>, is_rule: impl Fn(usize) -> bool) -> Option<Agenda<'s>> {
+        for open in self.listed {
+            let is_rule = is_rule(open.subject);
+            into.add(open, is_rule);
+        }
+        self.agenda.map(|agenda| replace(into, *agenda))
+    }
+
+    /// Leaves the agenda empty again. `spare` is what [`load`](Self::load) returned.
+    fn store(from: &mut Agenda<'s>, spare: Option<Agenda<'s>>) -> Self {
+        if from.len() > MOST_LISTED {
+            let empty = spare.unwrap_or_else(|| from.empty_copy());
+            return Shelf { listed: Vec::new(), agenda: Some(Box::new(replace(from, empty))) };
+        }
+        let mut listed = from.take_open();
+        listed.iter_mut().for_each(|open| open.ways.shrink_to_fit());
+        listed.shrink_to_fit();
+        if let Some(spare) = spare {
+            *from = spare;
+        }
+        Shelf { listed, agenda: None }
+    }
+}
+
+/// What the shelves of a track returned: that of its open firings, and that of what is in force.
+type Spares<'s> = (Option<Agenda<'s>>, Option<Agenda<'s>>);
 
 /// The values that rows with no key have given.
 #[derive(Clone)]
@@ -129,9 +173,10 @@ impl<'s> Keys<'s> {
             self.after.versions[measure.index()] += 1;
         });
         let mut touched = own.iter().map(|&(id, _)| id).dedup().collect_vec();
-        // Values alone change nothing that is open, but they may contradict a relation.
-        let has_relations = !self.spec.relations.is_empty();
-        if common_rows().any(|row| has_relations || !second.events(row).is_empty()) {
+        // Values alone change nothing that is open, but they may contradict a relation or make
+        // a condition become true.
+        let reads_all = !self.spec.relations.is_empty() || !self.monitor.recall.rises().is_empty();
+        if common_rows().any(|row| reads_all || !second.events(row).is_empty()) {
             let all = (0..self.tracks.len()).map(TrackId::new);
             touched = all.filter(|&id| id == UNSEEN || self.is_used(id)).collect();
         }
@@ -199,7 +244,7 @@ impl<'s> Keys<'s> {
         id: TrackId,
         work: impl FnOnce(&mut Monitor<'s>, &mut Values) -> Result<(), LogError>,
     ) -> Result<(), LogError> {
-        let spare = self.load(id);
+        let spares = self.load(id);
         let result = if id == UNSEEN {
             swap(&mut self.monitor.tally, &mut self.unseen);
             let error = work(&mut self.monitor, &mut self.values).err();
@@ -209,7 +254,7 @@ impl<'s> Keys<'s> {
         } else {
             work(&mut self.monitor, &mut self.values)
         };
-        self.store(id, spare);
+        self.store(id, spares);
         result.map_err(|error| {
             let keys = &self.tracks[id.index()].keys;
             let name = self.ids.iter().find(|(_, key)| keys.first() == Some(key));
@@ -217,8 +262,8 @@ impl<'s> Keys<'s> {
         })
     }
 
-    /// Moves a track into the monitor. Returns the monitor's empty agenda if the track has its own.
-    fn load(&mut self, id: TrackId) -> Option<Agenda<'s>> {
+    /// Moves a track into the monitor.
+    fn load(&mut self, id: TrackId) -> Spares<'s> {
         let (track, monitor) = (&mut self.tracks[id.index()], &mut self.monitor);
         let hash = FxBuildHasher.hash_one(&track.memory);
         if self.idle.get(&hash) == Some(&id) {
@@ -227,7 +272,7 @@ impl<'s> Keys<'s> {
         if let Some(time) = track.alarm {
             self.alarms.remove(&(time, id));
         }
-        let Track { keys, memory, listed, agenda, .. } = take(track);
+        let Track { keys, memory, open, watched, .. } = take(track);
         self.values.clone_from(&self.before.values);
         for (measure, version, value) in memory.values {
             if version == self.before.versions[measure.index()] {
@@ -236,28 +281,30 @@ impl<'s> Keys<'s> {
         }
         monitor.horizons.fill(i128::MIN);
         memory.horizons.iter().for_each(|&(place, horizon)| monitor.horizons[place] = horizon);
-        (monitor.owners, monitor.decided) = (keys, memory.decided.into());
-        listed.into_iter().for_each(|open| monitor.reopen(open));
-        agenda.map(|agenda| replace(&mut monitor.agenda, *agenda))
+        (monitor.owners, monitor.fates) = (keys, memory.fates.into());
+        (monitor.history, monitor.force.lasting) = memory
+            .past
+            .map_or_else(|| (History::new(&monitor.recall), Lasting::default()), |it| *it);
+        let is_rule = |subject| subject < self.spec.rules.len();
+        let spare = watched.and_then(|it| it.load(&mut monitor.force.watched, |_| true));
+        (open.load(&mut monitor.agenda, is_rule), spare)
     }
 
     /// Moves a track out of the monitor again.
-    fn store(&mut self, id: TrackId, spare: Option<Agenda<'s>>) {
+    fn store(&mut self, id: TrackId, spares: Spares<'s>) {
         let (track, monitor) = (&mut self.tracks[id.index()], &mut self.monitor);
         track.keys = take(&mut monitor.owners);
-        track.alarm = monitor.agenda.next_alarm();
+        // A track also wakes when it can forget, because it may then be like another.
+        monitor.history.forget(&monitor.recall, self.time);
+        let fades_at = monitor.history.fades_at(&monitor.recall);
+        track.alarm = monitor.next_alarm().into_iter().chain(fades_at).min();
         self.alarms.extend(track.alarm.map(|time| (time, id)));
-        if monitor.agenda.len() > MOST_LISTED {
-            let empty = spare.unwrap_or_else(|| monitor.empty_agenda());
-            track.agenda = Some(Box::new(replace(&mut monitor.agenda, empty)));
-        } else {
-            track.listed = monitor.agenda.take_open();
-            track.listed.iter_mut().for_each(|open| open.ways.shrink_to_fit());
-            track.listed.shrink_to_fit();
-            if let Some(spare) = spare {
-                monitor.agenda = spare;
-            }
+        track.open = Shelf::store(&mut monitor.agenda, spares.0);
+        if monitor.force.watched.len() > 0 || spares.1.is_some() {
+            let watched = Shelf::store(&mut monitor.force.watched, spares.1);
+            track.watched = (!watched.is_empty()).then(|| Box::new(watched));
         }
+        let past = (take(&mut monitor.history), take(&mut monitor.force.lasting));
         let values = self.values.iter().enumerate().filter_map(|(place, &value)| {
             let own = value.filter(|_| value != self.after.values[place])?;
             Some((MeasureId::new(place), self.after.versions[place], own))
@@ -266,7 +313,8 @@ impl<'s> Keys<'s> {
         track.memory = Memory {
             values: values.collect(),
             horizons: horizons.filter(|&(_, horizon)| horizon > self.time.into()).collect(),
-            decided: take(&mut monitor.decided).into(),
+            fates: take(&mut monitor.fates).into(),
+            past: (past != Default::default()).then(|| Box::new(past)),
         };
     }
 
@@ -285,7 +333,11 @@ impl<'s> Keys<'s> {
             self.idle.insert(FxBuildHasher.hash_one(&track.memory), id);
             swap(&mut kept, &mut gone);
         }
-        for key in take(&mut self.tracks[gone.index()]).keys {
+        let Track { keys, alarm, .. } = take(&mut self.tracks[gone.index()]);
+        if let Some(time) = alarm {
+            self.alarms.remove(&(time, gone));
+        }
+        for key in keys {
             let keys = &mut self.tracks[kept.index()].keys;
             self.places[key.index()] = (kept, keys.len() as u32);
             keys.push(key);

@@ -2,12 +2,16 @@
 
 mod agenda;
 mod decimal;
+mod force;
+mod held;
 mod instant;
 mod keys;
 pub(crate) mod log;
+mod past;
 mod queue;
 mod relations;
 mod run;
+mod states;
 mod summary;
 
 use std::io::Read;
@@ -16,7 +20,8 @@ use keys::Keys;
 use log::{LogError, Settings};
 use run::Monitor;
 pub(crate) use summary::{
-    Concern, Contradiction, Decision, KeyId, Pending, Record, Standing, Summary,
+    Concern, Concession, Concessions, Contradiction, Decision, KeyId, NO_LINE, Pending, Record,
+    Standing, Summary,
 };
 
 use crate::sleec::spec::Spec;

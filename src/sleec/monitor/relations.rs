@@ -1,5 +1,5 @@
-//! Which recorded states contradict a relation. Inserted states are not evidence, so they are not
-//! looked at, and nor is a relation over a measure that has no value yet.
+//! Which recorded states contradict a relation. A relation over a measure that has no value yet
+//! is not looked at.
 
 use super::instant::Instant;
 use crate::sleec::obligation::Observation;

@@ -1,13 +1,18 @@
 //! What a replay found: counts, and the first few of each kind.
 
+use std::collections::BTreeMap;
+
 use super::agenda::OpenFiring;
 use super::log::Outline;
 use crate::base::ids::index_type;
-use crate::sleec::obligation::{Failure, Way};
-use crate::sleec::spec::Spec;
+use crate::sleec::obligation::{Failure, Obligation, Way};
+use crate::sleec::spec::{DutyKind, EventId, MeasureId, RuleId, Spec};
 use crate::sleec::trace::Time;
 
 const MOST_KEPT: usize = 5;
+
+/// The line of a firing in a state that was inserted. The lines of a log count from 1.
+pub(crate) const NO_LINE: u64 = 0;
 
 index_type!(
     /// A value of the column that `--per` names, in the order in which the log brings them.
@@ -20,7 +25,11 @@ pub(crate) struct Summary<'s> {
     pub concerns: Vec<Concern<'s>>,
     pub relations: Vec<Contradictions>,
     pub keys: Vec<Box<str>>,
+    pub unread: Unread,
 }
+
+/// For each measure for want of which a `becomes true` could not be read, the first line with that lack.
+pub(crate) type Unread = BTreeMap<MeasureId, u64>;
 
 pub(crate) struct Concern<'s> {
     pub facts: Vec<Record<'s>>,
@@ -37,11 +46,21 @@ pub(super) struct Tally<'s> {
     pub relations: Vec<Contradictions>,
     /// The first line at which a row for one key and another row gave one state two values.
     pub first_overwritten: Option<u64>,
+    pub unread: Unread,
 }
 
-/// The subjects that one run has decided, and those that it leaves open. Both are sorted.
+/// What has become of a firing, and is told for each key.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Fate {
+    /// It broke its rule, or showed its fact.
+    Decided,
+    GaveWay,
+    Unjudged,
+}
+
+/// The fates of the subjects in one run, and the subjects that it leaves open. Both are sorted.
 pub(super) struct Ending {
-    pub decided: Vec<usize>,
+    pub fates: Vec<(usize, Fate)>,
     pub open: Vec<usize>,
 }
 
@@ -59,6 +78,52 @@ pub(crate) struct Record<'s> {
     pub open_keys: Vec<KeyId>,
     /// Whether `decided` and `open` may miss firings that were merged with others.
     pub is_lower_bound: bool,
+    pub gave_way: Concessions,
+    /// The firings of which the log cannot tell whether, or when, they gave way.
+    pub unjudged: Concessions,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Concessions {
+    /// How many there were for each higher rule.
+    pub to: BTreeMap<RuleId, u64>,
+    pub first: Vec<Concession>,
+    pub keys: Vec<KeyId>,
+}
+
+/// The moment at which some firings gave way, or may have.
+#[derive(Clone, Copy)]
+pub(crate) struct Concession {
+    pub key: Option<KeyId>,
+    pub fired: (Time, u64),
+    pub firings: u64,
+    pub time: Time,
+    /// `None` if the log has no state at that time.
+    pub line: Option<u64>,
+    pub ground: Ground,
+}
+
+/// A duty that failed, and the higher rule that stood in its way.
+#[derive(Clone, Copy)]
+pub(crate) struct Ground {
+    pub kind: DutyKind,
+    pub event: EventId,
+    /// Whether it is a demand with no deadline.
+    pub is_endless: bool,
+    pub higher: RuleId,
+    /// Whether that rule only may have stood in its way, with what follows its `if overridden`.
+    pub is_in_doubt: bool,
+}
+
+impl Ground {
+    pub(super) fn new(duty: &Obligation, higher: RuleId) -> Self {
+        let (kind, is_endless) = (duty.polarity(), duty.is_demand() && duty.is_endless());
+        Ground { kind, event: duty.event.id, is_endless, higher, is_in_doubt: false }
+    }
+
+    pub(super) fn in_doubt(duty: &Obligation, higher: RuleId) -> Self {
+        Ground { is_in_doubt: true, ..Ground::new(duty, higher) }
+    }
 }
 
 /// The moment at which some firings broke their rule, or showed their fact.
@@ -73,6 +138,8 @@ pub(crate) struct Decision<'s> {
     pub line: Option<u64>,
     /// `None` for a fact.
     pub failure: Option<Failure<'s>>,
+    /// Whether what failed follows `if overridden`.
+    pub has_given_way: bool,
 }
 
 /// Firings that were open when the log ended.
@@ -115,7 +182,7 @@ impl<'s> Summary<'s> {
         runs: impl IntoIterator<Item = (&'r [KeyId], &'r Ending)>,
         keys: Vec<Box<str>>,
     ) -> Self {
-        let Tally { records: mut rules, relations, first_overwritten } = tally;
+        let Tally { records: mut rules, relations, first_overwritten, unread } = tally;
         outline.first_overwritten =
             outline.first_overwritten.into_iter().chain(first_overwritten).min();
         let mut facts = rules.split_off(spec.rules.len()).into_iter();
@@ -125,11 +192,10 @@ impl<'s> Summary<'s> {
             keys: Vec::new(),
         }));
         for (keys, ending) in runs {
-            let is_rule = |subject: &&usize| **subject < spec.rules.len();
-            for &rule in ending.decided.iter().filter(is_rule) {
-                rules[rule].decided_keys.extend(keys);
+            for &(rule, fate) in ending.fates.iter().filter(|it| it.0 < spec.rules.len()) {
+                rules[rule].keys_with(fate).extend(keys);
             }
-            for &rule in ending.open.iter().filter(is_rule) {
+            for &rule in ending.open.iter().filter(|&&it| it < spec.rules.len()) {
                 rules[rule].open_keys.extend(keys);
             }
             let mut subjects = spec.rules.len()..;
@@ -146,15 +212,17 @@ impl<'s> Summary<'s> {
                 }
             }
         }
-        let of_rules = rules.iter_mut().flat_map(|it| [&mut it.decided_keys, &mut it.open_keys]);
+        let of_rules = rules.iter_mut().flat_map(|it| {
+            [&mut it.decided_keys, &mut it.open_keys, &mut it.gave_way.keys, &mut it.unjudged.keys]
+        });
         of_rules.chain(concerns.iter_mut().map(|it| &mut it.keys)).for_each(|it| it.sort());
-        Summary { outline, rules, concerns, relations, keys }
+        Summary { outline, rules, concerns, relations, keys, unread }
     }
 }
 
 impl Ending {
     fn standing_of(&self, fact: usize) -> Standing {
-        match (self.decided.binary_search(&fact), self.open.binary_search(&fact)) {
+        match (self.fates.binary_search(&(fact, Fate::Decided)), self.open.binary_search(&fact)) {
             (Ok(_), _) => Standing::Occurred,
             (_, Ok(_)) => Standing::Undecided,
             _ => Standing::Absent,
@@ -168,7 +236,13 @@ impl<'s> Tally<'s> {
             records: vec![Record::default(); subjects],
             relations: vec![Contradictions::default(); relations],
             first_overwritten: None,
+            unread: Unread::new(),
         }
+    }
+
+    pub fn add_unread(&mut self, measure: MeasureId, line: u64) {
+        let first = self.unread.entry(measure).or_insert(line);
+        *first = line.min(*first);
     }
 
     /// Counts for a new key all that happened to its run before its first row.
@@ -178,7 +252,10 @@ impl<'s> Tally<'s> {
             past.first_decided.iter().for_each(|&decision| record.add(decision, &[key]));
             (record.fired, record.decided) = (record.fired + past.fired, decided);
             record.is_lower_bound |= past.is_lower_bound;
+            record.gave_way.inherit(&past.gave_way, key);
+            record.unjudged.inherit(&past.unjudged, key);
         }
+        past.unread.iter().for_each(|(&measure, &line)| self.add_unread(measure, line));
         for (found, past) in self.relations.iter_mut().zip(&past.relations) {
             let count = found.count + past.count;
             past.first.iter().for_each(|it| found.add(it.place, &[key]));
@@ -190,6 +267,14 @@ impl<'s> Tally<'s> {
 /// In these methods, `owners` are the keys for each of which it happened. Without `--per`, there
 /// are none, and it counts once.
 impl<'s> Record<'s> {
+    fn keys_with(&mut self, fate: Fate) -> &mut Vec<KeyId> {
+        match fate {
+            Fate::Decided => &mut self.decided_keys,
+            Fate::GaveWay => &mut self.gave_way.keys,
+            Fate::Unjudged => &mut self.unjudged.keys,
+        }
+    }
+
     pub(super) fn add_firing(&mut self, owners: &[KeyId]) {
         self.fired += weight(owners);
     }
@@ -208,6 +293,28 @@ impl<'s> Record<'s> {
         let (fired, firings) = (open.fired, open.firings);
         let example = |key| Pending { key, fired, firings, ways: open.ways.clone() };
         keep(&mut self.first_open, owners, example, |it| (it.fired, it.key));
+    }
+}
+
+impl Concessions {
+    pub fn count(&self) -> u64 {
+        self.to.values().sum()
+    }
+
+    pub(super) fn add(&mut self, concession: Concession, owners: &[KeyId]) {
+        *self.to.entry(concession.ground.higher).or_default() +=
+            concession.firings * weight(owners);
+        self.keep(concession, owners);
+    }
+
+    fn inherit(&mut self, past: &Concessions, key: KeyId) {
+        past.to.iter().for_each(|(&rule, count)| *self.to.entry(rule).or_default() += count);
+        past.first.iter().for_each(|&concession| self.keep(concession, &[key]));
+    }
+
+    fn keep(&mut self, concession: Concession, owners: &[KeyId]) {
+        let example = |key| Concession { key, ..concession };
+        keep(&mut self.first, owners, example, |it| (it.time, it.fired, it.key));
     }
 }
 

@@ -33,6 +33,12 @@ pub(crate) trait Observation: Sized {
     /// condition. [`InForce`](super::InForce) says how to know.
     fn is_in_the_way(&self, obstacle: &Obstacle, for_good: bool) -> bool;
 
+    /// Whether a duty that fails here is excused, or a demand with no deadline is barred for good.
+    fn is_blocked(&self, duty: &Obligation) -> bool {
+        let for_good = duty.is_demand() && duty.is_endless();
+        duty.obstacles.iter().any(|it| self.is_in_the_way(it, for_good))
+    }
+
     /// Is told when a firing gives way, with the obligation whose excuse completes that.
     fn gave_way(&self, _duty: &Obligation) {}
 
@@ -183,7 +189,7 @@ impl<'s> Remainder<'s> {
             Status::Open
                 if way.stance == Stance::Yielding
                     && way.is_endless_demand()
-                    && is_blocked(state, way) =>
+                    && state.is_blocked(way.duty) =>
             {
                 self.excused = Some(way);
                 self.ways.push(Way { stance: Stance::Spare, ..way });
@@ -207,7 +213,7 @@ impl<'s> Remainder<'s> {
                 Heritage { part: way.part, is_fallback: true, may_yield },
             );
         }
-        if way.stance == Stance::Firm || !is_blocked(state, way) {
+        if way.stance == Stance::Firm || !state.is_blocked(way.duty) {
             self.failure = Some(way.into());
             return false;
         }
@@ -235,10 +241,6 @@ impl<'s> Remainder<'s> {
             _ => Part::Open(self.ways),
         }
     }
-}
-
-fn is_blocked(state: &impl Observation, way: Way) -> bool {
-    way.duty.obstacles.iter().any(|it| state.is_in_the_way(it, way.is_endless_demand()))
 }
 
 impl Way<'_> {

@@ -107,6 +107,11 @@ impl<'s> Way<'s> {
         self.due.is_none() && self.duty.is_demand() && !self.duty.is_recurring()
     }
 
+    /// Whether it is a demand with no deadline that would give way if it were barred.
+    pub fn may_be_barred(self) -> bool {
+        self.stance == Stance::Yielding && self.is_endless_demand()
+    }
+
     /// Whether it meets its part if the trace ends here.
     pub fn can_end(self) -> bool {
         (!self.duty.is_demand() || self.duty.is_recurring()) && self.stance != Stance::Excused

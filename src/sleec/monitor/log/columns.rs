@@ -17,6 +17,8 @@ pub(super) enum Field {
     Measure(MeasureId),
     /// The column that `--per` names, which may be a measure too.
     Key(Option<MeasureId>),
+    /// A state, by its place among those of the file. The events decide it, so its values are not read.
+    State(usize),
     Ignored,
 }
 
@@ -28,6 +30,7 @@ impl Field {
 
 pub(super) struct Columns<'a> {
     measures: Names<'a>,
+    states: Names<'a>,
     ignored: Vec<String>,
     /// The name of the key's column, folded.
     per: Option<String>,
@@ -37,6 +40,7 @@ impl<'a> Columns<'a> {
     pub fn new(spec: &'a Spec, settings: &Settings) -> Self {
         Columns {
             measures: Names::new(spec.measures.iter().map(|it| it.item.name.as_str())),
+            states: Names::new(spec.fluents.iter().map(|it| it.item.name.as_str())),
             ignored: settings.ignored.iter().map(|name| folded(name)).collect(),
             per: settings.per.as_deref().map(folded),
         }
@@ -47,7 +51,7 @@ impl<'a> Columns<'a> {
     }
 
     pub fn is_measure(&self, name: &str) -> bool {
-        self.is_ignored(name) || self.measures.find(name).is_some()
+        self.is_ignored(name) || self.measures.find(name).or(self.states.find(name)).is_some()
     }
 
     /// `time` and `event` are reserved, but their other spellings may name measures.
@@ -56,7 +60,9 @@ impl<'a> Columns<'a> {
             _ if self.is_ignored(name) => self.measure(name, line),
             "time" => Ok(Field::Time(None)),
             "event" => Ok(Field::Events),
-            _ if self.measures.exactly(name).is_some() => self.measure(name, line),
+            _ if self.measures.exactly(name).or(self.states.exactly(name)).is_some() => {
+                self.measure(name, line)
+            }
             _ => match folded(name).as_str() {
                 "time" | "timestamp" | "time(s)" | "time(seconds)" => Ok(Field::Time(None)),
                 "event" | "events" => Ok(Field::Events),
@@ -73,13 +79,19 @@ impl<'a> Columns<'a> {
     }
 
     fn known(&self, name: &str) -> Option<Field> {
-        let measure = self.measures.find(name).map(MeasureId::new);
+        let measure = self
+            .measures
+            .find(name)
+            .filter(|_| self.states.exactly(name).is_none())
+            .map(MeasureId::new);
         match self.is_ignored(name) {
             is_ignored if self.per.as_ref().is_some_and(|per| *per == folded(name)) => {
                 Some(Field::Key(measure.filter(|_| !is_ignored)))
             }
             true => Some(Field::Ignored),
-            false => measure.map(Field::Measure),
+            false => {
+                measure.map(Field::Measure).or_else(|| self.states.find(name).map(Field::State))
+            }
         }
     }
 

@@ -11,6 +11,7 @@ mod text;
 mod times;
 mod values;
 
+use std::collections::BTreeSet;
 use std::io::{self, BufRead, Read};
 
 pub(crate) use clock::Clock;
@@ -86,6 +87,8 @@ pub(crate) struct Outline {
     pub first_reset: Option<u64>,
     /// The first line that replaced a value given for the same time.
     pub first_overwritten: Option<u64>,
+    /// The states of the file, by their places, for which the log gives values.
+    pub given_states: BTreeSet<usize>,
 }
 
 pub(super) fn read(

@@ -19,6 +19,13 @@ pub(in crate::sleec::monitor) struct Row {
     values: Range<usize>,
 }
 
+impl Row {
+    /// Whether it gives nothing but its time.
+    pub fn is_blank(&self) -> bool {
+        self.events.is_empty() && self.values.is_empty() && !self.is_whole
+    }
+}
+
 #[derive(Default)]
 pub(in crate::sleec::monitor) struct Second {
     pub time: Time,

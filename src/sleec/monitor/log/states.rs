@@ -168,6 +168,10 @@ impl<'a, 'k> States<'a, 'k> {
         match field {
             _ if text.is_empty() => Ok(()),
             Field::Time(_) | Field::Date | Field::Key(None) | Field::Ignored => Ok(()),
+            Field::State(place) => {
+                self.outline.given_states.insert(place);
+                Ok(())
+            }
             Field::Events => text.split([',', ';', '|', '+', '\n']).try_for_each(|it| self.add(it)),
             Field::Measure(id) | Field::Key(Some(id)) => {
                 let (levels, notation) = &mut self.measures[id.index()];

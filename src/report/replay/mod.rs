@@ -1,5 +1,7 @@
 //! The results of `wfcheck replay`, for people and as JSON.
 
+mod priorities;
+
 use serde_json::{Value, json};
 
 use super::text::Layout;
@@ -9,7 +11,7 @@ use crate::base::source::Span;
 use crate::base::wording::{count, list};
 use crate::sleec::monitor::log::Clock;
 use crate::sleec::monitor::{
-    Concern, Contradiction, Decision, KeyId, Pending, Record, Standing, Summary,
+    Concern, Contradiction, Decision, KeyId, NO_LINE, Pending, Record, Standing, Summary,
 };
 use crate::sleec::obligation::Way;
 use crate::sleec::spec::{Behaviour, DutyKind, Item, Limit, RelationId, Rule, Spec};
@@ -28,7 +30,10 @@ impl Replayed<'_> {
     }
 
     fn place(&self, (time, line): (Time, u64)) -> String {
-        format!("{} (log line {line})", self.show(time))
+        match line {
+            NO_LINE => format!("{} (between two rows)", self.show(time)),
+            _ => format!("{} (log line {line})", self.show(time)),
+        }
     }
 
     fn key(&self, key: KeyId) -> &str {
@@ -54,7 +59,11 @@ impl Replayed<'_> {
             (self.firing(decision.key, decision.fired, decision.firings), self.show(decision.time));
         let Some(failure) = decision.failure else { return format!("{fired}; complete at {time}") };
         let event = &self.spec[failure.duty.event.id].item.name;
-        let fallback = if failure.is_fallback { "the fallback took over, and " } else { "" };
+        let fallback = match (decision.has_given_way, failure.is_fallback) {
+            (true, _) => "it gave way, and then ",
+            (false, true) => "the fallback took over, and ",
+            (false, false) => "",
+        };
         match (failure.duty.polarity(), decision.line) {
             (DutyKind::Prohibition, Some(line)) => {
                 let place = self.place((decision.time, line));
@@ -111,7 +120,17 @@ impl Replayed<'_> {
         });
         let complete = outline.is_complete.then(|| "The run is taken as complete.".to_owned());
         let notes = [outline.time_note.clone(), fraction, point, overwritten, reset, per, complete];
-        notes.into_iter().flatten().collect()
+        let states = outline.given_states.iter().map(|&place| {
+            let name = &self.spec.fluents[place].item.name;
+            format!("The values for `{name}` were ignored: it is a state, which the events decide.")
+        });
+        let unread = self.summary.unread.iter().map(|(&measure, line)| {
+            let name = &self.spec[measure].item.name;
+            format!(
+                "A `becomes true` was not read while `{name}` had no value, first on line {line}."
+            )
+        });
+        notes.into_iter().flatten().chain(states).chain(unread).collect()
     }
 
     fn rules(&self) -> impl Iterator<Item = (&Rule, &Record<'_>)> {
@@ -126,7 +145,8 @@ impl Replayed<'_> {
         let english = English::new(self.spec);
         let mut told = Vec::new();
         for (rule, record) in self.rules().filter(|(_, record)| record.decided > 0) {
-            let (name, times) = (english.name(&rule.item), amount(record, record.decided, "time"));
+            let (name, times) =
+                (english.name(&rule.item), amount(record.is_lower_bound, record.decided, "time"));
             let story = format!("It fired {}.", count(record.fired, "time"));
             let title = format!("{name} was broken {times}{}", self.whose(&record.decided_keys));
             let mut broken = about(Kind::Issue, "broken", title, story, &rule.item);
@@ -176,8 +196,10 @@ impl Replayed<'_> {
             diagnosis.note(format!("first at {places}"));
             told.push(diagnosis);
         }
+        told.extend(self.priorities(&english));
         for (rule, record) in self.rules().filter(|(_, record)| record.open > 0) {
-            let (name, open) = (english.name(&rule.item), amount(record, record.open, "demand"));
+            let (name, open) =
+                (english.name(&rule.item), amount(record.is_lower_bound, record.open, "demand"));
             let whose = self.whose(&record.open_keys);
             let title = format!("{name} had {open} pending{whose} when the log ended");
             let story = "That is no violation: there was still time. If the run was over, use `--complete`.".to_owned();
@@ -197,14 +219,20 @@ impl Replayed<'_> {
             text += &(layout.paragraph(&note) + "\n");
         }
         let number = |code| told.iter().filter(|it| it.code == code).count();
+        let if_any = |code, words| match number(code) {
+            0 => String::new(),
+            rules => format!(", {rules} {words}"),
+        };
         let outline = &self.summary.outline;
         let (start, end) = (self.show(outline.start), self.show(outline.end));
         text + &layout
             .closing_line(&format!("{} from {start} to {end}", count(outline.rows, "row")))
             + &layout.closing_line(&format!(
-                "{} of {} broken, {} pending, {} occurred, {} contradicted",
+                "{} of {} broken{}{}, {} pending, {} occurred, {} contradicted",
                 number("broken"),
                 count(self.spec.rules.len(), "rule"),
+                if_any("gave-way", "gave way"),
+                if_any("unjudged", "not judged"),
                 number("pending"),
                 count(number("concern"), "concern"),
                 count(number("relation"), "relation"),
@@ -213,12 +241,12 @@ impl Replayed<'_> {
 
     fn note_decided(&self, diagnosis: &mut Diagnosis, record: &Record) {
         let first = record.first_decided.iter().map(|it| (self.outcome(it), it.firings));
-        note_first(diagnosis, first, record, record.decided);
+        note_first(diagnosis, first, record.is_lower_bound, record.decided);
     }
 
     fn note_open(&self, diagnosis: &mut Diagnosis, record: &Record) {
         let first = (record.first_open.iter()).map(|it| (self.waiting(it), it.firings));
-        note_first(diagnosis, first, record, record.open);
+        note_first(diagnosis, first, record.is_lower_bound, record.open);
     }
 
     pub fn json(&self) -> String {
@@ -230,6 +258,7 @@ impl Replayed<'_> {
                 "pending": record.open, "pending_demands": self.open(record),
                 "counts_are_exact": !record.is_lower_bound,
             });
+            let entry = self.with_priorities(entry, record);
             let entry = self.with_keys(entry, "broken_for", &record.decided_keys);
             self.with_keys(entry, "pending_for", &record.open_keys)
         });
@@ -327,17 +356,17 @@ fn kind(kind: DutyKind) -> &'static str {
 }
 
 fn position((time, line): (Time, u64)) -> Value {
-    json!({"time": time, "line": line})
+    json!({"time": time, "line": (line != NO_LINE).then_some(line)})
 }
 
-fn amount(record: &Record, number: u64, noun: &str) -> String {
-    format!("{}{}", if record.is_lower_bound { "at least " } else { "" }, count(number, noun))
+fn amount(is_lower_bound: bool, number: u64, noun: &str) -> String {
+    format!("{}{}", if is_lower_bound { "at least " } else { "" }, count(number, noun))
 }
 
 fn note_first(
     diagnosis: &mut Diagnosis,
     first: impl Iterator<Item = (String, u64)>,
-    record: &Record,
+    is_lower_bound: bool,
     mut left: u64,
 ) {
     for (note, firings) in first {
@@ -345,7 +374,7 @@ fn note_first(
         left -= firings;
     }
     if left > 0 {
-        diagnosis.note(format!("and {}", amount(record, left, "more firing")));
+        diagnosis.note(format!("and {}", amount(is_lower_bound, left, "more firing")));
     }
 }
 
