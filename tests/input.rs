@@ -32,12 +32,17 @@ fn lines(list: &Value) -> Value {
 
 #[track_caller]
 fn assert_only_the_conflict(run: &Run) {
+    assert_only_a_conflict(run, [9, 10]);
+}
+
+#[track_caller]
+fn assert_only_a_conflict(run: &Run, between: [u64; 2]) {
     assert_eq!(run.status, 1, "{run:?}");
     let file = &run.files()[0];
     let conflicts = file["conflicts"].as_array().unwrap();
     assert_eq!(
         conflicts.iter().map(|it| lines(&it["rules"])).collect::<Vec<_>>(),
-        [json!([9, 10])]
+        [json!(between)]
     );
     for result in file["results"].as_array().unwrap() {
         let expected = if result["check"] == "situational" { "issue" } else { "ok" };
@@ -105,7 +110,7 @@ const OUTCOMES: &[Outcome] = &[
     ("clean", 1, &[]),
     ("either-event", 2, &[(9, &["one trigger event", "a rule for each"])]),
     ("empty", 2, &[(1, &["the file is empty", "def_start"])]),
-    ("fluent", 2, &[(7, &["`fluent` is not a SLEEC", "`event`, `measure` or `constant`"])]),
+    ("fluent", 1, &[(7, &["the state `burning` is never used"])]),
     ("measure-as-trigger", 2, &[(9, &["`assents` is a measure", "add `and {assents}`"])]),
     ("negated-trigger", 2, &[(9, &["an event that happens", "deadline", "`otherwise`"])]),
     ("no-unit", 2, &[(9, &["the deadline needs a unit"])]),
@@ -136,7 +141,8 @@ fn every_shared_case_has_its_listed_outcome() {
             assert_eq!(found["severity"], if status == 2 { "error" } else { "warning" });
         }
         if status == 1 {
-            assert_only_the_conflict(&run);
+            // One more definition moves the rules down.
+            assert_only_a_conflict(&run, if name == "fluent" { [10, 11] } else { [9, 10] });
         }
         if name == "repeated-name" {
             let text = Run::of(wfcheck().arg("check").arg(&path)).stdout;

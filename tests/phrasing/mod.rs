@@ -7,14 +7,19 @@ use super::run;
 const DEFINITIONS: &str = "event A event B event C measure p: boolean measure n: numeric \
     measure risk: scale(low, high) constant MANY = 101 state on: from A until B";
 
+/// The message and help of each error in a file.
+fn errors(text: &str) -> Vec<String> {
+    let found = run(text, "lint").files()[0]["diagnostics"].take();
+    let errors = found.as_array().unwrap().iter().filter(|it| it["severity"] == "error");
+    errors.map(|it| format!("{} {}", it["message"], it["help"])).collect()
+}
+
 /// Each text has one error, with these words in its message or help.
 #[track_caller]
 fn assert_refused(cases: &[(&str, &str)], file: impl Fn(&str) -> String) {
     let mut wrong = Vec::new();
     for (text, words) in cases {
-        let found = run(&file(text), "lint").files()[0]["diagnostics"].take();
-        let errors = found.as_array().unwrap().iter().filter(|it| it["severity"] == "error");
-        let said: Vec<_> = errors.map(|it| format!("{} {}", it["message"], it["help"])).collect();
+        let said = errors(&file(text));
         if !matches!(&said[..], [only] if only.contains(words)) {
             wrong.push(format!("{text}\n    {said:?}"));
         }
@@ -182,4 +187,23 @@ fn states_and_groups_are_linted() {
         ("unused-definition", "spare"),
     ];
     super::assert_warns(text, "lint", &expected);
+}
+
+#[test]
+fn long_chains_of_groups_end_in_a_result_or_at_the_limit() {
+    let chain = |length: usize, also: &str| {
+        let groups = (1..length).map(|it| {
+            format!("X{it} never A group g{it}: g{}{also}\n", it - 1).replace('#', &it.to_string())
+        });
+        format!("group g0: R1\n{}g{} overrides R2", groups.collect::<String>(), length - 1)
+    };
+    assert_eq!(errors(&among_rules(&chain(2_000, ""))), [""; 0]);
+    assert_refused(&[(&chain(1_500, ", X#"), "limit of 1000000")], among_rules);
+}
+
+#[test]
+fn a_fault_deep_in_look_backs_is_found_once() {
+    let open = "A happened in the last -(count of B in the last abs(".repeat(50);
+    let rule = format!("R when A and {open}?{} then B", ") s) s".repeat(50));
+    assert_refused(&[(&rule, "`?`")], among_rules);
 }

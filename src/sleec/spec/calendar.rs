@@ -4,7 +4,6 @@ use std::ops::BitOr;
 
 use super::Spec;
 use crate::base::source::Span;
-use crate::sleec::syntax::words::unit_seconds;
 
 /// Which of the two units something uses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,8 +15,9 @@ pub(crate) struct CalendarUnits {
 impl CalendarUnits {
     /// For a unit of time as it is written.
     pub fn of(unit: &str) -> Self {
-        let is = |other| unit_seconds(unit) == unit_seconds(other);
-        CalendarUnits { months: is("months"), years: is("years") }
+        let is =
+            |stem: &str| unit.get(..stem.len()).is_some_and(|it| it.eq_ignore_ascii_case(stem));
+        CalendarUnits { months: is("month"), years: is("year") }
     }
 
     /// The sentence for a finding that turns on them, with a space before it, or nothing.

@@ -297,6 +297,7 @@ impl Scope<'_> {
         Some(Limit::Within { from, to, span })
     }
 
+    #[inline(never)]
     fn every(&mut self, period: &tree::Duration, span: Span, not: Option<Span>) -> Option<Limit> {
         let period = self.duration(period);
         if let Some(not) = not {

@@ -32,6 +32,7 @@ impl Scope<'_> {
         None
     }
 
+    #[inline(never)]
     pub fn look_back(&mut self, written: &tree::LookBack) -> Option<Box<LookBack>> {
         let event = self.event(written.event, Wanted::Event);
         let within = optional(&written.within, |it| self.duration(it));
@@ -47,6 +48,7 @@ impl Scope<'_> {
     }
 
     /// `count of … comparison bound`.
+    #[inline(never)]
     pub fn compare_count(
         &mut self,
         counted: &tree::LookBack,
@@ -74,6 +76,7 @@ impl Scope<'_> {
         self.fail(Diagnostic::new(code, bound.span, message).with_help(help))
     }
 
+    #[inline(never)]
     pub fn misplaced_count<T>(&mut self, span: Span) -> Option<T> {
         let message = "a count can be compared only with a whole constant";
         self.fail(Diagnostic::new(Code::TypeMismatch, span, message).with_help(

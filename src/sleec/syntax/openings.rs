@@ -14,6 +14,16 @@ pub(super) fn is_among(text: &str, token: Token, words: &[&str]) -> bool {
     words.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(spelling))
 }
 
+/// If a group or a priority starts with the name `first`, the end of the words that show it.
+pub(super) fn end_of_ranking_opening(text: &str, first: Token) -> Option<u32> {
+    let ahead = || Ahead::from(text, first.span.start);
+    let group = is_among(text, first, &["group"]).then(|| ahead().group()).flatten();
+    // This is asked of most names, so the next character rules out nearly all of them.
+    let next = text.as_bytes()[first.span.end as usize..].trim_ascii_start().first();
+    let is_ruled_out = next.is_some_and(|it| it.is_ascii_graphic() && !b"oO,.-/".contains(it));
+    group.or_else(|| (!is_ruled_out).then(|| ahead().priority()).flatten())
+}
+
 fn is_name(token: Token) -> bool {
     matches!(token.kind, TokenKind::Word(word) if !matches!(word, Word::Reserved(_) | Word::Block(_)))
 }
@@ -53,13 +63,13 @@ impl<'t> Ahead<'t> {
     }
 
     /// The end of `group name:`, unless that is an event called `group` and the next rule's name.
-    pub fn group(mut self) -> Option<u32> {
+    fn group(mut self) -> Option<u32> {
         let is_group = self.word("group") && self.item_name() && self.symbol(':');
         (is_group && !self.clone().symbol('=') && !self.is_rule_body()).then_some(self.end)
     }
 
     /// The end of `names overrides name`, unless the last name is that of the next rule.
-    pub fn priority(mut self) -> Option<u32> {
+    fn priority(mut self) -> Option<u32> {
         let start = self.clone();
         while self.item_name() {
             if self.word("overrides") {

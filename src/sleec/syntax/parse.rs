@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::explain::explain;
 use super::grammar::{self, Failure};
-use super::openings::Ahead;
+use super::openings::{Ahead, end_of_ranking_opening};
 use super::split::{MAX_PIECES_IN_ITEM, OverLimit, Piece, Start, split};
 use super::tokens::{TokenKind, code_tokens, is_space};
 use super::tree::{Block, Item, ItemKind, Tree};
@@ -228,7 +228,8 @@ impl Parser<'_> {
         let kinds: Vec<_> = code_tokens(self.source.text(), span).take(4).map(|t| t.kind).collect();
         let has = |word| kinds[1..].contains(&TokenKind::Word(word));
         let is_measure = || self.source.slice(span).starts_with(['m', 'M']);
-        let ahead = || Ahead::from(&self.source.text()[..span.end as usize], span.start);
+        let text = &self.source.text()[..span.end as usize];
+        let ranking = || end_of_ranking_opening(text, code_tokens(text, span).next()?);
         match kinds.first()? {
             TokenKind::Word(Word::Definition)
                 if is_measure() && !kinds.contains(&TokenKind::Symbol(':')) =>
@@ -239,8 +240,8 @@ impl Parser<'_> {
             TokenKind::Word(Word::Relation) => Some(BlockKind::Relations),
             _ if has(Word::Reserved(Reserved::When)) => Some(BlockKind::Rules),
             _ if has(Word::Exists) => Some(BlockKind::Concerns),
-            _ if ahead().is_state() => Some(BlockKind::Definitions),
-            _ if ahead().group().or_else(|| ahead().priority()).is_some() => Some(BlockKind::Rules),
+            _ if Ahead::from(text, span.start).is_state() => Some(BlockKind::Definitions),
+            _ if ranking().is_some() => Some(BlockKind::Rules),
             _ => None,
         }
     }

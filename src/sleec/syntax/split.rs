@@ -3,7 +3,7 @@
 use std::num::IntErrorKind;
 
 use super::nesting::Nesting;
-use super::openings::{Ahead, is_among};
+use super::openings::{Ahead, end_of_ranking_opening, is_among};
 use super::tokens::{Token, TokenKind, tokens};
 use super::tree::Comment;
 use super::words::{BlockKind, BlockWord, Reserved, Word, unit_seconds};
@@ -257,23 +257,17 @@ impl Splitter<'_> {
     /// If a group or a priority starts with `token`, the end of the words that show it.
     fn opening_of_ranking(&self, token: Token) -> Option<u32> {
         let is_name = token.kind.ends_operand() && !matches!(token.kind, TokenKind::Close(_));
-        let may_start = |previous: Token| {
-            let ends_rule = || {
-                is_among(
-                    self.text,
-                    token,
-                    &["until", "of", "eventually", "immediately", "happened"],
-                ) || self.is_unit_after(previous, token)
-            };
-            previous.kind.ends_operand() && (token.starts_line || !ends_rule())
-        };
-        if self.block != Some(BlockKind::Rules) || !is_name || !self.previous.is_none_or(may_start)
-        {
+        let follows_operand = self.previous.is_none_or(|it| it.kind.ends_operand());
+        if self.block != Some(BlockKind::Rules) || !is_name || !follows_operand {
             return None;
         }
-        let ahead = || Ahead::from(self.text, token.span.start);
-        let group = is_among(self.text, token, &["group"]).then(|| ahead().group()).flatten();
-        group.or_else(|| ahead().priority())
+        let end = end_of_ranking_opening(self.text, token)?;
+        // In `… within 5 minutes overrides R2`, the error is that of the rule.
+        let ends_rule = |previous| {
+            is_among(self.text, token, &["until", "of", "eventually", "immediately", "happened"])
+                || self.is_unit_after(previous, token)
+        };
+        (token.starts_line || !self.previous.is_some_and(ends_rule)).then_some(end)
     }
 
     /// Whether a piece starts with `token`, and why.

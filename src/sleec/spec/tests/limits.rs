@@ -63,6 +63,13 @@ fn switches_deepen_the_brackets_before_them() {
 fn a_fault_at_the_bottom_of_a_nest_is_not_tried_again_at_each_level() {
     for text in [
         with_condition(nest("(", "p and", ")", 190)),
+        with_condition(nest("not abs(", "?", ")", 90)),
+        with_condition(nest(
+            "A happened in the last -(count of B in the last (",
+            "?",
+            ") s) s",
+            60,
+        )),
         with_response(nest("A otherwise B else {", "?", "}", 60)),
         with_response(nest("A unless p then {", "?", "}", 190)),
     ] {
