@@ -288,7 +288,7 @@ fn the_rule_book_counts_a_large_group_and_shortens_no_rule() {
         "def_start event A event B {measures} def_end rule_start\n{rules}count never B when {all}
         group low: {members}\ncount overrides low\nrule_end"
     );
-    let page = Folder::with_rules(&text).run("redundancy count --format html").stdout;
+    let page = Folder::with_rules(&text).run("redundancy --rule count --format html").stdout;
     let said = "m11 is true and m12 is true. Overrides group low (12 rules)";
     assert!(entry(&page, "count").contains(said), "{}", entry(&page, "count"));
     assert!(entry(&page, "low").contains("L11 , L12"));
@@ -311,7 +311,7 @@ fn a_source_leads_to_the_findings_of_its_rules_open_or_accepted() {
             "One R1 Finding 1 R1 and R2 cannot always both be obeyed",
             "Two R2 Finding 1 R1 and R2",
             "Four R4 Accepted redundant rule: R4",
-            "Five R5 None found",
+            "Five R5 No findings",
             "Source One See Finding 1 (situational conflict)",
         ],
     );
@@ -319,4 +319,24 @@ fn a_source_leads_to_the_findings_of_its_rules_open_or_accepted() {
     assert_links_hold(&page);
     let partial = Folder::with_rules(&with_definitions(blocks)).run("redundancy --format html");
     assert_says(&partial.stdout, &["is not checked. The file was not fully checked for vacuous"]);
+}
+
+#[test]
+fn the_rule_book_says_how_long_a_month_is() {
+    let page = page_of("rule_start R1 when A then B within 2 months rule_end");
+    assert!(entry(&page, "R1").contains("30 days"), "{}", entry(&page, "R1"));
+}
+
+#[test]
+fn the_picture_shows_a_priority_and_a_condition_that_becomes_true() {
+    let picture = |rules: &str| {
+        let folder = Folder::with_rules(&with_definitions(&format!("rule_start {rules} rule_end")));
+        between(&folder.run("conflicts --format html").stdout, "role=\"img\" aria-label=\"", "\"")
+            .concat()
+    };
+    let ranked =
+        picture("R1 when A then B R2 never B if overridden then C R3 never C R1 overrides R2");
+    assert!(ranked.contains("R1 overrides R2. R1 requires B. R2 can forbid B."), "{ranked}");
+    let rising = picture("R1 when p becomes true then B R2 never B when q");
+    assert!(rising.contains("p is true triggers R1. R1 requires B."), "{rising}");
 }

@@ -187,7 +187,7 @@ impl Author<'_> {
         });
         Chapter {
             heading: "Priorities",
-            preface: "A rule that overrides another also overrides all that the other does.",
+            preface: "If one rule overrides a second, and that a third, the first overrides the third too.",
             entries: groups.chain(priorities).sorted_by_key(|it| it.span).collect(),
         }
     }
@@ -299,7 +299,7 @@ impl Author<'_> {
             label: name.clone(),
             name,
             line,
-            meaning,
+            meaning: meaning + self.spec.calendar_units([span]).note(),
             members: Vec::new(),
             comment: comment(source, comment_above(source, &self.tree.comments, span)),
             facts: facts.filter(|it| !it.values.is_empty()).collect(),
