@@ -12,7 +12,7 @@ const address = `https://example.org/${"regulation".repeat(12)}`;
 const numbers = Array.from({ length: 30 }, (_, place) => place + 1);
 
 const written = report({
-  "rules.sleec": `def_start event Fall event Film event Ask event Leave
+  "rules.sleec": `def_start event Fall event Film event Ask event Leave event Wave
     ${numbers.map((number) => `event In${number} event Out${number}`).join(" ")}
     state private: from Ask until Leave
     def_end
@@ -23,6 +23,8 @@ const written = report({
     Help when Fall then Film within 5 seconds
     Privacy never Film when private // wfcheck: source ${address}
     Again when Fall then Film within 9 seconds // wfcheck: source Act s. 4
+    Once when Leave then Wave
+    Twice when Leave then Wave within 9 seconds // wfcheck: source Act s. 4
     ${numbers.map((n) => `Row${n}x when In${n} then Out${n} // wfcheck: owner Owner${n}x`).join("\n")}
     group urgent: Help, Again
     urgent overrides Privacy
