@@ -381,7 +381,8 @@ mod tests {
     #[test]
     fn keys_with_nothing_open_share_their_tracks() {
         let text = "def_start event A event B measure p: boolean def_end rule_start
-            R1 when A then B within 5 seconds R2 when B then not A within 9 seconds rule_end";
+            R1 when A then B within 5 seconds R2 when B then not A within 9 seconds
+            R3 at most 1 A within 7 seconds R2 overrides R4 R4 when A then A rule_end";
         let spec = load_text(text.to_owned()).spec.unwrap();
         let rows = (0..5000).map(|key| format!("{key},A,{key},{}\n{key}.5,B,{key},\n", key % 2));
         let rows = format!("time,event,who,p\n{}", String::from_iter(rows));

@@ -465,10 +465,12 @@ mod tests {
             "B within 30 days otherwise C within 1 day",
             "B within [10 days, 20 days]",
             "B within 5 days else not C within 6 days",
+            "B every 30 days",
         ] {
             let text = format!(
                 "def_start event A event B event C def_end
-                 rule_start R when A then {response} rule_end
+                 rule_start R when A then {response} L when C then not B M when C then B
+                 R overrides L, M rule_end
                  concern_start K when A then {response} concern_end"
             );
             let spec = load_text(text).spec.unwrap();
@@ -479,6 +481,7 @@ mod tests {
             })
             .unwrap();
             assert!(monitor.agenda.len() <= 2 * agenda::CROWD, "{response}");
+            assert!(monitor.force.watched.len() <= 32, "{response}");
         }
     }
 }

@@ -1,6 +1,9 @@
 //! `wfcheck replay`: verdicts, counts, formats of logs and their errors.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod past;
+mod priorities;
 
 use common::{Folder, Run};
 use serde_json::{Value, json};
@@ -11,7 +14,13 @@ const DEFINITIONS: &str = "def_start event A event B event C event Café measure
 const RULE: &str = "rule_start R when A and p and risk = high then B within n seconds rule_end";
 
 fn run(blocks: &str, log: impl AsRef<[u8]>, flags: &str) -> Run {
-    let folder = Folder::with_rules(&format!("{DEFINITIONS}{blocks}"));
+    run_with("", blocks, log, flags)
+}
+
+/// The same with further definitions.
+fn run_with(definitions: &str, blocks: &str, log: impl AsRef<[u8]>, flags: &str) -> Run {
+    let definitions = DEFINITIONS.replace("def_end", &format!("{definitions} def_end"));
+    let folder = Folder::with_rules(&format!("{definitions}{blocks}"));
     folder.write("log", log);
     folder.run(&format!("replay rules.sleec log {flags}"))
 }
