@@ -25,7 +25,7 @@ const RULES: &[Case] = &[
     ("R when not A then B", InvalidTrigger, "not", "`otherwise`"),
     ("R when (Fall or Smoke) and p then B", InvalidTrigger, "Fall or Smoke", "a rule for each"),
     ("R when Fall or Smoke then B", InvalidTrigger, "or", "a rule for each"),
-    ("R when {alone} then B", InvalidTrigger, "{alone}", "`and {alone}`"),
+    ("R when {alone} then B", InvalidTrigger, "alone", "`and {alone}`"),
     ("R when alone then B", InvalidTrigger, "alone", "`and {alone}`"),
     ("R when risk > low then B", InvalidTrigger, "risk > low", "`risk > low becomes true`"),
     ("R when (A and p) then B", InvalidTrigger, "(", "not a bracket"),

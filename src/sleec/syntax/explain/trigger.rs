@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::FailureSite;
-use crate::base::diagnostic::{Code, Diagnostic, clip};
+use crate::base::diagnostic::{Code, Diagnostic, clip, quote};
 use crate::base::source::Span;
 use crate::sleec::syntax::grammar::Rule as R;
 use crate::sleec::syntax::openings::is_among;
@@ -105,6 +105,11 @@ impl FailureSite<'_> {
                     "write the event first: `when Fall and ({risk} = high)`; if this is a \
                      condition, add `becomes true`",
                 )
+            }
+            [Token { kind: TokenKind::Open(Bracket::Curly), .. }, name, _] => {
+                let quoted = quote(self.spelling(*name));
+                let message = format!("{quoted} is a measure here, but a trigger starts with an event");
+                error(name.span, &message).with_help(trigger_on_condition(&self.excerpt(whole)))
             }
             _ => error(whole, "this is a condition, but a trigger is something that happens")
                 .with_help(trigger_on_condition(&self.excerpt(whole))),
