@@ -1,5 +1,7 @@
 //! What the text and the JSON say of each kind of finding.
 
+#[path = "diagnoses/additions.rs"]
+mod additions;
 mod common;
 
 use common::{Folder, Run, each, with_definitions};

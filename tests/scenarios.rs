@@ -1,5 +1,7 @@
 //! `wfcheck ask` and `wfcheck test`, on the real binary.
 
+#[path = "scenarios/additions.rs"]
+mod additions;
 mod common;
 
 use common::{Folder, Run, each, project, wfcheck, with_definitions};

@@ -20,6 +20,8 @@ pub(crate) struct Judgement {
     pub verdict: Verdict,
     pub trace: Option<Trace>,
     pub cause: Option<Cause>,
+    /// Set if the cause is that no trace lasts to this instant, the end of an expectation's window.
+    pub out_of_reach: Option<i128>,
 }
 
 pub(crate) struct Answer<'s> {
@@ -42,7 +44,7 @@ impl Answer<'_> {
 
 impl From<Verdict> for Judgement {
     fn from(verdict: Verdict) -> Self {
-        Judgement { verdict, trace: None, cause: None }
+        Judgement { verdict, trace: None, cause: None, out_of_reach: None }
     }
 }
 
@@ -58,11 +60,13 @@ pub(crate) fn ask<'s>(
             let is_possible = answer.possible.verdict == Verdict::Ok;
             // Only relations can settle a measure. A value that would break a rule is still listed.
             let is_ruled_out = |probe: Probe| {
-                let scope =
-                    if matches!(probe, Probe::Holds(..)) { Scope::Rules(&[]) } else { Scope::ALL };
+                let scope = match probe {
+                    Probe::Holds(it, ..) if !it.is_on_events_alone() => Scope::Rules(&[]),
+                    _ => Scope::ALL,
+                };
                 is_possible && engine.rules_out(&Inquiry { scenario, probe }, scope)
             };
-            let outlook = Some(Outlook::of(spec, scenario, &is_ruled_out));
+            let outlook = Some(Outlook::of(spec, scenario, is_possible, &is_ruled_out));
             let counts_on = if is_possible { engine.counted_on(scenario) } else { Vec::new() };
             Answer { outlook, counts_on, ..answer }
         };
@@ -81,7 +85,12 @@ pub(crate) fn test<'s>(
             let mut answer = engine.possibility(scenario);
             let judge = |expectation: &'s Expectation| {
                 let probe = Probe::Duty { duty: &expectation.duty, is_met: !expectation.is_must };
-                (expectation, engine.judge(&Inquiry { scenario, probe }, expectation.is_must))
+                let inquiry = Inquiry { scenario, probe };
+                let unreached = engine.horizon_unreached(&inquiry);
+                (
+                    expectation,
+                    unreached.unwrap_or_else(|| engine.judge(&inquiry, expectation.is_must)),
+                )
             };
             if answer.possible.verdict == Verdict::Ok {
                 answer.expectations = scenario.expectations.par_iter().map(judge).collect();
@@ -97,6 +106,13 @@ impl Engine<'_> {
         let possible = self.judge(&Inquiry { scenario, probe: Probe::Nothing }, false);
         let (counts_on, expectations) = Default::default();
         Answer { scenario, possible, counts_on, outlook: None, expectations }
+    }
+
+    /// If no trace lasts as long as an inquiry needs, a `must` would pass whatever it said.
+    fn horizon_unreached(&self, inquiry: &Inquiry) -> Option<Judgement> {
+        let horizon = inquiry.horizon(self.spec)?;
+        let lasts = self.judge(&Inquiry { probe: Probe::Lasts(horizon), ..*inquiry }, false);
+        (lasts.verdict != Verdict::Ok).then_some(Judgement { out_of_reach: Some(horizon), ..lasts })
     }
 
     fn check_refutation(
@@ -153,13 +169,13 @@ impl Engine<'_> {
     }
 
     fn counted_on(&self, scenario: &Scenario) -> Vec<EventId> {
-        let callable = Inquiry { scenario, probe: Probe::Nothing }.callable(self.spec);
-        let rules = self.spec.rules.iter();
-        let rules = rules.filter(|it| callable.binary_search(&it.trigger.todo_event().id).is_ok());
+        let inquiry = Inquiry { scenario, probe: Probe::Nothing };
+        let (callable, rules) = (inquiry.callable(self.spec), inquiry.rules(self.spec));
         let called = Inquiry::calls(self.spec)
             .into_iter()
             .filter(|(from, _)| callable.binary_search(from).is_ok());
-        let called = called.map(|(_, to)| to).collect_vec();
+        let called =
+            called.map(|(_, to)| to).chain(Inquiry::demanded_unprompted(self.spec)).collect_vec();
         let ends = rules
             .flat_map(|rule| rule.norm.obligations())
             .filter_map(|duty| Some(duty.until()?.id));

@@ -36,7 +36,8 @@ impl Explainer<'_> {
     }
 
     pub(super) fn calendar_of_cause(&self, cause: &Cause) -> CalendarUnits {
-        let rules = cause.rules.iter().map(|&it| self.spec[it].item.span);
+        let higher = cause.rules.iter().flat_map(|&it| self.spec.superiors(it));
+        let rules = cause.rules.iter().copied().chain(higher).map(|it| self.spec[it].item.span);
         self.spec.calendar_units(rules.chain(cause.relations.iter().map(|&it| self.spec[it].span)))
     }
 

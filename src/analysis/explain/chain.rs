@@ -7,7 +7,7 @@ use super::clauses::clauses_in;
 use crate::analysis::checks::Conflict;
 use crate::base::wording::list;
 use crate::sleec::obligation::{Instance, Obligation, Standing};
-use crate::sleec::spec::{EventId, RelationKind, RuleId};
+use crate::sleec::spec::{Condition, EventId, Past, RelationKind, RuleId};
 use crate::sleec::trace::{Ending, Replay};
 
 /// The most chains of one conflict that are told, and the most links that are tried to find them.
@@ -76,7 +76,9 @@ impl<'f> Follower<'f> {
     fn demands(&mut self) -> String {
         let Explainer { spec, english, .. } = self.explainer;
         let ways = self.open.iter().flat_map(|&(rule, it)| {
-            let later = it.duty.fallback.iter().flat_map(|it| it.obligations());
+            let instead = it.duty.if_overridden.as_deref().filter(|_| it.duty.may_be_excused);
+            let later = it.duty.fallback.as_deref().into_iter().chain(instead);
+            let later = later.flat_map(|it| it.obligations());
             [it.duty].into_iter().chain(later).map(move |duty| (rule, duty))
         });
         let ways = ways.filter(|(_, duty)| duty.is_demand() && self.takes_part(duty));
@@ -84,7 +86,9 @@ impl<'f> Follower<'f> {
         let chains = ways.into_iter().filter_map(|(rule, event)| {
             self.rules = vec![rule];
             let (name, rest) = (english.rule_name(rule), self.after(event)?);
-            Some(match spec[rule].norm.has_alternatives() {
+            let norm = &spec[rule].norm;
+            let has_another_way = norm.may_give_way() && norm.if_overridden().is_some();
+            Some(match norm.has_alternatives() || has_another_way {
                 true => format!(" One way to obey {name} is {}{rest}.", english.event(event)),
                 false => format!(" So {name} requires {}{rest}.", english.event(event)),
             })
@@ -100,7 +104,22 @@ impl<'f> Follower<'f> {
         self.events.push(event);
         let told = obstacle.or_else(|| self.by_relation(event)).or_else(|| self.by_rule(event));
         self.events.pop();
-        told
+        told.or_else(|| self.by_state(event))
+    }
+
+    /// The event changes a state that another rule of the conflict reads.
+    fn by_state(&self, event: EventId) -> Option<String> {
+        let Explainer { spec, english, .. } = self.explainer;
+        let mut others = self.conflict.cause.rules.iter().filter(|it| !self.rules.contains(it));
+        others.find_map(|&rule| {
+            spec[rule].conditions().flat_map(Condition::pasts).find_map(|past| {
+                let Past::Fluent(fluent) = past else { return None };
+                let value = fluent.until.iter().all(|it| it.id != event);
+                let (state, name) = (&fluent.item.name, english.rule_name(rule));
+                (past.events().contains(&event))
+                    .then(|| format!(", which makes {state} {value}, on which {name} depends"))
+            })
+        })
     }
 
     /// What rules an event out directly.
@@ -179,7 +198,7 @@ impl<'f> Follower<'f> {
                 self.after(event)?
             ));
         }
-        let trigger = spec[rule].trigger.todo_event().id;
+        let trigger = spec[rule].trigger.event_id()?;
         let demands = |other: &&RuleId| {
             spec[**other].norm.demands().any(|it| it.event.id == event && self.takes_part(it))
         };
@@ -217,8 +236,9 @@ impl<'f> Follower<'f> {
             // A demand that a chosen event sets off may still be met later.
             let (closed, open) =
                 (replayer.replay(&trace, Ending::Closed), replayer.replay(&trace, Ending::Open));
-            let is_set_off =
-                |rule: RuleId| chosen.contains(&closed.spec[rule].trigger.todo_event().id);
+            let is_set_off = |rule: RuleId| {
+                closed.spec[rule].trigger.events().iter().any(|it| chosen.contains(it))
+            };
             let is_broken =
                 |&&it: &&RuleId| !if is_set_off(it) { &open } else { &closed }.obeys(it);
             let broken = english.rule_name(*cause.rules.iter().find(is_broken)?);

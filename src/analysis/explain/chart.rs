@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Diagnosis, Explainer, Relevance};
 use crate::analysis::checks::{Check, Conflict, Finding};
-use crate::sleec::obligation::{Instance, Node, Standing};
+use crate::sleec::obligation::{Course, Instance, Node, Obligation, Standing};
 use crate::sleec::spec::{Condition, DutyKind, EventId, RuleId, Trigger};
 use crate::sleec::trace::{Ending, Replay, State, Time, Trace, Window};
 
@@ -25,6 +25,8 @@ pub(crate) struct Band {
     pub event: EventId,
     pub window: Window,
     pub standing: Standing,
+    /// The name of the higher rule to which it gives way.
+    pub excused_by: Option<String>,
     /// The other ways in which it can be obeyed, in a few words each.
     pub ways_out: Vec<String>,
     /// The parts of the window in which another band asks the opposite.
@@ -55,7 +57,7 @@ impl Explainer<'_> {
                     Some(condition) if holds(condition) => Some(now.into()),
                     Some(_) => continue,
                 };
-                chart.bands.push(self.guard_band(rule, Window { from: now.into(), to }));
+                chart.bands.extend(self.guard_band(rule, Window { from: now.into(), to }));
             }
             chart.now = Some(now);
             chart.collide();
@@ -99,15 +101,19 @@ impl Explainer<'_> {
             it.event_id() == first.event_id() && it.condition.as_ref().is_none_or(is_same)
         };
         let mut state = State::at(0);
-        state.add(first.todo_event().id);
+        let event = first.event_id()?;
+        state.add(event);
         let trace = Trace { states: vec![state] };
         let replay = self.replayer.replay(&trace, Ending::Open);
-        let mut chart =
-            Chart { events: vec![(first.todo_event().id, vec![0])], ..Chart::default() };
+        let mut chart = Chart { events: vec![(event, vec![0])], ..Chart::default() };
         for &id in &diagnosis.rules {
             let rule = &self.spec[id];
+            let depends_on_more = rule.norm.may_give_way()
+                || rule.norm.conditions().any(Condition::reads_the_past)
+                || rule.norm.demands().any(Obligation::is_recurring);
+            (!depends_on_more).then_some(())?;
             if rule.is_guard() && rule.trigger.condition.is_none() {
-                chart.bands.push(self.guard_band(id, Window { from: 0, to: None }));
+                chart.bands.extend(self.guard_band(id, Window { from: 0, to: None }));
                 continue;
             }
             let mut measures = Vec::new();
@@ -127,8 +133,10 @@ impl Explainer<'_> {
 
     fn chart(&self, replay: &Replay, rules: &[RuleId], relevance: &Relevance) -> Chart {
         let mut chart = Chart::default();
-        for &rule in rules.iter().filter(|&&it| !self.spec[it].is_guard()) {
-            let obligations = replay.courses(rule).flat_map(|course| course.obligations);
+        for &rule in rules {
+            // A guard has a window to draw only where it gives way.
+            let is_drawn = |it: &Course| !self.spec[rule].is_guard() || it.gave_way.is_some();
+            let obligations = replay.courses(rule).filter(is_drawn).flat_map(|it| it.obligations);
             chart.bands.extend(obligations.map(|it| self.band(self.english.rule_name(rule), &it)));
         }
         let events = replay.trace.states.iter().flat_map(|state| &state.events).unique();
@@ -139,9 +147,10 @@ impl Explainer<'_> {
     }
 
     fn band(&self, owner: String, obligation: &Instance) -> Band {
-        let Instance { duty, window, standing, has_siblings, .. } = *obligation;
+        let Instance { duty, window, standing, has_siblings, excused_by, .. } = *obligation;
         let until =
             duty.until().map(|it| format!("unless {} comes first", self.english.event(it.id)));
+        let repeats = duty.is_recurring().then(|| self.english.limit(duty));
         let choice = has_siblings.then(|| "one of its options".to_owned());
         let fallback = duty.fallback.as_ref().map(|_| "has a fallback".to_owned());
         Band {
@@ -150,21 +159,23 @@ impl Explainer<'_> {
             event: duty.event.id,
             window,
             standing,
-            ways_out: [until, choice, fallback].into_iter().flatten().collect(),
+            excused_by: excused_by.map(|it| self.english.rule_name(it)),
+            ways_out: [repeats, until, choice, fallback].into_iter().flatten().collect(),
             collisions: Vec::new(),
         }
     }
 
-    fn guard_band(&self, guard: RuleId, window: Window) -> Band {
-        Band {
+    fn guard_band(&self, guard: RuleId, window: Window) -> Option<Band> {
+        Some(Band {
             owner: self.english.rule_name(guard),
             force: Force::Rule(DutyKind::Prohibition),
-            event: self.spec[guard].trigger.todo_event().id,
+            event: self.spec[guard].trigger.event_id()?,
             window,
             standing: Standing::Open,
+            excused_by: None,
             ways_out: Vec::new(),
             collisions: Vec::new(),
-        }
+        })
     }
 }
 

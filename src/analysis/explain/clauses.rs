@@ -152,6 +152,13 @@ impl<'s> Explainer<'s> {
                 diagnosis.marks.push(mark(item.map_or(span, |item| item.name_span), "takes part"));
             }
         }
+        let rules =
+            cause.rules.iter().copied().chain(subject.and_then(Subject::rule)).collect_vec();
+        for mark in self.priority_marks(&rules, certificate).into_iter().take(MOST_SHOWN) {
+            if diagnosis.marks.iter().all(|it| it.span != mark.span) {
+                diagnosis.marks.push(mark);
+            }
+        }
         if cause.may_be_smaller {
             diagnosis.note("a search was cut short, so some of these may not be needed");
         }

@@ -7,8 +7,8 @@ use super::clock::spoken;
 use super::{Diagnosis, Explainer, Relevance};
 use crate::analysis::checks::{Check, Conflict};
 use crate::base::wording::list;
-use crate::sleec::obligation::{Instance, Obligation, Standing};
-use crate::sleec::spec::{DutyKind, EventId, RuleId};
+use crate::sleec::obligation::{Instance, Node, Obligation, Standing};
+use crate::sleec::spec::{DutyKind, EventId, Rule, RuleId};
 use crate::sleec::trace::{Ending, Replay, Time, Trace};
 
 /// The most states of a situation that its sentence tells. The timeline has them all.
@@ -21,6 +21,8 @@ pub(super) struct ClashingDuty<'t> {
     pub obligation: Instance<'t>,
     /// The other ways of its firing that have failed.
     lost: Vec<&'t Obligation>,
+    /// For what follows `if overridden`, the rules to which its firing gave way.
+    gave_way_to: Vec<RuleId>,
 }
 
 impl Explainer<'_> {
@@ -46,18 +48,21 @@ impl Explainer<'_> {
             conflict.more_situations.iter().map(|it| timeline("and after this", it)).collect();
         let replay = self.replayer.replay(situation, Ending::Open);
         if !self.clashing(conflict, &replay).iter().map(|it| it.fired).all_equal() {
-            diagnosis.note(
+            let priority = self.priority_to_try(&cause.rules);
+            diagnosis.note(format!(
                 "these duties arise at different times. A defeater (`unless`) is read only when its \
-                 own rule fires, so adding one may not help; a fallback (`otherwise`), an \
+                 own rule fires, so adding one may not help; {}a fallback (`otherwise`), an \
                  `until` or a narrower prohibition can",
-            );
+                priority.map(|it| format!("a priority (such as {it}), ")).unwrap_or_default()
+            ));
         }
         diagnosis
     }
 
     /// "If this happens, R1 requires that and R2 forbids it."
     pub fn clash(&self, conflict: &Conflict) -> String {
-        self.clashing_duties(conflict) + self.calendar_of_conflict(conflict).note()
+        let priorities = self.priorities_of(&conflict.cause.rules, conflict.certificate.as_deref());
+        self.clashing_duties(conflict) + &priorities + self.calendar_of_conflict(conflict).note()
     }
 
     fn clashing_duties(&self, conflict: &Conflict) -> String {
@@ -69,19 +74,27 @@ impl Explainer<'_> {
             let duty = it.obligation.duty;
             let verb =
                 self.asks(&it.obligation, last_named == Some(duty.event.id), situation.end());
-            let names_others = duty.fallback.is_some() || !it.lost.is_empty();
+            let names_others =
+                duty.fallback.is_some() || !it.lost.is_empty() || self.instead(it).is_some();
             last_named = (!names_others).then_some(duty.event.id);
             let (name, firing) = (self.english.rule_name(it.rule), self.which_firing(it, &replay));
-            format!("{name}{firing} {verb}{}", self.since(&it.lost))
+            let instead = self.instead(it).unwrap_or_default();
+            format!("{name}{firing} {verb}{instead}{}", self.since(it))
         });
         let mut duties = duties.collect_vec();
         let (guards, rules): (Vec<RuleId>, Vec<RuleId>) =
             cause.rules.iter().partition(|&&it| self.spec[it].is_guard());
-        for guard in guards {
-            let event = self.spec[guard].trigger.todo_event().id;
+        for guard in guards.into_iter().filter(|&guard| clashing.iter().all(|it| it.rule != guard))
+        {
+            let Rule { trigger, norm, .. } = &self.spec[guard];
+            let Some(event) = trigger.event_id() else { continue };
             let is_same = last_named.replace(event) == Some(event);
+            let cap = trigger.condition.as_ref().and_then(|it| self.english.cap(event, it));
             let event = if is_same { "it" } else { self.english.event(event) };
-            duties.push(format!("{} forbids {event}", self.english.rule_name(guard)));
+            let asks = cap.unwrap_or_else(|| format!("forbids {event}"));
+            let then = norm.if_overridden().filter(|_| norm.may_give_way());
+            let then = then.map(|it| self.after_giving_way(it)).unwrap_or_default();
+            duties.push(format!("{} {asks}{then}", self.english.rule_name(guard)));
         }
         let duties = list(duties.into_iter().unique(), "and");
         let story = self.narrate(situation, &self.relevance_to_conflict(conflict, situation));
@@ -105,12 +118,15 @@ impl Explainer<'_> {
         let (certificate, now) = (conflict.certificate.as_deref(), i128::from(replay.trace.end()));
         let takes_part = |it: &Instance| {
             let is_over = !it.duty.is_demand() && it.window.to.is_some_and(|end| end < now);
-            it.standing == Standing::Open
+            // A prohibition that has given way still forbids what no higher rule requires.
+            let lives_on = !it.duty.is_demand() && it.excused_by.is_some();
+            (it.standing == Standing::Open || lives_on)
                 && !is_over
                 && (certificate.is_none() || !clauses_in(certificate, it.duty.head).is_empty())
         };
         let mut clashing = Vec::new();
         for &rule in &conflict.cause.rules {
+            let norm = &self.spec[rule].norm;
             for course in replay.courses(rule) {
                 let with = |is_open: bool| {
                     let all = course.obligations.iter();
@@ -123,9 +139,19 @@ impl Explainer<'_> {
                         has_siblings: obligation.has_siblings && with(true).count() > 1,
                         ..obligation
                     },
-                    lost: with(false).map(|it| it.duty).collect(),
+                    lost: with(false)
+                        .filter(|it| it.excused_by.is_none())
+                        .map(|it| it.duty)
+                        .collect(),
+                    gave_way_to: match norm.follows_giving_way(obligation.duty) {
+                        true => with(false).filter_map(|it| it.excused_by).unique().collect(),
+                        false => Vec::new(),
+                    },
                 };
-                clashing.extend(course.obligations.iter().copied().filter(takes_part).map(entry));
+                let duties = course.obligations.iter().copied().filter(takes_part);
+                let duties = duties
+                    .filter(|it| !self.spec[rule].is_guard() || norm.follows_giving_way(it.duty));
+                clashing.extend(duties.map(entry));
             }
         }
         self.drop_needless(&mut clashing, replay.trace.end());
@@ -136,7 +162,15 @@ impl Explainer<'_> {
     /// " (from the second Beep)", or nothing if the rule's trigger event happens only once.
     fn which_firing(&self, duty: &ClashingDuty, replay: &Replay) -> String {
         const ORDINALS: [&str; MOST_TOLD] = ["first", "second", "third", "fourth", "fifth"];
-        let event = self.spec[duty.rule].trigger.todo_event().id;
+        let trigger = &self.spec[duty.rule].trigger;
+        let Some(event) = trigger.event_id() else {
+            let has_others = replay.firings(trigger).nth(1).is_some();
+            return if has_others {
+                format!(" (from its firing at {})", spoken(duty.fired))
+            } else {
+                String::new()
+            };
+        };
         let times = replay.states_with(event, 0).map(|state| state.time).collect_vec();
         let name = self.english.event(event);
         match ORDINALS.get(times.partition_point(|&time| time < duty.fired)) {
@@ -147,12 +181,27 @@ impl Explainer<'_> {
     }
 
     /// " (since Call was missed)", or nothing.
-    fn since(&self, lost: &[&Obligation]) -> String {
+    fn since(&self, ClashingDuty { lost, gave_way_to, .. }: &ClashingDuty) -> String {
+        if !gave_way_to.is_empty() {
+            return format!(" (since it gave way to {})", self.english.rule_names(gave_way_to));
+        }
         let failures = lost.iter().map(|duty| match duty.polarity() {
             DutyKind::Demand => format!("{} was missed", self.english.event(duty.event.id)),
             DutyKind::Prohibition => format!("{} happened", self.english.event(duty.event.id)),
         });
         if lost.is_empty() { String::new() } else { format!(" (since {})", list(failures, "and")) }
+    }
+
+    /// What a duty leaves to do if it gives way, where it can and has not yet.
+    fn instead(&self, duty: &ClashingDuty) -> Option<String> {
+        let Instance { duty, excused_by, .. } = duty.obligation;
+        let then =
+            duty.if_overridden.as_deref().filter(|_| duty.may_be_excused && excused_by.is_none());
+        then.map(|it| self.after_giving_way(it))
+    }
+
+    fn after_giving_way(&self, then: &Node) -> String {
+        format!(" (or if it gives way {})", self.english.response(then))
     }
 
     /// What an obligation asks, as seen from `now`.
@@ -166,6 +215,7 @@ impl Explainer<'_> {
             Some(closes) if closes < opens || closes < 0 => {
                 " in a window that ends before it starts".to_owned()
             }
+            Some(closes @ 1..) if duty.is_recurring() => format!(" within {}", spoken(closes)),
             Some(closes) if opens > 0 && opens == closes => {
                 format!(" exactly {} later", spoken(opens))
             }
@@ -179,6 +229,10 @@ impl Explainer<'_> {
             Some(closes) => format!(" for the next {}", spoken(closes)),
             None if is_demand => " sooner or later".to_owned(),
             None => " from then on".to_owned(),
+        };
+        let when = match duty.is_recurring() {
+            true => format!("{when} (it is due {})", self.english.limit(duty)),
+            false => when,
         };
         let choice = if has_siblings { " (as one of its options)" } else { "" };
         // The fallback of a demand with no deadline starts along with it.
@@ -199,7 +253,9 @@ impl Explainer<'_> {
     fn narrate(&self, situation: &Trace, relevance: &Relevance) -> String {
         let is_relevant = |event: &&EventId| relevance.events.contains(event);
         let states = situation.states.iter().filter(|state| {
-            state.time == situation.end() || state.events.iter().any(|it| is_relevant(&it))
+            state.time == situation.end()
+                || relevance.changes.contains(&state.time)
+                || state.events.iter().any(|it| is_relevant(&it))
         });
         let states = states.collect_vec();
         if states.len() > MOST_TOLD {
@@ -211,6 +267,8 @@ impl Explainer<'_> {
             let events = events.map(|&event| self.english.event(event)).collect_vec();
             let gap = before.replace(state.time).map(|before| spoken(state.time - before));
             let happens = if events.len() == 1 { "happens" } else { "happen together" };
+            let is_change = events.is_empty() && relevance.changes.contains(&state.time);
+            let later = gap.iter().map(|it| format!("{it} later ")).join("");
             let what = match (gap, events.is_empty()) {
                 (Some(gap), true) => format!("nothing more is done for {gap}"),
                 (Some(gap), false) => format!("{gap} later {} {happens}", list(events, "and")),
@@ -221,8 +279,10 @@ impl Explainer<'_> {
                 let value = self.english.value(id, state.value(id));
                 format!("{} is {value}", self.spec[id].item.name)
             });
-            match list(values, "and") {
+            let pasts = self.past_values(relevance, state, situation).into_iter();
+            match list(values.chain(pasts.map(|it| it.clause)), "and") {
                 values if values.is_empty() => what,
+                values if is_change => later + &values,
                 values => format!("{what} while {values}"),
             }
         });

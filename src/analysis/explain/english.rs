@@ -5,6 +5,8 @@ mod past;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+pub(super) use past::happened_so_often;
+
 use super::clock;
 use crate::base::source::Span;
 use crate::base::wording::{MOST_LISTED, joined, list, list_in_full};
@@ -187,7 +189,7 @@ impl<'s> English<'s> {
         }
     }
 
-    fn limit(&self, duty: &Obligation) -> String {
+    pub(super) fn limit(&self, duty: &Obligation) -> String {
         let is_demand = duty.is_demand();
         // A measured end is quoted from the text, where it may be a second later than it is read.
         let is_shortened = self.spec.reading() == Reading::Tk && !is_demand;
@@ -223,13 +225,8 @@ impl<'s> English<'s> {
         }
     }
 
-    /// A duration as it follows "every" or "the last", where "1 hour" is just "hour".
     fn period(&self, duration: &Duration) -> String {
-        let spoken = self.duration(duration);
-        match spoken.split_once(' ') {
-            Some(("1", unit)) if !unit.contains(' ') => unit.to_owned(),
-            _ => spoken,
-        }
+        without_one(self.duration(duration))
     }
 
     /// "A and B never happen together"
@@ -353,6 +350,14 @@ impl<'s> English<'s> {
 
     pub fn value(&self, measure: MeasureId, value: i64) -> String {
         self.spec[measure].kind.spell(value)
+    }
+}
+
+/// A duration as it follows "every" or "the last", where "1 hour" is just "hour".
+pub(super) fn without_one(spoken: String) -> String {
+    match spoken.split_once(' ') {
+        Some(("1", unit)) if !unit.contains(' ') => unit.to_owned(),
+        _ => spoken,
     }
 }
 

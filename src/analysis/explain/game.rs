@@ -78,10 +78,11 @@ impl Explainer<'_> {
         let relations = telling.iter().flat_map(|it| &it.relations).copied().collect();
         let cause = Cause { rules: core.rules.clone(), relations, ..Cause::default() };
         let calendar = self.calendar_of_cause(&cause).note();
-        play + &self.spell_out(&core.rules) + &given.unwrap_or_default() + calendar
+        let priorities = self.priorities_of(&core.rules, None);
+        play + &self.spell_out(&core.rules) + &priorities + &given.unwrap_or_default() + calendar
     }
 
-    /// Changes to try: a fallback, and assumptions that rule the play out.
+    /// Changes to try: a priority, a fallback, and assumptions that rule the play out.
     pub fn cures(&self, core: &Core, telling: Option<&Telling>) -> Vec<String> {
         let broken = core.play.iter().flat_map(|play| match &play.loss {
             Loss::Broken(rule) => std::slice::from_ref(rule),
@@ -99,7 +100,10 @@ impl Explainer<'_> {
         let assumptions = telling.into_iter().flat_map(Telling::assumptions);
         let assumptions =
             assumptions.map(|it| format!("an assumption that someone must sign: {it}"));
-        [change].into_iter().chain(assumptions).collect()
+        let priority = self.priority_to_try(&core.rules);
+        let priority =
+            priority.map(|it| format!("a priority that says which rule wins, such as {it}"));
+        priority.into_iter().chain([change]).chain(assumptions).collect()
     }
 
     /// A rule's last resort as it is written, with room for a fallback. `None` if defeaters give it

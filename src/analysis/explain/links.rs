@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Explainer;
 use crate::sleec::obligation::Norm;
-use crate::sleec::spec::{DutyKind, EventId, RelationId, RelationKind, RuleId};
+use crate::sleec::spec::{Condition, DutyKind, EventId, RelationId, RelationKind, RuleId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Node {
@@ -38,6 +38,8 @@ pub(crate) enum Tie {
     Brings,
     Excludes,
     Precedes,
+    /// An event changes a state or a count that a rule reads.
+    Affects,
 }
 
 impl Explainer<'_> {
@@ -55,6 +57,8 @@ impl Explainer<'_> {
                 }
                 Norm::Guard(_) => is_sure,
             };
+            let read = rule.conditions().flat_map(Condition::events).map(Node::Event);
+            links.extend(read.map(|from| Link { from, to: node, tie: Tie::Affects }));
             let higher = rule.norm.obstacles().map(|it| it.rule).collect_vec();
             let is_sure = is_sure && higher.is_empty() && rule.if_overridden.is_none();
             let shown = higher.into_iter().filter(|it| rules.contains(it)).map(Node::Rule);

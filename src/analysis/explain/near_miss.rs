@@ -8,13 +8,13 @@ use rustc_hash::FxHashSet;
 use super::Explainer;
 use super::clock::spoken;
 use crate::base::source::Span;
-use crate::sleec::obligation::{Course, Node, Obligation, Standing};
+use crate::sleec::obligation::{Course, Instance, Node, Obligation, Standing};
 use crate::sleec::spec::{DutyIndex, DutyKind, EventId, Limit, RuleId};
 use crate::sleec::trace::{Ending, Replay, State, Time, Trace, Window};
 
 const MOST_NEAR_MISSES: usize = 3;
 
-/// What keeps a rule from preventing a concern, the smallest first.
+/// What keeps a rule from preventing a concern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
@@ -32,6 +32,8 @@ pub enum Gap {
     Trigger,
     /// No rule has a duty on the event that could help.
     NoRule,
+    /// It gives way to a higher rule.
+    Priority,
 }
 
 impl Gap {
@@ -43,6 +45,7 @@ impl Gap {
             Gap::Condition => "this does not hold",
             Gap::Trigger => "only on this event",
             Gap::NoRule => "",
+            Gap::Priority => "this gives way",
         }
     }
 }
@@ -110,9 +113,10 @@ impl Explainer<'_> {
         };
         misses.sort_by_cached_key(|(need, miss)| {
             let rule = miss.place.map(|(rule, _)| rule);
-            let is_far = miss.gap >= Gap::Trigger;
+            let is_far = matches!(miss.gap, Gap::Trigger | Gap::NoRule);
             let distance = (is_far, need.is_trigger, need.leads_to.is_some());
-            (distance, miss.is_also_mistimed, miss.gap, rule.map(is_unrelated), rule)
+            let size = (miss.gap != Gap::Priority, miss.gap);
+            (distance, miss.is_also_mistimed, size, rule.map(is_unrelated), rule)
         });
         let misses = misses.into_iter().map(|(_, miss)| miss);
         let once = misses.unique_by(|miss| miss.place.map(|(rule, _)| rule).ok_or(miss.event));
@@ -148,8 +152,8 @@ impl Explainer<'_> {
             }
             for duty in self.near_duties(need, replay) {
                 waiting.extend(duty.need_of_trigger());
-                let trigger = self.spec[duty.rule].trigger.todo_event().id;
-                let miss = replay.states_with(trigger, 0).next().map(|_| duty.near_miss());
+                let trigger = &self.spec[duty.rule].trigger;
+                let miss = replay.occasions(trigger).next().map(|_| duty.near_miss());
                 let miss = miss.filter(|miss| !need.is_late || miss.gap == Gap::Deadline);
                 misses.extend(miss.map(|miss| (need, miss)));
             }
@@ -170,7 +174,8 @@ impl Explainer<'_> {
                 leads_to: None,
                 is_late: false,
             };
-            needs.push(happens(fact.trigger.todo_event().id, state.time.into(), true));
+            let triggers = fact.trigger.events().into_iter().filter(|&it| state.has(it));
+            needs.extend(triggers.map(|it| happens(it, state.time.into(), true)));
             for obligation in replay.course(&fact.parts, state).obligations {
                 let event = obligation.duty.event.id;
                 needs.extend(match obligation.standing {
@@ -232,7 +237,7 @@ impl NearDuty<'_, '_> {
             (DutyKind::Demand, None) => None,
         };
         let window = Window { from: now, to: latest };
-        let event = rule.trigger.todo_event().id;
+        let event = rule.trigger.event_id()?;
         let first = self.replay.states_with(event, now).next();
         let is_missed = first.is_none_or(|first| !window.contains(first.time.into()));
         (window.contains(now) && is_missed).then_some(Need {
@@ -247,8 +252,12 @@ impl NearDuty<'_, '_> {
 
     fn near_miss(&self) -> NearMiss {
         let (english, trigger) = (&self.explainer.english, &self.replay.spec[self.rule].trigger);
-        if let (true, Some(condition)) =
-            (self.replay.spec[self.rule].is_guard(), &trigger.condition)
+        let rule = &self.replay.spec[self.rule];
+        // A guard that has fired in a trace that obeys it has given way.
+        if rule.is_guard()
+            && !rule.norm.follows_giving_way(self.duty)
+            && !self.replay.fires(self.rule)
+            && let Some(condition) = &trigger.condition
         {
             let why = format!("only while {}", english.condition(condition));
             return self.miss(Gap::Condition, condition.span, why, None);
@@ -257,8 +266,11 @@ impl NearDuty<'_, '_> {
         if let Some(course) = self.replay.courses(self.rule).min_by_key(|it| distance(it.fired)) {
             return self.of_firing(&course);
         }
-        let occasion =
-            self.replay.states_with(trigger.todo_event().id, 0).min_by_key(|it| distance(it));
+        if rule.is_guard() {
+            return self.without_giving_way();
+        }
+        let occasions = trigger.event.iter().flat_map(|it| self.replay.states_with(it.id, 0));
+        let occasion = occasions.min_by_key(|it| distance(it));
         match occasion.zip(trigger.condition.as_ref()) {
             Some((state, condition)) => {
                 let why = format!("only if {}", english.condition(condition));
@@ -271,13 +283,23 @@ impl NearDuty<'_, '_> {
         }
     }
 
+    fn without_giving_way(&self) -> NearMiss {
+        let why = "only if it gives way to a higher rule".to_owned();
+        self.miss(Gap::Alternative, self.duty.head, why, None)
+    }
+
     fn of_firing(&self, course: &Course) -> NearMiss {
         let (english, duty) = (&self.explainer.english, self.duty);
         let is_it = |other: &Obligation| other.id == duty.id;
         let holds_it = |response: &Node| response.obligations().into_iter().any(is_it);
-        if let Some(obligation) = course.obligations.iter().find(|it| is_it(it.duty)) {
+        // Of the periods of an `every`, the one that the concern's time starts in matters most.
+        let own = course.obligations.iter().filter(|it| is_it(it.duty));
+        let is_over = |it: &Instance| it.window.to.is_some_and(|end| end < self.need.window.from);
+        let nearest = own.min_by_key(|it| (!self.need.is_denied_by(it.window), is_over(it)));
+        if let Some(obligation) = nearest {
             let ended = duty.until().filter(|_| match obligation.standing {
                 Standing::Cancelled(_) => true,
+                _ if duty.is_recurring() => false,
                 _ => obligation.window != self.replay.reader.window(&duty.limit, obligation.start),
             });
             if let Some(until) = ended {
@@ -292,6 +314,15 @@ impl NearDuty<'_, '_> {
                     | Limit::Every { span, .. } => span,
                 };
                 return self.miss(Gap::Deadline, span, self.mistiming(obligation.window), None);
+            }
+            if let Some(higher) = obligation.excused_by.filter(|_| course.gave_way.is_some()) {
+                let why = format!("gives way to {}", english.rule_name(higher));
+                return self.miss(Gap::Priority, duty.head, why, None);
+            }
+            if let (Limit::Every { span, .. }, Standing::Open) = (&duty.limit, obligation.standing)
+            {
+                let why = "only in a run that lasts until that is due, and this one ends sooner";
+                return self.miss(Gap::Deadline, *span, why.to_owned(), None);
             }
             let why = match &duty.fallback {
                 Some(fallback) => format!("failing that only {}", english.response(fallback)),
@@ -312,6 +343,9 @@ impl NearDuty<'_, '_> {
             };
             let why = format!("{lead} {}", english.condition(&defeater.condition));
             return self.miss(Gap::Defeater, defeater.condition.span, why, Some(ruling.at));
+        }
+        if course.gave_way.is_none() && self.replay.spec[self.rule].norm.follows_giving_way(duty) {
+            return self.without_giving_way();
         }
         self.miss(Gap::Alternative, duty.head, "only as a fallback".to_owned(), None)
     }

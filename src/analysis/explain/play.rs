@@ -1,5 +1,7 @@
 //! How the environment wins against a core, in words and as a timeline, and what may end that.
 
+mod history;
+
 use itertools::Itertools;
 
 use super::clock::{short, spoken};
@@ -8,7 +10,7 @@ use super::{Entry, Explainer, Row, Timeline};
 use crate::analysis::checks::{Core, Loss, Play};
 use crate::base::wording::list;
 use crate::sleec::obligation::Obligation;
-use crate::sleec::spec::{EventId, Limit, MeasureId, RelationId, RelationKind, Sides};
+use crate::sleec::spec::{Condition, EventId, Limit, MeasureId, RelationId, RelationKind, Sides};
 use crate::sleec::trace::{State, Time};
 
 /// The most stretches that a sentence tells, and that a timeline shows.
@@ -45,7 +47,7 @@ impl<'t> Explainer<'t> {
         let calls_for =
             |it: &Obligation| it.events().skip(usize::from(!it.is_demand())).map(|it| it.id);
         let wanted = self.ties.all_brought(self.duties_of(core).flat_map(calls_for));
-        let triggers = core.rules.iter().map(|&rule| self.spec[rule].trigger.todo_event().id);
+        let triggers = core.rules.iter().flat_map(|&rule| self.spec[rule].trigger.events());
         let banned = self.duties_of(core).filter(|it| !it.is_demand()).map(|it| it.event.id);
         let harmful = self.ties.all_bringing(triggers.chain(banned));
         let occurring = play.phases.iter().flat_map(|it| &it.state.events).unique().collect_vec();
@@ -72,7 +74,10 @@ impl<'t> Explainer<'t> {
             RelationKind::Includes(it, _) => wanted.contains(&it.id),
             RelationKind::Causation(it, _) => harmful.contains(&it.id) && may_occur(&it.id),
             RelationKind::HoldsUntil { start, .. } | RelationKind::HoldsFor { start, .. } => {
-                occurring.contains(&&start.todo_event().id)
+                let reads_the_play =
+                    |it: &Condition| it.measures().iter().any(|it| play.measures.contains(it));
+                start.events().iter().any(|it| occurring.contains(&it))
+                    || start.rising().is_some_and(reads_the_play)
             }
             RelationKind::Invariant(_) => false,
         };
@@ -88,25 +93,30 @@ impl<'t> Explainer<'t> {
         state: &State,
     ) -> Vec<MeasureId> {
         let mut read = Vec::new();
-        for rule in core.rules.iter().map(|&rule| &self.spec[rule]) {
-            let event = rule.trigger.todo_event().id;
-            let is_held_off = || {
+        let higher = core.rules.iter().flat_map(|&rule| self.spec.superiors(rule));
+        for rule in core.rules.iter().copied().chain(higher).map(|rule| &self.spec[rule]) {
+            let is_held_off = |event| {
                 self.ties.brought_by(event).into_iter().any(|cause| {
                     self.duties_of(core).any(|it| it.is_demand() && it.event.id == cause)
                 })
             };
             // The system leaves a demanded event undone because of what this rule would read.
-            if rule.is_guard() || state.has(event) || is_held_off() {
+            let is_read = |event| state.has(event) || is_held_off(event);
+            if rule.is_guard() || rule.trigger.event_id().is_none_or(is_read) {
                 rule.trigger.add_measures(&mut read);
                 rule.norm.response().inspect(|it| it.add_measures(&mut read));
             }
         }
-        let fallbacks = self.duties_of(core).filter_map(|it| it.fallback.as_deref());
+        let fallbacks = self
+            .duties_of(core)
+            .flat_map(|it| [it.fallback.as_deref(), it.if_overridden.as_deref()])
+            .flatten();
         fallbacks.for_each(|it| it.add_measures(&mut read));
         for &relation in relations {
             match &self.spec[relation].kind {
                 RelationKind::HoldsUntil { start, .. } | RelationKind::HoldsFor { start, .. } => {
-                    state.has(start.todo_event().id).then(|| start.add_measures(&mut read));
+                    let is_read = start.event.is_none_or(|it| state.has(it.id));
+                    is_read.then(|| start.add_measures(&mut read));
                 }
                 RelationKind::Causation(event, _) if !state.has(event.id) => {}
                 other => other.add_measures(&mut read),
@@ -201,7 +211,7 @@ impl Telling<'_> {
         });
         let is_absent =
             |event: &EventId| self.stretches.iter().all(|it| !it.events.contains(event));
-        let awaited = awaited.chain(earlier).map(|it| it.id).unique();
+        let awaited = awaited.chain(earlier).chain(self.state_changes()).map(|it| it.id).unique();
         awaited.filter(|&it| !self.sides.system_does(it)).filter(is_absent).collect()
     }
 
@@ -278,8 +288,11 @@ impl Telling<'_> {
             let text = format!("({} more rows, which `--format json` lists)", more.len());
             rows.push(remark(more[0].time, text));
         }
+        self.add_giving_way(&mut rows);
         if matches!(self.play.loss, Loss::Broken(_)) {
-            rows.push(remark(last_second(self.play), self.loss()));
+            let measures = self.last_past_values().into_iter();
+            let measures = measures.map(|it| entry(it.entry, false, true)).collect();
+            rows.push(Row { measures, ..remark(last_second(self.play), self.loss()) });
         }
         Timeline { heading: "against a system that does its best", rows }
     }

@@ -43,7 +43,9 @@ impl Explainer<'_> {
         let rules = group.iter().map(rule_of).collect_vec();
         let verb = if rules.len() == 1 { "is" } else { "are" };
         let title = format!("{} {verb} redundant", self.english.rule_names(&rules));
-        let story = self.why_redundant(&rules, group[0].cause) + self.calendar_note(group);
+        let story = self.why_redundant(&rules, group[0].cause)
+            + &self.priorities_of_group(group)
+            + self.calendar_note(group);
         let mut diagnosis = Diagnosis::issue(Check::Redundancy, title, story);
         diagnosis.issues = vec![Check::Redundancy; rules.len()];
         self.mark_group(&mut diagnosis, group);
@@ -55,6 +57,12 @@ impl Explainer<'_> {
             ));
         }
         diagnosis
+    }
+
+    fn priorities_of_group(&self, group: &[Refuted]) -> String {
+        let rules = group.iter().flat_map(|it| it.finding.with_cause()).sorted().dedup();
+        let certificate = group[0].finding.certificate.as_deref().filter(|_| group.len() == 1);
+        self.priorities_of(&rules.collect_vec(), certificate)
     }
 
     pub(super) fn why_redundant(&self, rules: &[RuleId], cause: &Cause) -> String {
@@ -98,6 +106,7 @@ impl Explainer<'_> {
         };
         let rest = if rules.len() == 2 { "other" } else { "others" };
         let story = format!("Each follows from the {rest}{with_others}. {advice}.{given}")
+            + &self.priorities_of_group(group)
             + self.calendar_note(group);
         let mut diagnosis = Diagnosis::issue(Check::Redundancy, format!("{names} {title}"), story);
         diagnosis.issues = vec![Check::Redundancy; needless];

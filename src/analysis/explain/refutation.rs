@@ -78,8 +78,9 @@ impl Explainer<'_> {
         certificate.filter(|it| it.rests_on_an_end())?;
         let demands = |rule: RuleId| {
             let demanded = self.spec[rule].norm.demands();
-            let trigger = self.spec[rule].trigger.todo_event().id;
-            demanded.flat_map(|duty| self.ties.brings(duty.event.id)).map(move |to| (trigger, to))
+            let triggers = self.spec[rule].trigger.events();
+            let brought = demanded.flat_map(|duty| self.ties.brings(duty.event.id));
+            brought.cartesian_product(triggers).map(|(to, from)| (from, to))
         };
         let graph: DiGraphMap<_, ()> = rules.iter().flat_map(|&rule| demands(rule)).collect();
         let circle = kosaraju_scc(&graph).into_iter().find_map(|events| {

@@ -2,18 +2,28 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::Explainer;
 use super::clauses::clauses_in;
+use super::past::PastValue;
+use super::priority::GivingWay;
 use crate::analysis::checks::{Certificate, Conflict, Link, Subject};
 use crate::sleec::obligation::{Course, Instance, Standing};
 use crate::sleec::scenario::Scenario;
-use crate::sleec::spec::{Condition, EventId, MeasureId, RuleId, Trigger};
-use crate::sleec::trace::{Ending, Replay, State, Time, Trace};
+use crate::sleec::spec::{
+    Condition, ConditionKind, EventId, MeasureId, Past, RelationKind, RuleId, Trigger,
+};
+use crate::sleec::trace::{Ending, Reader, Replay, State, Time, Trace};
 
 #[derive(Default)]
 pub(crate) struct Relevance {
     pub(super) events: BTreeSet<EventId>,
     read_at: BTreeSet<(Time, MeasureId)>,
+    /// The states and counts that are read, and when.
+    pasts: Vec<(Time, Condition)>,
+    /// The states in which a condition becomes true, and those just before them.
+    pub(super) changes: BTreeSet<Time>,
 }
 
 impl Explainer<'_> {
@@ -22,13 +32,14 @@ impl Explainer<'_> {
         let mut relevance = Relevance::default();
         if let Some(rule) = subject.rule() {
             let trigger = &self.spec[rule].trigger;
-            replay.courses(rule).for_each(|course| relevance.add(trigger, &course, None));
+            replay.courses(rule).for_each(|course| relevance.add(trigger, &course, &replay, None));
         }
         for fact in subject.behaviour(self.spec).iter().flat_map(|behaviour| &behaviour.facts) {
             for state in replay.showings(fact).take(1) {
-                relevance.add(&fact.trigger, &replay.course(&fact.parts, state), None);
+                relevance.add(&fact.trigger, &replay.course(&fact.parts, state), &replay, None);
             }
         }
+        relevance.add_overriders(&replay);
         relevance
     }
 
@@ -38,16 +49,21 @@ impl Explainer<'_> {
         let (mut relevance, mut read) = (Relevance::default(), Vec::new());
         match item {
             Link::Rule(item) => {
-                let event = self.spec[item].trigger.todo_event().id;
-                let rules = replay.rules_in_play().filter(|&it| self.spec[it].trigger.is_on(event));
+                let event = self.spec[item].trigger.event_id();
+                let is_alike =
+                    |it: RuleId| event.is_some_and(|event| self.spec[it].trigger.is_on(event));
+                let rules =
+                    replay.rules_in_play().filter(|&it: &RuleId| it == item || is_alike(it));
                 rules.for_each(|rule| relevance.add_rule(rule, &replay));
             }
             Link::Relation(id) => {
                 relevance.events.extend(self.spec[id].kind.events());
                 self.spec[id].kind.add_measures(&mut read);
+                trace.states.iter().for_each(|it| relevance.add_pasts(&self.spec[id].kind, it));
             }
         }
         trace.states.iter().for_each(|state| relevance.read(read.clone(), state));
+        relevance.add_overriders(&replay);
         relevance
     }
 
@@ -60,7 +76,7 @@ impl Explainer<'_> {
             let trigger = &self.spec[rule].trigger;
             let mut courses: Vec<_> = replay.courses(rule).collect();
             while let Some(course) = courses.pop() {
-                relevance.add(trigger, &course, certificate);
+                relevance.add(trigger, &course, &replay, certificate);
                 let fallback = |it| fallback_by_now(it, course.fired, &replay);
                 courses.extend(course.obligations.iter().filter_map(fallback));
             }
@@ -75,6 +91,7 @@ impl Explainer<'_> {
         for &relation in &conflict.cause.relations {
             relevance.add_relation(&replay, &self.spec[relation].kind);
         }
+        relevance.add_overriders(&replay);
         relevance
     }
 }
@@ -96,8 +113,8 @@ impl Relevance {
     /// Adds what a rule reads wherever its trigger event happens, whether or not it fires.
     fn add_rule(&mut self, rule: RuleId, replay: &Replay) {
         let trigger = &replay.spec[rule].trigger;
-        replay.courses(rule).for_each(|course| self.add(trigger, &course, None));
-        for state in replay.states_with(trigger.todo_event().id, 0) {
+        replay.courses(rule).for_each(|course| self.add(trigger, &course, replay, None));
+        for state in trigger.event.iter().flat_map(|it| replay.states_with(it.id, 0)) {
             trigger.condition.iter().for_each(|it| self.add_condition(it, state, None));
         }
     }
@@ -105,11 +122,36 @@ impl Relevance {
     /// Adds what keeps a rule from asking anything here: a condition that fails, or a defeater.
     pub(super) fn add_excuses(&mut self, rule: RuleId, replay: &Replay) {
         let trigger = &replay.spec[rule].trigger;
-        for state in replay.states_with(trigger.todo_event().id, 0) {
+        let occasions = replay.occasions(trigger);
+        for state in occasions.filter(|_| trigger.event.is_some() || !replay.fires(rule)) {
             let failing = trigger.condition.iter().filter(|it| !replay.reader.holds(it, state));
             failing.for_each(|condition| self.add_condition(condition, state, None));
         }
         self.add_defeaters(rule, replay);
+        if replay.spec[rule].norm.may_give_way() {
+            let excused = replay.courses(rule).filter(|it| it.gave_way.is_some());
+            excused.for_each(|course| self.add(trigger, &course, replay, None));
+            self.add_overriders(replay);
+        }
+    }
+
+    /// Whether a rule gives way on an event that matters.
+    pub(super) fn holds(&self, giving_way: &GivingWay) -> bool {
+        giving_way.events.iter().any(|it| self.events.contains(it))
+    }
+
+    /// Where a rule gives way on an event that matters, adds both it and what stood in its way.
+    fn add_overriders(&mut self, replay: &Replay) {
+        for it in GivingWay::all(replay).iter().filter(|it| self.holds(it)).collect_vec() {
+            for &rule in [&it.rule].into_iter().chain(&it.to) {
+                let trigger = &replay.spec[rule].trigger;
+                replay.courses(rule).for_each(|course| self.add(trigger, &course, replay, None));
+                let guarded = trigger.condition.as_ref().filter(|_| replay.spec[rule].is_guard());
+                if let Some((condition, state)) = guarded.zip(replay.trace.state_at(it.time)) {
+                    self.add_condition(condition, state, None);
+                }
+            }
+        }
     }
 
     fn add_defeaters(&mut self, rule: RuleId, replay: &Replay) {
@@ -141,8 +183,21 @@ impl Relevance {
         self.read_in(state).chain(state.measures.iter().map(|&(measure, _)| measure)).collect()
     }
 
-    fn add(&mut self, trigger: &Trigger, course: &Course, certificate: Option<&Certificate>) {
-        self.events.insert(trigger.todo_event().id);
+    fn add(
+        &mut self,
+        trigger: &Trigger,
+        course: &Course,
+        replay: &Replay,
+        certificate: Option<&Certificate>,
+    ) {
+        self.events.extend(trigger.event_id());
+        if let Some(condition) = trigger.rising() {
+            let so_far = replay.trace.states.iter().take_while(|it| it.time <= course.fired.time);
+            for state in so_far.tail(2) {
+                self.changes.insert(state.time);
+                self.add_condition(condition, state, None);
+            }
+        }
         trigger.condition.iter().for_each(|it| self.add_condition(it, course.fired, certificate));
         for ruling in &course.rulings {
             // Defeaters before the one that decides are overruled, whatever they say.
@@ -170,16 +225,38 @@ impl Relevance {
         for atom in condition.atoms() {
             if certificate.is_none() || !clauses_in(certificate, atom.span).is_empty() {
                 atom.add_measures(&mut read);
+                self.add_past(atom, state);
             }
         }
         self.read(read, state);
     }
 
-    fn add_relation(&mut self, replay: &Replay, relation: &crate::sleec::spec::RelationKind) {
+    fn add_past(&mut self, atom: &Condition, state: &State) {
+        match &atom.kind {
+            ConditionKind::Past(Past::Rises(inner)) => {
+                inner.atoms().into_iter().for_each(|it| self.add_past(it, state));
+            }
+            ConditionKind::Past(past) => {
+                self.events.extend(past.events());
+                self.pasts.push((state.time, atom.clone()));
+            }
+            _ => {}
+        }
+    }
+
+    fn add_pasts(&mut self, relation: &RelationKind, state: &State) {
+        let atoms = relation.conditions().into_iter().flat_map(Condition::atoms);
+        atoms.for_each(|it| self.add_past(it, state));
+    }
+
+    fn add_relation(&mut self, replay: &Replay, relation: &RelationKind) {
         self.events.extend(relation.activating_events());
         let mut read = Vec::new();
         relation.add_measures(&mut read);
-        replay.trace.states.last().into_iter().for_each(|last| self.read(read.clone(), last));
+        if let Some(last) = replay.trace.states.last() {
+            self.read(read, last);
+            self.add_pasts(relation, last);
+        }
     }
 
     fn read(&mut self, measures: Vec<MeasureId>, state: &State) {
@@ -203,6 +280,19 @@ impl Explainer<'_> {
             relevance.events.extend(&step.events);
             relevance.read_at.extend(step.measures.keys().map(|&measure| (time, measure)));
         }
+        relevance.add_overriders(&replay);
         relevance
+    }
+
+    /// The states and counts that a finding reads in one state of a trace.
+    pub(super) fn past_values(
+        &self,
+        relevance: &Relevance,
+        state: &State,
+        trace: &Trace,
+    ) -> Vec<PastValue> {
+        let reader = Reader::of(&trace.states);
+        let read = relevance.pasts.iter().filter(|(time, _)| *time == state.time);
+        read.filter_map(|(_, atom)| self.past_value(atom, state, &reader)).unique().collect()
     }
 }

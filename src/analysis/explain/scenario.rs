@@ -9,8 +9,8 @@ use crate::base::source::{Source, Span};
 use crate::base::wording::list;
 use crate::sleec::obligation::Obligation;
 use crate::sleec::scenario::{Entry, Expectation, Interval, Proviso, Reason, Scenario, Stage};
-use crate::sleec::spec::{Limit, Reading, RelationKind};
-use crate::sleec::trace::Ending;
+use crate::sleec::spec::{Limit, Reading, RelationKind, Rule, RuleId};
+use crate::sleec::trace::{Ending, Trace};
 
 fn when(time: Interval) -> String {
     let [earliest, latest] = [time.earliest, time.latest].map(clock::short);
@@ -45,14 +45,34 @@ impl Explainer<'_> {
                 format!("{} has not happened since {since}", english.event(event))
             }
         });
-        let mut text = format!("{} {}", english.event(entry.event), self.timing(entry, now));
+        let mut text = match entry.stage {
+            Stage::GaveWay => self.giving_way(entry),
+            _ => format!("{} {}", english.event(entry.event), self.timing(entry, now)),
+        };
         if !entry.provisos.is_empty() {
             text += &format!(", if {}", list(provisos.unique(), "and"));
         }
         text += &match entry.reason {
             Reason::Firing(rule, time) => {
-                let trigger = english.event(self.spec[rule].trigger.todo_event().id);
-                format!(" ({}, set off by {trigger} {})", english.rule_name(rule), when(time))
+                let (name, trigger) = (english.rule_name(rule), &self.spec[rule].trigger);
+                match (entry.stage, entry.gave_way, trigger.event) {
+                    (Stage::GaveWay, ..) if self.spec[rule].is_guard() => String::new(),
+                    (Stage::GaveWay, ..) => format!(" (it was set off {})", when(time)),
+                    (_, Some(time), _) => format!(" ({name}, since it gave way {})", when(time)),
+                    (.., Some(it)) => {
+                        format!(" ({name}, set off by {} {})", english.event(it.id), when(time))
+                    }
+                    (.., None) if !entry.provisos.is_empty() => {
+                        format!(" ({name}, set off {})", when(time))
+                    }
+                    (.., None) => {
+                        format!(
+                            " ({name}, set off {}, when {})",
+                            when(time),
+                            english.trigger(trigger)
+                        )
+                    }
+                }
             }
             Reason::Guard(rule) => format!(" (guard {})", english.rule_name(rule)),
             Reason::Relation(relation) => format!(" ({})", english.relation(relation)),
@@ -72,7 +92,56 @@ impl Explainer<'_> {
         for way in &entry.alternatives {
             text += &format!("; or else the rule {}", english.response(way));
         }
-        text
+        if let Some(duty) =
+            entry.duty.filter(|it| it.is_recurring() && entry.stage == Stage::Required)
+        {
+            text += &format!("; it is due {}", english.limit(duty));
+        }
+        text + &self.what_is_in_the_way(entry).unwrap_or_default()
+    }
+
+    /// "R1 gave way to R2 at 5 min, so Dispense was not required"
+    fn giving_way(&self, entry: &Entry) -> String {
+        let english = &self.english;
+        let (Reason::Firing(rule, _), Some(duty), Some(time)) =
+            (entry.reason, entry.duty, entry.gave_way)
+        else {
+            return String::new();
+        };
+        let higher = list(entry.in_the_way.iter().map(|&it| english.rule_name(it)), "or");
+        let outcome = if duty.is_demand() { "was not required" } else { "was allowed for once" };
+        let (name, event) = (english.rule_name(rule), english.event(entry.event));
+        format!("{name} gave way to {higher} {}, so {event} {outcome}", when(time))
+    }
+
+    /// "; R2 stands in its way, and if that is still so when it is due, R1 gives way"
+    fn what_is_in_the_way(&self, entry: &Entry) -> Option<String> {
+        let english = &self.english;
+        let (Reason::Firing(rule, _) | Reason::Guard(rule)) = entry.reason else { return None };
+        let (name, higher) = (english.rule_name(rule), &entry.in_the_way);
+        let any = list(higher.iter().map(|&it| english.rule_name(it)), "or");
+        let stands = match (entry.is_surely_blocked, higher.len()) {
+            (_, 0) => return None,
+            (false, _) => format!("{any} may stand"),
+            (true, 1) => format!("{any} stands"),
+            (true, _) => format!("{} stand", english.rule_names(higher)),
+        };
+        let lasts = match entry.closes.is_some() || entry.has_unknown_limit {
+            true => "when it is due",
+            false => "for good",
+        };
+        let told = match entry.stage {
+            Stage::GaveWay => return None,
+            Stage::Required if entry.alternatives.is_empty() => {
+                format!("{stands} in its way, and if that is so {lasts}, {name} gives way")
+            }
+            Stage::Required => return Some(format!("; {stands} in the way of this option")),
+            Stage::Forbidden => format!("for what {any} requires, {name} gives way"),
+            Stage::TakenAsDone => format!("or else {name} gave way to {any}"),
+        };
+        let then = self.spec[rule].norm.if_overridden().filter(|_| entry.gave_way.is_none());
+        let then = then.map(|it| format!(" and then {}", english.response(it)));
+        Some(format!("; {told}{}", then.unwrap_or_default()))
     }
 
     fn timing(&self, entry: &Entry, now: i128) -> String {
@@ -132,7 +201,7 @@ impl Explainer<'_> {
     fn because(&self, cause: &Cause) -> String {
         let rules =
             cause.rules.iter().map(|&rule| format!(" {}", self.english.rule(rule))).join("");
-        rules + &self.english.given(&cause.relations)
+        rules + &self.priorities_of(&cause.rules, None) + &self.english.given(&cause.relations)
     }
 
     fn add_cause_notes(&self, diagnosis: &mut Diagnosis, cause: &Cause) {
@@ -198,6 +267,37 @@ impl Explainer<'_> {
         diagnosis
     }
 
+    /// Advice for a `must` that fails in a way which its author is unlikely to have thought of.
+    fn surprises(
+        &self,
+        scenario: &Scenario,
+        expected: &Obligation,
+        trace: &Trace,
+    ) -> impl Iterator<Item = String> {
+        let replay = self.replayer.replay(trace, Ending::Closed);
+        let is_it = |it: &Obligation| expected.is_demand() && it.event.id == expected.event.id;
+        let advice = |rule: RuleId| {
+            let (name, Rule { trigger, norm, .. }) =
+                (self.english.rule_name(rule), &self.spec[rule]);
+            let duty = norm.demands().find(|it| is_it(it))?;
+            let fired = replay.firings(trigger).last()?.time;
+            if duty.is_recurring() && expected.is_endless() {
+                return Some(format!(
+                    "a trace may end before the `every` of {name} is due: give the expectation a \
+                     limit, as with `within`"
+                ));
+            }
+            let reads_measures = trigger.rising().is_some_and(|it| !it.measures().is_empty());
+            (reads_measures && !scenario.steps.contains_key(&fired)).then(|| {
+                format!(
+                    "a value holds only at its own instant, so {name} may fire between two lines. \
+                     To fix the moment, give the earlier value one second before the new one"
+                )
+            })
+        };
+        replay.rules_in_play().filter_map(advice).collect_vec().into_iter()
+    }
+
     /// `source` is the scenario's file.
     pub fn expectation(
         &self,
@@ -231,12 +331,19 @@ impl Explainer<'_> {
             diagnosis.story = format!("Every rule can be obeyed while {event} {verb} {span}.");
             diagnosis.story += (calendar | self.calendar_of_trace(trace)).note();
             let relevance = self.relevance_to_scenario(scenario, duty.event.id, trace);
+            self.surprises(scenario, &duty, trace).for_each(|it| diagnosis.help(it));
             let heading = "this has the scenario and obeys every rule";
             diagnosis.timeline = Some(self.timeline(heading, trace, Ending::Closed, &relevance));
         }
         if let Some(cause) = &judgement.cause {
             let verb = if is_demand { "cannot happen" } else { "has to happen" };
-            diagnosis.story = format!("{event} {verb} {span}.{}", self.because(cause));
+            let lead = match judgement.out_of_reach.map(clock::short) {
+                Some(end) => {
+                    format!("The rules cannot be obeyed up to {end}, when that time ends.")
+                }
+                None => format!("{event} {verb} {span}."),
+            };
+            diagnosis.story = lead + &self.because(cause);
             diagnosis.story += (calendar | self.calendar_of_cause(cause)).note();
             self.add_cause_notes(&mut diagnosis, cause);
         }

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::priority::GivingWay;
 use super::{Explainer, Relevance};
 use crate::sleec::obligation::Standing;
 use crate::sleec::spec::{EventId, RelationKind};
@@ -49,7 +50,8 @@ impl Explainer<'_> {
         ending: Ending,
         relevance: &Relevance,
     ) -> Timeline {
-        let reasons = self.reasons(&self.replayer.replay(trace, ending), relevance);
+        let replay = self.replayer.replay(trace, ending);
+        let reasons = self.reasons(&replay, relevance);
         let source = |occurrence: &Occurrence| reasons.get(occurrence)?.source;
         let mut relevant = FxHashSet::default();
         for state in &trace.states {
@@ -81,14 +83,35 @@ impl Explainer<'_> {
                 reason: None,
                 is_relevant: relevance.read_in(state).contains(&id),
             });
+            let pasts = self.past_values(relevance, state, trace).into_iter();
+            let pasts = pasts.map(|it| Entry { text: it.entry, reason: None, is_relevant: true });
             Row {
                 time: state.time,
                 events: events.collect(),
-                measures: measures.collect(),
+                measures: measures.chain(pasts).collect(),
                 pace: None,
             }
         };
-        Timeline { heading, rows: trace.states.iter().map(row).collect() }
+        let mut rows = trace.states.iter().map(row).collect();
+        for it in GivingWay::all(&replay) {
+            self.add_giving_way(&mut rows, &it, relevance.holds(&it));
+        }
+        Timeline { heading, rows }
+    }
+
+    /// Adds it to the row of its instant, which need not have a state.
+    pub(super) fn add_giving_way(&self, rows: &mut Vec<Row>, it: &GivingWay, is_relevant: bool) {
+        let Ok(time) = Time::try_from(it.time) else { return };
+        let place = rows.iter().position(|row| row.time == time && row.pace.is_none());
+        let place = place.unwrap_or_else(|| {
+            let place = rows.partition_point(|row| row.time <= time);
+            rows.insert(place, Row { time, events: Vec::new(), measures: Vec::new(), pace: None });
+            place
+        });
+        let (events, text) = (&mut rows[place].events, self.gives_way(it));
+        if events.iter().all(|other| other.text != text) {
+            events.push(Entry { text, reason: None, is_relevant });
+        }
     }
 
     /// At most one reason for each occurrence, and none that leads round in a circle.
@@ -96,10 +119,15 @@ impl Explainer<'_> {
         let mut candidates = Vec::new();
         for rule in replay.rules_in_play().sorted() {
             for course in replay.courses(rule) {
-                let source = Some((course.fired.time, self.spec[rule].trigger.todo_event().id));
+                let event =
+                    self.spec[rule].trigger.events().into_iter().find(|&it| course.fired.has(it));
+                let source = event.map(|it| (course.fired.time, it));
                 for obligation in course.obligations {
                     if let Standing::Done(time) = obligation.standing {
-                        let text = format!("required by {}", self.english.rule_name(rule));
+                        let mut text = format!("required by {}", self.english.rule_name(rule));
+                        if self.spec[rule].norm.follows_giving_way(obligation.duty) {
+                            text += ", since it gave way";
+                        }
                         candidates
                             .push(((time, obligation.duty.event.id), Reason { text, source }));
                     }

@@ -2,9 +2,11 @@
 
 use itertools::Itertools;
 
+use super::priority::GivingWay;
 use super::{Detail, Diagnosis, Explainer, Kind};
-use crate::analysis::checks::{Check, Finding, Verdict};
+use crate::analysis::checks::{Check, Finding, Subject, Verdict};
 use crate::base::unknown::Undecided;
+use crate::base::wording::list;
 use crate::sleec::spec::RuleId;
 use crate::sleec::trace::{Ending, Trace};
 
@@ -20,11 +22,15 @@ impl Explainer<'_> {
             (_, Some(it), Some(cause)) => self.why_impossible(it, certificate.as_deref(), cause),
             (_, Some(concern), None) if finding.verdict == Verdict::Issue => {
                 let what = self.english.behaviour(concern);
-                format!("With every rule obeyed, it can be that {what}.")
+                let why = finding.trace.iter().filter_map(|it| self.priority_at_work(*subject, it));
+                format!("With every rule obeyed, it can be that {what}.{}", why.format(""))
             }
             _ => return None,
         };
-        let story = story + self.calendar_of_finding(finding).note();
+        let rules = cause.as_ref().map(|_| finding.with_cause()).unwrap_or_default();
+        let story = story
+            + &self.priorities_of(&rules, certificate.as_deref())
+            + self.calendar_of_finding(finding).note();
         Some(match finding.rests_on_whole_numbers {
             true => {
                 story
@@ -32,6 +38,15 @@ impl Explainer<'_> {
             }
             false => story,
         })
+    }
+
+    /// For a concern whose example would break a rule, were it not for a priority.
+    fn priority_at_work(&self, concern: Subject, trace: &Trace) -> Option<String> {
+        let all = GivingWay::all(&self.replayer.replay(trace, Ending::Closed));
+        let relevance = (!all.is_empty()).then(|| self.relevance_to_subject(concern, trace))?;
+        let bearing = all.iter().filter(|it| relevance.holds(it));
+        let told = list(bearing.map(|it| self.gives_way(it)).unique(), "and");
+        (!told.is_empty()).then(|| format!(" In the example, that is only because {told}."))
     }
 
     pub(super) fn on_its_own(&self, finding: &Finding, detail: Detail) -> Option<Diagnosis> {
@@ -97,7 +112,9 @@ impl Explainer<'_> {
             }
         }
         let reasons = misses.iter().map(|miss| format!("\n- {}", miss.message)).join("");
-        diagnosis.note(format!("why the rules let it happen:{reasons}"));
+        if !reasons.is_empty() {
+            diagnosis.note(format!("why the rules let it happen:{reasons}"));
+        }
         misses.iter().filter_map(|miss| Some(miss.place?.0)).collect()
     }
 }

@@ -32,6 +32,22 @@ impl Writer<'_> {
         with_node(norm, |node| self.giving_way(node, norm.if_overridden(), start, status))
     }
 
+    /// A firing gives way, there is a state at that instant, and a formula holds there.
+    pub fn after_giving_way(
+        &self,
+        norm: &Norm,
+        start: &Term,
+        then: &dyn Fn(&Term) -> Formula,
+    ) -> Formula {
+        with_node(norm, |node| {
+            Formula::all([
+                self.response(node, start, Status::Broken),
+                self.leaves(node, start, Ways::All, &|leaf, at| self.is_excused(leaf, at, None)),
+                self.at_giving_way(node, start, then),
+            ])
+        })
+    }
+
     fn giving_way(
         &self,
         node: &Node,

@@ -7,7 +7,7 @@ use crate::sleec::obligation::Obligation;
 
 impl Writer<'_> {
     /// A claim holds of the instant at which each period begins.
-    fn each_period(
+    pub fn each_period(
         &self,
         duty: &Obligation,
         start: &Term,
@@ -21,7 +21,7 @@ impl Writer<'_> {
     }
 
     /// The window of the period that begins at `from`.
-    fn period(&self, duty: &Obligation, start: &Term, from: &Term) -> Window {
+    pub fn period(&self, duty: &Obligation, start: &Term, from: &Term) -> Window {
         let length = duty.limit.durations().map(|it| self.number(&it.seconds, start)).last();
         let origin = self.window(&duty.limit, start).origin;
         Window {

@@ -16,7 +16,7 @@ use super::writer::{Window, Writer};
 use crate::logic::fol::{Formula, Origin, Term};
 use crate::sleec::obligation::{Node, Obligation};
 use crate::sleec::scenario::{Inquiry, Probe};
-use crate::sleec::spec::{EventId, MeasureKind, RelationKind, Spec, Trigger};
+use crate::sleec::spec::{EventId, MeasureKind, RelationKind, Rule, Spec, Trigger};
 
 const NONE: Origin = Origin::NONE;
 /// Where events can call for one another in a cycle, the formula follows a call back to the scenario
@@ -35,7 +35,7 @@ struct ScenarioWriter<'w> {
     inquiry: &'w Inquiry<'w>,
     callable: Vec<EventId>,
     /// For each event, the rules that can demand it.
-    demanders: FxHashMap<EventId, Vec<(&'w Trigger, &'w Node)>>,
+    demanders: FxHashMap<EventId, Vec<&'w Rule>>,
     /// The strongly connected component of each event, in the graph of calls.
     components: FxHashMap<EventId, usize>,
     unfoldings: Cell<usize>,
@@ -47,14 +47,9 @@ impl Translation<'_> {
         let graph: DiGraphMap<_, ()> = Inquiry::calls(spec).into_iter().collect();
         let components = kosaraju_scc(&graph).into_iter().enumerate();
         let mut demanders: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for rule in spec
-            .rules
-            .iter()
-            .filter(|it| callable.binary_search(&it.trigger.todo_event().id).is_ok())
-        {
+        for rule in inquiry.rules(spec) {
             for event in rule.norm.demands().map(|it| it.event.id).unique() {
-                let asked = rule.norm.response().map(|response| (&rule.trigger, response));
-                demanders.entry(event).or_default().extend(asked);
+                demanders.entry(event).or_default().push(rule);
             }
         }
         let writer = ScenarioWriter {
@@ -68,7 +63,10 @@ impl Translation<'_> {
                 .collect(),
             unfoldings: Cell::new(0),
         };
-        Formula::all([writer.steps(), writer.probe(), writer.nothing_else()])
+        let lasts = inquiry.horizon(spec).map(|time| writer.lasts(time));
+        Formula::all(
+            [writer.steps(), writer.probe(), writer.nothing_else()].into_iter().chain(lasts),
+        )
     }
 }
 
@@ -103,6 +101,10 @@ impl ScenarioWriter<'_> {
         Formula::all(parts)
     }
 
+    fn lasts(&self, until: i128) -> Formula {
+        self.writer.some_state(|time| instant(until).at_most(time.clone(), NONE))
+    }
+
     fn probe(&self) -> Formula {
         let writer = &self.writer;
         let occurs = |event, window: crate::sleec::trace::Window| {
@@ -121,6 +123,11 @@ impl ScenarioWriter<'_> {
                 let holds = writer.condition(condition, &instant(time), Role::Condition);
                 if truth { holds } else { !holds }
             }
+            Probe::InTheWay(obstacle, truth, time) => {
+                let holds = writer.is_in_the_way(obstacle, &instant(time));
+                if truth { holds } else { !holds }
+            }
+            Probe::Lasts(time) => self.lasts(time),
             Probe::Without(events) => Formula::all(events.iter().map(|&event| {
                 writer.whenever(event, NONE, |time| time.clone().at_most(self.end(), NONE))
             })),
@@ -155,10 +162,15 @@ impl ScenarioWriter<'_> {
         let tried = (self.inquiry.tried() == Some(event)).then(|| self.end());
         let given = self.listed(event).chain(tried);
         let mut ways = given.map(|at| time.clone().equal(at, NONE)).collect_vec();
-        ways.extend(self.demanders.get(&event).into_iter().flatten().map(|(trigger, response)| {
+        ways.extend(self.demanders.get(&event).into_iter().flatten().map(|rule| {
+            let Rule { trigger, norm, .. } = rule;
             writer.some_firing(trigger, |fired| {
-                let demands = self.demands(response, fired, event, time);
-                Formula::all([demands, founded(trigger.todo_event().id, fired)])
+                let own = norm.response().map(|it| self.demands(it, fired, event, time));
+                let later = norm.if_overridden().filter(|_| norm.may_give_way()).map(|then| {
+                    writer.after_giving_way(norm, fired, &|at| self.demands(then, at, event, time))
+                });
+                let is_founded = self.firing_is_founded(trigger, fired, &founded);
+                Formula::all([Formula::any(own.into_iter().chain(later)), is_founded])
             })
         }));
         for relation in &self.spec.relations {
@@ -193,6 +205,25 @@ impl ScenarioWriter<'_> {
         Formula::any(ways)
     }
 
+    /// A firing needs no event, or has one that is `founded`.
+    fn firing_is_founded(
+        &self,
+        trigger: &Trigger,
+        fired: &Term,
+        founded: &dyn Fn(EventId, &Term) -> Formula,
+    ) -> Formula {
+        if let Some(event) = trigger.event {
+            return founded(event.id, fired);
+        }
+        let Some(callers) = trigger.callers() else { return Formula::TRUE };
+        let writer = &self.writer;
+        let is_first = || writer.every_state(|it| fired.clone().at_most(it.clone(), NONE));
+        let called = callers.into_iter().filter(|&it| self.is_callable(it));
+        let called =
+            called.map(|it| Formula::all([writer.happens(it, fired, NONE), founded(it, fired)]));
+        Formula::any(trigger.fires_at_the_start().then(is_first).into_iter().chain(called))
+    }
+
     /// A demand of this response is in force, and this occurrence is what meets it.
     fn demands(&self, response: &Node, start: &Term, event: EventId, time: &Term) -> Formula {
         let claim = &|duty: &Obligation| self.calls_for(duty, start, event, time);
@@ -203,7 +234,6 @@ impl ScenarioWriter<'_> {
         let writer = &self.writer;
         let is_wanted = |duty: &Obligation| duty.is_demand() && duty.event.id == event;
         let itself = is_wanted(duty).then(|| {
-            let window = writer.window(&duty.limit, start);
             let not_sooner = |other, window: &Window| {
                 writer.whenever(other, NONE, |at| {
                     window.contains(at).implies(time.clone().at_most(at.clone(), NONE))
@@ -211,19 +241,26 @@ impl ScenarioWriter<'_> {
             };
             let stands =
                 duty.until().map(|until| not_sooner(until.id, &Window::onwards(start, NONE)));
-            let is_unlisted = self.listed(event).map(|at| !window.contains(&at));
-            let is_first = [window.contains(time), not_sooner(event, &window)];
-            Formula::all(is_first.into_iter().chain(stands).chain(is_unlisted))
+            let meets = |window: Window, stands: Option<Formula>| {
+                let is_unlisted = self.listed(event).map(|at| !window.contains(&at));
+                let is_first = [window.contains(time), not_sooner(event, &window)];
+                Formula::all(is_first.into_iter().chain(stands).chain(is_unlisted))
+            };
+            if !duty.is_recurring() {
+                return meets(writer.window(&duty.limit, start), stands);
+            }
+            let meets_none = writer
+                .each_period(duty, start, &|from| !meets(writer.period(duty, start, from), None));
+            let has_not_handed_over = (duty.fallback.as_ref()).map(|_| {
+                writer.each_miss(duty, start, &|it| time.clone().at_most(it.clone(), NONE))
+            });
+            Formula::all([!meets_none].into_iter().chain(stands).chain(has_not_handed_over))
         });
         let fallback =
             duty.fallback.as_deref().filter(|it| it.obligations().into_iter().any(is_wanted));
         let after_failure = fallback.map(|fallback| {
-            let then = |hand_over: &Term| self.demands(fallback, hand_over, event, time);
-            if !duty.is_demand() {
-                return writer.at_first_breach(duty, start, then);
-            }
-            let missed = !writer.settled(duty, start, &writer.window(&duty.limit, start));
-            Formula::all([missed, writer.at_deadline(duty, start, then)])
+            writer
+                .at_failure(duty, start, |hand_over| self.demands(fallback, hand_over, event, time))
         });
         Formula::any(itself.into_iter().chain(after_failure))
     }

@@ -121,7 +121,10 @@ fn lane(band: &Band, axis: &Axis, english: &English) -> Lane {
         Standing::Open => None,
         Standing::Done(time) => Some(format!("done at {}", clock::short(time))),
         Standing::Cancelled(time) => Some(format!("cancelled at {}", clock::short(time))),
-        Standing::Failed(time) => Some(format!("fails at {}", clock::short(time))),
+        Standing::Failed(time) => Some(match &band.excused_by {
+            Some(higher) => format!("gives way to {higher} at {}", clock::short(time)),
+            None => format!("fails at {}", clock::short(time)),
+        }),
     };
     let collisions = band.collisions.iter().map(|&it| format!("collides {}", when(it))).unique();
     let detail = [when(band.window)].into_iter().chain(band.ways_out.iter().cloned());

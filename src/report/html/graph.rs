@@ -161,6 +161,7 @@ fn words(tie: Tie) -> (&'static str, &'static str) {
         Tie::Overrides => ("plain", "overrides"),
         Tie::Brings => ("plain", "comes with"),
         Tie::Excludes => ("ban", "excludes"),
+        Tie::Affects => ("plain", "matters to"),
         Tie::Precedes => ("plain", "comes before"),
     }
 }

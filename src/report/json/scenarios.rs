@@ -69,6 +69,8 @@ struct Outlook {
     required: Vec<Duty>,
     forbidden: Vec<Duty>,
     taken_as_done: Vec<Duty>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    gave_way: Vec<Duty>,
     counts_on: Vec<String>,
     incomplete: bool,
 }
@@ -83,12 +85,19 @@ struct Duty {
     until: Option<String>,
     conditional: bool,
     depends_on: Vec<String>,
+    #[serde(skip_serializing_if = "Not::not")]
+    repeats: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    in_the_way: Vec<ItemRef>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gave_way_at: Option<Instant>,
     message: String,
 }
 
 #[derive(Serialize)]
 struct Firing {
-    event: String,
+    /// `None` for `becomes true`.
+    event: Option<String>,
     time: Instant,
 }
 
@@ -159,6 +168,7 @@ impl Converter<'_> {
                 required: at(Stage::Required),
                 forbidden: at(Stage::Forbidden),
                 taken_as_done: at(Stage::TakenAsDone),
+                gave_way: at(Stage::GaveWay),
                 counts_on: answer.counts_on.iter().map(|&event| self.name(event)).collect(),
                 incomplete: outlook.is_partial,
             }
@@ -202,7 +212,7 @@ impl Converter<'_> {
             scenario::Reason::Firing(id, time) => (
                 rule(id),
                 Some(Firing {
-                    event: self.name(spec[id].trigger.todo_event().id),
+                    event: spec[id].trigger.event.map(|it| self.name(it.id)),
                     time: time.into(),
                 }),
             ),
@@ -220,6 +230,9 @@ impl Converter<'_> {
             until: entry.duty.and_then(|duty| duty.until()).map(|it| self.name(it.id)),
             conditional: !entry.provisos.is_empty() || !entry.alternatives.is_empty(),
             depends_on: entry.unknowns.iter().map(|&it| spec[it].item.name.clone()).collect(),
+            repeats: entry.duty.is_some_and(|it| it.is_recurring()),
+            in_the_way: entry.in_the_way.iter().map(|&it| ItemRef::new(&spec[it].item)).collect(),
+            gave_way_at: entry.gave_way.map(Instant::from),
             message: self.explainer.entry(entry, now.into()),
         }
     }

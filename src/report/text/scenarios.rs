@@ -87,11 +87,13 @@ fn lists(
     let at = |stage| sure.iter().filter(|it| it.stage == stage).map(|it| sentence(it)).collect();
     section("Required", at(Stage::Required), true);
     section("Forbidden", at(Stage::Forbidden), true);
+    section("Gave way", at(Stage::GaveWay), false);
     let unknowns = open.iter().flat_map(|it| &it.unknowns).sorted().dedup();
     let names = list(unknowns.map(|&it| &spec[it].item.name), "and");
     let labelled = open.iter().map(|entry| match entry.stage {
         Stage::Required => format!("required: {}", sentence(entry)),
         Stage::Forbidden => format!("forbidden: {}", sentence(entry)),
+        Stage::GaveWay => sentence(entry),
         Stage::TakenAsDone => format!("taken as done: {}", sentence(entry)),
     });
     section(&format!("Depends on values not given ({names})"), labelled.collect(), false);

@@ -141,6 +141,11 @@ impl Norm {
         self.own().next()?.if_overridden.as_deref()
     }
 
+    /// Whether one of its obligations stands after `if overridden`.
+    pub fn follows_giving_way(&self, duty: &Obligation) -> bool {
+        duty.if_overridden.is_none() && self.if_overridden().is_some()
+    }
+
     /// The response, and then what follows `if overridden`.
     pub fn responses(&self) -> impl Iterator<Item = &Node> {
         self.response().into_iter().chain(self.if_overridden())

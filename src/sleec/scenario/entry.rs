@@ -16,6 +16,21 @@ impl Interval {
         Interval { earliest: time, latest: time }
     }
 
+    pub(super) fn later(self, by: i128) -> Self {
+        Interval {
+            earliest: self.earliest.saturating_add(by),
+            latest: self.latest.saturating_add(by),
+        }
+    }
+
+    /// The later of two instants.
+    pub(super) fn max(self, other: Self) -> Self {
+        Interval {
+            earliest: self.earliest.max(other.earliest),
+            latest: self.latest.max(other.latest),
+        }
+    }
+
     pub fn exact(self) -> Option<i128> {
         (self.earliest == self.latest).then_some(self.earliest)
     }
@@ -37,11 +52,13 @@ pub(crate) enum Stage {
     Forbidden,
     /// Left out of the scenario, and due or needed before its end.
     TakenAsDone,
+    /// Not met, and excused by a higher rule.
+    GaveWay,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reason {
-    /// A rule, and the time of the event that fired it.
+    /// A rule, and the time at which it fired.
     Firing(RuleId, Interval),
     Guard(RuleId),
     Relation(RelationId),
@@ -66,6 +83,11 @@ pub(crate) struct Entry<'s> {
     pub has_unknown_limit: bool,
     /// Whether it is taken as done although it is not due yet, as it can no longer be done.
     pub is_out_of_time: bool,
+    /// The higher rules that stand or stood in its way. Unless that is sure, any of them may.
+    pub in_the_way: Vec<RuleId>,
+    pub is_surely_blocked: bool,
+    /// When its firing gave way: for an entry of that stage, and for what follows `if overridden`.
+    pub gave_way: Option<Interval>,
 }
 
 impl Entry<'_> {

@@ -5,8 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Scenario;
 use crate::sleec::obligation::{Instance, Obligation};
-use crate::sleec::spec::{Condition, Duty, DutyKind, EventId, RelationKind, Spec};
-use crate::sleec::trace::{Replay, Time, Window};
+use crate::sleec::spec::{
+    Condition, Duty, DutyKind, EventId, Obstacle, Past, RelationKind, Rule, Spec, Trigger,
+};
+use crate::sleec::trace::{Reader, Replay, State, Time, Window};
 
 /// Is there a trace that has the scenario and passes the probe?
 #[derive(Clone, Copy, Debug)]
@@ -29,9 +31,37 @@ pub(crate) enum Probe<'p> {
     Holds(&'p Condition, bool, Time),
     /// None of these events happens after the last time.
     Without(&'p [EventId]),
+    /// A higher rule stands in the way at an instant, or does not.
+    InTheWay(&'p Obstacle, bool, i128),
+    /// There is a state at this instant or later.
+    Lasts(i128),
 }
 
 type Occurrence = (EventId, Time);
+
+impl Trigger {
+    /// For `c becomes true` where `c` reads states alone, their events.
+    pub fn state_events(&self) -> Option<Vec<EventId>> {
+        let condition = self.rising().filter(|it| it.measures().is_empty())?;
+        let reads_only_states = condition.pasts().iter().all(|it| matches!(it, Past::Fluent(_)));
+        reads_only_states.then(|| condition.events().unique().collect())
+    }
+
+    /// The events of which a firing needs one in its state, unless it fires `at_the_start`. `None` if
+    /// measures or time can fire it.
+    pub fn callers(&self) -> Option<Vec<EventId>> {
+        self.event.map(|it| vec![it.id]).or_else(|| self.state_events())
+    }
+
+    /// Whether it fires in a first state that has no events and no values.
+    pub fn fires_at_the_start(&self) -> bool {
+        Reader::default().fires(self, &State::default())
+    }
+
+    fn needs_no_event(&self) -> bool {
+        self.callers().is_none() || self.fires_at_the_start()
+    }
+}
 
 impl Inquiry<'_> {
     /// The event that is asked about, which may happen at the last time with nothing calling for
@@ -41,14 +71,52 @@ impl Inquiry<'_> {
         (is_met == (duty.kind == DutyKind::Demand)).then_some(duty.event.id)
     }
 
-    /// The events that a trace may have up to the last time, sorted.
-    pub fn callable(&self, spec: &Spec) -> Vec<EventId> {
-        let listed = self.scenario.steps.values().flat_map(|step| &step.events).copied();
+    /// An `every` asks nothing of a trace that ends before it is due. So where one can be in force,
+    /// a trace shows that an event stays away only if it lasts to the end of the window, given here.
+    pub fn horizon(&self, spec: &Spec) -> Option<i128> {
+        let Probe::Duty { duty, .. } = self.probe else { return None };
+        let length = duty.limit.last_second().filter(|&it| it > 0 && self.tried().is_none())?;
+        let repeats = |rule: &Rule| rule.norm.demands().any(Obligation::is_recurring);
+        (self.rules(spec).any(repeats))
+            .then(|| i128::from(self.scenario.end()) + i128::from(length))
+    }
+
+    /// The rules that the scenario can set off.
+    pub fn rules<'s>(&self, spec: &'s Spec) -> impl Iterator<Item = &'s Rule> + use<'s> {
+        let callable = self.callable(spec);
+        spec.rules.iter().filter(move |Rule { trigger, .. }| {
+            let mut callers = trigger.callers().into_iter().flatten();
+            trigger.needs_no_event() || callers.any(|it| callable.binary_search(&it).is_ok())
+        })
+    }
+
+    /// The events that a trace may have before the last time, or at it, where none is listed.
+    pub fn addable(&self, spec: &Spec) -> Vec<EventId> {
+        let callable = self.callable(spec);
+        let calls =
+            Self::calls(spec).into_iter().filter(|it| callable.binary_search(&it.0).is_ok());
+        calls.map(|(_, to)| to).chain(Self::unprompted(spec)).collect()
+    }
+
+    /// The events that can be called for with no other event having happened.
+    fn unprompted(spec: &Spec) -> impl Iterator<Item = EventId> {
         let caused = spec.relations.iter().filter_map(|relation| match &relation.kind {
             RelationKind::Causation(event, _) => Some(event.id),
             _ => None,
         });
-        let mut waiting = listed.chain(caused).chain(self.tried()).collect_vec();
+        caused.chain(Self::demanded_unprompted(spec))
+    }
+
+    /// The events that rules demand which need no event to fire.
+    pub fn demanded_unprompted(spec: &Spec) -> impl Iterator<Item = EventId> {
+        let rules = spec.rules.iter().filter(|it| it.trigger.needs_no_event());
+        rules.flat_map(|it| it.norm.demands()).map(|it| it.event.id)
+    }
+
+    /// The events that a trace may have up to the last time, sorted.
+    pub fn callable(&self, spec: &Spec) -> Vec<EventId> {
+        let listed = self.scenario.steps.values().flat_map(|step| &step.events).copied();
+        let mut waiting = listed.chain(Self::unprompted(spec)).chain(self.tried()).collect_vec();
         let calls = Self::calls(spec).into_iter().into_group_map();
         let mut seen = FxHashSet::default();
         while let Some(event) = waiting.pop() {
@@ -63,9 +131,9 @@ impl Inquiry<'_> {
     pub fn calls(spec: &Spec) -> Vec<(EventId, EventId)> {
         let mut calls = Vec::new();
         for rule in &spec.rules {
-            calls.extend(
-                rule.norm.demands().map(|duty| (rule.trigger.todo_event().id, duty.event.id)),
-            );
+            for caller in rule.trigger.callers().into_iter().flatten() {
+                calls.extend(rule.norm.demands().map(|duty| (caller, duty.event.id)));
+            }
         }
         for relation in &spec.relations {
             match &relation.kind {
@@ -81,17 +149,21 @@ impl Inquiry<'_> {
 
     /// Every event that a trace may need in order to answer the inquiry.
     pub fn events(&self, spec: &Spec) -> Vec<EventId> {
-        let callable = self.callable(spec);
-        let rules = spec
-            .rules
-            .iter()
-            .filter(|it| callable.binary_search(&it.trigger.todo_event().id).is_ok());
-        let duties = rules.flat_map(|rule| rule.norm.obligations());
+        let duties = self.rules(spec).flat_map(|rule| rule.norm.obligations());
         let mut named = duties.flat_map(Obligation::events).collect_vec();
-        let mut events = callable.clone();
+        let mut events = self.callable(spec);
         match self.probe {
             Probe::Duty { duty, .. } => named.extend(Obligation::from(duty).events()),
             Probe::Occurs(event, _) | Probe::Lacks(event, _) => events.push(event),
+            Probe::Holds(condition, ..) => events.extend(condition.events()),
+            Probe::InTheWay(obstacle, ..) => {
+                let higher = [obstacle.rule].into_iter().chain(spec.superiors(obstacle.rule));
+                for rule in higher.map(|it| &spec[it]) {
+                    named.extend(rule.trigger.event);
+                    named.extend(rule.norm.obligations().into_iter().flat_map(Obligation::events));
+                    events.extend(rule.conditions().flat_map(Condition::events));
+                }
+            }
             _ => {}
         }
         events.extend(named.iter().map(|it| it.id));
@@ -120,12 +192,17 @@ impl Inquiry<'_> {
             Probe::Without(events) => events
                 .iter()
                 .all(|&it| replay.states_with(it, i128::from(end) + 1).next().is_none()),
+            Probe::InTheWay(obstacle, truth, time) => {
+                replay.is_in_the_way(obstacle, time).unwrap_or(false) == truth
+            }
+            Probe::Lasts(time) => time <= replay.trace.end().into(),
         };
-        has_steps && passes() && self.has_only_what_is_called_for(replay)
+        let lasts = || self.horizon(replay.spec).is_none_or(|it| it <= replay.trace.end().into());
+        has_steps && passes() && lasts() && self.has_only_what_is_called_for(replay)
     }
 
     /// Whether each event up to the last time is listed, or called for by a chain that starts at a
-    /// listed or caused event. Events cannot call for one another in a circle.
+    /// listed or caused event, or at a firing that needs no event. Events cannot call for one another in a circle.
     fn has_only_what_is_called_for(&self, replay: &Replay) -> bool {
         let end = self.scenario.end();
         let steps = self.scenario.steps.iter();
@@ -138,10 +215,19 @@ impl Inquiry<'_> {
             }
         };
         for rule in replay.rules_in_play() {
+            let trigger = &replay.spec[rule].trigger;
             for course in replay.courses(rule) {
-                let firing = (replay.spec[rule].trigger.todo_event().id, course.fired.time);
-                let answers = course.obligations.iter().filter_map(|it| self.answer_to(it, replay));
-                answers.for_each(|answer| call(firing, answer));
+                let (fired, first) = (course.fired.time, replay.trace.states[0].time);
+                let callers =
+                    trigger.callers().filter(|_| fired > first || !trigger.fires_at_the_start());
+                for answer in course.obligations.iter().filter_map(|it| self.answer_to(it, replay))
+                {
+                    match &callers {
+                        Some(all) => (all.iter().filter(|&&it| course.fired.has(it)))
+                            .for_each(|&caller| call((caller, fired), answer)),
+                        None => waiting.push(answer),
+                    }
+                }
             }
         }
         let times = |event| replay.states_with(event, 0).map(|state| state.time);
@@ -184,8 +270,8 @@ impl Inquiry<'_> {
 
     /// The one occurrence that a demand calls for, unless a listed one meets it or it is cancelled.
     fn answer_to(&self, obligation: &Instance, replay: &Replay) -> Option<Occurrence> {
-        let Instance { duty, start, .. } = *obligation;
-        let (event, window) = (duty.event.id, replay.reader.window(&duty.limit, start));
+        let Instance { duty, start, window, .. } = *obligation;
+        let event = duty.event.id;
         let time = replay.first_in(event, window)?;
         let before = Window { from: start.time.into(), to: Some(i128::from(time) - 1) };
         let is_cancelled = duty.until().is_some_and(|it| replay.first_in(it.id, before).is_some());

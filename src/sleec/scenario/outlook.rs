@@ -2,16 +2,19 @@
 
 mod duties;
 mod given;
+mod priority;
+mod recurrence;
+mod rises;
 
 use std::collections::VecDeque;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Entry, Interval, Probe, Proviso, Reason, Scenario, Stage};
+use super::{Entry, Inquiry, Interval, Probe, Proviso, Reason, Scenario, Stage};
 use crate::sleec::obligation::{Node, Norm};
 use crate::sleec::spec::{EventId, RelationId, RelationKind, RuleId, Spec, Ties};
-use crate::sleec::trace::Window;
+use crate::sleec::trace::{State, Window};
 
 /// Rules that set one another off are followed this far beyond what the scenario lists.
 const MOST_ASSUMED: usize = 500;
@@ -41,6 +44,17 @@ struct Context<'s> {
     start: Interval,
     provisos: Vec<Proviso<'s>>,
     alternatives: Vec<&'s Node>,
+    /// When the last of the other ways of an `else` failed, if one has.
+    others_failed: Option<Interval>,
+    /// Set for what follows `if overridden`.
+    gave_way: Option<Interval>,
+}
+
+impl<'s> Context<'s> {
+    fn new(reason: Reason, start: Interval, provisos: Vec<Proviso<'s>>) -> Self {
+        let (alternatives, others_failed, gave_way) = Default::default();
+        Context { reason, start, provisos, alternatives, others_failed, gave_way }
+    }
 }
 
 struct Walk<'s, 'w> {
@@ -48,12 +62,17 @@ struct Walk<'s, 'w> {
     scenario: &'w Scenario,
     ties: Ties<'s>,
     is_ruled_out: &'w dyn Fn(Probe) -> bool,
+    /// Whether some trace is known to have the scenario and obey the rules.
+    is_possible: bool,
+    /// The scenario's own events as states, and the events of which a trace may have more.
+    listed_states: &'w [State],
+    addable: &'w [EventId],
     end: i128,
     /// The occurrences so far. The first `listed` are the scenario's own and those that they bring.
     seen: Vec<Occurrence<'s>>,
     listed: usize,
     /// The forbidden events that the previous walk found to have happened before the end. Only
-    /// those whose rules have an `otherwise` or an `else` are kept.
+    /// those whose rules have an `otherwise` or an `else`, or may give way, are kept.
     breaches: &'w [Occurrence<'s>],
     waiting: VecDeque<Occurrence<'s>>,
     outlook: Outlook<'s>,
@@ -61,7 +80,20 @@ struct Walk<'s, 'w> {
 
 impl<'s> Outlook<'s> {
     /// `is_ruled_out` says that no trace with the scenario passes a probe; in doubt, it says no.
-    pub fn of(spec: &'s Spec, scenario: &Scenario, is_ruled_out: &dyn Fn(Probe) -> bool) -> Self {
+    pub fn of(
+        spec: &'s Spec,
+        scenario: &Scenario,
+        is_possible: bool,
+        is_ruled_out: &dyn Fn(Probe) -> bool,
+    ) -> Self {
+        let addable = Inquiry { scenario, probe: Probe::Nothing }.addable(spec);
+        let listed_states = Vec::from_iter(scenario.steps.iter().map(|(&time, step)| State {
+            events: step.events.iter().copied().collect(),
+            ..State::at(time)
+        }));
+        let duties = spec.rules.iter().flat_map(|rule| rule.norm.obligations());
+        let yielding = duties.filter(|duty| !duty.is_demand() && duty.may_be_excused);
+        let yielding: FxHashSet<_> = yielding.map(|duty| duty.event.id).collect();
         let with_a_way_out = spec.rules.iter().filter(|rule| rule.norm.has_alternatives());
         let duties = with_a_way_out.flat_map(|rule| rule.norm.obligations());
         let forbidden = duties.filter(|duty| !duty.is_demand());
@@ -73,6 +105,9 @@ impl<'s> Outlook<'s> {
                 scenario,
                 ties: Ties::new(spec),
                 is_ruled_out,
+                is_possible,
+                listed_states: &listed_states,
+                addable: &addable,
                 end: scenario.end().into(),
                 seen: Vec::new(),
                 listed: usize::MAX,
@@ -82,8 +117,9 @@ impl<'s> Outlook<'s> {
             };
             walk.run();
             walks += 1;
-            let found =
-                walk.done().filter(|it| forbidden.contains(&it.event)).cloned().collect_vec();
+            let found = walk.done().filter(|it| forbidden.contains(&it.event));
+            let excused = walk.unlisted().filter(|it| yielding.contains(&it.event));
+            let found = found.chain(excused).cloned().collect_vec();
             let places =
                 |all: &[Occurrence]| all.iter().map(|it| (it.event, it.time)).collect_vec();
             let is_settled = places(&found) == places(&breaches);
@@ -103,6 +139,7 @@ impl<'s> Walk<'s, '_> {
         }
         self.listed = self.seen.len();
         self.add_caused();
+        self.add_rises();
         while let Some(occurrence) = self.waiting.pop_front() {
             self.fire(&occurrence);
         }
@@ -111,8 +148,12 @@ impl<'s> Walk<'s, '_> {
 
     /// What is not listed, and yet is sure to have happened before the end.
     fn done(&self) -> impl Iterator<Item = &Occurrence<'s>> {
-        let unlisted = self.seen[self.listed..].iter();
-        unlisted.filter(|it| it.provisos.is_empty() && it.time.latest < self.end)
+        self.unlisted().filter(|it| it.time.latest < self.end)
+    }
+
+    /// The same, and what is due at the end itself.
+    fn unlisted(&self) -> impl Iterator<Item = &Occurrence<'s>> {
+        self.seen[self.listed..].iter().filter(|it| it.provisos.is_empty())
     }
 
     /// Drops the entries that an event taken as done has ended, and sorts the rest by deadline.
@@ -120,6 +161,7 @@ impl<'s> Walk<'s, '_> {
         let all = std::mem::take(&mut self.outlook.entries);
         let still_open = all.iter().filter(|entry| !self.is_over(entry));
         let mut entries = still_open.map(|entry| self.hedged(entry, &all)).collect_vec();
+        self.note_what_stands_in_the_way(&mut entries);
         entries.sort_by_key(|entry| entry.closes.map_or(i128::MAX, |it| it.latest));
         Outlook { entries, ..self.outlook }
     }
@@ -178,6 +220,9 @@ impl<'s> Walk<'s, '_> {
             unknowns: unknowns.unique().collect(),
             has_unknown_limit: false,
             is_out_of_time: false,
+            in_the_way: Vec::new(),
+            is_surely_blocked: false,
+            gave_way: context.gave_way,
         }
     }
 
@@ -192,7 +237,7 @@ impl<'s> Walk<'s, '_> {
         if stage == Stage::TakenAsDone {
             self.occur(event, start, &provisos);
         }
-        let context = Context { reason, start, provisos, alternatives: Vec::new() };
+        let context = Context::new(reason, start, provisos);
         self.outlook.entries.push(self.entry(stage, event, &context));
     }
 
@@ -212,14 +257,14 @@ impl<'s> Walk<'s, '_> {
 
     fn add_guards(&mut self) {
         let now = Interval::at(self.end);
-        for (index, rule) in self.spec.rules.iter().enumerate().filter(|(_, rule)| rule.is_guard())
-        {
+        for (index, rule) in self.spec.rules.iter().enumerate() {
+            let Norm::Guard(duty) = &rule.norm else { continue };
             let condition = rule.trigger.condition.as_ref();
             if let Some(provisos) =
                 condition.map_or(Some(Vec::new()), |it| self.provided(&[], it, true, now))
             {
                 let reason = Reason::Guard(RuleId::new(index));
-                self.add(Stage::Forbidden, rule.trigger.todo_event().id, reason, now, provisos);
+                self.add(Stage::Forbidden, duty.event.id, reason, now, provisos);
             }
         }
     }
@@ -228,20 +273,20 @@ impl<'s> Walk<'s, '_> {
         let Occurrence { event, time, ref provisos } = *occurrence;
         let rules = self.spec.rules.iter().enumerate();
         for (index, rule) in rules.filter(|(_, it)| it.trigger.is_on(event)) {
-            let response = match &rule.norm {
-                Norm::Response(response) => response,
-                // These are listed by `add_guards`, whether their events happen or not.
-                Norm::Guard(_) => continue,
-            };
+            // A guard is listed by `add_guards`, whether its event happens or not.
+            if rule.is_guard() && !rule.norm.may_give_way() {
+                continue;
+            }
             let condition = rule.trigger.condition.as_ref();
             let provisos = condition
                 .map_or(Some(provisos.clone()), |it| self.provided(provisos, it, true, time));
             if let Some(provisos) = provisos {
-                let reason = Reason::Firing(RuleId::new(index), time);
-                self.follow(
-                    response,
-                    Context { reason, start: time, provisos, alternatives: Vec::new() },
-                );
+                let context =
+                    Context::new(Reason::Firing(RuleId::new(index), time), time, provisos);
+                match &rule.norm {
+                    Norm::Response(response) => self.follow(response, context),
+                    Norm::Guard(duty) => _ = self.give_way(duty, &context, time),
+                }
             }
         }
         for (index, relation) in self.spec.relations.iter().enumerate() {
@@ -264,6 +309,20 @@ impl<'s> Walk<'s, '_> {
             Node::AnyOf(ways) => {
                 let open =
                     ways.iter().filter(|way| !self.is_closed(way, context.start)).collect_vec();
+                let failure = |way: &'s Node| match way {
+                    Node::One(duty) if duty.fallback.is_none() && duty.may_be_excused => {
+                        Some((duty, self.failure(duty, context.start)?))
+                    }
+                    _ => None,
+                };
+                let failed = ways.iter().filter_map(failure).collect_vec();
+                let times = failed.iter().map(|it| it.1).chain(context.others_failed);
+                context.others_failed = times.reduce(Interval::max);
+                if let Some(&(duty, time)) = failed.iter().max_by_key(|it| it.1.latest)
+                    && failed.len() == ways.len()
+                {
+                    self.give_way(duty, &context, time);
+                }
                 for &way in &open {
                     let mut context = context.clone();
                     context.alternatives.extend(open.iter().filter(|&&it| !std::ptr::eq(it, way)));

@@ -11,8 +11,9 @@ use crate::base::diagnostic::{Code, Diagnostic, Diagnostics, quote};
 use crate::base::encoding;
 use crate::base::source::{Source, Span};
 use crate::base::suggest::{Suggester, nearest};
+use crate::base::wording::list;
 use crate::sleec::spec::{
-    self, CalendarUnits, Duration, Duty, DutyKind, EventId, EventRef, Limit, MeasureId,
+    self, CalendarUnits, Duration, Duty, DutyKind, EventId, EventRef, Fluent, Limit, MeasureId,
     MeasureKind, Number, Spec,
 };
 use crate::sleec::syntax::words;
@@ -196,7 +197,7 @@ impl<'s> Reader<'s> {
             return Diagnostic::new(Code::Syntax, first_span, message).suggesting(meant).into();
         }
         let units = words::UNITS.iter().map(|(spellings, _)| spellings[0]);
-        let others = ["within", "until", "eventually"].into_iter().chain(units);
+        let others = ["within", "until", "eventually", "immediately"].into_iter().chain(units);
         match nearest(word, others).filter(|it| misspelt(word, it)) {
             Some(meant) => Diagnostic::new(Code::Syntax, span, message).suggesting(meant).into(),
             None => error(Code::Syntax, span, message, FORMS),
@@ -328,6 +329,9 @@ impl<'s> Reader<'s> {
         if let Some(found) = if prefers_event { event.or(measure) } else { measure.or(event) } {
             return Ok(found);
         }
+        if let Some(fluent) = self.spec.fluents.iter().find(|it| it.item.name == text) {
+            return Err(self.no_such_value(fluent, self.span(name)));
+        }
         let message = format!("the rules have no event or measure called {}", quote(&text));
         let unknown = Diagnostic::new(Code::UndeclaredName, self.span(name), message);
         let events = self.spec.events.iter().map(|it| &*it.item.name);
@@ -336,6 +340,19 @@ impl<'s> Reader<'s> {
             Some(meant) => unknown.suggesting(meant),
             None => unknown,
         }))
+    }
+
+    fn no_such_value(&self, fluent: &Fluent, span: Span) -> Box<Diagnostic> {
+        let ways = [(&fluent.from, true), (&fluent.until, false)];
+        let ways = ways.into_iter().filter(|(events, _)| !events.is_empty());
+        let ways = ways.map(|(events, value)| {
+            let names = events.iter().map(|it| format!("`{}`", self.spec[it.id].item.name));
+            format!("{} makes it {value}", list(names, "or"))
+        });
+        let start = fluent.is_initially_true;
+        let help = format!("write its events: {}. It is {start} at the start", list(ways, "and"));
+        let message = format!("{} is a state, which follows from events", quote(&fluent.item.name));
+        error(Code::TypeMismatch, span, message, help)
     }
 
     fn event(&mut self, name: &Pair<Rule>) -> Reading<EventRef> {
@@ -367,6 +384,7 @@ impl<'s> Reader<'s> {
                 let help = "put the shorter time first";
                 return Err(error(Code::InvalidDuration, span, message, help));
             }
+            _ if part(Rule::kw_immediately).is_some() => Limit::Now,
             _ if until.is_some() || part(Rule::kw_eventually).is_some() => Limit::Eventually(span),
             _ => Limit::Now,
         };

@@ -184,6 +184,14 @@ impl Trigger {
         self.event.expect("TODO")
     }
 
+    /// Its event, or else those that its `becomes true` reads.
+    pub fn events(&self) -> Vec<EventId> {
+        self.event_id()
+            .into_iter()
+            .chain(self.rising().into_iter().flat_map(Condition::events))
+            .collect()
+    }
+
     pub fn is_on(&self, event: EventId) -> bool {
         self.event_id() == Some(event)
     }

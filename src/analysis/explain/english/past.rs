@@ -37,26 +37,14 @@ impl English<'_> {
                     (Comparison::AtLeast, true) | (Comparison::Less, false) => "at least",
                     (Comparison::Greater, true) | (Comparison::AtMost, false) => "more than",
                 };
-                self.happened(counted, &format!("{bound} {}", times(*constant)))
+                let (event, when) = (self.event(counted.event.id), self.when(counted));
+                format!("{event} has happened {bound} {} {when}", times(*constant))
             }
             Past::Rises(inner) if truth => self.rise(inner, true),
             Past::Rises(inner) => {
                 format!("it is not the moment at which {}", self.rise(inner, true))
             }
         }
-    }
-
-    /// "Remind has happened 3 times in the last hour"
-    #[allow(dead_code)]
-    pub fn count(&self, counted: &LookBack, count: i64) -> String {
-        match count {
-            0 => self.past(&Past::Happened(Box::new(counted.clone())), false),
-            _ => self.happened(counted, &times(count)),
-        }
-    }
-
-    fn happened(&self, counted: &LookBack, how_often: &str) -> String {
-        format!("{} has happened {how_often} {}", self.event(counted.event.id), self.when(counted))
     }
 
     fn when(&self, counted: &LookBack) -> String {
@@ -89,6 +77,13 @@ impl English<'_> {
         };
         (counted.event.id == event)
             .then(|| format!("allows at most {most} {} {when}", self.event(event)))
+    }
+}
+
+pub(crate) fn happened_so_often(count: i64) -> String {
+    match count {
+        0 => "has not happened".to_owned(),
+        _ => format!("has happened {}", times(count)),
     }
 }
 

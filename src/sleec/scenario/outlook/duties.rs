@@ -19,12 +19,8 @@ impl<'s> Walk<'s, '_> {
         duty.limit.add_measures(&mut read);
         let (state, unknowns) = self.given(read, start);
         let Window { from, to } = reader.window(&duty.limit, &state);
-        let later = |by: i128| Interval {
-            earliest: start.earliest.saturating_add(by),
-            latest: start.latest.saturating_add(by),
-        };
         if unknowns.is_empty() && !reader.overflowed() {
-            Ok((later(from), to.map(later)))
+            Ok((start.later(from), to.map(|it| start.later(it))))
         } else {
             Err(unknowns)
         }
@@ -38,7 +34,7 @@ impl<'s> Walk<'s, '_> {
             |event, from| self.first_listed(event, from, closes.map(|it| it.earliest)).is_some();
         match duty.polarity() {
             DutyKind::Demand => {
-                is_listed(duty.event.id, opens.latest)
+                !duty.is_recurring() && is_listed(duty.event.id, opens.latest)
                     || duty.until().is_some_and(|it| is_listed(it.id, start.latest))
             }
             DutyKind::Prohibition => {
@@ -56,12 +52,8 @@ impl<'s> Walk<'s, '_> {
 
     /// When a duty is sure to have failed: by an event that is listed or taken as done, or as a
     /// demand that is past and cannot have been met.
-    fn failure(&self, duty: &Obligation, start: Interval) -> Option<Interval> {
+    pub(super) fn failure(&self, duty: &Obligation, start: Interval) -> Option<Interval> {
         let (opens, closes) = self.window(duty, start).ok()?;
-        let is_ended_by = |time| {
-            duty.until()
-                .is_some_and(|it| self.first_listed(it.id, start.earliest, Some(time)).is_some())
-        };
         if !duty.is_demand() {
             let first =
                 |all| self.first(all, duty.event.id, opens.latest, closes.map(|it| it.earliest));
@@ -71,15 +63,34 @@ impl<'s> Walk<'s, '_> {
                 earliest: one.earliest.min(other.earliest),
                 latest: one.latest.min(other.latest),
             })?;
-            return (!is_ended_by(breach.latest)).then_some(breach);
+            return (!self.is_ended_by(duty, start, breach.latest)).then_some(breach);
         }
-        let due = closes.filter(|it| it.latest <= self.end && !is_ended_by(it.latest))?;
+        if !duty.is_recurring() {
+            return self.missed(duty, start, opens, closes?);
+        }
+        let mut periods =
+            self.unmet_periods(duty, start, closes?.latest - start.latest).into_iter();
+        periods.find_map(|(opens, closes)| self.missed(duty, start, opens, closes))
+    }
+
+    fn is_ended_by(&self, duty: &Obligation, start: Interval, time: i128) -> bool {
+        duty.until()
+            .is_some_and(|it| self.first_listed(it.id, start.earliest, Some(time)).is_some())
+    }
+
+    /// When a demand failed, if this window of it is past and cannot have had its event.
+    pub(super) fn missed(
+        &self,
+        duty: &Obligation,
+        start: Interval,
+        opens: Interval,
+        due: Interval,
+    ) -> Option<Interval> {
+        (due.latest <= self.end && !self.is_ended_by(duty, start, due.latest)).then_some(())?;
         let window = Window { from: opens.earliest, to: Some(due.latest) };
         let is_empty = due.latest < opens.latest;
-        (is_empty || (self.is_ruled_out)(Probe::Occurs(duty.event.id, window))).then(|| Interval {
-            earliest: due.earliest.max(start.earliest),
-            latest: due.latest.max(start.latest),
-        })
+        (is_empty || (self.is_ruled_out)(Probe::Occurs(duty.event.id, window)))
+            .then(|| due.max(start))
     }
 
     pub(super) fn follow_duty(&mut self, duty: &'s Obligation, context: Context<'s>) {
@@ -93,6 +104,17 @@ impl<'s> Walk<'s, '_> {
                 entry.unknowns = entry.unknowns.into_iter().chain(unknowns).unique().collect();
                 return self.outlook.entries.push(Entry { has_unknown_limit: true, ..entry });
             }
+        }
+        if duty.is_recurring() {
+            return self.follow_periods(duty, &context, &entry);
+        }
+        // A prohibition that has given way still forbids what no higher rule requires.
+        if !duty.obstacles.is_empty()
+            && let Some(failed) = self.failure(duty, start)
+            && self.give_way(duty, &context, failed)
+            && duty.is_demand()
+        {
+            return;
         }
         if let Some(fallback) = &duty.fallback
             && let Some(hand_over) = self.failure(duty, start)
@@ -129,17 +151,23 @@ impl<'s> Walk<'s, '_> {
             let rest = Window { from: self.end, to: last };
             (self.is_ruled_out)(Probe::Occurs(event, rest)) && is_sure_by(self.end - 1)
         };
-        let mut is_optional = duty.fallback.is_some() || !entry.alternatives.is_empty();
+        let mut is_optional = false;
         if is_past {
-            is_optional = is_optional && !last.is_some_and(is_sure_by);
+            is_optional = self.is_optional(duty, &mut entry);
         } else if opens.earliest < self.end && !entry.is_empty() && is_too_late() {
             (entry.closes, entry.is_out_of_time) = (Some(Interval::at(self.end - 1)), true);
-            (is_past, is_optional) = (true, false);
+            is_past = true;
         }
         // What is due at this very instant sets off its own rules now.
         let last = entry.closes.map(|it| it.latest);
         if let Some(latest) = last.filter(|&it| is_past || (it, it) == (opens.earliest, self.end)) {
-            let is_chosen = if is_past { is_optional } else { !entry.alternatives.is_empty() };
+            let is_chosen = match is_past {
+                true => is_optional,
+                false => {
+                    !entry.alternatives.is_empty()
+                        || !self.blockers(duty, Interval::at(self.end)).0.is_empty()
+                }
+            };
             let chosen = is_chosen.then_some(Proviso::Chosen(event));
             let provisos = entry.provisos.iter().copied().chain(chosen).collect_vec();
             self.occur(event, Interval { earliest: opens.earliest.min(latest), latest }, &provisos);
@@ -148,9 +176,24 @@ impl<'s> Walk<'s, '_> {
         self.outlook.entries.push(Entry { stage, ..entry });
     }
 
+    /// Whether a past demand may have been left undone. If a higher rule may be why, the entry
+    /// gets that rule.
+    pub(super) fn is_optional(&self, duty: &Obligation, entry: &mut Entry) -> bool {
+        let Some(due) = entry.closes else { return false };
+        let has_way_out = duty.fallback.is_some() || !entry.alternatives.is_empty();
+        let window = Window { from: entry.opens.earliest, to: Some(due.latest) };
+        if !(has_way_out || duty.may_be_excused)
+            || (self.is_ruled_out)(Probe::Lacks(duty.event.id, window))
+        {
+            return false;
+        }
+        (entry.in_the_way, entry.is_surely_blocked) = self.blockers(duty, due);
+        has_way_out || !entry.in_the_way.is_empty()
+    }
+
     /// Whether an event that is taken as done has met or ended a duty.
     pub(super) fn is_over(&self, entry: &Entry) -> bool {
-        let is_in_force = entry.stage != Stage::TakenAsDone;
+        let is_in_force = matches!(entry.stage, Stage::Required | Stage::Forbidden);
         let Some(duty) = entry.duty.filter(|_| is_in_force || entry.is_out_of_time) else {
             return false;
         };
@@ -158,8 +201,10 @@ impl<'s> Walk<'s, '_> {
             |it: EventRef| self.first(&self.seen, it.id, entry.start.latest, None).is_some();
         let meets =
             |it: &Occurrence| it.event == entry.event && entry.opens.latest <= it.time.earliest;
-        let may_be_met =
-            entry.stage == Stage::Required && !entry.has_unknown_limit && !entry.is_empty();
+        let may_be_met = entry.stage == Stage::Required
+            && !entry.has_unknown_limit
+            && !entry.is_empty()
+            && !duty.is_recurring();
         if entry.is_out_of_time {
             // Its own occurrence may be as late as the last second, so only an earlier one counts.
             return self.done().any(|it| meets(it) && it.time.latest < self.end - 1);
@@ -171,9 +216,11 @@ impl<'s> Walk<'s, '_> {
     /// a forbidden event after which a fallback takes over.
     pub(super) fn hedged(&self, entry: &Entry<'s>, all: &[Entry]) -> Entry<'s> {
         let mut entry = entry.clone();
-        let Some(duty) = entry.duty.filter(|_| entry.stage != Stage::TakenAsDone) else {
-            return entry;
-        };
+        let is_in_force = matches!(entry.stage, Stage::Required | Stage::Forbidden);
+        let Some(duty) = entry.duty.filter(|_| is_in_force) else { return entry };
+        if duty.is_recurring() {
+            self.renew(&mut entry);
+        }
         let has_way_out = duty.fallback.is_some() || !entry.alternatives.is_empty();
         let breach =
             (entry.stage == Stage::Forbidden && has_way_out).then_some((entry.event, entry.opens));
@@ -188,7 +235,7 @@ impl<'s> Walk<'s, '_> {
 
     fn may_have_happened(&self, event: EventId, since: Interval, all: &[Entry]) -> bool {
         let brings = |it: &Entry| {
-            it.stage != Stage::Forbidden
+            matches!(it.stage, Stage::Required | Stage::TakenAsDone)
                 && it.opens.earliest < self.end
                 && it.closes.is_none_or(|closes| closes.latest >= since.earliest)
                 && self.ties.brings(it.event).contains(&event)
