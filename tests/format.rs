@@ -201,6 +201,138 @@ fn what_would_mean_something_else_or_crash_the_other_tool_is_refused() {
 }
 
 #[test]
+fn priorities_the_past_and_repetition_are_laid_out() {
+    let untidy = "def_start event Go event End event Say measure t:DECIMAL
+STATE On:FROM Go,Say UNTIL End INITIALLY TRUE FLUENT Off < { End } , { } > def_end
+rule_start
+// wfcheck: source GDPR Art. 17(1)
+R-1 WHEN ABS ( t - 1.5 )>2 BECOMES TRUE THEN Say EVERY 1 YEAR UNTIL End IF OVERRIDDEN THEN Go
+IMMEDIATELY UNLESS On // wfcheck: owner Lead nurse
+Cap AT MOST 3 Say WITHIN 1h if overridden then End
+Ban NEVER Go WHEN Off OR Go HAPPENED IN /* why */ THE LAST 2 Months OR COUNT OF Say>2
+GROUP Firm:Cap,Ban Firm,Cap OVERRIDES R-1 rule_end";
+    let tidy = "def_start
+  event Go
+  event End
+  event Say
+  measure t: decimal
+  state On: from Go, Say until End initially true
+  fluent Off <{End}, {}>
+def_end
+
+rule_start
+  // wfcheck: source GDPR Art. 17(1)
+  R-1 when abs(t - 1.5) > 2 becomes true then Say every 1 year until End
+    if overridden then Go immediately
+      unless On // wfcheck: owner Lead nurse
+  Cap at most 3 Say within 1 h
+    if overridden then End
+  Ban never Go when Off or Go happened in /* why */ the last 2 months or count of Say > 2
+  group Firm: Cap, Ban
+  Firm, Cap overrides R-1
+rule_end
+";
+    for text in [untidy, tidy] {
+        let run = format("", text);
+        assert_eq!((&*run.stderr, &*run.stdout), ("", tidy));
+    }
+}
+
+#[test]
+fn long_lists_of_names_are_wrapped() {
+    let list = |prefix: &str| (0..60).map(|it| format!("{prefix}{it}")).collect::<Vec<_>>();
+    let [events, high, low] = ["Event", "High", "Low"].map(|it| list(it).join(", "));
+    let defined = list("event Event").join(" ");
+    let rules = [list("High"), list("Low")].concat().join(" never Event0\n");
+    let run = format(
+        "",
+        &format!(
+            "def_start {defined} state on: from {events} fluent off <{{{events}}}, {{}}> def_end
+            rule_start {rules} never Event0\ngroup all: {high}\n{high} overrides {low} rule_end"
+        ),
+    );
+    assert_eq!((run.status, &*run.stderr), (0, ""));
+    assert!(run.stdout.lines().all(|line| line.len() <= 100));
+    assert_eq!(format("", &run.stdout), run);
+}
+
+#[test]
+fn a_conversion_says_abs_fractions_and_the_calendar_in_other_words() {
+    for (flags, rule, expected) in [
+        (TO_LEGOS, "then B immediately", "then B"),
+        (TO_LEGOS, "then not B immediately otherwise C", "then not B otherwise C"),
+        (TK_TO_LEGOS, "then B immediately", "then B"),
+        (TO_TK, "then B immediately", "then B within 0 seconds"),
+        (TK_TO_TK, "then B immediately", "then B within 0 seconds"),
+        (TK_TO_TK, "then not B immediately", "then not B within 1 seconds"),
+        (TO_TK, "then B within 1.5 months", "then B within 45 days"),
+        (TO_TK, "then B within L years", "then B within 730 days"),
+        (TK_TO_TK, "then not B within L months", "then not B within 60 days"),
+        (TO_LEGOS, "then B within n months", "then B within ({n} * 30) days"),
+        (TO_TK, "then B within HALF hours", "then B within 30 minutes"),
+        (TO_LEGOS, "then B within HALF * n minutes", "then B within (30 * {n}) seconds"),
+        (TO_LEGOS, "and 0.5 * n > L then B", "and ((5 * {n}) > 20) then B"),
+        (TO_TK, "and n > abs(-3) then B eventually", "and n > 3 then B"),
+        (TO_LEGOS, "and abs(n) > 3 then B", "and (({n} > 3) or ({n} < -3)) then B"),
+        (
+            TO_LEGOS,
+            "then B unless L >= abs(n - 5)",
+            "then B unless ((({n} - 5) <= 2) and (({n} - 5) >= -2))",
+        ),
+        (
+            TO_LEGOS,
+            "and abs(n) = 1 then B",
+            "and ((({n} >= 0) and ({n} = 1)) or (({n} < 0) and ((-1 * {n}) = 1))) then B",
+        ),
+    ] {
+        let run = convert(flags, "constant HALF = 0.5", rule);
+        let words = run.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(words.ends_with(&format!("R when A {expected} rule_end")), "{flags}: {run:?}");
+    }
+}
+
+#[test]
+fn what_a_converted_file_does_not_need_becomes_a_comment() {
+    let rest = "then B\ngroup all: R\n// wfcheck: owner Nurse\nS when B then C";
+    for flags in [TO_LEGOS, TO_TK] {
+        let run = convert(flags, "state on: from A until B\nconstant HALF = 0.5", rest);
+        for kept in [
+            "// Left out: `state on: from A until B`\n",
+            "// Left out: `constant HALF = 0.5`\n",
+            "// Left out: `group all: R`\n\n  // wfcheck: owner Nurse\n  S when",
+        ] {
+            assert!(run.stdout.contains(kept), "{run:?}");
+        }
+        assert_eq!(format(flags, &run.stdout), run);
+    }
+}
+
+#[test]
+fn each_addition_that_a_tool_lacks_is_named_once() {
+    let rows = [
+        ("", "then B\nS when B then C\nR overrides S", "a priority"),
+        ("", "then B if overridden then C", "`if overridden`"),
+        ("state on: from A", "and on then B", "a state"),
+        ("", "and B happened in the last 1 day then C", "`happened`"),
+        ("", "and count of B > 2 then C", "`count of`"),
+        ("", "then B\nS at most 3 C within 1 hour", "`at most`"),
+        ("", "then B\nS when n > 2 becomes true then C", "`becomes true`"),
+        ("", "then B every 1 year", "`every`"),
+        ("measure t: decimal", "and abs(t) > 1.5 then B", "with decimals"),
+        ("", "and n > 1.5 then B", "with decimals"),
+        ("", "then B\ngroup all: R // wfcheck: owner Nurse\n", "leaving it out"),
+    ];
+    let both = [TO_LEGOS, TO_TK].into_iter().flat_map(|flags| rows.map(|row| (flags, row)));
+    let absolute = (TO_TK, ("", "and abs(n) > 1 then B", "`abs` of a measure"));
+    for (flags, (definitions, rule, reason)) in both.chain([absolute]) {
+        let run = convert(flags, definitions, rule);
+        assert_eq!((run.status, &*run.stdout), (2, ""), "{flags} {rule}");
+        assert_eq!(run.stderr.matches("[inexpressible]").count(), 1, "{}", run.stderr);
+        assert!(run.stderr.contains(reason), "{}", run.stderr);
+    }
+}
+
+#[test]
 fn encoding_and_line_ends_are_kept() {
     let encodings: [fn(&str) -> Vec<u8>; 3] = [
         |text| format!("\u{FEFF}{text}").into_bytes(),

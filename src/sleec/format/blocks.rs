@@ -92,8 +92,17 @@ impl<'a> Printer<'a> {
         set_first_gap(&mut start, Gap::BlankLine);
 
         let mut items = Vec::new();
+        let mut follows_unneeded = false;
         for item in &block.items {
-            items.extend(self.line(1, item.span, |it| it.item(item)));
+            let is_unneeded = self.target.unneeded.contains(&item.span);
+            let print = if is_unneeded { Self::comment_out } else { Self::item };
+            let mut pieces = self.line(1, item.span, |it| print(it, item));
+            if follows_unneeded {
+                // That comment must not pass for the description of this item.
+                set_first_gap(&mut pieces, Gap::BlankLine);
+            }
+            follows_unneeded = is_unneeded;
+            items.extend(pieces);
         }
         set_first_gap(&mut items, Gap::Line);
 

@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::base::source::{Source, Span};
 use crate::sleec::obligation::Node;
-use crate::sleec::spec::{Limit, MeasureKind, Reading, Spec};
+use crate::sleec::spec::{
+    Condition, ConditionKind, DutyKind, Limit, MeasureKind, Number, Reading, RelationKind, Rule,
+    Spec,
+};
 use crate::sleec::syntax::tree::{
     ConstantValue, Duty, Expression, ExpressionKind, ItemKind, Level, Tree,
 };
@@ -66,6 +69,16 @@ constructs! {
     Until [Legos, Tk] "`until` in a response" "give a time limit with `within`",
     ComparedConditions [Legos, Tk] "a comparison of two conditions" "say it with `and`, `or` and `not`",
     FallbackOfLastingProhibition [Legos, Tk] "`otherwise` after a prohibition with a limit" "give it a rule of its own",
+    Priority [Legos, Tk] "a priority (`overrides`)" "give the lower rule an `unless` for the cases in which it gives way",
+    IfOverridden [Legos, Tk] "`if overridden`" "give the rule an `unless … then` for the cases in which it gives way",
+    State [Legos, Tk] "a state" "declare a `boolean` measure, which no event will then set",
+    Happened [Legos, Tk] "`happened`" "declare a `boolean` measure that the system keeps up to date",
+    Count [Legos, Tk] "`count of`" "declare a `numeric` measure that the system keeps up to date",
+    Quota [Legos, Tk] "`at most`" "count in a `numeric` measure, and test it in the rules that demand the event",
+    Rise [Legos, Tk] "`becomes true`" "declare an event for that moment",
+    Every [Legos, Tk] "`every`" "declare an event for each time that it falls due, and give a deadline with `within`",
+    Decimal [Legos, Tk] "a measure with decimals" "count in a smaller unit, with a `numeric` measure and whole numbers",
+    Annotated [Legos, Tk] "this item, and leaving it out would give its `wfcheck:` comment to another" "remove the item and that comment",
     Truth [Legos] "`true` or `false`" "simplify the condition, or leave it out",
     ZeroConstant [Legos] "a constant that is 0" "write 0 wherever the constant is used",
     MovedLevel [Legos] "a level that has another place on another scale" "give each level a name of its own",
@@ -91,6 +104,7 @@ constructs! {
     LongTime [Tk] "a time of more than 2147483647 seconds" "give a shorter limit",
     FallbackOfProhibition [Tk] "`otherwise` after a prohibition" "give it a rule of its own",
     Arithmetic [Tk] "arithmetic" "use one number, constant or measure",
+    Absolute [Tk] "`abs` of a measure, since it has no negative numbers" "declare a measure for the distance",
     NegativeNumber [Tk] "a negative number" "count from a lower point",
     LargeNumber [Tk] "a number above 2147483647" "count in a larger unit",
     MeasuredDeadline [Tk] "a deadline that depends on a measure" "use a number or a constant",
@@ -103,6 +117,13 @@ pub(super) struct Target<'a> {
     /// The reading of the file, which may differ from that of the dialect.
     pub reading: Reading,
     source: &'a Source,
+    pub spec: &'a Spec,
+    /// The comparisons of numbers, by their spans.
+    pub comparisons: FxHashMap<Span, &'a Condition>,
+    /// The seconds of each length of time as it is written, by its span.
+    pub lengths: FxHashMap<Span, Number>,
+    /// The items that become comments.
+    pub unneeded: FxHashSet<Span>,
     /// By the span of the duty's event.
     limits: FxHashMap<Span, &'a Limit>,
     constants: FxHashMap<Cow<'a, str>, ConstantValue>,
@@ -114,12 +135,18 @@ pub(super) struct Target<'a> {
 
 impl<'a> Target<'a> {
     pub fn new(dialect: Option<Dialect>, source: &'a Source, tree: &Tree, spec: &'a Spec) -> Self {
-        let measures = spec.measures.iter().map(|it| (&*it.item.name, &it.kind)).collect();
+        let states = spec.fluents.iter().map(|it| (&*it.item.name, &MeasureKind::Boolean));
+        let measures = spec.measures.iter().map(|it| (&*it.item.name, &it.kind));
+        let measures = measures.chain(states).collect();
         let (limits, constants, name_counts, errors) = Default::default();
         let mut target = Target {
             dialect,
             reading: spec.reading(),
             source,
+            spec,
+            comparisons: FxHashMap::default(),
+            lengths: FxHashMap::default(),
+            unneeded: FxHashSet::default(),
             limits,
             constants,
             measures,
@@ -127,20 +154,20 @@ impl<'a> Target<'a> {
             errors,
         };
         if dialect.is_some() {
+            target.index(tree, spec);
+            target.find_unneeded(tree);
             target.check_blocks(tree);
             target.check_names(tree);
             target.check_triggers(spec);
-            target.index(tree, spec);
         }
         target
     }
 
     fn check_blocks(&mut self, tree: &Tree) {
-        let has = |wanted| tree.items().any(|(kind, _)| kind == wanted);
-        if !has(BlockKind::Definitions) {
+        if !tree.items().any(|(kind, _)| kind == BlockKind::Definitions) {
             self.needs(Construct::NoDefinitions, Span::default());
         }
-        if !has(BlockKind::Rules) {
+        if self.spec.rules.is_empty() {
             self.needs(Construct::NoRules, Span::default());
         }
         for block in tree.blocks.iter().filter(|block| !block.items.is_empty()) {
@@ -156,9 +183,33 @@ impl<'a> Target<'a> {
 
     fn index(&mut self, tree: &Tree, spec: &'a Spec) {
         let facts = spec.concerns.iter().chain(&spec.purposes).flat_map(|it| &it.facts);
-        let of_facts = facts.flat_map(|fact| &fact.parts).flat_map(Node::obligations);
+        let parts = facts.clone().flat_map(|fact| &fact.parts);
+        let of_facts = parts.clone().flat_map(Node::obligations);
         let duties = spec.rules.iter().flat_map(|rule| rule.norm.obligations()).chain(of_facts);
-        self.limits = duties.map(|duty| (duty.event.span, &duty.limit)).collect();
+        for duty in duties {
+            self.limits.insert(duty.event.span, &duty.limit);
+            self.lengths.extend(duty.limit.durations().map(|it| (it.span, it.seconds.clone())));
+            if let Limit::Within { to, .. } = &duty.limit
+                && (self.reading, duty.polarity()) == (Reading::Tk, DutyKind::Prohibition)
+            {
+                // That reading has taken a second off.
+                let written = Number::Sum(vec![to.seconds.clone(), Number::Constant(1)]);
+                self.lengths.insert(to.span, written);
+            }
+        }
+        for relation in &spec.relations {
+            if let RelationKind::HoldsFor { duration, .. } = &relation.kind {
+                self.lengths.insert(duration.span, duration.seconds.clone());
+            }
+        }
+        let conditions = (spec.rules.iter().flat_map(Rule::conditions))
+            .chain(facts.flat_map(|fact| &fact.trigger.condition))
+            .chain(parts.flat_map(Node::defeaters).map(|it| &it.condition))
+            .chain(spec.relations.iter().flat_map(|it| it.kind.conditions()));
+        let comparisons = conditions
+            .flat_map(Condition::atoms)
+            .filter(|it| matches!(it.kind, ConditionKind::Compare(..)));
+        self.comparisons = comparisons.map(|it| (it.span, it)).collect();
         for (_, item) in tree.items() {
             if let ItemKind::Constant { name, value } = item.kind {
                 self.constants.insert(self.name(name), value);
@@ -171,7 +222,7 @@ impl<'a> Target<'a> {
     fn check_triggers(&mut self, spec: &Spec) {
         for rule in spec.rules.iter().filter(|rule| !rule.is_guard()) {
             for duty in rule.norm.obligations() {
-                if duty.event.id == rule.trigger.todo_event().id {
+                if rule.trigger.is_on(duty.event.id) {
                     self.needs(Construct::OwnTrigger, duty.head);
                 }
             }
@@ -199,6 +250,28 @@ impl<'a> Target<'a> {
                 }
             }
         }
+    }
+
+    pub fn is_fraction(&self, digits: Span) -> bool {
+        let decimals = self.source.slice(digits).split_once('.');
+        decimals.is_some_and(|(_, decimals)| decimals.bytes().any(|digit| digit != b'0'))
+    }
+
+    /// Whether a name stands for a constant that is not whole.
+    pub fn names_fraction(&mut self, name: Span) -> bool {
+        if self.is_measure(name) || !self.constants.contains_key(&self.name(name)) {
+            return false;
+        }
+        let (_, digits) = self.number_of(ConstantValue::Name(name));
+        self.is_fraction(digits)
+    }
+
+    pub fn is_decimal(&self, name: Span) -> bool {
+        self.measures.get(&*self.name(name)) == Some(&&MeasureKind::Decimal)
+    }
+
+    pub fn reads_decimal(&self, condition: &Condition) -> bool {
+        condition.measures().into_iter().any(|id| self.spec[id].kind == MeasureKind::Decimal)
     }
 
     /// Reports `construct` if the dialect lacks it.

@@ -4,7 +4,9 @@ use super::dialect::{Construct, Dialect};
 use super::printer::Printer;
 use crate::base::source::Span;
 use crate::sleec::spec::seconds;
-use crate::sleec::syntax::tree::{Duration, Expression, ExpressionKind, Level, Link, Operator};
+use crate::sleec::syntax::tree::{
+    Duration, Expression, ExpressionKind, Level, Link, LookBack, Operator,
+};
 use crate::sleec::syntax::words::UNITS;
 
 /// A longer run of `and`s or of `or`s is bracketed in halves, so that it does not nest deeply.
@@ -34,10 +36,25 @@ impl Printer<'_> {
             ExpressionKind::Parenthesised(inner) => self.expression(inner),
             ExpressionKind::Not(inner) => self.bracketed(is_legos, |it| it.operand(inner)),
             ExpressionKind::Negative(inner) => self.negative(inner, span),
-            ExpressionKind::Abs(_) | ExpressionKind::Happened(_) | ExpressionKind::Count(_) => {}
+            ExpressionKind::Abs(inner) => {
+                self.copy_to(span.start + "abs".len() as u32);
+                self.no_space();
+                self.expression(inner);
+            }
+            ExpressionKind::Happened(past) => self.look_back(Construct::Happened, past, span),
+            ExpressionKind::Count(past) => self.look_back(Construct::Count, past, span),
+            ExpressionKind::Chain(Level::Comparison, ..)
+                if self.rewrites_comparison(expression) => {}
             ExpressionKind::Chain(level, first, links) => self.chain(*level, first, links, span),
         }
         self.copy_to(span.end);
+    }
+
+    fn look_back(&mut self, construct: Construct, past: &LookBack, span: Span) {
+        if !self.refuses(construct, span) {
+            self.name(past.event);
+            past.within.iter().for_each(|length| self.duration(length));
+        }
     }
 
     pub fn bracketed(&mut self, is_needed: bool, print: impl FnOnce(&mut Self)) {
@@ -200,7 +217,13 @@ impl Printer<'_> {
             return self.replace(unit, self.source.slice(unit).to_ascii_lowercase());
         }
         let bare = amount.without_parentheses();
-        let mut length = unit_seconds.min(DAY);
+        let (mut length, days) = (unit_seconds.min(DAY), unit_seconds / DAY);
+        // SLEEC-TK cannot multiply a constant by the days of a month or a year.
+        if !matches!(bare.kind, ExpressionKind::Number)
+            && (self.has_abs_or_fraction(bare) || days > 7 && self.is(Dialect::Tk))
+        {
+            return self.rewrite_duration(duration);
+        }
         self.copy_to(amount.span.start);
         self.drop_to(bare.span.start);
         if let ExpressionKind::Number = bare.kind {
@@ -215,12 +238,11 @@ impl Printer<'_> {
             if matches!(bare.kind, ExpressionKind::Name(name) if self.target.is_measure(name)) {
                 self.target.needs(Construct::MeasuredDeadline, bare.span);
             }
-            let is_in_weeks = unit_seconds > DAY;
-            self.bracketed(is_in_weeks, |it| {
+            self.bracketed(days > 1, |it| {
                 it.expression(bare);
-                if is_in_weeks {
+                if days > 1 {
                     it.target.needs(Construct::NamedWeeks, duration.span());
-                    it.insert("* 7");
+                    it.insert(format!("* {days}"));
                 }
             });
         }

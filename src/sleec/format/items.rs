@@ -4,7 +4,7 @@ use super::dialect::{Construct, Dialect};
 use super::expressions::whole_number;
 use super::printer::Printer;
 use crate::base::source::Span;
-use crate::sleec::syntax::tokens::TokenKind;
+use crate::sleec::syntax::tokens::{TokenKind, code_tokens};
 use crate::sleec::syntax::tree::*;
 
 impl Printer<'_> {
@@ -18,6 +18,9 @@ impl Printer<'_> {
             }
             ItemKind::Measure { name, kind, actor } => {
                 self.defined_name(*name);
+                if self.target.is_decimal(*name) {
+                    self.target.needs(Construct::Decimal, item.span);
+                }
                 if let MeasureType::Scale(levels) = kind {
                     self.scale(levels, item.span);
                 }
@@ -26,23 +29,88 @@ impl Printer<'_> {
                 }
             }
             &ItemKind::Constant { name, value } => self.constant(name, value),
-            ItemKind::Rule(rule) => {
-                let Rule { name, never, trigger, response, .. } = &**rule;
-                self.item_name(*name, trigger.span());
-                self.trigger(trigger);
-                if let Some(never) = never {
-                    self.target.needs(Construct::Guard, *never);
-                } else {
-                    self.may_wrap();
-                    self.response(response, 2, self.is(Dialect::Tk));
-                }
-            }
+            ItemKind::Rule(rule) => self.rule(rule),
             ItemKind::Behaviour(behaviour) => self.behaviour(behaviour),
             ItemKind::Relation(relation) => self.relation(relation),
-            ItemKind::Fluent(_) | ItemKind::Group { .. } | ItemKind::Priority(_) => {}
+            ItemKind::Fluent(fluent) => self.fluent(fluent, item.span),
+            ItemKind::Group { name, members } => {
+                self.name(*name);
+                self.names(members);
+            }
+            ItemKind::Priority(priority) => {
+                self.target.needs(Construct::Priority, item.span);
+                self.names(&priority.higher);
+                self.may_wrap();
+                self.names(&priority.lower);
+            }
             ItemKind::Unread => self.verbatim(item.span),
         }
         self.copy_to(item.span.end);
+    }
+
+    fn rule(&mut self, rule: &Rule) {
+        let Rule { name, never, quota, trigger, response, if_overridden } = rule;
+        self.item_name(*name, never.unwrap_or(trigger.span()));
+        if let Some(Quota { most, within, span }) = quota.as_deref() {
+            if !self.refuses(Construct::Quota, *span) {
+                self.expression(most);
+                self.trigger(trigger);
+                self.may_wrap();
+                self.duration(within);
+            }
+        } else {
+            self.trigger(trigger);
+            if let Some(never) = never {
+                self.target.needs(Construct::Guard, *never);
+            } else {
+                self.may_wrap();
+                self.response(response, 2, self.is(Dialect::Tk));
+            }
+        }
+        if let Some(IfOverridden { response, span }) = if_overridden.as_deref()
+            && !self.refuses(Construct::IfOverridden, *span)
+        {
+            self.new_line(2);
+            self.response(response, 3, false);
+        }
+    }
+
+    fn fluent(&mut self, Fluent { name, from, until, initially }: &Fluent, item: Span) {
+        self.target.needs(Construct::State, item);
+        self.name(*name);
+        let symbol = |wanted| {
+            let mut all = code_tokens(self.source.text(), item);
+            all.find(|it| it.kind == TokenKind::Symbol(wanted)).map(|it| it.span)
+        };
+        let angles = symbol('<').zip(symbol('>'));
+        if let Some((open, _)) = angles {
+            self.copy_to(open.end);
+            self.no_space();
+        }
+        self.names(from);
+        if angles.is_none() && !until.is_empty() {
+            self.may_wrap();
+        }
+        self.names(until);
+        if let Some((_, close)) = angles {
+            self.copy_to(close.start);
+            self.no_space();
+            self.copy_to(close.end);
+        }
+        if initially.is_some() {
+            self.may_wrap();
+        }
+    }
+
+    /// Prints a list, which may wrap after each comma.
+    fn names(&mut self, names: &[Span]) {
+        for (index, &name) in names.iter().enumerate() {
+            self.copy_to(name.start);
+            if index > 0 {
+                self.may_wrap();
+            }
+            self.name(name);
+        }
     }
 
     fn defined_name(&mut self, name: Span) {
@@ -130,10 +198,21 @@ impl Printer<'_> {
     }
 
     fn trigger(&mut self, trigger: &Trigger) {
-        trigger.event().into_iter().for_each(|event| self.name(event));
-        if let Some(condition) = trigger.condition() {
-            self.may_wrap();
-            self.expression(condition);
+        match trigger {
+            Trigger::Event(event, condition) => {
+                self.name(*event);
+                if let Some(condition) = condition {
+                    self.may_wrap();
+                    self.expression(condition);
+                }
+            }
+            Trigger::Rise(condition, words) => {
+                if !self.refuses(Construct::Rise, trigger.span()) {
+                    self.expression(condition);
+                    self.may_wrap();
+                    self.copy_to(words.end);
+                }
+            }
         }
     }
 
@@ -234,7 +313,8 @@ impl Printer<'_> {
                 if end.is_none() {
                     self.target.needs(Construct::HoldsForEver, condition.span);
                 }
-                for condition in [start].into_iter().chain(end).flat_map(Trigger::condition) {
+                let on_events = [start].into_iter().chain(end).filter(|it| it.event().is_some());
+                for condition in on_events.flat_map(Trigger::condition) {
                     self.target.needs(Construct::ConditionalSpan, condition.span);
                 }
                 self.trigger(start);

@@ -8,7 +8,7 @@ use crate::sleec::syntax::tree::{Duration, Duty, Limit};
 impl Printer<'_> {
     pub fn limit(&mut self, duty: &Duty) {
         match &duty.limit {
-            None => self.missing_limit(duty),
+            None => self.unwritten_limit(duty, self.target.reading),
             Some(Limit::Within { from, to, span }) => {
                 self.may_wrap();
                 if let Some(from) = from {
@@ -18,7 +18,20 @@ impl Printer<'_> {
                 self.end_of_window(duty, to);
                 self.copy_to(span.end);
             }
-            Some(Limit::Immediately(span) | Limit::Every { span, .. }) => self.copy_to(span.end),
+            Some(Limit::Immediately(span)) if self.converts() => {
+                self.unwritten_limit(duty, Reading::Legos);
+                self.drop_to(span.end);
+            }
+            Some(Limit::Immediately(span)) => {
+                self.may_wrap();
+                self.copy_to(span.end);
+            }
+            Some(Limit::Every { period, span }) => {
+                if !self.refuses(Construct::Every, *span) {
+                    self.may_wrap();
+                    self.duration(period);
+                }
+            }
             // In SLEEC-TK, a demand says this by having no limit.
             Some(Limit::Eventually(span)) if self.is(Dialect::Tk) && duty.not.is_none() => {
                 self.drop_to(span.end);
@@ -31,8 +44,9 @@ impl Printer<'_> {
         }
     }
 
-    fn missing_limit(&mut self, duty: &Duty) {
-        let limit = match (self.target.dialect, self.target.reading, duty.not) {
+    /// Says in the dialect what a duty with no limit means in `reading`.
+    fn unwritten_limit(&mut self, duty: &Duty, reading: Reading) {
+        let limit = match (self.target.dialect, reading, duty.not) {
             (Some(Dialect::Tk), _, Some(_)) => "within 1 seconds",
             (Some(Dialect::Tk), Reading::Legos, None) => "within 0 seconds",
             (Some(Dialect::Legos), Reading::Tk, None) => "eventually",
@@ -70,7 +84,7 @@ impl Printer<'_> {
     pub fn check_fallback(&mut self, duty: &Duty) {
         let Some(fallback) = &duty.fallback else { return };
         let construct = match (duty.not, &duty.limit) {
-            (Some(_), None) => Construct::FallbackOfProhibition,
+            (Some(_), None | Some(Limit::Immediately(_))) => Construct::FallbackOfProhibition,
             (Some(_), Some(_)) => Construct::FallbackOfLastingProhibition,
             // A file in SLEEC-TK's reading was written for what that tool does at the deadline.
             (None, Some(Limit::Within { .. })) if self.target.reading == Reading::Tk => return,

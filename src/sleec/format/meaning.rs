@@ -2,11 +2,18 @@
 //!
 //! Structures are taken apart field by field, so that a new field cannot be overlooked.
 
-use itertools::Itertools;
+use std::borrow::Cow;
+use std::mem::discriminant;
 
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::rewrite::without_an_abs;
+use super::unused::LEFT_OUT;
 use crate::base::source::Span;
 use crate::sleec::spec::*;
 use crate::sleec::syntax::tokens::is_line_end;
+use crate::sleec::syntax::words::{BlockKind, normalise};
 
 /// A part of a specification without its places, and without brackets that change nothing.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -23,7 +30,9 @@ pub(crate) struct Meaning(Term);
 
 impl Meaning {
     pub fn of_rule(rule: &Rule) -> Self {
-        Meaning(node("rule", [trigger(&rule.trigger), response(&rule.response)]))
+        let later = rule.if_overridden.iter().map(|it| response(&it.response));
+        let own = [trigger(&rule.trigger), response(&rule.response)];
+        Meaning(node("rule", own.into_iter().chain(later)))
     }
 
     pub fn of_relation(it: &Relation) -> Self {
@@ -48,8 +57,18 @@ fn atom(value: impl std::fmt::Debug) -> Term {
     Term::Text(format!("{value:?}"))
 }
 
-pub(super) fn is_same(one: &Spec, other: &Spec) -> bool {
-    items(one).eq(items(other))
+/// A conversion leaves out the groups, and the states that nothing reads.
+pub(super) fn is_same(one: &Spec, other: &Spec, converts: bool) -> bool {
+    items(one).eq(items(other)) && (converts || states_and_groups(one).eq(states_and_groups(other)))
+}
+
+fn states_and_groups(spec: &Spec) -> impl Iterator<Item = Term> {
+    let state = |Fluent { item, from, until, is_initially_true }: &Fluent| {
+        let events = [from, until].map(|list| list.iter().map(|it| it.id).collect_vec());
+        atom((&item.name, events, is_initially_true))
+    };
+    let groups = spec.groups.iter().map(|Group { item, rules }| atom((&item.name, rules)));
+    spec.fluents.iter().map(move |it| state(it)).chain(groups)
 }
 
 fn items(spec: &Spec) -> impl Iterator<Item = Term> {
@@ -60,10 +79,9 @@ fn items(spec: &Spec) -> impl Iterator<Item = Term> {
         attributions: _,
         chosen_reading: _,
         calendar_durations: _,
-        // TODO
         fluents: _,
         groups: _,
-        priorities: _,
+        priorities,
         events,
         measures,
         rules,
@@ -72,12 +90,20 @@ fn items(spec: &Spec) -> impl Iterator<Item = Term> {
         relations,
     } = spec;
     let rule =
-        |rule @ Rule { item, trigger: when, response: then, if_overridden: _, norm: _ }: &Rule| {
-            node("rule", [atom((&item.name, rule.is_guard())), trigger(when), response(then)])
+        |rule @ Rule { item, trigger: when, response: then, if_overridden, norm: _ }: &Rule| {
+            let own = [atom((&item.name, rule.is_guard())), trigger(when), response(then)];
+            node(
+                "rule",
+                own.into_iter().chain(if_overridden.iter().map(|it| response(&it.response))),
+            )
         };
+    let priority = |Priority { higher, lower, span: _, line: _ }: &Priority| {
+        atom([higher, lower].map(|side| side.iter().map(|it| &it.rules).collect_vec()))
+    };
     (events.iter().map(|Event { item, actor }| atom((&item.name, actor))))
         .chain(measures.iter().map(|Measure { item, kind, actor }| atom((&item.name, kind, actor))))
         .chain(rules.iter().map(rule))
+        .chain(priorities.iter().map(priority))
         .chain(concerns.iter().map(|it| behaviour("concern", it)))
         .chain(purposes.iter().map(|it| behaviour("purpose", it)))
         .chain(relations.iter().map(|it| relation(&it.kind)))
@@ -132,8 +158,14 @@ fn limit(limit: &Limit) -> Term {
 }
 
 fn condition(whole: &Condition) -> Term {
+    if let Some(cases) = without_an_abs(whole) {
+        return condition(&cases);
+    }
     match &whole.kind {
-        ConditionKind::Past(_) => todo!("TODO"),
+        ConditionKind::Past(Past::Fluent(fluent)) => node("state", [atom(&fluent.item.name)]),
+        ConditionKind::Past(Past::Rises(inner)) => node("rises", [condition(inner)]),
+        ConditionKind::Past(Past::Happened(counted)) => count(counted, Comparison::AtLeast, 1),
+        ConditionKind::Past(Past::Count(counted, how, constant)) => count(counted, *how, *constant),
         ConditionKind::Constant(truth) => atom(truth),
         ConditionKind::Measure(id) => atom(id),
         ConditionKind::Not(inner) => match &inner.kind {
@@ -154,12 +186,15 @@ fn condition(whole: &Condition) -> Term {
     }
 }
 
+fn count(LookBack { event, within }: &LookBack, how: Comparison, constant: i64) -> Term {
+    let own = atom((event.id, how.counts(constant)));
+    node("count", [own].into_iter().chain(within.iter().map(|it| number(&it.seconds))))
+}
+
 fn number(whole: &Number) -> Term {
     let (label, parts, neutral, combine): (_, _, _, fn(i128, i128) -> i128) = match whole {
         Number::Constant(value) => return Term::Integer((*value).into()),
-        Number::Decimal(it) => {
-            return it.as_whole().map_or(atom(it.reduced()), |whole| Term::Integer(whole.into()));
-        }
+        Number::Decimal(it) => return Term::Integer(it.units.into()),
         Number::Abs(inner) => return node("abs", [number(inner)]),
         Number::Measure(id) => return atom(id),
         Number::Sum(parts) => ("+", parts, 0, i128::saturating_add),
@@ -203,7 +238,7 @@ pub(super) fn has_same_comments(before: &Loaded, after: &Loaded, converts: bool)
         let comments = file.tree.comments.iter().map(|comment| file.source.slice(comment.span));
         // A conversion writes the comment that names the reading anew.
         let kept = comments.filter(|text| !converts || reading_named_in(text).is_none());
-        kept.flat_map(lines).collect_vec()
+        kept.flat_map(lines).filter(|it| !converts || !it.starts_with(LEFT_OUT)).collect_vec()
     });
     if converts {
         old.sort_unstable();
@@ -217,19 +252,34 @@ pub(super) fn has_same_comments(before: &Loaded, after: &Loaded, converts: bool)
 }
 
 /// The sources and owners of each item, with the blocks in their usual order.
-fn attributions(file: &Loaded) -> impl Iterator<Item = [&Vec<String>; 2]> {
-    let items = file.tree.items().sorted_by_key(|&(block, _)| block as usize);
-    let all = items.filter_map(|(_, item)| Some(file.spec.as_ref()?.attribution(item.span)));
-    all.map(|it| [&it.sources, &it.owners])
+fn attributions(file: &Loaded) -> impl Iterator<Item = (Place<'_>, [&Vec<String>; 2])> {
+    places(file).filter_map(|(place, item)| {
+        let own = file.spec.as_ref()?.attribution(item);
+        (!own.markers.is_empty()).then_some((place, [&own.sources, &own.owners]))
+    })
 }
 
-/// What each allow accepts, and for which item, counted with the blocks in their usual order.
-fn allows(file: &Loaded) -> Vec<(usize, &str, &[String])> {
+/// The block and name of an item, and how many before it have the same two.
+type Place<'a> = (BlockKind, Option<Cow<'a, str>>, usize);
+
+/// Each item with its place, which stays the same when a conversion leaves others out.
+fn places(file: &Loaded) -> impl Iterator<Item = (Place<'_>, Span)> {
+    let mut counts = FxHashMap::<_, usize>::default();
+    let items = file.tree.items().sorted_by_key(|&(block, _)| block as usize);
+    items.map(move |(block, item)| {
+        let name = item.name().map(|it| normalise(file.source.slice(it)));
+        let count = counts.entry((block, discriminant(&item.kind), name.clone())).or_default();
+        *count += 1;
+        ((block, name, *count), item.span)
+    })
+}
+
+/// What each allow accepts, and for which item.
+fn allows(file: &Loaded) -> Vec<(Place<'_>, &str, &[String])> {
     let Some(spec) = &file.spec else { return Vec::new() };
-    let items = file.tree.items().sorted_by_key(|&(block, _)| block as usize).enumerate();
-    let allows = items.flat_map(|(index, (_, item))| {
-        let own = allows_at(&spec.allows, item.span.start);
-        own.map(move |(_, allow)| (index, allow.kind, &allow.with[..]))
+    let allows = places(file).flat_map(|(place, item)| {
+        let own = allows_at(&spec.allows, item.start);
+        own.map(move |(_, allow)| (place.clone(), allow.kind, &allow.with[..]))
     });
     allows.collect()
 }
@@ -263,7 +313,7 @@ mod tests {
     #[test]
     fn a_change_of_meaning_is_noticed() {
         let is_kept = |old, new| {
-            is_same(&file(RULE).spec.unwrap(), &file(&RULE.replace(old, new)).spec.unwrap())
+            is_same(&file(RULE).spec.unwrap(), &file(&RULE.replace(old, new)).spec.unwrap(), false)
         };
         assert!(is_kept("2 hours", "120 min") && is_kept("n + 1", "({n} + 1)"));
         let changes = [("p and", "p or"), ("+", "-"), (">", ">="), ("hours", "days")];

@@ -12,6 +12,8 @@ mod limits;
 mod meaning;
 mod names;
 mod printer;
+mod rewrite;
+mod unused;
 
 pub(crate) use meaning::Meaning;
 
@@ -66,7 +68,9 @@ fn confirm(
     // A converted file must mean the same with no help from the caller.
     let result = read_back(&bytes, spec.chosen_reading.filter(|_| dialect.is_none()))?;
     let reading = dialect.map_or(spec.reading(), Dialect::reading);
-    let is_same = |after: &Spec| after.reading() == reading && meaning::is_same(spec, after);
+    let is_same = |after: &Spec| {
+        after.reading() == reading && meaning::is_same(spec, after, dialect.is_some())
+    };
     if !result.spec.as_ref().is_some_and(is_same) {
         return Err(fault("would not mean the same"));
     }

@@ -53,6 +53,9 @@ impl<'a> Target<'a> {
         let mut positions: FxHashMap<Cow<'a, str>, usize> = FxHashMap::default();
         let mut defined = FxHashSet::default();
         for (block, item) in tree.items() {
+            if self.unneeded.contains(&item.span) {
+                continue;
+            }
             if let Some(name) = item.name().filter(|_| block == BlockKind::Definitions)
                 && !defined.insert((discriminant(&item.kind), self.name(name)))
             {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::dialect::{Dialect, Target};
+use super::dialect::{Construct, Dialect, Target};
 use super::layout::{Gap, Piece};
 use crate::base::source::{Source, Span};
 use crate::sleec::spec::reading_named_in;
@@ -47,6 +47,15 @@ impl<'a> Printer<'a> {
 
     pub fn is(&self, dialect: Dialect) -> bool {
         self.target.dialect == Some(dialect)
+    }
+
+    /// In a conversion, refuses a construct that both tools lack, and passes over what is in it.
+    pub fn refuses(&mut self, construct: Construct, span: Span) -> bool {
+        if self.converts() {
+            self.target.needs(construct, span);
+            self.copy_to(span.end);
+        }
+        self.converts()
     }
 
     /// The next piece of code starts a line. Comments above it are indented as it is.
@@ -195,7 +204,7 @@ impl<'a> Printer<'a> {
         self.starts_clause && self.depth <= 1
     }
 
-    fn push_comment(&mut self, gap: Gap, text: Cow<'a, str>, ends_line: bool) {
+    pub fn push_comment(&mut self, gap: Gap, text: Cow<'a, str>, ends_line: bool) {
         let gap = if self.line_is_over { gap.max(Gap::Line) } else { gap };
         self.pieces.push(Piece { gap, depth: self.depth, text, is_comment: true });
         self.line_is_over = ends_line;
