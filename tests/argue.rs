@@ -123,6 +123,19 @@ fn rules_and_the_shipped_example_are_requirements() {
 }
 
 #[test]
+fn a_rule_comes_with_the_rules_that_override_it_and_their_states() {
+    let folder = folder(REQUIREMENTS);
+    let rules = "def_start event Ask event Stop event Tell state quiet: from Stop def_end
+        rule_start Low when Ask then Tell\nHigh never Tell when quiet\nHigh overrides Low rule_end";
+    folder.write("r.sleec", rules);
+    let asked = messages(&folder, "argue design.md --requirements r.sleec");
+    let prompt = each(&asked[0], "content")[0];
+    for part in ["Low is not broken where", "High forbids Tell", "quiet is true from Stop on"] {
+        assert!(prompt.contains(part), "{prompt}");
+    }
+}
+
+#[test]
 fn bad_files_are_refused() {
     for (text, error) in [
         (REQUIREMENTS.replace("= 1", "= 2"), "only version 1"),

@@ -126,3 +126,101 @@ fn renaming_takes_in_a_repeated_definition() {
     let query = json!({"feature": "rename", "offset": span("Fall")["start"], "name": "Trip"});
     assert_eq!(applied(&text, &ask(&text, query)), text.replace("Fall", "Trip"));
 }
+
+const RANKED: &str = "\
+def_start
+  event Give
+  event Stop
+  measure heat: decimal
+  state agreed: from Give until Stop
+def_end
+rule_start
+  // Consent comes first.
+  // wfcheck: owner Lead nurse
+  // wfcheck: source GDPR Art. 7
+  Ban never Stop when not agreed
+  Duty when heat > 37.5 becomes true then Stop
+  group firm: Ban
+  firm overrides Duty
+";
+
+fn ranked(feature: &str, last: &str, name: Option<&str>) -> Value {
+    let mut query = json!({"feature": feature, "offset": RANKED.rfind(last).unwrap()});
+    name.into_iter().for_each(|name| query["name"] = name.into());
+    ask(&format!("{RANKED}rule_end"), query)
+}
+
+#[test]
+fn states_groups_and_ranked_rules_are_found_and_renamed() {
+    for name in ["agreed", "firm", "Ban", "Duty", "Give"] {
+        assert_eq!(ranked("definition", name, None)["start"], RANKED.find(name).unwrap());
+        assert_eq!(ranked("references", name, None).as_array().unwrap().len(), 2, "{name}");
+        let edits = ranked("rename", name, Some("other"));
+        assert_eq!(applied(RANKED, &edits), RANKED.replace(name, "other"));
+    }
+}
+
+#[test]
+fn one_of_two_rules_that_a_priority_names_at_once_is_not_renamed() {
+    let text = format!("{RANKED}Duty when Give then Stop rule_end");
+    let query = json!({"feature": "rename", "offset": RANKED.len(), "name": "Other"});
+    let response = call(&text, query, &Options::default()).to_string();
+    assert!(response.contains("means every rule that is called `Duty`"), "{response}");
+}
+
+#[test]
+fn a_hover_tells_of_states_priorities_owners_and_sources() {
+    for (place, ending) in [
+        ("agreed", "The state agreed is true from Give until Stop. It is false at the start."),
+        ("firm", "The group firm stands for Ban."),
+        ("overrides", "Where Ban stands in the way of Duty, the latter gives way."),
+        ("Duty", "It is overridden by Ban."),
+        (
+            "Ban",
+            "It overrides Duty.\n\nConsent comes first.\n\nOwner: Lead nurse\nSource: GDPR Art. 7",
+        ),
+    ] {
+        let hover = ranked("hover", place, None);
+        assert!(hover["text"].as_str().unwrap().ends_with(ending), "{hover}");
+    }
+}
+
+#[test]
+fn completion_knows_priorities_the_past_and_repetition() {
+    for (typed, first) in [
+        ("Duty overrides ", "Ban Duty firm"),
+        ("Duty, ", "Ban Duty firm"),
+        ("Duty, Ban ", "overrides"),
+        ("group more: Duty, ", "Ban Duty firm"),
+        ("group more: ", "Ban Duty firm"),
+        ("R at ", "most"),
+        ("R at most 3 ", "Give Stop"),
+        ("R at most 3 Give ", "within"),
+        ("R at most 3 Give within 1 day ", "if overridden then rule"),
+        ("R when heat > 2 ", "and or becomes true"),
+        ("R when heat > 2 becomes true ", "then"),
+        ("R when Give and ", "heat agreed"),
+        ("R when Give and 2 < ", "heat"),
+        ("R when Give and Stop ", "happened"),
+        ("R when Give and Stop happened ", "in the last and or then"),
+        ("R when Give and count of ", "Give Stop"),
+        ("R when Give and count of Stop in the last 2 ", "seconds"),
+        ("R when Give then Stop ", "within eventually immediately every"),
+        ("R when Give then Stop every 2 ", "seconds"),
+        ("R when Give then Stop within [1 s, 2 ", "seconds"),
+        ("R when Give then Stop if ", "overridden then"),
+        ("R when Give then Stop if overridden then ", "Give Stop not"),
+        ("// wfcheck: ", "source owner"),
+        ("// wfcheck: owner ", "Lead nurse"),
+        ("rule_end def_start state on: ", "from"),
+        ("rule_end def_start state on: from Give, ", "Give Stop"),
+        ("rule_end def_start state on: from Give ", "until initially"),
+        ("rule_end def_start fluent on <{Give}, {", "Give Stop"),
+    ] {
+        let text = format!("{RANKED}{typed}");
+        let found = ask(&text, json!({"feature": "completion", "offset": text.len()}));
+        let labels = found.as_array().unwrap().iter().map(|it| it["label"].as_str().unwrap());
+        let labels = labels.collect::<Vec<_>>().join(" ");
+        assert!(labels.starts_with(first), "{typed}: {labels}");
+    }
+}

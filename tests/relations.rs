@@ -137,3 +137,13 @@ fn relations_that_matter_only_together_are_told() {
     assert_eq!([&json["kept"][0]["adds"], &json["kept"][1]["adds"]], [&json!([]); 2]);
     assert_eq!(json["together"]["adds"], json!([{"check": "situational", "names": ["R1", "R2"]}]));
 }
+
+#[test]
+fn a_model_is_told_that_a_state_is_no_measure() {
+    let with_state = RULES.replace("def_end", "state aired: from Open until Close def_end");
+    for (rules, is_told) in [(RULES, false), (&with_state, true)] {
+        let run = Folder::with_rules(rules).run("relations suggest rules.sleec --dry-run");
+        assert_eq!(run.status, 0, "{run:?}");
+        assert_eq!(run.stdout.contains("is not a measure"), is_told);
+    }
+}

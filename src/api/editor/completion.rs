@@ -8,7 +8,9 @@ use super::document::Document;
 use super::symbols::{Kind, Symbol};
 use crate::base::diagnostic::clip;
 use crate::base::escape::visible;
-use crate::sleec::syntax::tokens::{TokenKind, tokens};
+use crate::base::source::Span;
+use crate::sleec::spec::read_attributions;
+use crate::sleec::syntax::tokens::{TokenKind, is_line_end, tokens};
 use crate::sleec::syntax::words::{BlockKind, UNITS};
 
 #[derive(Serialize)]
@@ -32,9 +34,10 @@ pub(crate) fn completions(document: &Document, offset: u32) -> Vec<Completion> {
         match last.kind {
             TokenKind::Comment
                 if offset == last.span.end && source.slice(last.span).starts_with("/*") => {}
-            TokenKind::Comment | TokenKind::UnclosedComment | TokenKind::Number => {
-                return Vec::new();
+            TokenKind::Comment | TokenKind::UnclosedComment => {
+                return in_comment(document, source.slice(Span { end: offset, ..last.span }));
             }
+            TokenKind::Number => return Vec::new(),
             // This is the word being typed.
             TokenKind::Word(_) => before = &before[..before.len() - 1],
             _ => {}
@@ -47,6 +50,7 @@ pub(crate) fn completions(document: &Document, offset: u32) -> Vec<Completion> {
     let items = context::next(document, before).into_iter().flat_map(|next| match next {
         Next::Words(words) => words.iter().map(|word| keyword(word)).collect(),
         Next::Names(kind) => names(&|it| it.kind == kind),
+        Next::Ranked => names(&|it| it.is_rankable),
         Next::Numbers => {
             names(&|it| matches!(it.kind, Kind::Measure | Kind::Constant) && !it.is_qualitative)
         }
@@ -54,7 +58,9 @@ pub(crate) fn completions(document: &Document, offset: u32) -> Vec<Completion> {
         Next::Units => UNITS.iter().map(|(spellings, _)| keyword(spellings[0])).collect(),
         Next::Item(block) => {
             let items = snippets(block).iter().map(|(label, body)| snippet(label, body));
-            items.chain([keyword(block.end_word())]).collect()
+            // A priority starts with the name of a rule or group.
+            let ranked = names(&|it| it.is_rankable && block == BlockKind::Rules);
+            items.chain([keyword(block.end_word())]).chain(ranked).collect()
         }
         Next::Block => Vec::from(BlockKind::ALL.map(|block| {
             let (start, end) = (block.start_word(), block.end_word());
@@ -64,6 +70,23 @@ pub(crate) fn completions(document: &Document, offset: u32) -> Vec<Completion> {
     items.unique_by(|item| item.label.clone()).collect()
 }
 
+/// What can follow `wfcheck:`, and after `source` or `owner` those that the file already has.
+fn in_comment(document: &Document, typed: &str) -> Vec<Completion> {
+    let line = typed.rsplit(is_line_end).next().unwrap_or_default().to_ascii_lowercase();
+    let Some((_, directive)) = line.rsplit_once("wfcheck:") else { return Vec::new() };
+    let all = read_attributions(&document.loaded.tree, document.source()).0;
+    let known: Vec<_> = match directive.trim_start().split_once(' ') {
+        None => return Vec::from(["source", "owner", "allow", "reading"].map(keyword)),
+        // An editor replaces only the word at the cursor.
+        Some((_, value)) if !value.trim_start().chars().all(char::is_alphanumeric) => Vec::new(),
+        Some(("source", _)) => all.iter().flat_map(|it| &it.sources).collect(),
+        Some(("owner", _)) => all.iter().flat_map(|it| &it.owners).collect(),
+        Some(_) => Vec::new(),
+    };
+    let others = known.into_iter().unique().filter(|it| !typed.ends_with(*it));
+    others.map(|it| keyword(&visible(it))).collect()
+}
+
 fn snippets(block: BlockKind) -> &'static [(&'static str, &'static str)] {
     match block {
         BlockKind::Definitions => &[
@@ -71,6 +94,7 @@ fn snippets(block: BlockKind) -> &'static [(&'static str, &'static str)] {
             ("measure", "measure ${1:name}: ${2:boolean}"),
             ("measure with a scale", "measure ${1:name}: scale(${2:low, medium, high})"),
             ("constant", "constant ${1:NAME} = ${2:1}"),
+            ("state", "state ${1:name}: from ${2:Start} until ${3:End}"),
         ],
         BlockKind::Rules => &[
             ("rule", "${1:Name} when ${2:Trigger} then ${3:Response}"),
@@ -79,6 +103,14 @@ fn snippets(block: BlockKind) -> &'static [(&'static str, &'static str)] {
                 "${1:Name} when ${2:Trigger} then ${3:Response} within ${4:5} ${5:minutes}",
             ),
             ("guard", "${1:Name} never ${2:Event} when ${3:condition}"),
+            ("guard on how often", "${1:Name} at most ${2:3} ${3:Event} within ${4:1} ${5:hours}"),
+            ("rule on a change", "${1:Name} when ${2:condition} becomes true then ${3:Response}"),
+            (
+                "rule that repeats",
+                "${1:Name} when ${2:Trigger} then ${3:Response} every ${4:1} ${5:years}",
+            ),
+            ("group", "group ${1:name}: ${2:Rule}, ${3:Other}"),
+            ("priority", "${1:Higher} overrides ${2:Lower}"),
         ],
         BlockKind::Concerns => &[("concern", "${1:Name} when ${2:Trigger} then not ${3:Response}")],
         BlockKind::Purposes => &[("purpose", "${1:Name} exists ${2:Event} and ${3:condition}")],

@@ -9,6 +9,8 @@ use crate::sleec::syntax::words::{BlockKind, BlockWord, Reserved, Word, unit_sec
 pub(super) enum Next {
     Words(&'static [&'static str]),
     Names(Kind),
+    /// Rules and groups.
+    Ranked,
     /// Numeric measures and constants.
     Numbers,
     /// The levels of this measure.
@@ -20,8 +22,12 @@ pub(super) enum Next {
 
 use Next::{Names, Words};
 
-const OPERAND: [Next; 3] =
-    [Names(Kind::Measure), Names(Kind::Constant), Words(&["not", "true", "false"])];
+const OPERAND: [Next; 4] = [
+    Names(Kind::Measure),
+    Names(Kind::Constant),
+    Words(&["not", "true", "false", "abs", "count of"]),
+    EVENT,
+];
 const EVENT: Next = Names(Kind::Event);
 
 pub(super) fn next(document: &Document, before: &[Token]) -> Vec<Next> {
@@ -56,15 +62,49 @@ impl Context<'_> {
         if is_name { String::new() } else { self.text(token).to_ascii_lowercase() }
     }
 
+    fn is_event(&self, token: &Token) -> bool {
+        self.document.symbols.find(Kind::Event, self.text(token)).is_some()
+    }
+
+    /// The last words and symbols, as [`Self::keyword`] gives them. Missing ones are empty.
+    fn last_keywords<const N: usize>(&self, tokens: &[Token]) -> [String; N] {
+        std::array::from_fn(|place| {
+            let at = (tokens.len() + place).checked_sub(N);
+            at.map(|at| self.keyword(&tokens[at])).unwrap_or_default()
+        })
+    }
+
+    /// `tokens` follow the word `state` or `fluent`.
+    fn in_state(&self, tokens: &[Token]) -> Vec<Next> {
+        let has = |word: &str| tokens.iter().any(|it| self.keyword(it) == word);
+        let [last] = self.last_keywords(tokens);
+        match &*last {
+            _ if tokens.len() < 2 => Vec::new(),
+            ":" => vec![Words(&["from"])],
+            "from" | "until" | "," | "{" => vec![EVENT],
+            "initially" => vec![Words(&["true", "false"])],
+            _ if has("initially") => vec![Next::Item(self.block)],
+            _ if has("until") || has(">") => vec![Words(&["initially"]), Next::Item(self.block)],
+            _ if has("<") => Vec::new(),
+            _ => vec![Words(&["until", "initially"]), Next::Item(self.block)],
+        }
+    }
+
     fn in_definitions(&self, tokens: &[Token]) -> Vec<Next> {
-        let last = tokens[tokens.len().saturating_sub(2)..].iter().map(|it| self.keyword(it));
-        let last: Vec<_> = last.collect();
-        match last.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        let opens = |it: &Token| {
+            ["event", "measure", "constant", "state", "fluent"].contains(&&*self.keyword(it))
+        };
+        if let Some(at) = tokens.iter().rposition(opens)
+            && tokens[at].kind != TokenKind::Word(Word::Definition)
+        {
+            return self.in_state(&tokens[at + 1..]);
+        }
+        match self.last_keywords::<2>(tokens).each_ref().map(String::as_str) {
             [.., "event" | "measure" | "constant" | "scale" | "(" | "{" | ","] => Vec::new(),
-            [.., ":"] => vec![Words(&["boolean", "numeric", "scale"])],
+            [.., ":"] => vec![Words(&["boolean", "numeric", "decimal", "scale"])],
             [.., "as"] => vec![Words(&["system", "environment"])],
             [.., "=" | ">"] => vec![Names(Kind::Constant)],
-            ["event", _] | [.., "boolean" | "numeric" | ")" | "}"] => {
+            ["event", _] | [.., "boolean" | "numeric" | "decimal" | ")" | "}"] => {
                 vec![Next::Item(self.block), Words(&["as"])]
             }
             _ => vec![Next::Item(self.block)],
@@ -75,8 +115,16 @@ impl Context<'_> {
         let item = Next::Item(self.block);
         let (is_rule, is_relation) =
             (self.block == BlockKind::Rules, !self.block.has_named_items());
-        let opening = Words(if is_rule { &["when", "never"] } else { &["when", "exists"] });
-        let Some(at) = tokens.iter().rposition(|token| self.starts_clause(token)) else {
+        let opening = Words(if is_rule {
+            &["when", "never", "at most", "overrides"]
+        } else {
+            &["when", "exists"]
+        });
+        let clause = tokens.iter().rposition(|token| self.starts_clause(token));
+        if is_rule && let Some(next) = self.in_list(tokens, clause) {
+            return next;
+        }
+        let Some(at) = clause else {
             return vec![if tokens.is_empty() || is_relation { item } else { opening }];
         };
         let (word, rest) = (self.keyword(&tokens[at]), &tokens[at + 1..]);
@@ -86,36 +134,78 @@ impl Context<'_> {
         let back = |steps: usize| at.checked_sub(steps).map(|at| self.keyword(&tokens[at]));
         let condition = |rest: &[Token], then: &[Next]| match self.operand(rest) {
             Some(operand) => operand,
-            None => [&[Words(&["and", "or"])], then].concat(),
+            None => match self.last_keywords::<2>(rest).each_ref().map(String::as_str) {
+                [_, "happened"] | ["of", _] => {
+                    [&[Words(&["in the last", "and", "or"])], then].concat()
+                }
+                _ => [&[Words(&["and", "or"])], then].concat(),
+            },
         };
         let trigger = |then: &[Next]| match rest {
-            [] => vec![EVENT],
-            [_] => [&[Words(&["and"])], then].concat(),
-            _ => condition(rest, then),
+            [] => vec![EVENT, Names(Kind::Measure), Words(&["not", "abs", "count of"])],
+            [only] if self.is_event(only) => {
+                [&[Words(&["and"])], then, &[Words(&["happened"])]].concat()
+            }
+            [first, second, ..] if self.is_event(first) && second.kind.is(Reserved::And) => {
+                condition(rest, then)
+            }
+            // A file that is being written may not have defined its event yet.
+            [first, ..] if !self.may_start_condition(first) => match rest {
+                [_] => [&[Words(&["and"])], then].concat(),
+                _ => condition(rest, then),
+            },
+            _ => condition(rest, &[Words(&["becomes true"])]),
         };
+        let overridden = Words(if is_rule { &["if overridden then"] } else { &[] });
+        let earlier =
+            tokens[..at].iter().rfind(|it| self.starts_clause(it)).map(|it| self.keyword(it));
         let continuations = match self.block {
-            BlockKind::Rules => Words(&["unless", "otherwise", "else", "until"]),
+            _ if earlier.as_deref() == Some("most") => overridden,
+            BlockKind::Rules => {
+                Words(&["unless", "otherwise", "else", "until", "if overridden then"])
+            }
             BlockKind::Relations => Words(&[]),
             _ => Words(&["unless", "otherwise", "else", "until", "while", "meanwhile"]),
         };
         let is_bracket = |token: &Token| matches!(token.kind, TokenKind::Open(_));
         match word.as_str() {
-            "when" if back(2).as_deref() == Some("never") => condition(rest, &[item]),
+            "when" if back(2).as_deref() == Some("never") => condition(rest, &[overridden, item]),
             "when" | "exists" if is_rule || is_relation => trigger(&[Words(&["then"])]),
             "when" | "exists" => trigger(&[Words(&["then", "while", "meanwhile"]), item]),
+            "becomes" if rest.is_empty() => vec![Words(&["true"])],
+            "becomes" if earlier.as_deref() == Some("until") => vec![item],
+            "becomes" if is_rule || is_relation => vec![Words(&["then"])],
+            "becomes" => vec![Words(&["then", "while", "meanwhile"]), item],
             "meanwhile" => vec![opening],
-            "never" | "until" if rest.is_empty() => vec![EVENT],
-            "never" => vec![Words(&["when"]), item],
             "until" if is_relation => trigger(&[item]),
+            "never" | "until" if rest.is_empty() => vec![EVENT],
+            "never" => vec![Words(&["when"]), overridden, item],
+            "at" => vec![Words(&["most"])],
+            "most" => match rest.last() {
+                Some(last) if self.is_event(last) => vec![Words(&["within"])],
+                Some(last) if last.kind.ends_operand() => vec![EVENT],
+                _ => vec![Next::Numbers],
+            },
+            "if" => vec![Words(if rest.is_empty() { &["overridden then"] } else { &["then"] })],
+            "group" | "overrides" => match rest.last() {
+                None if word == "overrides" => vec![Next::Ranked],
+                Some(last) if last.kind == TokenKind::Symbol(':') => vec![Next::Ranked],
+                _ if word == "group" && rest.len() < 2 => Vec::new(),
+                _ => vec![item],
+            },
             "then" if is_relation => condition(rest, &[Words(&["until", "for"]), item]),
             "then" | "while" | "otherwise" | "else" => match rest.last() {
                 _ if rest.iter().all(is_bracket) => vec![EVENT, Words(&["not"])],
                 Some(last) if last.kind.is(Reserved::Not) => vec![EVENT],
-                _ => vec![Words(&["within", "eventually"]), continuations, item],
+                _ => vec![
+                    Words(&["within", "eventually", "immediately", "every"]),
+                    continuations,
+                    item,
+                ],
             },
-            "until" | "eventually" => vec![continuations, item],
-            "unless" => condition(rest, &[Words(&["then", "unless"]), item]),
-            "within" | "for" => match rest.last() {
+            "until" | "eventually" | "immediately" => vec![continuations, item],
+            "unless" => condition(rest, &[Words(&["then", "unless"]), overridden, item]),
+            "within" | "for" | "every" => match rest.last() {
                 Some(last) if self.ends_duration(last) => vec![continuations, item],
                 Some(last) if last.kind.ends_operand() => vec![Next::Units],
                 _ => vec![Next::Numbers],
@@ -129,16 +219,58 @@ impl Context<'_> {
         }
     }
 
+    /// What comes next in a list of rules and groups, if the tokens end in one. `clause` is where
+    /// the last clause starts. The only other comma in a rule block is that of a window.
+    fn in_list(&self, tokens: &[Token], clause: Option<usize>) -> Option<Vec<Next>> {
+        let start = clause.map_or(0, |at| at + 1);
+        let comma = tokens[start..].iter().rposition(|it| it.kind == TokenKind::Symbol(','))?;
+        let (before, after) = tokens.split_at(start + comma);
+        let square = before[start..].iter().rfind(|it| ["[", "]"].contains(&self.text(it)));
+        let is_window = square.is_some_and(|it| self.text(it) == "[");
+        let is_higher_side = before[start..].iter().any(|it| it.starts_line) || clause.is_none();
+        match after {
+            _ if is_window => None,
+            [_] => Some(vec![Next::Ranked]),
+            _ => is_higher_side.then(|| vec![Words(&["overrides"]), Next::Item(self.block)]),
+        }
+    }
+
+    fn may_start_condition(&self, token: &Token) -> bool {
+        let word = self.keyword(token);
+        token.kind != TokenKind::Word(Word::Name) || ["", "abs", "count"].contains(&&*word)
+    }
+
+    /// What has to come next in `happened`, `count of` or `in the last`, if anything does.
+    fn in_look_back(&self, condition: &[Token]) -> Option<Next> {
+        let last = condition.last()?;
+        let start = condition.iter().rposition(|it| self.keyword(it) == "last");
+        let is_open =
+            start.is_some_and(|at| !condition[at..].iter().any(|it| self.ends_duration(it)));
+        Some(match self.last_keywords::<2>(condition).each_ref().map(String::as_str) {
+            [_, "count"] => Words(&["of"]),
+            ["count", "of"] => EVENT,
+            [_, "in"] => Words(&["the last"]),
+            ["in", "the"] => Words(&["last"]),
+            ["the", "last"] => Next::Numbers,
+            _ if is_open && last.kind.ends_operand() => Next::Units,
+            _ if is_open => Next::Numbers,
+            [before, _] if before != "of" && self.is_event(last) => Words(&["happened"]),
+            _ => return None,
+        })
+    }
+
     fn starts_clause(&self, token: &Token) -> bool {
         let word = self.keyword(token);
         let in_relation = token.kind == TokenKind::Word(Word::Relation) && !word.is_empty()
             || ["measure", "imply", "iff", "opposite", "negate", "invariant", "for"]
                 .contains(&&*word);
         match &*word {
-            "when" | "then" | "until" => true,
+            "when" | "then" | "until" | "becomes" => true,
+            "at" | "most" | "if" | "group" | "overrides" => self.block == BlockKind::Rules,
             _ if self.block == BlockKind::Relations => in_relation,
             "exists" | "never" | "while" | "meanwhile" | "unless" => true,
-            word => ["otherwise", "else", "within", "eventually"].contains(&word),
+            word => ["otherwise", "else", "within", "eventually", "immediately", "every"]
+                .contains(&word),
         }
     }
 
@@ -161,6 +293,9 @@ impl Context<'_> {
 
     /// The operands that can come next, or `None` if the condition already ends in one.
     fn operand(&self, condition: &[Token]) -> Option<Vec<Next>> {
+        if let Some(next) = self.in_look_back(condition) {
+            return Some(vec![next]);
+        }
         let last = condition.last().map(|token| token.kind);
         if last.is_some_and(TokenKind::ends_operand) {
             return None;

@@ -29,7 +29,16 @@ pub(crate) fn rename(document: &Document, offset: u32, new: &str) -> Result<Vec<
     let (symbols, source) = (&document.symbols, document.source());
     let symbol = symbols.at(offset).and_then(|it| it.symbol).ok_or("there is no name here")?;
     let old = &symbols.all[symbol];
+    let namesakes = symbols.all.iter().filter(|it| it.is_rankable && it.name == old.name);
+    let is_shared = old.is_rankable && namesakes.count() > 1;
     for (_, item) in document.loaded.tree.items() {
+        let is_old = |&span: &Span| normalise(source.slice(span)) == old.name;
+        if is_shared && item.ranked_names().iter().any(is_old) {
+            let (line, name) = (source.line_of(item.span.start), quote(&old.name));
+            return Err(format!(
+                "line {line} means every rule that is called {name}: rename by hand"
+            ));
+        }
         let mut words = code_tokens(source.text(), item.span).map(|it| source.slice(it.span));
         if matches!(item.kind, ItemKind::Unread) && words.any(|word| normalise(word) == old.name) {
             let (line, name) = (source.line_of(item.span.start), quote(&old.name));

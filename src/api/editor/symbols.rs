@@ -15,10 +15,11 @@ use crate::sleec::syntax::words::{Word, normalise};
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Kind {
     Event,
+    /// Also a state, which is read like one.
     Measure,
     Constant,
     Level,
-    /// A rule, a concern or a purpose.
+    /// A rule, a group, a concern or a purpose.
     Statement,
     Relation,
     Block,
@@ -34,8 +35,10 @@ pub(super) struct Symbol {
     pub span: Span,
     /// The item that defines it.
     pub item: Span,
-    /// Whether it is a Boolean or scale measure.
+    /// Whether it is a state, or a Boolean or scale measure.
     pub is_qualitative: bool,
+    /// Whether it is a rule or a group, which a priority can name.
+    pub is_rankable: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -70,6 +73,7 @@ impl Symbols {
             };
             symbols.occurrences.push(Occurrence { span: mention.span, symbol });
         }
+        symbols.mention_ranked(loaded);
         read_allows(&loaded.tree, source).0.iter().for_each(|it| symbols.mention_rules(source, it));
         symbols.occurrences.sort_by_key(|occurrence| occurrence.span);
         symbols.occurrences.dedup_by_key(|occurrence| occurrence.span);
@@ -82,12 +86,16 @@ impl Symbols {
             ItemKind::Measure { kind: MeasureType::Scale(levels), .. } => {
                 (Kind::Measure, &levels[..])
             }
-            ItemKind::Measure { .. } => (Kind::Measure, &[][..]),
+            ItemKind::Measure { .. } | ItemKind::Fluent(_) => (Kind::Measure, &[][..]),
             ItemKind::Constant { .. } => (Kind::Constant, &[][..]),
             _ => (Kind::Statement, &[][..]),
         };
-        let is_qualitative = matches!(&item.kind,
-            ItemKind::Measure { kind, .. } if !matches!(kind, MeasureType::Numeric));
+        let is_qualitative = matches!(
+            item.kind,
+            ItemKind::Fluent(_)
+                | ItemKind::Measure { kind: MeasureType::Boolean | MeasureType::Scale(_), .. }
+        );
+        let is_rankable = matches!(item.kind, ItemKind::Rule(_) | ItemKind::Group { .. });
         let own = item.name().map(|span| (kind, span));
         let names = own.into_iter().chain(levels.iter().map(|&span| (Kind::Level, span)));
         // A repeated definition is one more mention of the first, and so is each of its levels.
@@ -103,7 +111,24 @@ impl Symbols {
             }
             self.first.entry((kind, name.clone())).or_insert(self.all.len());
             self.occurrences.push(Occurrence { span, symbol: Some(self.all.len()) });
-            self.all.push(Symbol { kind, name, span, item: item.span, is_qualitative });
+            self.all.push(Symbol {
+                kind,
+                name,
+                span,
+                item: item.span,
+                is_qualitative,
+                is_rankable,
+            });
+        }
+    }
+
+    /// Records the names in groups and priorities. One that several rules have refers to the first.
+    fn mention_ranked(&mut self, loaded: &Loaded) {
+        let rankable = self.all.iter().enumerate().filter(|(_, it)| it.is_rankable);
+        let first: FxHashMap<_, _> = rankable.rev().map(|(place, it)| (&*it.name, place)).collect();
+        for span in loaded.tree.items().flat_map(|(_, item)| item.ranked_names()) {
+            let symbol = first.get(&*normalise(loaded.source.slice(span))).copied();
+            self.occurrences.push(Occurrence { span, symbol });
         }
     }
 

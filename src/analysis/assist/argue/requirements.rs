@@ -10,7 +10,7 @@ use crate::analysis::assist::bad_file;
 use crate::analysis::explain::English;
 use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::source::Span;
-use crate::sleec::spec::Spec;
+use crate::sleec::spec::{Condition, Past, Ranking, Spec};
 
 const VERSION: i64 = 1;
 
@@ -118,14 +118,27 @@ pub(crate) fn read_requirements(text: &str) -> Result<Vec<Requirement>, Vec<Diag
     Ok(file.requirement.into_iter().map(Spanned::into_inner).collect())
 }
 
-/// A requirement for each rule, defined by the rule in plain English.
+/// A requirement for each rule, defined by the rule in plain English. A model sees one at a time, so
+/// the definition also gives the rules that override it, and the states that any of them reads.
 pub(crate) fn from_rules(spec: &Spec) -> Vec<Requirement> {
     let english = English::new(spec);
+    let ranking = Ranking::new(&spec.priorities);
     let requirement = |id| {
-        let name = english.rule_name(id);
+        let (name, higher) = (english.rule_name(id), ranking.above(id));
+        let excuse = (!higher.is_empty()).then(|| {
+            format!("{name} is not broken where one of these rules, which override it, stands in its way:")
+        });
+        let conditions = [&id].into_iter().chain(&higher).flat_map(|&it| spec[it].conditions());
+        let states = conditions.flat_map(Condition::pasts).filter_map(|it| match it {
+            Past::Fluent(state) => Some(english.fluent(state)),
+            _ => None,
+        });
+        let mut sentences = ([english.rule(id)].into_iter().chain(excuse))
+            .chain(higher.iter().map(|&it| english.rule(it)))
+            .chain(states.unique());
         Requirement {
             code: None,
-            definition: english.rule(id),
+            definition: sentences.join(" "),
             statement: format!("the system always obeys rule {name}"),
             inverted: format!("the system does not always obey rule {name}"),
             labels_inverted: false,

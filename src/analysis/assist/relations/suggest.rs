@@ -13,6 +13,8 @@ use crate::sleec::syntax::tree::ItemKind;
 use crate::sleec::syntax::words::{BlockKind, Reserved, Word, normalise};
 
 const PROMPT: &str = include_str!("../../../../prompts/relations.md");
+/// It follows a part that defines a state.
+const ABOUT_STATES: &str = include_str!("../../../../prompts/relations-states.md");
 /// A part is closed once it has so many bytes of the file.
 const PART_BYTES: usize = 6000;
 const MOST_BYTES_OF_AN_ITEM: usize = PART_BYTES;
@@ -35,10 +37,19 @@ pub(crate) fn prompts(loaded: &Loaded) -> Vec<Prompt> {
         .filter(is_definition)
         .filter_map(|it| Some((name(items[it].1.name()?), it)))
         .collect();
+    let used_by = |place: usize| {
+        let mentions = items[place].1.mentions().into_iter();
+        mentions.filter_map(|it| defined.get(&name(it.span)).copied())
+    };
+    let is_state = |place: &usize| matches!(items[*place].1.kind, ItemKind::Fluent(_));
     let (mut parts, mut asked) = (vec![BTreeSet::new()], BTreeSet::new());
     let (definitions, others): (Vec<_>, Vec<_>) = (0..items.len()).partition(is_definition);
     for place in others.into_iter().chain(definitions) {
-        if asked.contains(&place) || matches!(items[place].1.kind, ItemKind::Constant { .. }) {
+        let says_nothing_alone = matches!(
+            items[place].1.kind,
+            ItemKind::Constant { .. } | ItemKind::Group { .. } | ItemKind::Priority(_)
+        );
+        if asked.contains(&place) || says_nothing_alone {
             continue;
         }
         if parts[parts.len() - 1].iter().map(|&it: &usize| texts[it].len()).sum::<usize>()
@@ -46,15 +57,17 @@ pub(crate) fn prompts(loaded: &Loaded) -> Vec<Prompt> {
         {
             parts.push(BTreeSet::new());
         }
-        let used =
-            items[place].1.mentions().into_iter().filter_map(|it| defined.get(&name(it.span)));
-        for place in used.copied().chain([place]) {
+        let of_states = used_by(place).filter(is_state).flat_map(used_by);
+        for place in used_by(place).chain(of_states).chain([place]) {
             asked.insert(place);
             parts.last_mut().into_iter().for_each(|part| _ = part.insert(place));
         }
     }
     let prompt = |part: &BTreeSet<usize>| {
-        let text = part.iter().map(|&place| &texts[place]).join("\n");
+        let mut text = part.iter().map(|&place| &texts[place]).join("\n");
+        if part.iter().any(is_state) {
+            text += &format!("\n\n{}", ABOUT_STATES.trim_end());
+        }
         let content = fill(PROMPT, &[("specification", &text)]);
         Prompt { messages: vec![Message { role: "user", content }], trial: 0 }
     };
