@@ -21,7 +21,8 @@ impl Engine<'_> {
         }
     }
 
-    /// A warning for each priority by which no rule gives way in any trace that obeys all rules.
+    /// A warning for each priority by which no rule gives way in any trace that obeys all rules, and
+    /// for each `if overridden` of a rule that cannot give way.
     pub(super) fn idle_priorities(&self) -> Vec<Diagnostic> {
         let (spec, ranking) = (self.spec, Ranking::new(&self.spec.priorities));
         let warning = |place: usize| {
@@ -46,7 +47,24 @@ impl Engine<'_> {
             )
         };
         let places = (0..spec.priorities.len()).into_par_iter();
-        places.filter_map(|it| self.stopwatches.time(None, || warning(it))).collect()
+        let mut warnings: Vec<_> =
+            places.filter_map(|it| self.stopwatches.time(None, || warning(it))).collect();
+        // Where a priority above such a rule never matters, that warning has said it.
+        let is_lowest = |&rule: &RuleId| {
+            ranking.above(rule).is_empty() || !spec[rule].norm.may_give_way() && warnings.is_empty()
+        };
+        let unused = spec
+            .rule_ids()
+            .filter(|&it| spec[it].if_overridden.is_some())
+            .filter(is_lowest)
+            .collect_vec();
+        warnings.extend(unused.iter().flat_map(|&it| &spec[it].if_overridden).map(|it| {
+            let message =
+                "this never applies: no rule that overrides this one can stand in its way";
+            Diagnostic::new(Code::IdlePriority, it.span, message)
+                .with_help("say which rule wins, as in `R2 overrides R1`, or remove it")
+        }));
+        warnings
     }
 
     /// Whether another rule would ask something else if this one were taken out of the file.

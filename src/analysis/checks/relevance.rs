@@ -190,7 +190,7 @@ impl<'r, 'e> Relevance<'r, 'e> {
             let read = rules.iter().flat_map(|&it| Link::Rule(it).read_events(self.spec));
             let needed =
                 self.with_needs(duties.flat_map(|it| self.calls_for(it)).chain(read).collect());
-            let triggers = rules.iter().filter_map(|&it| self.spec[it].trigger.event_id());
+            let triggers = rules.iter().flat_map(|&it| self.spec[it].trigger.causes());
             let present =
                 self.ties.all_brought(triggers.filter(|_| self.question == Question::Conflicts));
             let present = present.into_iter().collect();

@@ -237,7 +237,7 @@ impl Engine<'_> {
     pub(super) fn last_events(&self, rules: &[RuleId]) -> Vec<EventId> {
         let ties = &self.formulas.translation.ties;
         let events =
-            rules.iter().flat_map(|&rule| ties.all_brought(self.spec[rule].trigger.event_id()));
+            rules.iter().flat_map(|&rule| ties.all_brought(self.spec[rule].trigger.causes()));
         events.sorted().dedup().collect()
     }
 

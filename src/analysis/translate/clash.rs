@@ -300,24 +300,25 @@ impl ClashWriter<'_> {
     /// one that does, or is caused.
     pub fn last_state(&self, events: &[EventId]) -> Formula {
         let (writer, now) = (self.writer, self.now());
-        let rules_on =
-            self.rules.iter().copied().into_group_map_by(|&id| self.spec[id].trigger.event_id());
+        let rules_on = self
+            .rules
+            .iter()
+            .flat_map(|&id| self.spec[id].trigger.causes().into_iter().map(move |it| (it, id)))
+            .into_group_map();
         Formula::all(events.iter().map(|&event| {
             let bringers = self.ties.brought_by(event);
             let firings =
-                bringers.iter().flat_map(|bringer| rules_on.get(&Some(*bringer))).flatten().map(
-                    |&id| {
-                        let trigger = &self.spec[id].trigger;
-                        let happens = Formula::all(
-                            trigger.event.map(|it| writer.happens(it.id, &now, Origin::NONE)),
-                        );
-                        Formula::all([
-                            writer.uses(id),
-                            happens,
-                            writer.trigger_condition(trigger, &now),
-                        ])
-                    },
-                );
+                bringers.iter().flat_map(|bringer| rules_on.get(bringer)).flatten().map(|&id| {
+                    let trigger = &self.spec[id].trigger;
+                    let happens = Formula::all(
+                        trigger.event.map(|it| writer.happens(it.id, &now, Origin::NONE)),
+                    );
+                    Formula::all([
+                        writer.uses(id),
+                        happens,
+                        writer.trigger_condition(trigger, &now),
+                    ])
+                });
             let reasons = Formula::any(firings.chain([writer.is_caused(event, &now, self.ties)]));
             writer.happens(event, &now, Origin::NONE).implies(reasons)
         }))

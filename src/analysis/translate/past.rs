@@ -75,11 +75,15 @@ impl Writer<'_> {
             return Formula::TRUE;
         }
         self.sometime(event, origin, |middle| {
-            let after = low.map(|low| low.clone().less(middle.clone(), origin));
+            // Each occurrence takes a second of its own. Saying so cuts a search short.
+            let (earlier, later) = (count / 2, (count - 1) / 2);
+            let after = low.map(|low| {
+                (low.clone() + Term::Constant(earlier.into())).less(middle.clone(), origin)
+            });
             Formula::all(after.into_iter().chain([
-                middle.clone().less(high.clone(), origin),
-                self.between(event, count / 2, low, middle, origin),
-                self.between(event, (count - 1) / 2, Some(middle), high, origin),
+                (middle.clone() + Term::Constant(later.into())).less(high.clone(), origin),
+                self.between(event, earlier, low, middle, origin),
+                self.between(event, later, Some(middle), high, origin),
             ]))
         })
     }

@@ -4,12 +4,32 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{ClassId, FieldId, Formula, Int, Lookup, Order, Quantified, Term, Var};
+use crate::base::budget::{Budget, Stop};
 
 /// The values of an object's keys.
 pub(crate) type Key = SmallVec<[Int; 1]>;
 
-/// The objects that variables stand for, innermost last.
-pub(crate) type Bindings = Vec<(Var, Key)>;
+/// The budget is looked at once in so many quantifiers.
+const QUANTIFIERS_PER_LOOK: u32 = 1 << 10;
+
+/// What an evaluation carries along.
+pub(crate) struct Bindings<'b> {
+    /// The objects that variables stand for, innermost last.
+    pub objects: Vec<(Var, Key)>,
+    budget: &'b Budget<'b>,
+    quantifiers: u32,
+}
+
+impl<'b> Bindings<'b> {
+    pub fn new(budget: &'b Budget) -> Self {
+        Bindings { objects: Vec::new(), budget, quantifiers: 0 }
+    }
+
+    /// Why an evaluation gave no result.
+    pub fn stop(&self) -> Stop {
+        self.budget.check().err().unwrap_or(Stop::Solver)
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 struct Row {
@@ -67,7 +87,7 @@ impl Structure {
         self.present.values().map(SmallVec::len).sum()
     }
 
-    /// `None` if arithmetic overflows.
+    /// `None` if arithmetic overflows, or the budget runs out.
     pub fn holds(&self, formula: &Formula, bindings: &mut Bindings) -> Option<bool> {
         Some(match formula {
             Formula::Constant(value) => *value,
@@ -99,9 +119,9 @@ impl Structure {
         key: &Key,
         bindings: &mut Bindings,
     ) -> Option<bool> {
-        bindings.push((quantified.var, key.clone()));
+        bindings.objects.push((quantified.var, key.clone()));
         let truth = self.holds(&quantified.body, bindings);
-        bindings.pop();
+        bindings.objects.pop();
         truth
     }
 
@@ -125,6 +145,10 @@ impl Structure {
         quantified: &Quantified,
         bindings: &mut Bindings,
     ) -> Option<bool> {
+        bindings.quantifiers = bindings.quantifiers.wrapping_add(1);
+        if bindings.quantifiers.is_multiple_of(QUANTIFIERS_PER_LOOK) {
+            bindings.budget.check().ok()?;
+        }
         for key in self.objects(quantified.class) {
             if self.holds_for(quantified, key, bindings)? == wanted {
                 return Some(true);
@@ -151,7 +175,7 @@ impl Structure {
         match term {
             Term::Constant(value) => Some(*value),
             Term::Key(var, place) => {
-                let (_, key) = bindings.iter().rfind(|(bound, _)| bound == var)?;
+                let (_, key) = bindings.objects.iter().rfind(|(bound, _)| bound == var)?;
                 Some(key[*place as usize])
             }
             Term::Field(lookup, field) => self.field(lookup, *field, bindings),

@@ -8,7 +8,7 @@ use super::{FolAnswer, FolObject, FolValue, Problem, UnknownGoal};
 use crate::base::budget::Budget;
 use crate::base::suggest::nearest;
 use crate::base::unknown::Undecided;
-use crate::logic::fol::{ClassId, FieldId, Key, Sort, Structure};
+use crate::logic::fol::{Bindings, ClassId, FieldId, Key, Sort, Structure};
 use crate::logic::solve::{self, Input, Query, Smallest};
 
 impl Problem {
@@ -46,8 +46,14 @@ impl Problem {
         Ok(match solve::smallest(&query, [&classes, &[]], budget) {
             Smallest::Solution { structure, may_be_smaller } => {
                 for &place in places {
-                    let holds = structure.holds(&self.statements[place].formula, &mut Vec::new());
-                    holds.ok_or(Undecided::Solver)?.then_some(()).ok_or(Undecided::Internal)?;
+                    // The search for a smaller solution may have used up the time.
+                    let budget = budget.again(budget.limits.bound);
+                    let mut bindings = Bindings::new(&budget);
+                    let holds = structure.holds(&self.statements[place].formula, &mut bindings);
+                    holds
+                        .ok_or_else(|| bindings.stop())?
+                        .then_some(())
+                        .ok_or(Undecided::Internal)?;
                 }
                 let present = classes.iter().flat_map(|&class| {
                     structure.objects(class).iter().map(move |key| (class, key))

@@ -214,19 +214,19 @@ impl<'f, 'b> Search<'f, 'b> {
             return Ok(true);
         }
         let mut refined = !candidate.disagreements.is_empty();
-        let mut bindings = Bindings::new();
+        let mut bindings = Bindings::new(self.budget);
         for (count, (source, quantified)) in self.in_force(candidate, model).into_iter().enumerate()
         {
             if count % 64 == 63 {
                 self.budget.check()?;
             }
-            bindings.clear();
+            bindings.objects.clear();
             if let Source::Derived(index) = source {
                 let bound = self.grounding.bound_in(self.grounding.universals[index].scope);
-                bindings.extend(
+                bindings.objects.extend(
                     bound.map(|(var, object)| (var, candidate.keys[object.index()].clone())),
                 );
-                bindings.reverse();
+                bindings.objects.reverse();
             }
             for &object in candidate.representatives(quantified.class) {
                 let key = &candidate.keys[object.index()];
@@ -234,7 +234,7 @@ impl<'f, 'b> Search<'f, 'b> {
                     && !candidate
                         .structure
                         .holds_for(quantified, key, &mut bindings)
-                        .ok_or(Stop::Solver)?
+                        .ok_or_else(|| bindings.stop())?
                 {
                     self.instantiate(source, object);
                     self.watch_for_cycle(quantified, object);

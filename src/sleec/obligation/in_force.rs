@@ -38,10 +38,15 @@ impl<'s> InForce<'s> {
         }
     }
 
-    /// Reads this state for any way of the rule, as if it were watched.
-    pub fn watch(&mut self, state: &impl Observation, way: Way<'s>) {
-        if way.duty.leads_to(&self.obstacle) && way.stance != Stance::Overdue {
-            self.follow(state, Way { stance: Stance::Watched, ..way }, false);
+    /// Reads this state for one part of what is left of a firing, as one who obeys the rule follows it.
+    pub fn read_own(&mut self, state: &impl Observation, norm: &Norm, ways: &[Way<'s>]) {
+        for &way in ways.iter().filter(|it| it.stance != Stance::Overdue) {
+            if way.duty.leads_to(&self.obstacle) {
+                self.follow(state, Way { stance: Stance::Watched, ..way }, false);
+            }
+        }
+        if norm.has_after_giving_way(&self.obstacle) {
+            self.await_giving_way(state, Part::advanced(state, ways));
         }
     }
 

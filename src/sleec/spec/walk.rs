@@ -196,6 +196,16 @@ impl Trigger {
         self.event_id() == Some(event)
     }
 
+    /// The events that fire it: its own, or those that change a state which `becomes true` reads.
+    pub fn causes(&self) -> Vec<EventId> {
+        let states = self
+            .rising()
+            .into_iter()
+            .flat_map(Condition::pasts)
+            .filter(|it| matches!(it, Past::Fluent(_)));
+        self.event_id().into_iter().chain(states.flat_map(Past::events)).collect()
+    }
+
     /// Its event, or all of `c becomes true`.
     pub fn head(&self) -> Span {
         self.event

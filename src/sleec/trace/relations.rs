@@ -54,7 +54,7 @@ impl Replay<'_> {
         let Some(last) = self.trace.states.last() else { return Vec::new() };
         let triggers = rules.iter().map(|&rule| &self.spec[rule].trigger);
         let firing = triggers.filter(|trigger| self.reader.fires(trigger, last));
-        let brought = ties.all_brought(firing.filter_map(Trigger::event_id));
+        let brought = ties.all_brought(firing.flat_map(Trigger::causes));
         let is_caused =
             |event| ties.causes(event).iter().any(|cause| self.reader.holds(cause, last));
         let events = last.events.iter().copied();

@@ -69,7 +69,6 @@ impl Automaton<'_> {
                 || it.is_demand() && it.is_endless() && (it.fallback.is_some() || it.may_be_excused)
         };
         !norm.responses().any(Node::has_choice)
-            && !norm.has_after_giving_way(&obstacle)
             && !norm.obligations().into_iter().any(may_be_dropped)
     }
 }

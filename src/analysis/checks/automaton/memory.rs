@@ -83,9 +83,7 @@ impl<'a> Automaton<'a> {
             let mut in_force = InForce::new(obstacle);
             match source {
                 Source::Member(_) => in_force.fire(probe, norm),
-                Source::Shape(..) if is_the_rules => {
-                    ways.iter().for_each(|&it| in_force.watch(probe, it))
-                }
+                Source::Shape(..) if is_the_rules => in_force.read_own(probe, norm, &ways),
                 Source::Shape(..) => in_force.advance(probe, &ways),
             }
             in_force

@@ -63,7 +63,7 @@ pub(super) fn only_triggers(
         let trigger = &engine.spec[rule].trigger;
         let fires = alphabet.fires(trigger);
         let fires = alphabet.bdds.and(counts, fires);
-        ties.all_brought(trigger.event_id())
+        ties.all_brought(trigger.causes())
             .into_iter()
             .for_each(|it| reasons.entry(it).or_default().push(fires));
     }

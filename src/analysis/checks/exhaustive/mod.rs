@@ -108,14 +108,20 @@ impl Engine<'_> {
         found: &mut Completion,
     ) -> Result<(), Undecided> {
         let work = Work::new(allowance.min(WORK_FOR_A_SET), self.budget());
-        let seeds = seeds::find(self, part, &known, relevance, &work)?;
+        let endless = relevance.may_not_end(part);
+        let seeds = seeds::find(self, part, &known, !endless.is_empty(), relevance, &work)?;
+        let waits = |rule: &RuleId| self.spec[*rule].norm.demands().any(|it| it.is_endless());
+        let may_go_on = |set: Set| {
+            rules_of(set, part).iter().any(waits) || seeds.restless.iter().any(|it| it & !set == 0)
+        };
         let mut by_size: BTreeMap<u32, BTreeMap<Set, Suspicion>> = BTreeMap::new();
         let mut suspect = |set: Set, why: fn(&mut Suspicion)| {
             why(by_size.entry(set.count_ones()).or_default().entry(set).or_default());
         };
         seeds.stuck.into_iter().for_each(|set| suspect(set, |it| it.is_stuck = true));
         seeds.late.into_iter().for_each(|set| suspect(set, |it| it.is_late = true));
-        let endless = relevance.may_not_end(part).into_iter().filter_map(|it| set_of(&[it], part));
+        let is_suspect = endless.iter().any(waits) || !seeds.restless.is_empty();
+        let endless = endless.iter().filter(|_| is_suspect).filter_map(|&it| set_of(&[it], part));
         endless.for_each(|set| suspect(set, |it| it.holds_endless = true));
         let mut outcome = seeds.is_exact.then_some(()).ok_or(Undecided::Solver);
         while let Some((size, sets)) = by_size.pop_first() {
@@ -128,7 +134,8 @@ impl Engine<'_> {
                 // A set with a harmless rule, or in two parts, is not minimal.
                 why.is_stuck
                     || why.is_late
-                    || (why.holds_late || !relevance.may_not_end(&rules).is_empty())
+                    || (why.holds_late
+                        || may_go_on(set) && !relevance.may_not_end(&rules).is_empty())
                         && relevance.parts(&rules) == [rules]
             };
             let worthy = sets.iter().filter(is_worth_it).map(|it| it.0).collect_vec();

@@ -12,6 +12,7 @@ use crate::analysis::checks::engine::Engine;
 use crate::analysis::checks::graph::Link;
 use crate::analysis::checks::relevance::Relevance;
 use crate::base::unknown::Undecided;
+use crate::sleec::obligation::{Stance, Way};
 use crate::sleec::spec::RuleId;
 
 /// A set of the rules of one part, as bits.
@@ -22,6 +23,9 @@ pub(super) struct Seeds {
     pub stuck: Vec<Set>,
     /// The sets for which some second has no answer, whatever its measures, and cannot be skipped.
     pub late: Vec<Set>,
+    /// The sets for which some second has no answer but one that fires a rule and so leaves more to do.
+    /// Any other set runs out of things to do, unless it has a demand with no deadline.
+    pub restless: Vec<Set>,
     /// Whether none can be missing. It takes more than a few lengths of a measured window to see
     /// all that a rule with alternatives can leave pending.
     pub is_exact: bool,
@@ -35,9 +39,9 @@ fn shapes_of(member: Member, automaton: &mut Automaton) -> Result<Vec<Source>, U
     while let Some(&source) = sources.get(next) {
         next += 1;
         automaton.work.spend(sources.len())?;
-        for &piece in
-            automaton.outcomes(source, View::Whole)?.iter().flat_map(|it| automaton.pieces(&it.1))
-        {
+        let outcomes = automaton.outcomes(source, View::Whole)?;
+        let followed = outcomes.iter().filter(|it| !is_overdue(&it.1, automaton));
+        for &piece in followed.flat_map(|it| automaton.pieces(&it.1)) {
             if let Outcome::Starts(shape) | Outcome::Continues(shape) = piece
                 && !sources.contains(&Source::Shape(shape, false))
             {
@@ -65,7 +69,7 @@ impl Pending {
             let cases = signals.into_iter().cartesian_product([View::Unaided, View::Open]);
             let raised: Vec<_> =
                 cases.map(|(it, view)| automaton.raises(it, source, view)).try_collect()?;
-            let effect = (automaton.survives(source, View::Unaided)?, raised);
+            let effect = (keeps_up(source, automaton)?, raised);
             if (effect.0 != Bdd::TRUE || effect.1.iter().any(|&it| it != Bdd::FALSE))
                 && !seen.contains(&effect)
             {
@@ -100,15 +104,52 @@ impl Pending {
     }
 }
 
+/// The letters that neither break a shape, nor leave out the state at which an `every` is due. To do
+/// that is to end the trace, which `shapes_of` does not follow.
+fn keeps_up(source: Source, automaton: &mut Automaton) -> Result<Bdd, Undecided> {
+    let outcomes = automaton.outcomes(source, View::Unaided)?;
+    let lost = outcomes.iter().filter(|it| it.1 == Outcome::Broken || is_overdue(&it.1, automaton));
+    let lost = lost.map(|it| it.0).collect_vec();
+    let lost = automaton.alphabet.bdds.any(lost);
+    Ok(automaton.alphabet.bdds.not(lost))
+}
+
+fn is_overdue(outcome: &Outcome, automaton: &Automaton) -> bool {
+    automaton.pieces(outcome).iter().any(|piece| match *piece {
+        Outcome::Starts(it) | Outcome::Continues(it) => {
+            automaton.shape(it).ways.iter().any(|it| it.stance == Stance::Overdue)
+        }
+        _ => false,
+    })
+}
+
 fn bears_on(source: Source, memory: MemoryId, automaton: &Automaton) -> bool {
     matches!(source, Source::Shape(shape, _) if automaton.bears_on(shape, memory))
 }
 
-/// No seed holds a `known` set.
+/// The letters in which a rule does not fire, or leaves only what asks nothing more of a trace.
+fn at_rest(rule: RuleId, automaton: &mut Automaton) -> Result<Bdd, Undecided> {
+    let outcomes = automaton.outcomes(Source::Member(Member::Rule(rule)), View::Unaided)?;
+    let is_last =
+        |it: &Way| it.can_end() && it.duty.fallback.is_none() && it.duty.if_overridden.is_none();
+    let rests = |piece: &Outcome| match *piece {
+        Outcome::Starts(shape) => automaton.shape(shape).ways.iter().all(is_last),
+        _ => true,
+    };
+    let resting = outcomes
+        .iter()
+        .filter(|it| automaton.pieces(&it.1).iter().all(rests))
+        .map(|it| it.0)
+        .collect_vec();
+    Ok(automaton.alphabet.bdds.any(resting))
+}
+
+/// No seed holds a `known` set. Restless sets are looked for only among rules with a cycle.
 pub(super) fn find(
     engine: &Engine,
     part: &[RuleId],
     known: &[Set],
+    has_cycle: bool,
     relevance: &Relevance,
     work: &Work,
 ) -> Result<Seeds, Undecided> {
@@ -145,12 +186,21 @@ pub(super) fn find(
     }
     let triggers =
         only_triggers(engine, part.iter().copied().zip(selected.iter().copied()), automaton);
+    let mut quietly = answered;
+    for (&rule, &counts) in part.iter().zip(&selected).rev().filter(|_| has_cycle) {
+        let rests = at_rest(rule, automaton)?;
+        let rests = automaton.alphabet.bdds.implies(counts, rests);
+        quietly = automaton.alphabet.bdds.and(quietly, rests);
+    }
     let has_state = automaton.alphabet.has_state(true);
     let bdds = &mut automaton.alphabet.bdds;
-    let answered = bdds.exists(Vars::EVENTS | Vars::SIGNALS, answered);
+    let [answered, quietly] =
+        [answered, quietly].map(|it| bdds.exists(Vars::EVENTS | Vars::SIGNALS, it));
     let with_state = bdds.clear(Vars::SKIP, answered);
-    let with_nothing_given = bdds.clear(Vars::GIVEN, answered);
-    let in_some_way = bdds.exists(Vars::SKIP | Vars::MEASURES, with_nothing_given);
+    let [in_some_way, quietly] = [answered, quietly].map(|it| {
+        let with_nothing_given = bdds.clear(Vars::GIVEN, it);
+        bdds.exists(Vars::SKIP | Vars::MEASURES, with_nothing_given)
+    });
     let valid = bdds.all([has_state, valid, triggers]);
     let valid = bdds.exists(Vars::SIGNALS, valid);
     let valid = bdds.of_given(valid);
@@ -160,27 +210,37 @@ pub(super) fn find(
             bdds.all((0..part.len()).filter(|bit| set >> bit & 1 == 1).map(|it| selected[it]));
         is_new = bdds.and_not(is_new, all);
     }
-    let [stuck, late] = [(with_state, valid), (in_some_way, Bdd::TRUE)].map(|(answered, valid)| {
-        let mut seeds = bdds.and_not(is_new, answered);
-        seeds = bdds.and(seeds, valid);
-        for (&var, &is_selected) in selectors.iter().zip(&selected) {
-            if seeds != Bdd::FALSE {
-                let without = bdds.fix(answered, var, false);
-                let is_needed = bdds.implies(is_selected, without);
-                seeds = bdds.and(seeds, is_needed);
-            }
-        }
-        let seeds = bdds.exists(Vars::SKIP | Vars::GIVEN | Vars::MEASURES | Vars::PENDING, seeds);
-        selectors.iter().enumerate().fold(vec![(0, seeds)], |sets: Vec<(Set, Bdd)>, (bit, &var)| {
-            _ = work.spend(sets.len() * 8);
-            let both =
-                sets.into_iter().cartesian_product([false, true]).filter(|_| work.check().is_ok());
-            let both = both.map(|((set, rest), value)| {
-                (set | Set::from(value) << bit, bdds.fix(rest, var, value))
-            });
-            both.filter(|it| it.1 != Bdd::FALSE).collect()
-        })
-    });
+    let if_cyclic = if has_cycle { Bdd::TRUE } else { Bdd::FALSE };
+    let [stuck, late, restless] =
+        [(with_state, valid), (in_some_way, Bdd::TRUE), (quietly, if_cyclic)].map(
+            |(answered, valid)| {
+                let mut seeds = bdds.and_not(is_new, answered);
+                seeds = bdds.and(seeds, valid);
+                for (&var, &is_selected) in selectors.iter().zip(&selected) {
+                    if seeds != Bdd::FALSE {
+                        let without = bdds.fix(answered, var, false);
+                        let is_needed = bdds.implies(is_selected, without);
+                        seeds = bdds.and(seeds, is_needed);
+                    }
+                }
+                let seeds =
+                    bdds.exists(Vars::SKIP | Vars::GIVEN | Vars::MEASURES | Vars::PENDING, seeds);
+                selectors.iter().enumerate().fold(
+                    vec![(0, seeds)],
+                    |sets: Vec<(Set, Bdd)>, (bit, &var)| {
+                        _ = work.spend(sets.len() * 8);
+                        let both = sets
+                            .into_iter()
+                            .cartesian_product([false, true])
+                            .filter(|_| work.check().is_ok());
+                        let both = both.map(|((set, rest), value)| {
+                            (set | Set::from(value) << bit, bdds.fix(rest, var, value))
+                        });
+                        both.filter(|it| it.1 != Bdd::FALSE).collect()
+                    },
+                )
+            },
+        );
     work.check()?;
     let is_plain = |&rule: &RuleId| {
         let norm = &engine.spec[rule].norm;
@@ -189,5 +249,5 @@ pub(super) fn find(
     };
     let sets = |all: Vec<(Set, Bdd)>| all.into_iter().map(|it| it.0).collect();
     let is_exact = !automaton.alphabet.is_sampled || part.iter().all(is_plain);
-    Ok(Seeds { stuck: sets(stuck), late: sets(late), is_exact })
+    Ok(Seeds { stuck: sets(stuck), late: sets(late), restless: sets(restless), is_exact })
 }
