@@ -1,9 +1,11 @@
 //! Specifications as the oracle sees them. Events, measures, constants and levels are indices.
 
+use itertools::Itertools;
+
 pub type Event = usize;
 pub type Measure = usize;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Spec {
     pub events: usize,
     /// The events that are declared `as system` or `as environment`.
@@ -12,10 +14,41 @@ pub struct Spec {
     /// The measures that are declared `as system`.
     pub system_measures: Vec<Measure>,
     pub constants: Vec<i64>,
+    pub fluents: Vec<Fluent>,
     pub rules: Vec<Rule>,
+    /// The rules of each group.
+    pub groups: Vec<Vec<usize>>,
+    pub priorities: Vec<Priority>,
     pub concerns: Vec<Fact>,
     pub purposes: Vec<Fact>,
     pub relations: Vec<Relation>,
+    /// The rules and relations that need not hold. Priorities still read them.
+    pub lifted: Vec<Item>,
+    /// Whether it may use more of the language than guards and `until`.
+    pub has_additions: bool,
+    /// Whether its rules are printed with sources and owners.
+    pub has_sources: bool,
+}
+
+/// `state s: from … until … [initially true]`
+#[derive(Clone, Debug)]
+pub struct Fluent {
+    pub from: Vec<Event>,
+    pub until: Vec<Event>,
+    pub initially: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Name {
+    Rule(usize),
+    Group(usize),
+}
+
+/// `higher overrides lower`
+#[derive(Clone, Debug)]
+pub struct Priority {
+    pub higher: Vec<Name>,
+    pub lower: Vec<Name>,
 }
 
 /// A rule, concern, purpose or relation, by its position among those of its kind.
@@ -37,15 +70,19 @@ pub enum Side {
 pub enum Sort {
     Boolean,
     Numeric,
+    Decimal,
     Scale { levels: i64 },
 }
 
 #[derive(Clone, Debug)]
 pub enum Number {
     Literal(i64),
+    /// A number with a decimal point, in millionths.
+    Decimal(i64),
     Constant(usize),
     Measure(Measure),
     Negate(Box<Number>),
+    Abs(Box<Number>),
     Add(Box<Number>, Box<Number>),
     Subtract(Box<Number>, Box<Number>),
     Multiply(Box<Number>, Box<Number>),
@@ -61,6 +98,13 @@ pub enum Comparison {
     Greater,
 }
 
+/// The earlier occurrences of an event: all of them, or those `in the last` length.
+#[derive(Clone, Debug)]
+pub struct LookBack {
+    pub event: Event,
+    pub length: Option<Duration>,
+}
+
 #[derive(Clone, Debug)]
 pub enum Condition {
     Truth(bool),
@@ -68,6 +112,10 @@ pub enum Condition {
     Compare(Number, Comparison, Number),
     MeasureToLevel(Measure, Comparison, i64),
     LevelToMeasure(i64, Comparison, Measure),
+    Fluent(usize),
+    Happened(LookBack),
+    CountToNumber(LookBack, Comparison, Number),
+    NumberToCount(Number, Comparison, LookBack),
     Not(Box<Condition>),
     And(Box<Condition>, Box<Condition>),
     Or(Box<Condition>, Box<Condition>),
@@ -81,6 +129,8 @@ pub enum Unit {
     Minutes,
     Hours,
     Days,
+    Months,
+    Years,
 }
 
 #[derive(Clone, Debug)]
@@ -95,6 +145,8 @@ pub enum Limit {
     Within(Duration),
     Between(Duration, Duration),
     Eventually,
+    Immediately,
+    Every(Duration),
 }
 
 /// `[not] Event [limit] [until Event] [otherwise …] [else …]`
@@ -122,7 +174,8 @@ pub struct Response {
 
 #[derive(Clone, Debug)]
 pub struct Trigger {
-    pub event: Event,
+    /// With no event, the trigger is `condition becomes true`.
+    pub event: Option<Event>,
     pub condition: Option<Condition>,
 }
 
@@ -131,11 +184,17 @@ pub struct Rule {
     pub trigger: Trigger,
     /// A guard has none: its trigger is what must never happen.
     pub response: Option<Response>,
+    pub if_overridden: Option<Response>,
 }
 
 impl Rule {
     pub fn is_guard(&self) -> bool {
         self.response.is_none()
+    }
+
+    /// The event that a guard forbids.
+    pub fn guarded(&self) -> Option<Event> {
+        self.trigger.event.filter(|_| self.is_guard())
     }
 }
 
@@ -166,7 +225,7 @@ pub enum Relation {
 }
 
 impl Spec {
-    /// The same definitions with only `items`, in the order given.
+    /// The same definitions with only `items`, in the order given, and with no priorities.
     pub fn only(&self, items: impl IntoIterator<Item = Item>) -> Spec {
         let mut cut = Spec {
             events: self.events,
@@ -174,10 +233,9 @@ impl Spec {
             measures: self.measures.clone(),
             system_measures: self.system_measures.clone(),
             constants: self.constants.clone(),
-            rules: Vec::new(),
-            concerns: Vec::new(),
-            purposes: Vec::new(),
-            relations: Vec::new(),
+            fluents: self.fluents.clone(),
+            has_additions: self.has_additions,
+            ..Spec::default()
         };
         for item in items {
             match item {
@@ -190,8 +248,65 @@ impl Spec {
         cut
     }
 
+    /// A specification in which only `items` have to hold, and mean what they do here.
+    pub fn cut_to(&self, items: impl IntoIterator<Item = Item>) -> Spec {
+        if self.priorities.is_empty() {
+            return self.only(items);
+        }
+        let items = Vec::from_iter(items);
+        let lifted = self.rule_items().chain(self.relation_items()).filter(|it| !items.contains(it));
+        Spec { lifted: lifted.collect(), ..self.clone() }
+    }
+
+    /// The file without a rule, which also leaves its groups and priorities.
+    pub fn without_rule(&self, gone: usize) -> Spec {
+        let moved = |rule: usize| (rule != gone).then(|| rule - usize::from(rule > gone));
+        let mut cut = self.clone();
+        cut.rules.remove(gone);
+        for group in &mut cut.groups {
+            *group = group.iter().copied().filter_map(moved).collect();
+        }
+        let renamed = |&name: &Name| match name {
+            Name::Rule(rule) => moved(rule).map(Name::Rule),
+            Name::Group(group) => (!cut.groups[group].is_empty()).then_some(name),
+        };
+        for side in cut.priorities.iter_mut().flat_map(|it| [&mut it.higher, &mut it.lower]) {
+            *side = side.iter().filter_map(renamed).collect();
+        }
+        cut.priorities.retain(|it| !it.higher.is_empty() && !it.lower.is_empty());
+        cut
+    }
+
+    /// Whether one side of a priority names the rule, or a group that has it.
+    pub fn names(&self, side: &[Name], rule: usize) -> bool {
+        side.iter().any(|name| match *name {
+            Name::Rule(it) => it == rule,
+            Name::Group(group) => self.groups[group].contains(&rule),
+        })
+    }
+
+    /// The rules that override `rule`, directly or through others. Each comes after all that
+    /// override it.
+    pub fn above(&self, rule: usize) -> Vec<usize> {
+        let mut above = Vec::new();
+        for priority in self.priorities.iter().filter(|it| self.names(&it.lower, rule)) {
+            for higher in (0..self.rules.len()).filter(|&it| self.names(&priority.higher, it)) {
+                above.extend(self.above(higher));
+                above.push(higher);
+            }
+        }
+        above.into_iter().unique().collect()
+    }
+
+    /// The rules that have to be obeyed.
     pub fn all_rules(&self) -> Vec<usize> {
-        (0..self.rules.len()).collect()
+        (0..self.rules.len()).filter(|&it| !self.lifted.contains(&Item::Rule(it))).collect()
+    }
+
+    /// The relations that have to hold.
+    pub fn all_relations(&self) -> impl Iterator<Item = &Relation> {
+        let kept = |it: &(usize, &Relation)| !self.lifted.contains(&Item::Relation(it.0));
+        self.relations.iter().enumerate().filter(kept).map(|it| it.1)
     }
 
     pub fn rule_items(&self) -> impl Iterator<Item = Item> {

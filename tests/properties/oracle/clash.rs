@@ -1,10 +1,12 @@
 //! Recognises clashes: a pending demand with every way out closed.
 //!
 //! A clash is a proof that no continuation obeys the rules, so wherever the future is open (the
-//! measures at a later hand-over, say) this errs towards "not closed".
+//! measures at a later hand-over, say) this errs towards "not closed". It knows guards
+//! and `until`, but none of the other additions.
 
 use super::ast::*;
-use super::eval::{FOREVER, Reading, Window, state_at};
+use super::eval::{FOREVER, Reading, Window, up_to};
+use super::moment::Moment;
 use super::trace::{Events, MAX_MEASURES, State};
 
 /// One way in which a continuation may still meet a response.
@@ -25,7 +27,7 @@ pub fn obligations(spec: &Spec, rules: &[usize], situation: &[State]) -> Vec<Vec
         for start in Reading::open(spec, situation).firings(&rule.trigger) {
             let now = situation[situation.len() - 1].time;
             let mut ways = Ways { spec, situation, now, reliable, found: Vec::new() };
-            ways.started(response, start);
+            ways.started(response, start.state());
             all.push(ways.found);
         }
     }
@@ -89,8 +91,8 @@ impl Ways<'_> {
         let Some(fallback) = &simple.otherwise else { return };
         if time > self.now {
             self.later(fallback, time);
-        } else if let Some(hand_over) = state_at(self.situation, time) {
-            self.started(fallback, hand_over);
+        } else if let Some(hand_over) = up_to(self.situation, time) {
+            self.started(fallback, hand_over.state());
         }
     }
 
@@ -120,8 +122,8 @@ impl Ways<'_> {
 fn is_measured(limit: &Limit) -> bool {
     let reads = |number: &Number| (0..MAX_MEASURES).any(|measure| number.reads(measure));
     match limit {
-        Limit::Now | Limit::Eventually => false,
-        Limit::Within(upper) => reads(&upper.amount),
+        Limit::Now | Limit::Immediately | Limit::Eventually => false,
+        Limit::Within(upper) | Limit::Every(upper) => reads(&upper.amount),
         Limit::Between(lower, upper) => reads(&lower.amount) || reads(&upper.amount),
     }
 }
@@ -159,9 +161,9 @@ fn closures(
             _ => None,
         })
         .collect();
-    let guards = rules.iter().map(|&rule| &spec.rules[rule]).filter(|rule| rule.is_guard());
-    for guard in guards.map(|rule| &rule.trigger).filter(|guard| tied.has(guard.event)) {
-        match &guard.condition {
+    let guards = rules.iter().map(|&rule| &spec.rules[rule]);
+    for guard in guards.filter(|rule| rule.guarded().is_some_and(|it| tied.has(it))) {
+        match &guard.trigger.condition {
             None => closed.push(Window { from: last.time, to: FOREVER }),
             Some(it) if spec.holds(it, last) => {
                 closed.push(Window { from: last.time, to: last.time });
@@ -169,7 +171,7 @@ fn closures(
             Some(_) => {}
         }
     }
-    let firing = spec.firing_events(rules, last);
+    let firing = spec.firing_events(rules, |it| spec.fires(it, last));
     if (0..spec.events).any(|other| firing.has(other) && excludes(other)) {
         closed.push(Window { from: last.time, to: last.time });
     }

@@ -8,9 +8,11 @@ use std::ops::RangeInclusive;
 
 use fastrand::Rng;
 
-use super::ast::Spec;
+use super::ast::{Limit, Spec};
 use super::clash::{Way, obligations};
 use super::eval::{FOREVER, Goal, Reading, Reliance};
+use super::parts::Parts;
+use super::priority::started_duties;
 use super::trace::{Events, State, Trace};
 
 const MOST_STATES_ADDED: usize = 4;
@@ -59,8 +61,12 @@ fn grow(
     mut alive: Vec<Trace>,
     mut wanted: impl FnMut(&[State]) -> bool,
 ) -> Option<Trace> {
-    let unbroken =
-        |trace: &[State]| Reading::open(spec, trace).relying_on(reliance).is_sound(rules);
+    let unbroken = |trace: &[State]| {
+        let is_sound = |reading: Reading| reading.relying_on(reliance).is_sound(rules);
+        // A higher rule's fallback may excuse the last state once that is closed.
+        is_sound(Reading::open(spec, trace))
+            || (!spec.priorities.is_empty() && is_sound(Reading::so_far(spec, trace)))
+    };
     // What is broken stays broken, so only unbroken traces are worth extending.
     alive.retain(|trace| unbroken(trace));
     if let Some(found) = alive.iter().find(|trace| wanted(trace)) {
@@ -107,15 +113,37 @@ fn picks(count: usize, rng: &mut Rng) -> Vec<usize> {
 fn next_times(spec: &Spec, trace: &[State]) -> Vec<i64> {
     let now = trace[trace.len() - 1].time;
     let mut times: Vec<i64> = GAPS.map(|gap| now + gap).collect();
-    for way in obligations(spec, &spec.all_rules(), trace).into_iter().flatten() {
-        match way {
-            Way::Do(_, window) => times.extend([window.from, window.to]),
-            Way::Avoid(_, window) => times.push(window.to.saturating_add(1)),
-            Way::Free => {}
+    if spec.has_additions {
+        times.extend(edges(spec, trace));
+    } else {
+        for way in obligations(spec, &spec.all_rules(), trace).into_iter().flatten() {
+            match way {
+                Way::Do(_, window) => times.extend([window.from, window.to]),
+                Way::Avoid(_, window) => times.push(window.to.saturating_add(1)),
+                Way::Free => {}
+            }
         }
     }
     times.retain(|&time| now < time && time < FOREVER);
     times.sort_unstable();
     times.dedup();
+    times
+}
+
+/// The instants at which a duty that the trace has started opens or closes, or a look-back loses
+/// sight of the last state.
+fn edges(spec: &Spec, trace: &[State]) -> Vec<i64> {
+    let last = &trace[trace.len() - 1];
+    let mut times = Vec::new();
+    for duty in started_duties(Reading::so_far(spec, trace), &spec.all_rules()) {
+        let window = spec.window(duty.simple, duty.start);
+        times.extend([window.from, window.to.saturating_add(duty.simple.forbidden.into())]);
+        if let Limit::Every(period) = &duty.simple.limit {
+            times.push(last.time + spec.seconds(period, duty.start));
+        }
+    }
+    let look_backs = Parts::of(spec, spec.rule_items().chain(spec.relation_items())).look_backs;
+    let lengths = look_backs.iter().filter_map(|it| it.0.length.as_ref());
+    times.extend(lengths.map(|length| last.time + spec.seconds(length, last) + 1));
     times
 }

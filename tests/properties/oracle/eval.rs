@@ -1,7 +1,11 @@
 //! What a specification says of one trace.
 
+use std::iter::once;
+
 use super::ast::*;
+use super::moment::Moment;
 use super::parts::Parts;
+use super::priority::Higher;
 use super::trace::{Events, State};
 
 /// The upper end of a window that has none.
@@ -42,95 +46,22 @@ impl Window {
         self.states(trace).find(|state| state.events.has(event))
     }
 
+    fn occurrences(self, event: Event, trace: &[State]) -> impl Iterator<Item = i64> {
+        self.states(trace).filter(move |state| state.events.has(event)).map(|state| state.time)
+    }
+
     fn states(self, trace: &[State]) -> impl Iterator<Item = &State> {
         let onwards = &trace[trace.partition_point(|state| state.time < self.from)..];
         onwards.iter().take_while(move |state| state.time <= self.to)
     }
 }
 
-pub fn state_at(trace: &[State], time: i64) -> Option<&State> {
-    Window { from: time, to: time }.states(trace).next()
+/// The trace up to and with its state at `time`, if it has one there.
+pub fn up_to(trace: &[State], time: i64) -> Option<&[State]> {
+    Some(&trace[..=trace.binary_search_by_key(&time, |state| state.time).ok()?])
 }
 
-impl Comparison {
-    fn holds(self, left: i64, right: i64) -> bool {
-        match self {
-            Comparison::Less => left < right,
-            Comparison::AtMost => left <= right,
-            Comparison::Equal => left == right,
-            Comparison::Unequal => left != right,
-            Comparison::AtLeast => left >= right,
-            Comparison::Greater => left > right,
-        }
-    }
-}
-
-/// What can be read in one state.
 impl Spec {
-    pub fn value(&self, number: &Number, state: &State) -> i64 {
-        let value = |number| self.value(number, state);
-        match number {
-            Number::Literal(n) => *n,
-            Number::Constant(c) => self.constants[*c],
-            Number::Measure(m) => state.measures[*m],
-            Number::Negate(a) => -value(a),
-            Number::Add(a, b) => value(a) + value(b),
-            Number::Subtract(a, b) => value(a) - value(b),
-            Number::Multiply(a, b) => value(a) * value(b),
-        }
-    }
-
-    pub fn holds(&self, condition: &Condition, state: &State) -> bool {
-        let holds = |condition| self.holds(condition, state);
-        match condition {
-            Condition::Truth(truth) => *truth,
-            Condition::Flag(m) => state.measures[*m] == 1,
-            Condition::Compare(a, op, b) => op.holds(self.value(a, state), self.value(b, state)),
-            Condition::MeasureToLevel(m, op, level) => op.holds(state.measures[*m], *level),
-            Condition::LevelToMeasure(level, op, m) => op.holds(*level, state.measures[*m]),
-            Condition::Not(a) => !holds(a),
-            Condition::And(a, b) => holds(a) && holds(b),
-            Condition::Or(a, b) => holds(a) || holds(b),
-            Condition::Same(a, b) => holds(a) == holds(b),
-            Condition::Differ(a, b) => holds(a) != holds(b),
-        }
-    }
-
-    pub fn fires(&self, trigger: &Trigger, state: &State) -> bool {
-        state.events.has(trigger.event)
-            && trigger.condition.as_ref().is_none_or(|condition| self.holds(condition, state))
-    }
-
-    pub fn seconds(&self, duration: &Duration, state: &State) -> i64 {
-        let unit = match duration.unit {
-            Unit::Seconds => 1,
-            Unit::Minutes => 60,
-            Unit::Hours => 60 * 60,
-            Unit::Days => 24 * 60 * 60,
-        };
-        self.value(&duration.amount, state) * unit
-    }
-
-    pub fn window(&self, simple: &Simple, start: &State) -> Window {
-        let after = |duration| start.time + self.seconds(duration, start);
-        let (from, to) = match &simple.limit {
-            Limit::Now if simple.until.is_some() => (start.time, FOREVER),
-            Limit::Now => (start.time, start.time),
-            Limit::Within(upper) => (start.time, after(upper)),
-            Limit::Between(lower, upper) => (after(lower).max(start.time), after(upper)),
-            Limit::Eventually => (start.time, FOREVER),
-        };
-        Window { from, to }
-    }
-
-    /// What the defeaters leave to be done from `start`, if anything.
-    pub fn decisive<'a>(&self, response: &'a Response, start: &State) -> Option<&'a Simple> {
-        match response.defeaters.iter().rfind(|defeater| self.holds(&defeater.condition, start)) {
-            Some(defeater) => self.decisive(defeater.response.as_ref()?, start),
-            None => Some(&response.base),
-        }
-    }
-
     /// `events` and those that one `witness` or `equal` ties to them.
     pub fn brought(&self, events: Events) -> Events {
         self.relations.iter().fold(events, |set, relation| match *relation {
@@ -158,22 +89,31 @@ impl Spec {
         self.implied(demanded) - self.declared(Side::Environment)
     }
 
-    /// The events of `state` that fire one of `rules`.
-    pub fn firing_events(&self, rules: &[usize], state: &State) -> Events {
+    /// The events that fire one of `rules`, given which triggers fire.
+    pub fn firing_events(&self, rules: &[usize], fires: impl Fn(&Trigger) -> bool) -> Events {
         let rules = rules.iter().map(|&rule| &self.rules[rule]);
         let triggers = rules.filter(|rule| !rule.is_guard()).map(|rule| &rule.trigger);
-        triggers.filter(|trigger| self.fires(trigger, state)).map(|trigger| trigger.event).collect()
+        triggers.filter(|trigger| fires(trigger)).filter_map(|trigger| trigger.event).collect()
     }
 
-    /// The third condition on a situational conflict: `state` holds only events that fire `rules`,
-    /// and what relations bring with them.
-    pub fn only_fires(&self, rules: &[usize], state: &State) -> bool {
-        let firing = self.firing_events(rules, state);
-        let caused = self.relations.iter().fold(firing, |set, relation| match relation {
-            Relation::Causation(event, p) if self.holds(p, state) => set.with(*event),
+    /// The third condition on a situational conflict: the last state holds only events that fire
+    /// `rules`, and what relations bring with them.
+    pub fn only_fires(&self, rules: &[usize], situation: &[State]) -> bool {
+        let firing = self.firing_events(rules, |it| self.fires(it, situation));
+        self.with_caused(firing, |it| self.holds(it, situation)).includes(situation.state().events)
+    }
+
+    /// Whether that condition may hold of `last` after some past.
+    pub fn may_only_fire(&self, rules: &[usize], last: &State) -> bool {
+        let firing = self.firing_events(rules, |it| self.may_fire(it, last));
+        self.with_caused(firing, |it| self.may_hold(it, last)).includes(last.events)
+    }
+
+    fn with_caused(&self, events: Events, holds: impl Fn(&Condition) -> bool) -> Events {
+        self.implied(self.relations.iter().fold(events, |set, relation| match relation {
+            Relation::Causation(event, p) if holds(p) => set.with(*event),
             _ => set,
-        });
-        self.implied(caused).includes(state.events)
+        }))
     }
 }
 
@@ -197,8 +137,8 @@ impl Reliance {
 /// A trace read against a specification.
 #[derive(Clone, Copy)]
 pub struct Reading<'a> {
-    spec: &'a Spec,
-    trace: &'a [State],
+    pub spec: &'a Spec,
+    pub trace: &'a [State],
     /// Demands due at this time or later count as met.
     pending_from: Option<i64>,
     /// Set if the trace continues a situation.
@@ -214,6 +154,17 @@ impl<'a> Reading<'a> {
     /// The last state is still open, as in a situation.
     pub fn open(spec: &'a Spec, trace: &'a [State]) -> Self {
         Reading { spec, trace, pending_from: trace.last().map(|last| last.time), reliance: None }
+    }
+
+    /// The last state is closed, but others may follow it.
+    pub fn so_far(spec: &'a Spec, trace: &'a [State]) -> Self {
+        Reading { spec, trace, pending_from: Some(trace.state().time + 1), reliance: None }
+    }
+
+    /// The reading of a beginning of the trace, as if nothing came after it.
+    pub fn cut_at(self, trace: &'a [State]) -> Self {
+        let pending_from = self.pending_from.filter(|&now| now <= trace.state().time);
+        Reading { trace, pending_from, ..self }
     }
 
     pub fn relying_on(self, reliance: Option<Reliance>) -> Self {
@@ -233,41 +184,90 @@ impl<'a> Reading<'a> {
         !self.trace.is_empty() && self.obeys(rules) && self.satisfies_relations()
     }
 
-    pub fn outcome(self, response: &Response, start: &State) -> Outcome {
+    /// The outcome with no priorities of a response that starts in the last state of `start`.
+    pub fn outcome(self, response: &Response, start: &[State]) -> Outcome {
         let Some(simple) = self.spec.decisive(response, start) else { return Outcome::Met };
-        let first = match (self.failure(simple, start), &simple.otherwise) {
+        let first = match (self.failure(simple, start.state()), &simple.otherwise) {
             (None, _) => return Outcome::Met,
             (Some(_), None) => Outcome::Broken,
-            (Some(time), Some(fallback)) => state_at(self.trace, time)
+            (Some(time), Some(fallback)) => up_to(self.trace, time)
                 .map_or(Outcome::Neither, |hand_over| self.outcome(fallback, hand_over)),
         };
         simple.alternative.as_ref().map_or(first, |other| first.max(self.outcome(other, start)))
     }
 
     /// The instant at which the demand or prohibition itself fails, if it does.
-    fn failure(self, simple: &Simple, start: &State) -> Option<i64> {
-        let window = self.spec.window(simple, start);
-        let occurrence = window.first_occurrence(simple.event, self.trace);
+    pub fn failure(self, simple: &Simple, start: &State) -> Option<i64> {
         if simple.forbidden {
-            let time = occurrence?.time;
-            return (!self.is_ended(simple, start.time, time)).then_some(time);
+            return self.breaches(simple, start).next();
         }
-        if self.is_ended(simple, start.time, window.due(start.time)) {
-            return None;
+        if let Limit::Every(period) = &simple.limit {
+            return self.missed_deadlines(simple, period, start).next();
         }
-        let pending = self.pending_from.is_some_and(|now| window.due(start.time) >= now);
-        (occurrence.is_none() && !pending).then(|| window.hand_over(start.time))
+        let window = self.spec.window(simple, start);
+        let due = window.due(start.time);
+        let is_met = window.first_occurrence(simple.event, self.trace).is_some()
+            || self.is_ended(simple, start.time, due)
+            || self.is_pending(due);
+        (!is_met).then(|| window.hand_over(start.time))
     }
 
-    pub fn firings(self, trigger: &'a Trigger) -> impl Iterator<Item = &'a State> {
-        self.trace.iter().filter(move |state| self.spec.fires(trigger, state))
+    fn is_pending(self, due: i64) -> bool {
+        self.pending_from.is_some_and(|now| due >= now)
     }
 
-    fn outcomes(self, rule: usize) -> impl Iterator<Item = Outcome> {
-        let rule = &self.spec.rules[rule];
-        self.firings(&rule.trigger).map(move |state| match &rule.response {
-            Some(response) => self.outcome(response, state),
-            None => Outcome::Broken,
+    /// The times of the occurrences that a prohibition forbids.
+    pub fn breaches(self, simple: &Simple, start: &State) -> impl Iterator<Item = i64> {
+        let times = self.spec.window(simple, start).occurrences(simple.event, self.trace);
+        times.filter(move |&time| !self.is_ended(simple, start.time, time))
+    }
+
+    /// The periods of an `every`: one from its start, and one from each later occurrence.
+    pub fn periods(
+        self,
+        event: Event,
+        period: &Duration,
+        start: &State,
+    ) -> impl Iterator<Item = Window> {
+        let length = self.spec.seconds(period, start).max(0);
+        let later = Window { from: start.time + 1, to: FOREVER }.occurrences(event, self.trace);
+        once(start.time).chain(later).map(move |time| Window { from: time + 1, to: time + length })
+    }
+
+    pub fn missed_deadlines(
+        self,
+        simple: &Simple,
+        period: &Duration,
+        start: &State,
+    ) -> impl Iterator<Item = i64> {
+        let is_missed = move |period: &Window| {
+            period.first_occurrence(simple.event, self.trace).is_none()
+                && !self.is_ended(simple, start.time, period.to)
+                && period.to <= self.trace.state().time
+                && !self.is_pending(period.to)
+        };
+        self.periods(simple.event, period, start).filter(is_missed).map(|period| period.to)
+    }
+
+    /// The trace up to each state that fires the trigger.
+    pub fn firings(self, trigger: &'a Trigger) -> impl Iterator<Item = &'a [State]> {
+        let starts = (0..self.trace.len()).map(move |last| &self.trace[..=last]);
+        starts.filter(move |&start| self.spec.fires(trigger, start))
+    }
+
+    /// The outcome of a firing with no priorities.
+    pub fn plain_outcome(self, rule: &Rule, start: &[State]) -> Outcome {
+        rule.response.as_ref().map_or(Outcome::Broken, |it| self.outcome(it, start))
+    }
+
+    /// The outcome of each firing of the rule.
+    pub fn outcomes(self, index: usize) -> impl Iterator<Item = Outcome> {
+        let (rule, mut higher) = (&self.spec.rules[index], None);
+        self.firings(&rule.trigger).map(move |start| match self.plain_outcome(rule, start) {
+            Outcome::Broken if !self.spec.priorities.is_empty() => {
+                higher.get_or_insert_with(|| Higher::of(self, index)).judge(rule, start).outcome
+            }
+            outcome => outcome,
         })
     }
 
@@ -285,49 +285,34 @@ impl<'a> Reading<'a> {
 
     pub fn shows(self, fact: &'a Fact) -> bool {
         let met_from =
-            |state| fact.responses.iter().all(|it| self.outcome(it, state) == Outcome::Met);
+            |start| fact.responses.iter().all(|it| self.outcome(it, start) == Outcome::Met);
         self.firings(&fact.trigger).any(met_from)
             && fact.meanwhile.as_ref().is_none_or(|other| self.shows(other))
     }
 
     pub fn satisfies_relations(self) -> bool {
-        self.spec.relations.iter().all(|relation| {
-            (0..self.trace.len())
-                .all(|index| self.spec.relation_holds_at(relation, self.trace, index))
-        })
+        self.spec.all_relations().all(|relation| self.satisfies(relation))
     }
-}
 
-impl Spec {
-    pub fn relation_holds_at(&self, relation: &Relation, trace: &[State], index: usize) -> bool {
-        let (earlier, onwards) = trace.split_at(index);
-        let state = &onwards[0];
-        let has = |event: &Event| state.events.has(*event);
-        let holds = |condition| self.holds(condition, state);
-        match relation {
-            Relation::Witness(a, b) => !has(a) || has(b),
-            Relation::Equal(a, b) => has(a) == has(b),
-            Relation::Exclusive(a, b) => !(has(a) && has(b)),
-            Relation::HappenBefore(a, b) => !has(b) || earlier.iter().any(|s| s.events.has(*a)),
-            Relation::Imply(p, q) => !holds(p) || holds(q),
-            Relation::Iff(p, q) => holds(p) == holds(q),
-            Relation::Invariant(p) => holds(p),
-            Relation::NeverBoth(p, q) => !(holds(p) && holds(q)),
-            Relation::Opposite(p, q) => holds(p) != holds(q),
-            Relation::Includes(event, p) => !has(event) || holds(p),
-            Relation::Forbid(event, p) => !has(event) || !holds(p),
-            Relation::Causation(event, p) => !holds(p) || has(event),
+    pub fn satisfies(self, relation: &Relation) -> bool {
+        let Reading { spec, trace, .. } = self;
+        let onwards = |first: usize| (first..trace.len()).map(|last| &trace[..=last]);
+        onwards(0).enumerate().all(|(index, now)| match relation {
+            &Relation::HappenBefore(a, b) => {
+                !now.state().events.has(b) || trace[..index].iter().any(|it| it.events.has(a))
+            }
             Relation::Until(start, p, end) => {
-                let ends = |s| end.as_ref().is_some_and(|end| self.fires(end, s));
-                !self.fires(start, state)
-                    || onwards.iter().take_while(|&s| !ends(s)).all(|s| self.holds(p, s))
+                let goes_on = |it: &&[State]| end.as_ref().is_none_or(|end| !spec.fires(end, *it));
+                !spec.fires(start, now)
+                    || onwards(index).take_while(goes_on).all(|it| spec.holds(p, it))
             }
             Relation::For(start, p, duration) => {
-                let end = state.time + self.seconds(duration, state);
-                !self.fires(start, state)
-                    || onwards.iter().take_while(|s| s.time < end).all(|s| self.holds(p, s))
+                let end = now.state().time + spec.seconds(duration, now.state());
+                !spec.fires(start, now)
+                    || onwards(index).take_while(|it| it.state().time < end).all(|it| spec.holds(p, it))
             }
-        }
+            _ => spec.allows(relation, now),
+        })
     }
 }
 

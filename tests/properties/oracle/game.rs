@@ -10,7 +10,7 @@ use super::trace::{Events, State, Valuation};
 
 /// The events that are the system's. The others are the environment's.
 pub fn system_events(spec: &Spec) -> Events {
-    let guarded = spec.rules.iter().filter(|it| it.is_guard()).map(|it| it.trigger.event);
+    let guarded = spec.rules.iter().filter_map(Rule::guarded);
     let simples = Parts::of(spec, spec.rule_items()).simples;
     let named: Events = simples.iter().map(|it| it.event).chain(guarded).collect();
     let environment = spec.declared(Side::Environment);
@@ -57,9 +57,18 @@ pub fn cores(spec: &Spec) -> Result<Vec<Vec<usize>>, TooLarge> {
 struct Game {
     /// By node and by the environment's pick: the nodes to which the system can answer.
     choices: Vec<Vec<Vec<usize>>>,
-    /// For each firing that can wait, the nodes at which it does not. The system must come to one
-    /// of each of these sets again and again.
-    goals: Vec<Vec<bool>>,
+    goals: Vec<Goal>,
+}
+
+/// For each node, whether it is in the set.
+type Nodes = Vec<bool>;
+
+/// What the system owes to firings that wait for the same demands with no deadline. It must come
+/// again and again to a node where none waits, or from some time on keep to nodes where all are
+/// barred. This is a Streett condition.
+struct Goal {
+    met: Nodes,
+    barred: Nodes,
 }
 
 impl Game {
@@ -82,11 +91,19 @@ impl Game {
             }
             choices.push(as_set(picks));
         }
-        let waiting = nodes.all.iter().flat_map(|&node| machine.waiting(node)).unique();
-        let goal = |firing| {
-            nodes.all.iter().map(|&node| machine.waiting(node).all(|it| it != firing)).collect()
+        let waits = nodes.all.iter().map(|&node| machine.waits(node).collect_vec()).collect_vec();
+        let goal = |demands| {
+            let mut goal = Goal { met: Vec::new(), barred: Vec::new() };
+            for waits in &waits {
+                let mut alike = waits.iter().filter(|(rule, it)| (rule, &it.demands) == demands).peekable();
+                let is_met = alike.peek().is_none();
+                goal.met.push(is_met);
+                goal.barred.push(!is_met && alike.all(|(_, it)| it.is_barred));
+            }
+            goal
         };
-        Ok(Game { choices, goals: waiting.map(goal).collect() })
+        let demands = waits.iter().flatten().map(|(rule, it)| (rule, &it.demands)).unique();
+        Ok(Game { choices, goals: demands.map(goal).collect() })
     }
 
     /// Whether the system has an answer to every pick that leads into `target`.
@@ -94,33 +111,53 @@ impl Game {
         self.choices[node].iter().all(|answers| answers.iter().any(|&next| target[next]))
     }
 
-    /// Drops the nodes from which the system cannot stay among those left, or cannot come to a
-    /// goal among them, until there are no more to drop.
     fn is_won(&self) -> bool {
+        let count = self.choices.len();
+        self.winning(&self.goals.iter().collect_vec(), &vec![true; count], &vec![false; count])[0]
+    }
+
+    /// The nodes from which the system can keep to `inside`, until it comes to `target` or else for
+    /// ever while it meets `goals`. This is the fixed point of Piterman and Pnueli.
+    fn winning(&self, goals: &[&Goal], inside: &[bool], target: &[bool]) -> Nodes {
         let nodes = 0..self.choices.len();
-        let mut winning = vec![true; nodes.len()];
-        while winning[0] {
+        let mut winning = nodes.clone().map(|it| inside[it] || target[it]).collect_vec();
+        while winning != target {
             let before = winning.clone();
             for node in nodes.clone().rev() {
-                winning[node] = winning[node] && self.can_force(node, &winning);
+                winning[node] = target[node] || (winning[node] && self.can_force(node, &winning));
             }
-            for goal in &self.goals {
-                let mut reaches = nodes.clone().map(|it| winning[it] && goal[it]).collect_vec();
-                let mut has_grown = true;
-                while std::mem::take(&mut has_grown) {
-                    for node in nodes.clone() {
-                        if winning[node] && !reaches[node] && self.can_force(node, &reaches) {
-                            (reaches[node], has_grown) = (true, true);
-                        }
+            for (place, goal) in goals.iter().enumerate() {
+                let others = [&goals[..place], &goals[place + 1..]].concat();
+                let barred = nodes.clone().map(|it| winning[it] && goal.barred[it]).collect_vec();
+                let is_reached = |it| target[it] || (winning[it] && goal.met[it]);
+                let mut reaches = nodes.clone().map(is_reached).collect_vec();
+                loop {
+                    self.attract(&winning, &mut reaches);
+                    let more = self.winning(&others, &barred, &reaches);
+                    if more == reaches {
+                        break;
                     }
+                    reaches = more;
                 }
                 winning = reaches;
             }
             if winning == before {
-                return true;
+                break;
             }
         }
-        false
+        winning
+    }
+
+    /// Adds to `target` the nodes from which the system can come to it through `inside`.
+    fn attract(&self, inside: &[bool], target: &mut [bool]) {
+        let mut has_grown = true;
+        while std::mem::take(&mut has_grown) {
+            for node in 0..target.len() {
+                if inside[node] && !target[node] && self.can_force(node, target) {
+                    (target[node], has_grown) = (true, true);
+                }
+            }
+        }
     }
 }
 

@@ -1,8 +1,12 @@
 //! Small random specifications. Few events and short windows make the rules meet one another often,
 //! and keep brute force within reach.
 
+mod additions;
+
 use fastrand::Rng;
 
+use self::additions::Additions;
+pub use self::additions::{brief_with_additions, spec_with_additions};
 use super::ast::*;
 
 /// A specification with concerns and purposes, whose durations run up to a day.
@@ -20,6 +24,7 @@ pub fn spec(seed: u64) -> Spec {
         constants: constants.len(),
         extended,
         durations: Durations::Any,
+        additions: Additions::default(),
     };
     let rules = make.several(2, 4, Generator::rule);
     let concerns = make.several(0, 2, Generator::fact);
@@ -27,18 +32,7 @@ pub fn spec(seed: u64) -> Spec {
     let relations = make.several(0, 2, Generator::relation);
     let side = |event| (event, [Side::Environment, Side::System][event % 2]);
     let sides = if seed & 2 == 0 { Vec::new() } else { (0..events).map(side).collect() };
-    let system_measures = Vec::new();
-    Spec {
-        events,
-        sides,
-        measures,
-        system_measures,
-        constants,
-        rules,
-        concerns,
-        purposes,
-        relations,
-    }
+    Spec { events, sides, measures, constants, rules, concerns, purposes, relations, ..Spec::default() }
 }
 
 /// Rules and relations whose durations are a few seconds, so that every state can be visited.
@@ -56,32 +50,26 @@ pub fn brief(seed: u64) -> Spec {
         constants: constants.len(),
         extended: true,
         durations: if bounded.is_some() { Durations::Brief } else { Durations::BriefAndFixed },
+        additions: Additions::default(),
     };
     let rules = make.several(2, 5, Generator::rule);
     let most_relations = make.pick(&[0, 2, 3]);
     let mut relations = make.several(0, most_relations, Generator::relation);
-    relations.extend(bounded.map(|measure| {
-        let compare =
-            |op, n| Box::new(Condition::Compare(Number::Measure(measure), op, Number::Literal(n)));
-        let (least, most) = (compare(Comparison::AtLeast, 0), compare(Comparison::AtMost, 3));
-        Relation::Invariant(Condition::And(least, most))
-    }));
-    let declared = make.pick(&[0, 50, 100]);
-    let sides = (0..events).filter_map(|it| make.maybe(declared, |make| (it, make.side(it))));
-    let sides = sides.collect();
+    relations.extend(bounded.map(bounds));
+    let sides = make.sides();
     let system_measures = (0..measures.len()).filter(|_| make.chance(20)).collect();
-    let (concerns, purposes) = (Vec::new(), Vec::new());
-    Spec {
-        events,
-        sides,
-        measures,
-        system_measures,
-        constants,
-        rules,
-        concerns,
-        purposes,
-        relations,
-    }
+    Spec { events, sides, measures, system_measures, constants, rules, relations, ..Spec::default() }
+}
+
+/// The invariant that keeps a numeric measure from 0 to 3.
+fn bounds(measure: Measure) -> Relation {
+    let compare =
+        |op, n| Box::new(Condition::Compare(Number::Measure(measure), op, Number::Literal(n)));
+    Relation::Invariant(Condition::And(compare(Comparison::AtLeast, 0), compare(Comparison::AtMost, 3)))
+}
+
+fn guard(event: Event, condition: Option<Condition>) -> Rule {
+    Rule { trigger: Trigger { event: Some(event), condition }, response: None, if_overridden: None }
 }
 
 fn measures(rng: &mut Rng) -> Vec<Sort> {
@@ -121,6 +109,7 @@ struct Generator<'a> {
     /// specifications must do without.
     extended: bool,
     durations: Durations,
+    additions: Additions,
 }
 
 impl Generator<'_> {
@@ -159,6 +148,11 @@ impl Generator<'_> {
         if (event < self.inputs) == self.chance(90) { Side::Environment } else { Side::System }
     }
 
+    fn sides(&mut self) -> Vec<(Event, Side)> {
+        let declared = self.pick(&[0, 50, 100]);
+        (0..self.events).filter_map(|it| self.maybe(declared, |make| (it, make.side(it)))).collect()
+    }
+
     fn fixed_number(&mut self) -> Number {
         if self.constants > 0 && self.chance(25) {
             Number::Constant(self.rng.usize(..self.constants))
@@ -168,6 +162,9 @@ impl Generator<'_> {
     }
 
     fn measured_number(&mut self, measure: Measure) -> Number {
+        if self.additions.abs && self.chance(30) {
+            return Number::Abs(Box::new(self.measured_number(measure)));
+        }
         let (read, fixed) = (Box::new(Number::Measure(measure)), Box::new(self.fixed_number()));
         match self.rng.u8(..12) {
             0 => Number::Negate(read),
@@ -180,15 +177,24 @@ impl Generator<'_> {
         }
     }
 
-    fn atom(&mut self) -> Condition {
+    fn comparison(&mut self) -> Comparison {
         use Comparison::*;
+        self.pick(&[Less, AtMost, Equal, Unequal, AtLeast, Greater])
+    }
+
+    fn atom(&mut self) -> Condition {
+        if self.additions.past && (self.measures.is_empty() || self.chance(55)) {
+            return self.past_atom();
+        }
         if self.measures.is_empty() || self.chance(4) {
             return Condition::Truth(self.chance(60));
         }
         let measure = self.rng.usize(..self.measures.len());
-        let op = self.pick(&[Less, AtMost, Equal, Unequal, AtLeast, Greater]);
+        let op = self.comparison();
         match (self.measures[measure], self.chance(80)) {
             (Sort::Boolean, _) => Condition::Flag(measure),
+            (Sort::Decimal, true) => Condition::Compare(self.measured_decimal(measure), op, self.decimal()),
+            (Sort::Decimal, false) => Condition::Compare(self.decimal(), op, self.measured_decimal(measure)),
             (Sort::Numeric, true) => {
                 Condition::Compare(self.measured_number(measure), op, self.fixed_number())
             }
@@ -223,9 +229,13 @@ impl Generator<'_> {
         }
     }
 
-    /// Conditions are dull without measures, so there they are rare.
+    fn has_nothing_to_read(&self) -> bool {
+        self.measures.is_empty() && !self.additions.past
+    }
+
+    /// Conditions are dull where they have nothing to read, so there they are rare.
     fn conditional(&self, percent: u8) -> u8 {
-        if self.measures.is_empty() { 3 } else { percent }
+        if self.has_nothing_to_read() { 3 } else { percent }
     }
 
     fn measured_duration(&mut self) -> Option<Duration> {
@@ -253,6 +263,9 @@ impl Generator<'_> {
     fn duration(&mut self, least: i64) -> Duration {
         if let Some(measured) = self.measured_duration() {
             return measured;
+        }
+        if self.additions.calendar && self.chance(50) {
+            return self.calendar_duration();
         }
         if self.durations == Durations::Any && self.chance(6) {
             let unit = self.pick(&[Unit::Minutes, Unit::Hours, Unit::Days]);
@@ -284,7 +297,7 @@ impl Generator<'_> {
     fn response(&mut self, trigger: Event, depth: u8) -> Response {
         let inner = |make: &mut Self| make.response(trigger, depth - 1);
         let event = self.response_event(trigger);
-        let base = Simple {
+        let mut base = Simple {
             forbidden: self.chance(42),
             event,
             limit: self.limit(),
@@ -292,6 +305,7 @@ impl Generator<'_> {
             otherwise: self.maybe(11 * depth, inner).map(Box::new),
             alternative: self.maybe(7 * depth, inner).map(Box::new),
         };
+        self.vary_limit(&mut base);
         let defeater = |make: &mut Self| Defeater {
             condition: make.condition(),
             response: make.maybe(if depth > 0 { 60 } else { 0 }, inner),
@@ -301,23 +315,34 @@ impl Generator<'_> {
     }
 
     fn trigger(&mut self) -> Trigger {
+        if self.additions.edges && !self.has_nothing_to_read() && self.chance(35) {
+            return Trigger { event: None, condition: Some(self.condition()) };
+        }
         let condition = self.maybe(self.conditional(40), Self::condition);
-        Trigger { event: self.event(), condition }
+        Trigger { event: Some(self.event()), condition }
+    }
+
+    fn response_to(&mut self, trigger: &Trigger, depth: u8) -> Response {
+        let event = trigger.event.unwrap_or_else(|| self.event());
+        self.response(event, depth)
     }
 
     fn rule(&mut self) -> Rule {
+        if self.additions.past && self.chance(12) {
+            return self.at_most();
+        }
         if self.extended && self.chance(20) {
             let condition = self.maybe(self.conditional(80), Self::condition);
-            return Rule { trigger: Trigger { event: self.event(), condition }, response: None };
+            return guard(self.event(), condition);
         }
         let trigger = self.trigger();
-        Rule { response: Some(self.response(trigger.event, 2)), trigger }
+        Rule { response: Some(self.response_to(&trigger, 2)), trigger, if_overridden: None }
     }
 
     fn fact(&mut self) -> Fact {
         let trigger = self.trigger();
         Fact {
-            responses: self.several(0, 2, |make| make.response(trigger.event, 1)),
+            responses: self.several(0, 2, |make| make.response_to(&trigger, 1)),
             meanwhile: self.maybe(15, Self::fact).map(Box::new),
             trigger,
         }
@@ -325,7 +350,7 @@ impl Generator<'_> {
 
     fn relation(&mut self) -> Relation {
         let a = self.event();
-        if self.measures.is_empty() || self.chance(35) {
+        if self.has_nothing_to_read() || self.chance(35) {
             let b = self.event_besides(a);
             return match self.rng.u8(..7) {
                 0 | 1 => Relation::Witness(a, b),

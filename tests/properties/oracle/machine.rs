@@ -8,13 +8,14 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::ast::*;
+use super::firing::Wait;
 use super::parts::Parts;
-use super::step::{Firing, History, Second, Stepper, step_relations};
+use super::step::{History, Progress, RelationStepper, Second, Stepper};
 use super::trace::{Events, State, Valuation};
 
 const MOST_RULES: usize = 7;
 /// Wider than any threshold that a generated condition has.
-const NUMBERS: RangeInclusive<i64> = -40..=40;
+pub const NUMBERS: RangeInclusive<i64> = -40..=40;
 const MOST_STEPS: usize = 4_000_000;
 const MOST_STATES_OF_A_RULE: usize = 3_000;
 
@@ -42,6 +43,11 @@ impl Node {
         let mut cut = Node { rules: [LEFT_OUT; MOST_RULES], ..self };
         rules.iter().for_each(|&rule| cut.rules[rule] = self.rules[rule]);
         cut
+    }
+
+    /// Each rule that is followed, with its state.
+    fn followed(self) -> impl Iterator<Item = (usize, u16)> {
+        self.rules.into_iter().enumerate().filter(|it| it.1 != LEFT_OUT)
     }
 }
 
@@ -125,18 +131,24 @@ impl<'a, S: Clone + Eq + Hash> Table<'a, S> {
 
 pub struct Machine<'a> {
     pub spec: &'a Spec,
-    rules: Vec<(Stepper<'a>, Table<'a, Vec<Firing>>)>,
-    relations: Table<'a, History>,
+    rules: Vec<(Stepper<'a>, Table<'a, Progress>)>,
+    relations: (RelationStepper<'a>, Table<'a, History>),
+    /// By rule and state: whether a trace may end there.
+    endings: FxHashMap<(usize, u16), bool>,
     steps: usize,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(spec: &'a Spec) -> Self {
-        let rule =
-            |i| (Stepper::new(spec, i), Table::new(Parts::of(spec, [Item::Rule(i)]), Vec::new()));
-        let history = vec![0; spec.relations.len()];
-        let relations = Table::new(Parts::of(spec, spec.relation_items()), history);
-        Machine { spec, rules: (0..spec.rules.len()).map(rule).collect(), relations, steps: 0 }
+        let rule = |rule| {
+            let stepper = Stepper::new(spec, rule);
+            let table = Table::new(Parts::with_higher(spec, &[Item::Rule(rule)]), stepper.start());
+            (stepper, table)
+        };
+        let stepper = RelationStepper::new(spec);
+        let table = Table::new(Parts::of(spec, spec.relation_items()), stepper.start());
+        let rules = (0..spec.rules.len()).map(rule).collect();
+        Machine { spec, rules, relations: (stepper, table), endings: Default::default(), steps: 0 }
     }
 
     pub fn prepare(&mut self, second: Second) -> Move {
@@ -144,7 +156,7 @@ impl<'a> Machine<'a> {
         for (rule, (_, table)) in self.rules.iter_mut().enumerate() {
             rules[rule] = table.column(self.spec, second);
         }
-        Move { history: self.relations.column(self.spec, second), rules }
+        Move { history: self.relations.1.column(self.spec, second), rules }
     }
 
     /// Whether the relations allow the move.
@@ -153,8 +165,8 @@ impl<'a> Machine<'a> {
     }
 
     fn history_after(&mut self, node: Node, it: &Move) -> Option<u16> {
-        let how = |history: &History, second: &Second| step_relations(self.spec, history, second);
-        self.relations.step(node.history, it.history, how)
+        let (stepper, table) = &mut self.relations;
+        table.step(node.history, it.history, |old, second| stepper.step(old, second))
     }
 
     /// The next node, unless the move contradicts a relation or leaves a rule that cannot be met.
@@ -165,9 +177,7 @@ impl<'a> Machine<'a> {
             if node.rules[rule] != LEFT_OUT {
                 let (stepper, table) = &mut self.rules[rule];
                 node.rules[rule] =
-                    table.step(node.rules[rule], it.rules[rule], |old, second| {
-                        Some(stepper.reduced(stepper.step(old, second)?))
-                    })?;
+                    table.step(node.rules[rule], it.rules[rule], |old, second| stepper.step(old, second))?;
             }
         }
         Some(node)
@@ -176,26 +186,31 @@ impl<'a> Machine<'a> {
     /// Every search calls this for each node that it visits.
     pub fn check_size(&self) -> Result<(), TooLarge> {
         let is_small = self.steps < MOST_STEPS
+            && self.relations.1.steps.len() < MOST_STATES_OF_A_RULE
             && self.rules.iter().all(|(_, table)| table.steps.len() < MOST_STATES_OF_A_RULE);
         is_small.then_some(()).ok_or(TooLarge)
     }
 
-    fn firings(&self, node: Node) -> impl Iterator<Item = (usize, &Stepper<'a>, &Vec<Firing>)> {
-        let followed = self.rules.iter().enumerate().filter(move |it| node.rules[it.0] != LEFT_OUT);
-        followed.map(move |(rule, (stepper, table))| {
-            (rule, stepper, &table.states.all[usize::from(node.rules[rule])])
-        })
+    /// Whether `state` fires the rule, if it comes after `node`.
+    pub fn fires(&self, node: Node, rule: usize, state: &State) -> bool {
+        let (stepper, table) = &self.rules[rule];
+        stepper.fires(&table.states.all[usize::from(node.rules[rule])], state)
     }
 
     /// Whether a trace that ends at `node` obeys the rules.
-    pub fn may_end(&self, node: Node) -> bool {
-        self.firings(node).all(|(_, stepper, firings)| stepper.may_end(firings))
+    pub fn may_end(&mut self, node: Node) -> bool {
+        node.followed().all(|(rule, state)| {
+            let (stepper, table) = &self.rules[rule];
+            let may_end = || stepper.may_end(&table.states.all[usize::from(state)]);
+            *self.endings.entry((rule, state)).or_insert_with(may_end)
+        })
     }
 
     /// The firings that wait for a demand with no deadline, each with its rule.
-    pub fn waiting(&self, node: Node) -> impl Iterator<Item = (usize, &Firing)> {
-        self.firings(node).flat_map(|(rule, stepper, firings)| {
-            firings.iter().filter(|it| stepper.is_waiting(it)).map(move |it| (rule, it))
+    pub fn waits(&self, node: Node) -> impl Iterator<Item = (usize, Wait)> {
+        node.followed().flat_map(|(rule, state)| {
+            let (stepper, table) = &self.rules[rule];
+            stepper.waits(&table.states.all[usize::from(state)]).into_iter().map(move |it| (rule, it))
         })
     }
 }
@@ -207,9 +222,7 @@ pub fn states(spec: &Spec) -> Result<Vec<State>, TooLarge> {
     let parts = Parts::of(spec, spec.rule_items().chain(spec.relation_items()));
     let readings = |measures: Valuation| {
         let state = State { time: 0, events: Events::NONE, measures };
-        let is_ruled_out =
-            |it: &Relation| matches!(it, Relation::Invariant(p) if !spec.holds(p, &state));
-        (!spec.relations.iter().any(is_ruled_out)).then(|| parts.readings(spec, &state))
+        spec.may_have(&state).then(|| parts.readings(spec, &state))
     };
     let mut valuations = spec.valuations(NUMBERS);
     for (measure, &sort) in spec.measures.iter().enumerate() {
@@ -225,7 +238,7 @@ pub fn states(spec: &Spec) -> Result<Vec<State>, TooLarge> {
         if sort == Sort::Numeric && !is_bounded() {
             return Err(TooLarge);
         }
-        let values = sort.values(NUMBERS).sorted_by_key(|value| value.abs());
+        let values = sort.values(NUMBERS).into_iter().sorted_by_key(|value| value.abs());
         let kept = values.unique_by(|&value| effect(value)).collect_vec();
         valuations.retain(|it| kept.contains(&it[measure]));
     }

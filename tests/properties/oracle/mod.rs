@@ -5,14 +5,20 @@
 
 pub mod ast;
 pub mod clash;
+pub mod duty;
 pub mod enumerate;
 pub mod eval;
+pub mod firing;
+pub mod force;
 pub mod game;
 pub mod generate;
 pub mod machine;
+pub mod memory;
+pub mod moment;
 pub mod parts;
 pub mod player;
 pub mod print;
+pub mod priority;
 pub mod shrink;
 pub mod situations;
 pub mod step;

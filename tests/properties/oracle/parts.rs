@@ -8,8 +8,14 @@ use super::trace::{Events, State};
 pub struct Parts<'a> {
     pub events: Events,
     pub simples: Vec<&'a Simple>,
+    /// The conditions, and the largest pieces of them, that read only measures.
     pub conditions: Vec<&'a Condition>,
     pub durations: Vec<&'a Duration>,
+    pub fluents: Vec<usize>,
+    /// Each look-back, and the number that its count is compared with.
+    pub look_backs: Vec<(&'a LookBack, Option<&'a Number>)>,
+    /// The conditions before `becomes true`.
+    pub edges: Vec<&'a Condition>,
 }
 
 impl<'a> Parts<'a> {
@@ -20,31 +26,67 @@ impl<'a> Parts<'a> {
             match item {
                 Item::Rule(i) => {
                     parts.trigger(&spec.rules[i].trigger);
-                    spec.rules[i].response.iter().for_each(|it| parts.response(it));
+                    let Rule { response, if_overridden, .. } = &spec.rules[i];
+                    response.iter().chain(if_overridden).for_each(|it| parts.response(it));
                 }
                 Item::Relation(i) => parts.relation(&spec.relations[i]),
                 Item::Concern(_) | Item::Purpose(_) => panic!("{item:?} binds nobody"),
             }
         }
+        for &fluent in &parts.fluents {
+            let Fluent { from, until, .. } = &spec.fluents[fluent];
+            parts.events = parts.events | from.iter().chain(until).copied().collect();
+        }
         parts
     }
 
+    /// The parts of some items, and of the rules that override them.
+    pub fn with_higher(spec: &'a Spec, items: &[Item]) -> Self {
+        let above = |item: &Item| match *item {
+            Item::Rule(rule) => spec.above(rule),
+            _ => Vec::new(),
+        };
+        Parts::of(spec, items.iter().copied().chain(items.iter().flat_map(above).map(Item::Rule)))
+    }
+
+    fn condition(&mut self, condition: &'a Condition) {
+        use Condition::*;
+        match condition {
+            Fluent(fluent) => self.fluents.push(*fluent),
+            Happened(it) => self.look_back(it, None),
+            CountToNumber(it, _, number) | NumberToCount(number, _, it) => {
+                self.look_back(it, Some(number));
+            }
+            _ if condition.reads_the_past() => condition.operands().for_each(|it| self.condition(it)),
+            _ => self.conditions.push(condition),
+        }
+    }
+
+    fn look_back(&mut self, look_back: &'a LookBack, number: Option<&'a Number>) {
+        self.events = self.events.with(look_back.event);
+        self.durations.extend(&look_back.length);
+        self.look_backs.push((look_back, number));
+    }
+
     fn trigger(&mut self, trigger: &'a Trigger) {
-        self.events = self.events.with(trigger.event);
-        self.conditions.extend(&trigger.condition);
+        match trigger.event {
+            Some(event) => self.events = self.events.with(event),
+            None => self.edges.extend(&trigger.condition),
+        }
+        trigger.condition.iter().for_each(|it| self.condition(it));
     }
 
     fn response(&mut self, Response { base, defeaters }: &'a Response) {
         self.simples.push(base);
         self.events = self.events.with(base.event) | base.until.into_iter().collect();
         match &base.limit {
-            Limit::Now | Limit::Eventually => {}
-            Limit::Within(upper) => self.durations.push(upper),
+            Limit::Now | Limit::Immediately | Limit::Eventually => {}
+            Limit::Within(upper) | Limit::Every(upper) => self.durations.push(upper),
             Limit::Between(lower, upper) => self.durations.extend([lower, upper]),
         }
         base.otherwise.iter().chain(&base.alternative).for_each(|it| self.response(it));
         for defeater in defeaters {
-            self.conditions.push(&defeater.condition);
+            self.condition(&defeater.condition);
             defeater.response.iter().for_each(|it| self.response(it));
         }
     }
@@ -56,20 +98,21 @@ impl<'a> Parts<'a> {
                 self.events = self.events.with(*a).with(*b);
             }
             Imply(p, q) | Iff(p, q) | NeverBoth(p, q) | Opposite(p, q) => {
-                self.conditions.extend([p, q]);
+                self.condition(p);
+ self.condition(q);
             }
-            Invariant(p) => self.conditions.push(p),
+            Invariant(p) => self.condition(p),
             Includes(event, p) | Forbid(event, p) | Causation(event, p) => {
                 self.events = self.events.with(*event);
-                self.conditions.push(p);
+                self.condition(p);
             }
             Until(start, p, end) => {
                 [start].into_iter().chain(end).for_each(|it| self.trigger(it));
-                self.conditions.push(p);
+                self.condition(p);
             }
             For(start, p, duration) => {
                 self.trigger(start);
-                self.conditions.push(p);
+                self.condition(p);
                 self.durations.push(duration);
             }
         }
@@ -90,9 +133,9 @@ impl<'a> Parts<'a> {
 impl Number {
     pub fn reads(&self, measure: Measure) -> bool {
         match self {
-            Number::Literal(_) | Number::Constant(_) => false,
+            Number::Literal(_) | Number::Decimal(_) | Number::Constant(_) => false,
             Number::Measure(it) => *it == measure,
-            Number::Negate(a) => a.reads(measure),
+            Number::Negate(a) | Number::Abs(a) => a.reads(measure),
             Number::Add(a, b) | Number::Subtract(a, b) | Number::Multiply(a, b) => {
                 a.reads(measure) || b.reads(measure)
             }
@@ -101,16 +144,30 @@ impl Number {
 }
 
 impl Condition {
+    /// The conditions that this one is made of.
+    pub fn operands(&self) -> impl Iterator<Item = &Condition> {
+        use Condition::*;
+        let operands = match self {
+            Not(a) => [Some(&**a), None],
+            And(a, b) | Or(a, b) | Same(a, b) | Differ(a, b) => [Some(&**a), Some(&**b)],
+            _ => [None, None],
+        };
+        operands.into_iter().flatten()
+    }
+
+    pub fn reads_the_past(&self) -> bool {
+        use Condition::*;
+        matches!(self, Fluent(_) | Happened(_) | CountToNumber(..) | NumberToCount(..))
+            || self.operands().any(Condition::reads_the_past)
+    }
+
+    /// Whether a condition that does not read the past reads the measure.
     fn reads(&self, measure: Measure) -> bool {
         use Condition::*;
         match self {
-            Truth(_) => false,
             Flag(it) | MeasureToLevel(it, ..) | LevelToMeasure(.., it) => *it == measure,
             Compare(a, _, b) => a.reads(measure) || b.reads(measure),
-            Not(a) => a.reads(measure),
-            And(a, b) | Or(a, b) | Same(a, b) | Differ(a, b) => {
-                a.reads(measure) || b.reads(measure)
-            }
+            _ => self.operands().any(|it| it.reads(measure)),
         }
     }
 }
@@ -121,15 +178,15 @@ impl Spec {
     pub fn around(&self, rules: &[usize]) -> Spec {
         let mut items: Vec<Item> = rules.iter().copied().map(Item::Rule).collect();
         loop {
-            let inside = Parts::of(self, items.iter().copied());
+            let inside = Parts::with_higher(self, &items);
             let touches = |item: &Item| {
                 let parts = Parts::of(self, [*item]);
-                parts.events & inside.events != Events::default()
+                parts.events.overlaps(inside.events)
                     || (0..self.measures.len()).any(|it| parts.reads(it) && inside.reads(it))
             };
             match self.relation_items().filter(|it| !items.contains(it)).find(touches) {
                 Some(relation) => items.push(relation),
-                None => return self.only(items),
+                None => return self.cut_to(items),
             }
         }
     }
@@ -137,7 +194,9 @@ impl Spec {
     /// A copy in which the durations of the rules and relations are `factor` times as long.
     pub fn stretched(&self, factor: i64) -> Spec {
         let mut copy = self.clone();
-        copy.rules.iter_mut().flat_map(|it| &mut it.response).for_each(|it| it.stretch(factor));
+        for rule in &mut copy.rules {
+            rule.for_each_simple(&mut |simple| simple.limit.stretch(factor));
+        }
         for relation in &mut copy.relations {
             if let Relation::For(.., duration) = relation {
                 duration.stretch(factor);
@@ -147,19 +206,33 @@ impl Spec {
     }
 }
 
+impl Rule {
+    pub fn for_each_simple(&mut self, change: &mut dyn FnMut(&mut Simple)) {
+        let responses = self.response.iter_mut().chain(&mut self.if_overridden);
+        responses.for_each(|it| it.for_each_simple(change));
+    }
+}
+
 impl Response {
+    fn for_each_simple(&mut self, change: &mut dyn FnMut(&mut Simple)) {
+        change(&mut self.base);
+        let Simple { otherwise, alternative, .. } = &mut self.base;
+        otherwise.iter_mut().chain(alternative).for_each(|it| it.for_each_simple(change));
+        let defeating = self.defeaters.iter_mut().flat_map(|it| &mut it.response);
+        defeating.for_each(|it| it.for_each_simple(change));
+    }
+}
+
+impl Limit {
     fn stretch(&mut self, factor: i64) {
-        match &mut self.base.limit {
-            Limit::Now | Limit::Eventually => {}
-            Limit::Within(upper) => upper.stretch(factor),
+        match self {
+            Limit::Now | Limit::Immediately | Limit::Eventually => {}
+            Limit::Within(upper) | Limit::Every(upper) => upper.stretch(factor),
             Limit::Between(lower, upper) => {
                 lower.stretch(factor);
                 upper.stretch(factor);
             }
         }
-        let Simple { otherwise, alternative, .. } = &mut self.base;
-        otherwise.iter_mut().chain(alternative).for_each(|it| it.stretch(factor));
-        self.defeaters.iter_mut().flat_map(|it| &mut it.response).for_each(|it| it.stretch(factor));
     }
 }
 

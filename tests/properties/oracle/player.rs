@@ -1,16 +1,16 @@
 //! Systems to play a strategy of the environment against. None looks beyond the present second.
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 use itertools::Itertools;
 
 use super::ast::*;
+use super::duty::Duty;
 use super::game::pick;
 use super::machine::{TooLarge, states};
-use super::step::{Firing, History, Second, Stepper, step_relations};
+use super::step::{History, Progress, RelationStepper, Second, Stepper};
 use super::trace::{Events, State, Trace, Valuation};
-
-/// Reducing takes quadratic time, and long windows can leave thousands of firings that all matter.
-const MOST_FIRINGS_TO_REDUCE: usize = 16;
 
 /// Which answer a system prefers, of those that break no rule in this second.
 #[derive(Clone, Copy, Debug)]
@@ -30,11 +30,13 @@ pub struct Player<'a> {
     /// Every set of the system's events, with every valuation of its measures.
     answers: Vec<(Events, Valuation)>,
     steppers: Vec<Stepper<'a>>,
+    relations: RelationStepper<'a>,
     history: History,
-    /// The firings of each rule, or `None` once a rule is broken.
-    firings: Option<Vec<Vec<Firing>>>,
-    /// The firings that wait for a demand with no deadline: the rule, the firing and since when.
-    waiting: Vec<(usize, Firing, usize)>,
+    /// The progress of each rule, or `None` once a rule is broken.
+    progress: Option<Vec<Progress>>,
+    /// By rule and by the demands with no deadline that firings wait for: the seconds of this wait
+    /// in which no higher rule barred them.
+    waiting: BTreeMap<(usize, Vec<Duty>), usize>,
     pub run: Trace,
 }
 
@@ -46,16 +48,19 @@ impl<'a> Player<'a> {
             (state.events - events, measures)
         };
         let answers = states(spec)?.into_iter().map(own_part).unique().collect();
+        let steppers = spec.all_rules().into_iter().map(|it| Stepper::new(spec, it)).collect_vec();
+        let relations = RelationStepper::new(spec);
         Ok(Player {
             spec,
             system,
             habit,
             rng: Rng::with_seed(0),
             answers,
-            steppers: (0..spec.rules.len()).map(|rule| Stepper::new(spec, rule)).collect(),
-            history: vec![0; spec.relations.len()],
-            firings: Some(vec![Vec::new(); spec.rules.len()]),
-            waiting: Vec::new(),
+            history: relations.start(),
+            progress: Some(steppers.iter().map(Stepper::start).collect()),
+            steppers,
+            relations,
+            waiting: BTreeMap::new(),
             run: Trace::new(),
         })
     }
@@ -66,7 +71,7 @@ impl<'a> Player<'a> {
         let complete = |(own_events, own_measures): &(Events, Valuation)| {
             let measures = std::array::from_fn(|it| measures[it] + own_measures[it]);
             let state = State { time: picked.time, events: events | *own_events, measures };
-            Some((state, step_relations(self.spec, &self.history, &Second::of(state))?))
+            Some((state, self.relations.step(&self.history, &Second::of(state))?))
         };
         let mut legal: Vec<(State, History)> = self.answers.iter().filter_map(complete).collect();
         match self.habit {
@@ -75,41 +80,40 @@ impl<'a> Player<'a> {
         }
         let mut harmless = legal.iter().filter_map(|it| Some((it, Some(self.after(it.0)?))));
         let best = match self.habit {
-            Habit::Eager => harmless.min_by_key(|it| it.1.iter().flatten().flatten().count()),
+            Habit::Eager => harmless.min_by_key(|it| it.1.iter().flatten().flat_map(|it| &it.firings).count()),
             Habit::Lazy | Habit::Random => harmless.next(),
         };
-        let ((state, history), firings) = best.or(legal.first().map(|it| (it, None)))?;
+        let ((state, history), progress) = best.or(legal.first().map(|it| (it, None)))?;
         self.history.clone_from(history);
-        self.firings = firings;
+        self.progress = progress;
         self.run.push(*state);
         self.note_waiting();
         Some(*state)
     }
 
-    fn after(&self, state: State) -> Option<Vec<Vec<Firing>>> {
-        let step = |(stepper, firings): (&Stepper, &Vec<Firing>)| {
-            let next = stepper.step(firings, &Second::of(state))?;
-            Some(if next.len() <= MOST_FIRINGS_TO_REDUCE { stepper.reduced(next) } else { next })
-        };
-        self.steppers.iter().zip(self.firings.as_ref()?).map(step).collect()
+    fn after(&self, state: State) -> Option<Vec<Progress>> {
+        let each = self.steppers.iter().zip(self.progress.as_ref()?);
+        each.map(|(stepper, before)| stepper.step(before, &Second::of(state))).collect()
     }
 
     fn note_waiting(&mut self) {
         let before = std::mem::take(&mut self.waiting);
-        for (rule, firings) in self.firings.iter().flatten().enumerate() {
-            for firing in firings.iter().filter(|it| self.steppers[rule].is_waiting(it)) {
-                let known = before.iter().find(|it| it.0 == rule && it.1 == *firing);
-                self.waiting.push((rule, firing.clone(), known.map_or(self.run.len(), |it| it.2)));
+        for (rule, progress) in self.progress.iter().flatten().enumerate() {
+            for wait in self.steppers[rule].waits(progress) {
+                let key = (rule, wait.demands);
+                let seconds = before.get(&key).unwrap_or(&0) + usize::from(!wait.is_barred);
+                let longest = self.waiting.entry(key).or_default();
+                *longest = seconds.max(*longest);
             }
         }
     }
 
     pub fn has_broken_a_rule(&self) -> bool {
-        self.firings.is_none()
+        self.progress.is_none()
     }
 
     /// For how many seconds the oldest demand with no deadline has been the only way to obey.
     pub fn longest_wait(&self) -> usize {
-        self.waiting.iter().map(|it| self.run.len() - it.2).max().unwrap_or(0)
+        self.waiting.values().copied().max().unwrap_or(0)
     }
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::ast::*;
-use super::trace::State;
+use super::parts::Parts;
+use super::trace::{MILLION, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -36,6 +37,8 @@ pub struct Printed {
     pub text: String,
     /// The item on each line that has one.
     pub items: BTreeMap<u64, Item>,
+    /// The line of each priority.
+    pub priorities: Vec<u64>,
 }
 
 pub fn event_name(event: Event) -> String {
@@ -50,6 +53,22 @@ pub fn level_name(measure: Measure, level: i64) -> String {
     format!("{}{measure}", ["low", "mid", "top"][level as usize])
 }
 
+/// The sources of a rule, in a specification that has sources.
+pub fn sources(rule: usize) -> Vec<String> {
+    (0..(rule + 1) % 3).map(|part| format!("Act Art. {rule}({part})")).collect()
+}
+
+pub fn owner(rule: usize) -> Option<String> {
+    rule.is_multiple_of(2).then(|| format!("Officer of ward {rule}"))
+}
+
+/// A number of millionths, with the fewest digits.
+pub fn decimal(millionths: i64) -> String {
+    let (sign, size) = (if millionths < 0 { "-" } else { "" }, millionths.abs());
+    let text = format!("{sign}{}.{:06}", size / MILLION, size % MILLION);
+    text.trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
 pub fn trace(spec: &Spec, trace: &[State]) -> String {
     let state = |state: &State| {
         let events = (0..spec.events).filter(|&it| state.events.has(it)).map(event_name).join(" ");
@@ -61,16 +80,33 @@ pub fn trace(spec: &Spec, trace: &[State]) -> String {
 }
 
 pub fn spec(spec: &Spec, style: Style) -> Printed {
+    // A priority has to tell the rules apart by their names.
+    let style = Style { repeat_names: style.repeat_names && spec.groups.is_empty() && spec.priorities.is_empty(), ..style };
     let mut lines = style.definitions(spec);
-    let mut items = BTreeMap::new();
+    let (mut items, mut priorities) = (BTreeMap::new(), Vec::new());
     let mut block = |name: &str, item: fn(usize) -> Item, bodies: Vec<String>| {
         if bodies.is_empty() && name != "rule" {
             return;
         }
         lines.push(format!("{name}_start"));
         for (index, body) in bodies.iter().enumerate() {
-            lines.push(format!("    {body}"));
+            let mut line = format!("    {body}");
+            if name == "rule" && spec.has_sources {
+                lines.extend(sources(index).iter().map(|it| format!("    // wfcheck: source {it}")));
+                line.extend(owner(index).map(|it| format!(" // wfcheck: owner {it}")));
+            }
+            lines.push(line);
             items.insert(lines.len() as u64, item(index));
+        }
+        if name == "rule" {
+            for priority in &spec.priorities {
+                lines.push(format!("    {} overrides {}", side(&priority.higher), side(&priority.lower)));
+                priorities.push(lines.len() as u64);
+            }
+            for (index, rules) in spec.groups.iter().enumerate().filter(|it| !it.1.is_empty()) {
+                let rules = rules.iter().map(|rule| format!("R{rule}")).join(", ");
+                lines.push(format!("    group g{index}: {rules}"));
+            }
         }
         lines.push(format!("{name}_end"));
     };
@@ -82,7 +118,22 @@ pub fn spec(spec: &Spec, style: Style) -> Printed {
     block("concern", Item::Concern, facts("c", &spec.concerns));
     block("purpose", Item::Purpose, facts("p", &spec.purposes));
     block("relation", Item::Relation, spec.relations.iter().map(|it| style.relation(it)).collect());
-    Printed { text: lines.join("\n") + "\n", items }
+    Printed { text: lines.join("\n") + "\n", items, priorities }
+}
+
+fn side(names: &[Name]) -> String {
+    let name = |name: &Name| match name {
+        Name::Rule(rule) => format!("R{rule}"),
+        Name::Group(group) => format!("g{group}"),
+    };
+    names.iter().map(name).join(", ")
+}
+
+/// Whether a rule compares the measure with a decimal, which makes it one even if it is `numeric`.
+fn is_compared_with_a_decimal(spec: &Spec, measure: Measure) -> bool {
+    Parts::of(spec, spec.rule_items()).conditions.iter().any(|condition| {
+        matches!(condition, Condition::Compare(Number::Measure(it), _, Number::Decimal(_)) if *it == measure)
+    })
 }
 
 /// How tightly an expression binds, loosest first.
@@ -120,6 +171,10 @@ impl Style {
             let sort = match *sort {
                 Sort::Boolean => "boolean".to_owned(),
                 Sort::Numeric => "numeric".to_owned(),
+                Sort::Decimal if is_compared_with_a_decimal(spec, measure) => {
+                    self.spell("decimal", "numeric").to_owned()
+                }
+                Sort::Decimal => "decimal".to_owned(),
                 Sort::Scale { levels } => {
                     format!("scale({})", (0..levels).map(|it| level_name(measure, it)).join(", "))
                 }
@@ -134,15 +189,35 @@ impl Style {
             };
             lines.push(format!("    constant K{index} = {value}"));
         }
+        lines.extend(spec.fluents.iter().enumerate().map(|(i, it)| format!("    {}", self.fluent(i, it))));
         lines.push("def_end".to_owned());
         lines
     }
 
-    fn measure(self, measure: Measure) -> String {
-        match self.dialect {
-            Dialect::Legos => format!("{{{}}}", measure_name(measure)),
-            Dialect::Tk => measure_name(measure),
+    fn fluent(self, index: usize, fluent: &Fluent) -> String {
+        let [from, until] = [&fluent.from, &fluent.until].map(|it| it.iter().map(|&it| event_name(it)).join(", "));
+        if self.variants && !until.is_empty() && !fluent.initially {
+            return format!("fluent s{index} <{{{from}}}, {{{until}}}>");
         }
+        let word = if until.is_empty() { "" } else { " until " };
+        let initially = if fluent.initially { " initially true" } else { "" };
+        format!("state s{index}: from {from}{word}{until}{initially}")
+    }
+
+    fn measure(self, measure: Measure) -> String {
+        self.braced(measure_name(measure))
+    }
+
+    fn braced(self, name: String) -> String {
+        match self.dialect {
+            Dialect::Legos => format!("{{{name}}}"),
+            Dialect::Tk => name,
+        }
+    }
+
+    fn in_the_last(self, look_back: &LookBack) -> String {
+        let length = look_back.length.as_ref();
+        length.map(|it| format!(" in the last {}", self.duration(it))).unwrap_or_default()
     }
 
     fn group(self, (text, binding): (String, Binding), needed: Binding) -> String {
@@ -156,6 +231,8 @@ impl Style {
         };
         let written = match number {
             Number::Literal(n) => (n.to_string(), Binding::Atom),
+            Number::Decimal(millionths) => (decimal(*millionths), Binding::Atom),
+            Number::Abs(a) => (format!("abs({})", self.number(a, Binding::Sum)), Binding::Atom),
             Number::Constant(index) => (format!("K{index}"), Binding::Atom),
             Number::Measure(measure) => (self.measure(*measure), Binding::Atom),
             Number::Negate(a) => (format!("-{}", self.number(a, Binding::Atom)), Binding::Minus),
@@ -184,12 +261,19 @@ impl Style {
         };
         let atom = |a| self.condition(a, Binding::Atom);
         let sum = |a| self.number(a, Binding::Sum);
+        let count = |it: &LookBack| format!("count of {}{}", event_name(it.event), self.in_the_last(it));
         let written = match condition {
             Condition::Truth(truth) => (truth.to_string(), Binding::Atom),
             Condition::Flag(measure) => (self.measure(*measure), Binding::Atom),
             Condition::Compare(a, op, b) => compare(sum(a), *op, sum(b)),
             &Condition::MeasureToLevel(m, op, l) => compare(self.measure(m), op, level_name(m, l)),
             &Condition::LevelToMeasure(l, op, m) => compare(level_name(m, l), op, self.measure(m)),
+            Condition::Fluent(fluent) => (self.braced(format!("s{fluent}")), Binding::Atom),
+            Condition::Happened(it) => {
+                (format!("{} happened{}", event_name(it.event), self.in_the_last(it)), Binding::Comparison)
+            }
+            Condition::CountToNumber(it, op, number) => compare(count(it), *op, sum(number)),
+            Condition::NumberToCount(number, op, it) => compare(sum(number), *op, count(it)),
             Condition::Not(a) => (format!("not {}", self.condition(a, Binding::Not)), Binding::Not),
             Condition::And(a, b) => join(a, "and", b),
             Condition::Or(a, b) => join(a, "or", b),
@@ -205,6 +289,8 @@ impl Style {
             Unit::Minutes => "minutes",
             Unit::Hours => "hours",
             Unit::Days => "days",
+            Unit::Months => self.spell("months", "month"),
+            Unit::Years => self.spell("years", "year"),
         };
         format!("{} {unit}", self.number(&duration.amount, Binding::Sum))
     }
@@ -218,6 +304,8 @@ impl Style {
                 format!(" within [{}, {}]", self.duration(lower), self.duration(upper))
             }
             Limit::Eventually => " eventually".to_owned(),
+            Limit::Immediately => " immediately".to_owned(),
+            Limit::Every(period) => format!(" every {}", self.duration(period)),
         };
         let mut text = format!("{not}{}{limit}", event_name(simple.event));
         if let Some(until) = simple.until {
@@ -254,31 +342,40 @@ impl Style {
     }
 
     fn trigger(self, trigger: &Trigger) -> String {
-        let event = event_name(trigger.event);
-        match &trigger.condition {
-            Some(it) => format!("{event} and {}", self.condition(it, Binding::Junction)),
-            None => event,
-        }
+        let condition = trigger.condition.as_ref().map(|it| self.condition(it, Binding::Junction));
+        let text = trigger.event.map(event_name).into_iter().chain(condition).join(" and ");
+        if trigger.event.is_some() { text } else { format!("{text} becomes true") }
     }
 
     fn rule(self, index: usize, rule: &Rule) -> String {
         let number = if self.repeat_names { 0 } else { index };
         let mark = self.spell("", [" :=", ":"][index % 2]);
-        let Trigger { event, condition } = &rule.trigger;
-        let body = match (&rule.response, condition) {
-            (Some(response), _) => {
-                format!("when {} then {}", self.trigger(&rule.trigger), self.response(response))
-            }
-            (None, Some(it)) => {
-                format!(
-                    "never {} when {}",
-                    event_name(*event),
-                    self.condition(it, Binding::Junction)
-                )
-            }
-            (None, None) => format!("never {}", event_name(*event)),
+        let mut body = match &rule.response {
+            Some(it) => format!("when {} then {}", self.trigger(&rule.trigger), self.response(it)),
+            None => self.guard(&rule.trigger),
         };
+        if let Some(response) = &rule.if_overridden {
+            let text = if self.variants { self.response(response) } else { self.inner(response, false) };
+            body += &format!(" if overridden then {text}");
+        }
         format!("R{number}{mark} {body}")
+    }
+
+    fn guard(self, trigger: &Trigger) -> String {
+        let event = trigger.event.expect("a guard has an event");
+        let name = event_name(event);
+        match &trigger.condition {
+            Some(Condition::CountToNumber(
+                LookBack { event: counted, length: Some(length) },
+                Comparison::AtLeast,
+                most @ (Number::Literal(1..) | Number::Constant(_)),
+            )) if *counted == event => {
+                let most = self.number(most, Binding::Atom);
+                format!("at most {most} {name} within {}", self.duration(length))
+            }
+            Some(it) => format!("never {name} when {}", self.condition(it, Binding::Junction)),
+            None => format!("never {name}"),
+        }
     }
 
     fn fact(self, fact: &Fact) -> String {

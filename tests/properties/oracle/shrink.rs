@@ -23,9 +23,19 @@ fn each<W: Clone, P>(whole: &W, parts: Vec<P>, set: impl Fn(&mut W, P)) -> Vec<W
 /// The list with one member dropped, or made smaller.
 fn lists<T: Clone>(list: &[T], smaller: impl Fn(&T) -> Vec<T>) -> Vec<Vec<T>> {
     let dropped = (0..list.len()).map(|i| [&list[..i], &list[i + 1..]].concat());
-    let shrunk = (0..list.len())
-        .flat_map(|i| each(&list.to_vec(), smaller(&list[i]), move |list, it| list[i] = it));
-    dropped.chain(shrunk).collect()
+    dropped.chain(members(list, smaller)).collect()
+}
+
+/// The list with one member made smaller.
+fn members<T: Clone>(list: &[T], smaller: impl Fn(&T) -> Vec<T>) -> Vec<Vec<T>> {
+    (0..list.len())
+        .flat_map(|i| each(&list.to_vec(), smaller(&list[i]), move |list, it| list[i] = it))
+        .collect()
+}
+
+/// The list with one member dropped, unless that is its last.
+fn fewer<T: Clone>(list: &[T]) -> Vec<Vec<T>> {
+    if list.len() > 1 { lists(list, |_| Vec::new()) } else { Vec::new() }
 }
 
 fn options<T>(option: Option<&T>, smaller: impl Fn(&T) -> Vec<T>) -> Vec<Option<T>> {
@@ -34,12 +44,42 @@ fn options<T>(option: Option<&T>, smaller: impl Fn(&T) -> Vec<T>) -> Vec<Option<
 }
 
 fn specs(spec: &Spec) -> Vec<Spec> {
-    [
+    let mut smaller = [
         each(spec, lists(&spec.concerns, facts), |spec, it| spec.concerns = it),
         each(spec, lists(&spec.purposes, facts), |spec, it| spec.purposes = it),
         each(spec, lists(&spec.relations, |_| Vec::new()), |spec, it| spec.relations = it),
-        each(spec, lists(&spec.rules, rules), |spec, it| spec.rules = it),
+        (0..spec.rules.len()).map(|rule| spec.without_rule(rule)).collect(),
+        each(spec, lists(&spec.priorities, priorities), |spec, it| spec.priorities = it),
+        each(spec, members(&spec.rules, rules), |spec, it| spec.rules = it),
+        each(spec, members(&spec.groups, |it| fewer(it)), |spec, it| spec.groups = it),
+        each(spec, members(&spec.fluents, fluents), |spec, it| spec.fluents = it),
         each(spec, lists(&spec.sides, |_| Vec::new()), |spec, it| spec.sides = it),
+        each(spec, Vec::from_iter(spec.has_sources.then_some(false)), |spec, it| spec.has_sources = it),
+    ]
+    .concat();
+    for spec in &mut smaller {
+        for rule in 0..spec.rules.len() {
+            if spec.above(rule).is_empty() {
+                spec.rules[rule].if_overridden = None;
+            }
+        }
+    }
+    smaller
+}
+
+fn priorities(priority: &Priority) -> Vec<Priority> {
+    [
+        each(priority, fewer(&priority.higher), |priority, it| priority.higher = it),
+        each(priority, fewer(&priority.lower), |priority, it| priority.lower = it),
+    ]
+    .concat()
+}
+
+fn fluents(fluent: &Fluent) -> Vec<Fluent> {
+    [
+        each(fluent, fewer(&fluent.from), |fluent, it| fluent.from = it),
+        each(fluent, lists(&fluent.until, |_| Vec::new()), |fluent, it| fluent.until = it),
+        each(fluent, Vec::from_iter(fluent.initially.then_some(false)), |fluent, it| fluent.initially = it),
     ]
     .concat()
 }
@@ -50,6 +90,7 @@ fn rules(rule: &Rule) -> Vec<Rule> {
         each(rule, rule.response.iter().flat_map(responses).collect(), |rule, it| {
             rule.response = Some(it)
         }),
+        each(rule, options(rule.if_overridden.as_ref(), responses), |rule, it| rule.if_overridden = it),
     ]
     .concat()
 }
@@ -65,7 +106,8 @@ fn facts(fact: &Fact) -> Vec<Fact> {
 }
 
 fn triggers(trigger: &Trigger) -> Vec<Trigger> {
-    let smaller = options(trigger.condition.as_ref(), conditions);
+    let mut smaller = options(trigger.condition.as_ref(), conditions);
+    smaller.retain(|condition| condition.is_some() || trigger.event.is_some());
     each(trigger, smaller, |trigger, it| trigger.condition = it)
 }
 
@@ -96,10 +138,5 @@ fn defeaters(defeater: &Defeater) -> Vec<Defeater> {
 }
 
 fn conditions(condition: &Condition) -> Vec<Condition> {
-    use Condition::*;
-    match condition {
-        Not(a) => vec![(**a).clone()],
-        And(a, b) | Or(a, b) | Same(a, b) | Differ(a, b) => vec![(**a).clone(), (**b).clone()],
-        _ => Vec::new(),
-    }
+    condition.operands().cloned().collect()
 }

@@ -146,10 +146,10 @@ impl<'a> Situations<'a> {
         let spec = self.machine.spec;
         let (all, pasts) = (spec.all_rules(), self.pasts()?);
         let mut situational: Vec<(Vec<usize>, Trace)> = Vec::new();
-        for state in self.states.clone().into_iter().filter(|it| spec.only_fires(&all, it)) {
+        for state in self.states.clone().into_iter().filter(|it| spec.may_only_fire(&all, it)) {
             let last = self.last(state);
             let mut sets = all.iter().copied().powerset().collect_vec();
-            sets.retain(|rules| spec.only_fires(rules, &state));
+            sets.retain(|rules| spec.may_only_fire(rules, &state));
             sets.retain(|rules| !situational.iter().any(|(found, _)| is_subset(found, rules)));
             for (index, &node) in pasts.nodes.iter().enumerate() {
                 self.machine.check_size()?;
@@ -159,11 +159,12 @@ impl<'a> Situations<'a> {
                 {
                     continue;
                 }
+                let situation = pasts.situation(index, last.state);
                 for rules in sets.clone() {
-                    if self.is_minimal_conflict(node, &last, &rules)? {
+                    if spec.only_fires(&rules, &situation) && self.is_minimal_conflict(node, &last, &rules)? {
                         sets.retain(|other| !is_subset(&rules, other));
                         situational.retain(|(other, _)| !is_subset(&rules, other));
-                        situational.push((rules, pasts.situation(index, last.state)));
+                        situational.push((rules, situation.clone()));
                     }
                 }
             }
@@ -197,16 +198,17 @@ impl<'a> Situations<'a> {
         let mut vacuous = spec.all_rules();
         vacuous.retain(|&rule| !spec.rules[rule].is_guard());
         for state in &self.states {
-            let fires = |rule: &usize| spec.fires(&spec.rules[*rule].trigger, state);
+            let may_fire = |rule: &usize| spec.may_fire(&spec.rules[*rule].trigger, state);
             let it = self.machine.prepare(Second::of(*state));
             for &node in pasts {
-                if !vacuous.iter().any(fires) {
+                if !vacuous.iter().any(may_fire) {
                     break;
                 }
-                if let Some(next) = self.machine.step(node, &it)
+                if vacuous.iter().any(|&rule| self.machine.fires(node, rule, state))
+                    && let Some(next) = self.machine.step(node, &it)
                     && futures.can_obey(&mut self.machine, next)?
                 {
-                    vacuous.retain(|rule| !fires(rule));
+                    vacuous.retain(|&rule| !self.machine.fires(node, rule, state));
                 }
             }
         }

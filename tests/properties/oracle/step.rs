@@ -3,8 +3,13 @@
 //! `eval` reads a whole trace at once. This reads it second by second, and remembers only what can
 //! still matter, so that a specification with short durations has few states.
 
+use itertools::Itertools;
+
 use super::ast::*;
-use super::eval::FOREVER;
+use super::duty::Clauses;
+use super::firing::{self, Firing, Judge, Wait};
+use super::force::{Force, Obstacles};
+use super::memory::{Memory, Recorder};
 use super::parts::Parts;
 use super::trace::{Events, State};
 
@@ -16,13 +21,16 @@ pub struct Second {
     pub ends: Events,
     /// Whether this is the last state of a situation, in which pending demands count as met.
     pub is_open: bool,
+    /// Whether the trace has had its last state.
+    pub is_after_the_end: bool,
 }
 
 impl Second {
-    pub const SKIPPED: Second = Second { state: None, ends: Events::NONE, is_open: false };
+    pub const SKIPPED: Second = Second { state: None, ends: Events::NONE, is_open: false, is_after_the_end: false };
+    const AFTER_THE_END: Second = Second { is_after_the_end: true, ..Second::SKIPPED };
 
     pub fn of(state: State) -> Second {
-        Second { state: Some(State { time: 0, ..state }), ends: state.events, is_open: false }
+        Second { state: Some(State { time: 0, ..state }), ends: state.events, ..Second::SKIPPED }
     }
 
     pub fn events(&self) -> Events {
@@ -30,158 +38,137 @@ impl Second {
     }
 }
 
-/// A demand or a prohibition, with its window counted from the coming second.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Duty {
-    /// Its position in [`Stepper::simples`].
-    simple: usize,
-    from: i64,
-    to: i64,
+/// Reducing takes quadratic time, and long windows can leave thousands of firings that all matter.
+const MOST_FIRINGS_TO_REDUCE: usize = 64;
+
+/// All that the future of a rule depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Progress {
+    memory: Memory,
+    /// What each higher rule has in force, in the order of [`Stepper::higher`].
+    forces: Vec<Force>,
+    pub firings: Vec<Firing>,
 }
 
-/// The duties of a firing that is not met yet. Any one of them would meet it.
-pub type Firing = Vec<Duty>;
-
-/// Follows one rule.
+/// Follows one rule, and reads those that override it.
 pub struct Stepper<'a> {
-    spec: &'a Spec,
-    rule: &'a Rule,
-    simples: Vec<&'a Simple>,
+    clauses: Clauses<'a>,
+    recorder: Recorder<'a>,
+    /// Each higher rule, and the places in this list of the earlier ones that override it.
+    higher: Vec<(Clauses<'a>, Vec<usize>)>,
 }
 
 impl<'a> Stepper<'a> {
     pub fn new(spec: &'a Spec, rule: usize) -> Self {
-        let simples = Parts::of(spec, [Item::Rule(rule)]).simples;
-        Stepper { spec, rule: &spec.rules[rule], simples }
+        let above = spec.above(rule);
+        let places = |rule| above.iter().positions(|it| spec.above(rule).contains(it)).collect();
+        Stepper {
+            clauses: Clauses::new(spec, rule),
+            recorder: Recorder::new(spec, Parts::with_higher(spec, &[Item::Rule(rule)])),
+            higher: above.iter().map(|&it| (Clauses::new(spec, it), places(it))).collect(),
+        }
     }
 
-    /// The firings that are left after `second`, or `None` if one can no longer be met.
-    pub fn step(&self, firings: &[Firing], second: &Second) -> Option<Vec<Firing>> {
-        let mut after = Vec::new();
-        for firing in firings {
-            let mut left = Firing::new();
-            if !firing.iter().any(|&duty| self.advance(duty, second, &mut left)) {
-                after.push(left);
+    pub fn start(&self) -> Progress {
+        let forces = vec![Force::default(); self.higher.len()];
+        Progress { memory: self.recorder.start(), forces, firings: Vec::new() }
+    }
+
+    pub fn fires(&self, before: &Progress, state: &State) -> bool {
+        let Clauses { spec, rule, .. } = self.clauses;
+        spec.fires(&rule.trigger, &self.recorder.recall(&before.memory, state))
+    }
+
+    /// The progress after `second`, or `None` if a firing can no longer be met.
+    pub fn step(&self, before: &Progress, second: &Second) -> Option<Progress> {
+        let now = second.state.as_ref().map(|state| self.recorder.recall(&before.memory, state));
+        let now = now.as_ref();
+        let (mut forces, mut raised) = (Vec::new(), Vec::<Obstacles>::new());
+        for ((clauses, above), force) in self.higher.iter().zip(&before.forces) {
+            let obstacles = Obstacles::union(above.iter().map(|&place| &raised[place]));
+            let (force, own) = force.step(&Judge { clauses, second, now, obstacles });
+            forces.push(force);
+            raised.push(own);
+        }
+        let judge = Judge { clauses: &self.clauses, second, now, obstacles: Obstacles::union(&raised) };
+        let mut firings = judge.obeyed(&before.firings)?;
+        // A lower rule may be excused from one firing and not from another.
+        if self.higher.is_empty() && firings.len() <= MOST_FIRINGS_TO_REDUCE {
+            firings = firing::reduced(&self.clauses, firings);
+        }
+        Some(Progress { memory: self.recorder.after(&before.memory, second), forces, firings })
+    }
+
+    pub fn waits(&self, progress: &Progress) -> Vec<Wait> {
+        firing::waits(&self.clauses, &progress.firings)
+    }
+
+    /// Whether the trace may end here. The seconds after its end have no state, but deadlines and
+    /// windows still run out in them.
+    pub fn may_end(&self, progress: &Progress) -> bool {
+        let mut before = progress.clone();
+        while let Some(after) = self.step(&before, &Second::AFTER_THE_END) {
+            if (&after.forces, &after.firings) == (&before.forces, &before.firings) {
+                return self.waits(&after).iter().all(|wait| wait.is_barred);
             }
+            before = after;
         }
-        if second.state.is_some_and(|state| self.spec.fires(&self.rule.trigger, &state)) {
-            let mut left = Firing::new();
-            if !self.start(self.rule.response.as_ref()?, second, &mut left) {
-                after.push(left);
-            }
-        }
-        after.iter_mut().for_each(|firing| firing.sort_unstable());
-        after.iter().all(|firing| !firing.is_empty()).then_some(after)
-    }
-
-    /// Whether a response that starts in `second` is met at once. If not, its duties join `left`.
-    fn start(&self, response: &Response, second: &Second, left: &mut Firing) -> bool {
-        // A fallback is met only through a state at its hand-over.
-        let Some(state) = &second.state else { return false };
-        let Some(simple) = self.spec.decisive(response, state) else { return true };
-        let window = self.spec.window(simple, state);
-        let index = self.simples.iter().position(|&it| std::ptr::eq(it, simple));
-        let duty =
-            Duty { simple: index.expect("a part of the rule"), from: window.from, to: window.to };
-        // A demand with no deadline that fails does so at its start, so its fallback starts now.
-        let fallback = simple.otherwise.iter().filter(|_| self.is_endless_demand(duty));
-        self.advance(duty, second, left)
-            || fallback.chain(&simple.alternative).any(|other| self.start(other, second, left))
-    }
-
-    /// Whether `second` meets the duty. If not, what remains of it joins `left`.
-    fn advance(&self, duty: Duty, second: &Second, left: &mut Firing) -> bool {
-        let simple = self.simples[duty.simple];
-        if simple.until.is_some_and(|until| second.ends.has(until)) {
-            return true;
-        }
-        let occurs = duty.from <= 0 && 0 <= duty.to && second.events().has(simple.event);
-        let is_last = duty.to <= 0;
-        let (is_met, fails) = match simple.forbidden {
-            true => (!occurs && (is_last || second.is_open), occurs),
-            false => (occurs || second.is_open, is_last),
-        };
-        if is_met {
-            return true;
-        }
-        if fails {
-            return simple.otherwise.as_ref().is_some_and(|it| self.start(it, second, left));
-        }
-        let to = if duty.to == FOREVER { FOREVER } else { duty.to - 1 };
-        left.push(Duty { from: (duty.from - 1).max(0), to, ..duty });
         false
-    }
-
-    fn is_endless_demand(&self, duty: Duty) -> bool {
-        duty.to == FOREVER && !self.simples[duty.simple].forbidden
-    }
-
-    /// Whether only demands with no deadline are left. Such a firing stays as it is until it is met.
-    pub fn is_waiting(&self, firing: &Firing) -> bool {
-        firing.iter().all(|&duty| self.is_endless_demand(duty))
-    }
-
-    /// Whether the trace may end here: a prohibition that nothing follows is met.
-    pub fn may_end(&self, firings: &[Firing]) -> bool {
-        firings.iter().all(|firing| firing.iter().any(|duty| self.simples[duty.simple].forbidden))
-    }
-
-    /// The firings in order, without those that are met whenever another is.
-    pub fn reduced(&self, mut firings: Vec<Firing>) -> Vec<Firing> {
-        firings.sort_unstable();
-        let implies =
-            |a: &Firing, b: &Firing| a.iter().all(|&a| b.iter().any(|&b| self.implies(a, b)));
-        let mut kept: Vec<Firing> = Vec::new();
-        for firing in firings {
-            if !kept.iter().any(|other| implies(other, &firing)) {
-                kept.retain(|other| !implies(&firing, other));
-                kept.push(firing);
-            }
-        }
-        kept
-    }
-
-    fn implies(&self, a: Duty, b: Duty) -> bool {
-        let simple = self.simples[a.simple];
-        a.simple == b.simple
-            && match (simple.forbidden, simple.otherwise.is_some()) {
-                (false, false) => a.from >= b.from && a.to <= b.to,
-                (true, false) => a.from <= b.from && a.to >= b.to,
-                // With a fallback, the two must also fail at the same instant.
-                (false, true) => a.from >= b.from && a.to == b.to,
-                (true, true) => a.from == b.from && a.to >= b.to,
-            }
     }
 }
 
-/// A number for each relation: 1 if the earlier event has happened or an `until` span is open, and
-/// the seconds that are left of a `for` span.
-pub type History = Vec<i64>;
+/// All that the future of the relations depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct History {
+    memory: Memory,
+    /// For each relation: 1 if the earlier event has happened or an `until` span is open, and the
+    /// seconds that are left of a `for` span.
+    spans: Vec<i64>,
+}
 
-/// The history after `second`, or `None` if that contradicts a relation.
-pub fn step_relations(spec: &Spec, history: &[i64], second: &Second) -> Option<History> {
-    let step = |(relation, &before): (&Relation, &i64)| {
-        let Some(state) = &second.state else {
-            let is_timed = matches!(relation, Relation::For(..));
-            return Some(if is_timed { (before - 1).max(0) } else { before });
+/// Follows the relations.
+pub struct RelationStepper<'a> {
+    spec: &'a Spec,
+    recorder: Recorder<'a>,
+}
+
+impl<'a> RelationStepper<'a> {
+    pub fn new(spec: &'a Spec) -> Self {
+        RelationStepper { spec, recorder: Recorder::new(spec, Parts::of(spec, spec.relation_items())) }
+    }
+
+    pub fn start(&self) -> History {
+        History { memory: self.recorder.start(), spans: vec![0; self.spec.relations.len()] }
+    }
+
+    /// The history after `second`, or `None` if that contradicts a relation.
+    pub fn step(&self, history: &History, second: &Second) -> Option<History> {
+        let spec = self.spec;
+        let step = |(relation, &before): (&Relation, &i64)| {
+            let Some(state) = &second.state else {
+                let is_timed = matches!(relation, Relation::For(..));
+                return Some(if is_timed { (before - 1).max(0) } else { before });
+            };
+            let now = &self.recorder.recall(&history.memory, state);
+            let (holds, after) = match relation {
+                Relation::HappenBefore(a, b) => {
+                    (before == 1 || !state.events.has(*b), before.max(state.events.has(*a).into()))
+                }
+                Relation::Until(start, p, end) => {
+                    let is_ended = end.as_ref().is_some_and(|end| spec.fires(end, now));
+                    let is_open = (before == 1 || spec.fires(start, now)) && !is_ended;
+                    (!is_open || spec.holds(p, now), is_open.into())
+                }
+                Relation::For(start, p, duration) => {
+                    let new = if spec.fires(start, now) { spec.seconds(duration, state) } else { 0 };
+                    let left = before.max(new);
+                    (left == 0 || spec.holds(p, now), (left - 1).max(0))
+                }
+                _ => (spec.allows(relation, now), 0),
+            };
+            holds.then_some(after)
         };
-        let (holds, after) = match relation {
-            Relation::HappenBefore(a, b) => {
-                (before == 1 || !state.events.has(*b), before.max(state.events.has(*a).into()))
-            }
-            Relation::Until(start, p, end) => {
-                let is_ended = end.as_ref().is_some_and(|end| spec.fires(end, state));
-                let is_open = (before == 1 || spec.fires(start, state)) && !is_ended;
-                (!is_open || spec.holds(p, state), is_open.into())
-            }
-            Relation::For(start, p, duration) => {
-                let new = if spec.fires(start, state) { spec.seconds(duration, state) } else { 0 };
-                let left = before.max(new);
-                (left == 0 || spec.holds(p, state), (left - 1).max(0))
-            }
-            _ => (spec.relation_holds_at(relation, &[*state], 0), 0),
-        };
-        holds.then_some(after)
-    };
-    spec.relations.iter().zip(history).map(step).collect()
+        let spans = spec.all_relations().zip(&history.spans).map(step).collect::<Option<_>>()?;
+        Some(History { memory: self.recorder.after(&history.memory, second), spans })
+    }
 }

@@ -8,7 +8,11 @@ use super::ast::{Event, Sort, Spec};
 
 pub const MAX_MEASURES: usize = 3;
 
-/// A value for each measure: 0 or 1 for a boolean, the position for a level.
+/// The millionths in a whole.
+pub const MILLION: i64 = 1_000_000;
+
+/// A value for each measure: 0 or 1 for a boolean, the position for a level, and millionths for a
+/// decimal.
 pub type Valuation = [i64; MAX_MEASURES];
 
 pub type Trace = Vec<State>;
@@ -41,6 +45,10 @@ impl Events {
 
     pub fn count(self) -> u32 {
         self.0.count_ones()
+    }
+
+    pub fn overlaps(self, other: Events) -> bool {
+        self.0 & other.0 != 0
     }
 
     pub fn includes(self, other: Events) -> bool {
@@ -79,11 +87,15 @@ impl Sub for Events {
 }
 
 impl Sort {
-    pub fn values(self, numbers: RangeInclusive<i64>) -> RangeInclusive<i64> {
+    /// The values of the sort. Numbers lie in `numbers`, and decimals go up by a quarter.
+    pub fn values(self, numbers: RangeInclusive<i64>) -> Vec<i64> {
         match self {
-            Sort::Boolean => 0..=1,
-            Sort::Numeric => numbers,
-            Sort::Scale { levels } => 0..=levels - 1,
+            Sort::Boolean => vec![0, 1],
+            Sort::Numeric => numbers.collect(),
+            Sort::Decimal => {
+                (4 * numbers.start()..=4 * numbers.end()).map(|it| it * MILLION / 4).collect()
+            }
+            Sort::Scale { levels } => (0..levels).collect(),
         }
     }
 }
