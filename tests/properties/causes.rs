@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::harness::{Fault, Tally, ensure, for_random_specs};
+use crate::harness::{Fault, Tally, ensure, for_random_specs, for_specs_with_additions};
 use crate::oracle::ast::{Item, Spec, without};
 use crate::oracle::enumerate;
 use crate::oracle::eval::Goal;
@@ -12,17 +12,45 @@ use crate::verdicts::{confirm_unreachable, replay};
 
 #[test]
 fn causes_are_sufficient_and_minimal() {
-    let tally = for_random_specs(200, |spec, style, tally| {
-        for (goal, claim) in product::check(spec, style)?.claims {
-            if let Claim::Unreachable { cause: Some(cause) } = claim {
-                check_cause(spec, style, goal, &cause, tally)
-                    .map_err(|fault| format!("{goal:?} because of {cause:?}: {fault}"))?;
-            }
-        }
-        Ok(())
-    });
+    let tally = for_random_specs(200, check_causes);
     tally.assert_under("causes not confirmed", 2, "causes");
     tally.assert_under("members not shown needed", 2, "members");
+}
+
+#[test]
+fn causes_with_additions_are_too() {
+    let tally = for_specs_with_additions(60, check_causes);
+    tally.assert_under("causes not confirmed", 2, "causes");
+    tally.assert_under("members not shown needed", 2, "members");
+    // Here only brute force can show that a member is needed.
+    tally.assert_under("members beyond brute force", 5, "members under priorities");
+}
+
+fn check_causes(spec: &Spec, style: Style, tally: &mut Tally) -> Result<(), Fault> {
+    for (goal, claim) in product::check(spec, style)?.claims {
+        if let Claim::Unreachable { cause: Some(cause) } = claim {
+            check_cause(spec, style, goal, &cause, tally)
+                .map_err(|fault| format!("{goal:?} because of {cause:?}: {fault}"))?;
+        }
+    }
+    Ok(())
+}
+
+/// A rule still gives way to rules outside the cause, so no smaller file can be checked instead.
+fn check_under_priorities(
+    spec: &Spec,
+    goal: Goal,
+    cause: &[Item],
+    tally: &mut Tally,
+) -> Result<(), Fault> {
+    let with = |others: &[Item]| spec.cut_to([goal.subject()].iter().chain(others).copied());
+    confirm_unreachable(&with(cause), goal)?;
+    for &member in cause {
+        let trace = enumerate::reach(&with(&without(cause, member)), goal);
+        tally.count("members under priorities");
+        tally.count_if("members beyond brute force", trace.is_none());
+    }
+    Ok(())
 }
 
 fn check_cause(
@@ -38,6 +66,9 @@ fn check_cause(
         cause.iter().all(may_cause) && cause.iter().all_unique(),
         "that is not a set of other rules and relations"
     );
+    if !spec.priorities.is_empty() {
+        return check_under_priorities(spec, goal, cause, tally);
+    }
 
     let (cut, cut_goal) = cut_down(spec, goal, cause);
     confirm_unreachable(&cut, cut_goal)?;
@@ -52,7 +83,7 @@ fn check_cause(
         match claim(&cut, style, cut_goal)? {
             Claim::Reached(trace) => replay(&cut, cut_goal, &trace)?,
             Claim::Unreachable { .. } => return Err(format!("{member:?} can be dropped")),
-            Claim::Unknown => tally
+            Claim::Needed | Claim::Unknown => tally
                 .count_if("members not shown needed", enumerate::reach(&cut, cut_goal).is_none()),
         }
     }

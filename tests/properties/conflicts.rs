@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use crate::harness::{Fault, Tally, ensure, for_random_specs};
+use crate::harness::{Fault, Tally, ensure, for_random_specs, for_specs_with_additions};
 use crate::oracle::ast::{Spec, is_subset, without};
 use crate::oracle::clash::clashes;
 use crate::oracle::enumerate::{self, continuation};
@@ -23,6 +23,14 @@ fn reported_conflicts_meet_the_definition() {
         check_reported(spec, &product::check(spec, style)?, tally)
     });
     // A continuation may be longer than brute force looks, but that should be rare.
+    tally.assert_under("rules not shown needed", 5, "rules of conflicts");
+}
+
+#[test]
+fn reported_conflicts_with_additions_meet_the_definition() {
+    let tally = for_specs_with_additions(100, |spec, style, tally| {
+        check_reported(spec, &product::check(spec, style)?, tally)
+    });
     tally.assert_under("rules not shown needed", 5, "rules of conflicts");
 }
 
@@ -91,12 +99,12 @@ fn check_conflict(spec: &Spec, conflict: &Conflict, tally: &mut Tally) -> Result
     let Conflict { rules, relations, situation, .. } = conflict;
     ensure!(unbroken(spec, &spec.all_rules(), situation), "that is not a situation");
     ensure!(
-        spec.only_fires(rules, &situation[situation.len() - 1]),
+        spec.only_fires(rules, situation),
         "the last state has an event that fires none of the rules"
     );
 
     // Fewer relations allow more continuations, so this also shows that those named are enough.
-    let named = spec.only(spec.rule_items().chain(relations.clone()));
+    let named = spec.cut_to(spec.rule_items().chain(relations.clone()));
     let reliable = spec.reliable();
     if let Some(trace) = continuation(&named, rules, situation, reliable) {
         return Err(format!("with {relations:?}, it continues as {}", print::trace(spec, &trace)));
@@ -104,7 +112,10 @@ fn check_conflict(spec: &Spec, conflict: &Conflict, tally: &mut Tally) -> Result
 
     for &rule in rules {
         let rest = without(rules, rule);
-        ensure!(!clashes(spec, &rest, situation), "the others clash without rule {rule}");
+        ensure!(
+            spec.has_additions || !clashes(spec, &rest, situation),
+            "the others clash without rule {rule}"
+        );
         tally.count("rules of conflicts");
         tally.count_if(
             "rules not shown needed",
@@ -126,7 +137,7 @@ fn short_clashes(spec: &Spec) -> BTreeMap<Vec<usize>, Vec<State>> {
         }
         for (rules, tries) in tries_left.iter_mut().filter(|(_, tries)| *tries > 0) {
             let mut rests = rules.iter().map(|&rule| without(rules, rule));
-            if spec.only_fires(rules, &situation[situation.len() - 1])
+            if spec.only_fires(rules, situation)
                 && clashes(spec, rules, situation)
                 && rests.clone().all(|rest| !clashes(spec, &rest, situation))
             {

@@ -17,6 +17,11 @@ fn conflicts_and_cores_are_those_of_the_oracle() {
     assert_decided(&for_specs(400, generate::brief, compare));
 }
 
+#[test]
+fn they_are_also_with_additions() {
+    assert_decided(&for_specs(150, generate::brief_with_additions, compare));
+}
+
 /// Longer deadlines take other paths in the product. The oracle can follow for three rules.
 #[test]
 fn they_are_also_with_durations_five_times_as_long() {
@@ -31,7 +36,16 @@ fn they_are_also_with_durations_five_times_as_long() {
 /// The oracle has two readings of a rule: of a whole trace, and second by second.
 #[test]
 fn the_oracle_agrees_with_brute_force() {
-    let tally = for_specs(50, generate::brief, |spec, _, tally| {
+    agrees_with_brute_force(generate::brief);
+}
+
+#[test]
+fn the_oracle_agrees_with_brute_force_on_additions() {
+    agrees_with_brute_force(generate::brief_with_additions);
+}
+
+fn agrees_with_brute_force(generator: fn(u64) -> Spec) {
+    let tally = for_specs(50, generator, |spec, _, tally| {
         let Ok(found) = Situations::new(spec, spec.reliable()).and_then(|mut it| it.conflicts())
         else {
             return Ok(());
@@ -56,7 +70,7 @@ fn the_oracle_agrees_with_brute_force() {
 
 fn assert_decided(tally: &Tally) {
     tally.assert_under("situational verdicts that are not complete", 2, "situational verdicts");
-    tally.assert_under("realizability unknown", 2, "cases");
+    tally.assert_under("realizability unknown", 2, "games");
     tally.assert_under("conflicts not marked", 2, "conflicts");
     tally.assert_under("too large for the oracle", 15, "cases");
     for what in ["cores", "forced conflicts", "avoidable conflicts"] {
@@ -95,10 +109,16 @@ fn compare(spec: &Spec, style: Style, tally: &mut Tally) -> Result<(), Fault> {
 
 fn count_undecided(findings: &Findings, tally: &mut Tally) {
     for rule in 0..findings.situational.len() {
-        tally.count("situational verdicts");
-        tally.count_if("situational verdicts that are not complete", findings.is_cut_short(rule));
+        let part = "situational verdicts that are not complete";
+        tally.count_share(
+            &findings.text,
+            part,
+            "situational verdicts",
+            findings.is_cut_short(rule),
+        );
     }
-    tally.count_if("realizability unknown", findings.realizability.verdict == Verdict::Unknown);
+    let is_unknown = findings.realizability.verdict == Verdict::Unknown;
+    tally.count_share(&findings.text, "realizability unknown", "games", is_unknown);
     for conflict in &findings.conflicts {
         tally.count("conflicts");
         tally.count(match conflict.forced {
@@ -151,7 +171,7 @@ fn compare_conflicts(spec: &Spec, findings: &Findings) -> Result<(), Stop> {
             let is_right = match claim {
                 Claim::Reached(_) => !vacuous.contains(rule),
                 Claim::Unreachable { .. } => vacuous.contains(rule),
-                Claim::Unknown => true,
+                Claim::Needed | Claim::Unknown => true,
             };
             ensure!(is_right, "the vacuous rules are {vacuous:?}, but {goal:?} is {claim:?}");
         }
@@ -179,7 +199,7 @@ fn check_conflict(
     let it = format!("the conflict of rules {rules:?} in {}", print::trace(spec, situation));
     ensure!(unbroken(spec, &spec.all_rules(), situation), "{it}: that is not a situation");
     ensure!(
-        spec.only_fires(rules, &situation[situation.len() - 1]),
+        spec.only_fires(rules, situation),
         "{it}: the last state has an event that fires none of the rules"
     );
     ensure!(!situations.can_continue(rules, situation)?, "{it}: a continuation obeys them");
@@ -188,7 +208,7 @@ fn check_conflict(
         ensure!(is_needed, "{it}: rule {rule} is not needed");
     }
     // Without the invariant that bounds a measured duration, there is no end to the states.
-    let named = spec.only(rules.iter().copied().map(Item::Rule).chain(relations.clone()));
+    let named = spec.cut_to(rules.iter().copied().map(Item::Rule).chain(relations.clone()));
     if let Ok(mut situations) = Situations::new(&named, spec.reliable()) {
         let continues = situations.can_continue(&named.all_rules(), situation)?;
         ensure!(!continues, "{it}: the relations {relations:?} are not enough");

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::common::{Run, wfcheck};
-use crate::harness::{Fault, Tally, ensure, for_random_specs};
+use crate::harness::{Fault, Tally, ensure, for_random_specs, for_specs_with_additions};
 use crate::oracle::ast::Spec;
 use crate::oracle::print::{self, Style};
 use crate::product::options;
@@ -35,13 +35,22 @@ fn sprinkle(text: &str) -> (String, usize) {
 fn verdicts(text: &str) -> Result<Vec<String>, Fault> {
     let spec = wfcheck::Specification::parse(text).map_err(|it| format!("{it:?}\n{text}"))?;
     let report = spec.check(&options().witnesses(false));
-    Ok(report.results.iter().map(|result| format!("{:?}", result.verdict)).collect())
+    let verdicts = report.results.iter().map(|result| format!("{:?}", result.verdict));
+    let sources =
+        report.attributions.iter().map(|it| format!("{:?}", (&it.name, &it.sources, &it.owners)));
+    Ok(verdicts.chain(sources).collect())
 }
 
 #[test]
 fn formatted_text_reads_back_the_same() {
     for_random_specs(40, |spec, style, tally| keeps_verdicts("", spec, style, tally))
         .assert_seen("legos");
+}
+
+#[test]
+fn formatted_additions_read_back_the_same() {
+    for_specs_with_additions(20, |spec, style, tally| keeps_verdicts("", spec, style, tally))
+        .assert_seen("plain");
 }
 
 #[test]

@@ -31,17 +31,41 @@ const FEWEST_FOR_A_SHARE: usize = 100;
 /// When to stop shrinking a failure: one that is a time-out costs that much at every step.
 const SHRINKING_TIME: Duration = Duration::from_secs(10);
 
+/// The words by which to tell that a file uses an addition.
+const ADDITIONS: [&str; 11] = [
+    "overrides",
+    "if overridden",
+    " s0",
+    "happened",
+    "count of",
+    "at most",
+    "becomes true",
+    " every ",
+    "decimal",
+    "abs(",
+    " month",
+];
+
 /// Counts over all the cases of a property.
 #[derive(Debug, Default)]
-pub struct Tally(BTreeMap<&'static str, usize>);
+pub struct Tally(BTreeMap<String, usize>);
 
 impl Tally {
-    pub fn count(&mut self, what: &'static str) {
+    pub fn count(&mut self, what: &str) {
         self.count_if(what, true);
     }
 
-    pub fn count_if(&mut self, what: &'static str, happened: bool) {
-        *self.0.entry(what).or_default() += usize::from(happened);
+    pub fn count_if(&mut self, what: &str, happened: bool) {
+        *self.0.entry(what.to_owned()).or_default() += usize::from(happened);
+    }
+
+    /// Counts one more of `whole` and perhaps of `part`, also under each addition that `text` uses.
+    pub fn count_share(&mut self, text: &str, part: &str, whole: &str, happened: bool) {
+        let used = ADDITIONS.iter().filter(|word| text.contains(*word));
+        for suffix in used.map(|word| format!(" with `{}`", word.trim())).chain([String::new()]) {
+            self.count(&format!("{whole}{suffix}"));
+            self.count_if(&format!("{part}{suffix}"), happened);
+        }
     }
 
     fn get(&self, what: &str) -> usize {
@@ -67,6 +91,10 @@ impl Tally {
 
 pub fn for_random_specs(default_cases: u64, property: Property) -> Tally {
     for_specs(default_cases, generate::spec, property)
+}
+
+pub fn for_specs_with_additions(default_cases: u64, property: Property) -> Tally {
+    for_specs(default_cases, generate::spec_with_additions, property)
 }
 
 pub fn for_specs(default_cases: u64, generator: fn(u64) -> Spec, property: Property) -> Tally {

@@ -6,9 +6,11 @@ use serde_json::{Value, json};
 use wfcheck::{Format, Options, Render, Specification, State, Style};
 
 use crate::common::Folder;
-use crate::harness::{ensure, for_random_specs};
+use crate::harness::{Fault, Tally, ensure, for_random_specs, for_specs_with_additions};
 use crate::oracle::ast::{Sort, Spec};
 use crate::oracle::print;
+use crate::oracle::trace::MILLION;
+use crate::product;
 
 /// A state at every second, and the same without those that add nothing to the one before.
 fn random_trace(spec: &Spec, random: &mut fastrand::Rng) -> (Vec<State>, Vec<State>) {
@@ -27,6 +29,7 @@ fn random_trace(spec: &Spec, random: &mut fastrand::Rng) -> (Vec<State>, Vec<Sta
                 let value = match *sort {
                     Sort::Boolean => random.bool().into(),
                     Sort::Numeric => random.i64(-2..5).into(),
+                    Sort::Decimal => product::decimal(random.i64(-2..9) * MILLION / 4),
                     Sort::Scale { levels } => {
                         print::level_name(measure, random.i64(0..levels)).as_str().into()
                     }
@@ -47,47 +50,60 @@ fn lines(list: &Value, wanted: impl Fn(&Value) -> bool) -> BTreeSet<usize> {
 
 #[test]
 fn the_monitor_agrees_with_the_direct_evaluator() {
-    let tally = for_random_specs(100, |spec, style, tally| {
-        let text = print::spec(spec, style).text;
-        let rules = Specification::parse(&text).map_err(|it| format!("rejected: {it}"))?;
-        let mut random = fastrand::Rng::with_seed(text.bytes().map(u64::from).sum());
-        let (dense, sparse) = random_trace(spec, &mut random);
-        let folder = Folder::with_rules(&text);
-        let items = |items: &[wfcheck::ItemRef]| items.iter().map(|it| it.line).collect();
-        let (open, closed) =
-            (rules.replay_situation(&dense).unwrap(), rules.replay(&dense).unwrap());
-        for log in [&dense, &sparse] {
-            folder.write("log.json", json!(log).to_string());
-            let run = folder.run("replay rules.sleec log.json --format json");
-            ensure!(run.status == i32::from(!open.broken.is_empty()), "{run:?} on {log:?}");
-            let found = run.json();
-            let with = |list: &str, count: &str| lines(&found[list], |it| it[count] != 0);
-            let relations = rules.replay_situation(log).unwrap().broken_relations;
-            let possible = lines(&found["concerns"], |it| it["status"] != "absent");
-            for (what, ours, theirs) in [
-                ("fired", with("rules", "fired"), items(&open.fired)),
-                ("broken", with("rules", "broken"), items(&open.broken)),
-                ("concerns", possible, items(&open.concerns)),
-                (
-                    "relations",
-                    with("relations", "contradicted"),
-                    relations.iter().map(|it| it.line).collect(),
-                ),
-            ] {
-                ensure!(ours == theirs, "{what}: {ours:?}, not {theirs:?}, on {log:?}");
-                tally.count_if(what, !ours.is_empty());
-            }
-            let occurred = lines(&found["concerns"], |it| it["status"] == "occurred");
-            ensure!(occurred.is_subset(&items(&closed.concerns)), "too early on {log:?}");
-            let unmet = &with("rules", "broken") | &with("rules", "pending");
-            ensure!(unmet.is_superset(&items(&closed.broken)), "not pending on {log:?}");
-            tally.count_if("occurred", !occurred.is_empty());
-        }
-        Ok(())
-    });
+    assert_varied(&for_random_specs(100, compare_with_the_evaluator));
+}
+
+#[test]
+fn it_does_with_additions_too() {
+    assert_varied(&for_specs_with_additions(150, compare_with_the_evaluator));
+}
+
+fn assert_varied(tally: &Tally) {
     for what in ["broken", "concerns", "relations", "occurred"] {
         tally.assert_seen(what);
     }
+}
+
+fn compare_with_the_evaluator(
+    spec: &Spec,
+    style: print::Style,
+    tally: &mut Tally,
+) -> Result<(), Fault> {
+    let text = print::spec(spec, style).text;
+    let rules = Specification::parse(&text).map_err(|it| format!("rejected: {it}"))?;
+    let mut random = fastrand::Rng::with_seed(text.bytes().map(u64::from).sum());
+    let (dense, sparse) = random_trace(spec, &mut random);
+    let folder = Folder::with_rules(&text);
+    let items = |items: &[wfcheck::ItemRef]| items.iter().map(|it| it.line).collect();
+    let (open, closed) = (rules.replay_situation(&dense).unwrap(), rules.replay(&dense).unwrap());
+    for log in [&dense, &sparse] {
+        folder.write("log.json", json!(log).to_string());
+        let run = folder.run("replay rules.sleec log.json --format json");
+        ensure!(run.status == i32::from(!open.broken.is_empty()), "{run:?} on {log:?}");
+        let found = run.json();
+        let with = |list: &str, count: &str| lines(&found[list], |it| it[count] != 0);
+        let relations = rules.replay_situation(log).unwrap().broken_relations;
+        let possible = lines(&found["concerns"], |it| it["status"] != "absent");
+        for (what, ours, theirs) in [
+            ("fired", with("rules", "fired"), items(&open.fired)),
+            ("broken", with("rules", "broken"), items(&open.broken)),
+            ("concerns", possible, items(&open.concerns)),
+            (
+                "relations",
+                with("relations", "contradicted"),
+                relations.iter().map(|it| it.line).collect(),
+            ),
+        ] {
+            ensure!(ours == theirs, "{what}: {ours:?}, not {theirs:?}, on {log:?}");
+            tally.count_if(what, !ours.is_empty());
+        }
+        let occurred = lines(&found["concerns"], |it| it["status"] == "occurred");
+        ensure!(occurred.is_subset(&items(&closed.concerns)), "too early on {log:?}");
+        let unmet = &with("rules", "broken") | &with("rules", "pending");
+        ensure!(unmet.is_superset(&items(&closed.broken)), "not pending on {log:?}");
+        tally.count_if("occurred", !occurred.is_empty());
+    }
+    Ok(())
 }
 
 /// The JSON report on a log in JSON Lines.
@@ -109,70 +125,73 @@ fn counts(report: &Value) -> [Vec<u64>; 2] {
 
 #[test]
 fn empty_rows_within_a_second_change_nothing() {
-    let tally = for_random_specs(300, |spec, style, tally| {
-        let text = print::spec(spec, style).text;
-        let rules = Specification::parse(&text).map_err(|it| format!("rejected: {it}"))?;
-        let mut random = fastrand::Rng::with_seed(text.bytes().map(u64::from).sum());
-        let whole = Vec::from_iter(random_trace(spec, &mut random).1.iter().map(|it| json!(it)));
-        let mut split = Vec::new();
-        for row in &whole {
-            let at = |fraction| json!(format!("{}.{fraction}", row["time"]));
-            split.extend(random.bool().then(|| json!({"time": at(2)})));
-            split
-                .push(json!({"time": at(5), "events": row["events"], "measures": row["measures"]}));
-            split.extend(random.bool().then(|| json!({"time": at(8)})));
-        }
-        let options = Options::default().complete(random.bool());
-        let [ours, theirs] = [&split, &whole].map(|rows| replayed(&rules, rows, &options));
-        ensure!(counts(&ours)[0] == counts(&theirs)[0], "{ours}, not {theirs}, on {split:?}");
-        tally.count_if("broken", !lines(&ours["rules"], |it| it["broken"] != 0).is_empty());
-        Ok(())
-    });
-    tally.assert_seen("broken");
+    for_random_specs(300, split_seconds).assert_seen("broken");
+}
+
+#[test]
+fn empty_rows_within_a_second_change_nothing_with_additions() {
+    for_specs_with_additions(200, split_seconds).assert_seen("broken");
+}
+
+fn split_seconds(spec: &Spec, style: print::Style, tally: &mut Tally) -> Result<(), Fault> {
+    let text = print::spec(spec, style).text;
+    let rules = Specification::parse(&text).map_err(|it| format!("rejected: {it}"))?;
+    let mut random = fastrand::Rng::with_seed(text.bytes().map(u64::from).sum());
+    let whole = Vec::from_iter(random_trace(spec, &mut random).1.iter().map(|it| json!(it)));
+    let mut split = Vec::new();
+    for row in &whole {
+        let at = |fraction| json!(format!("{}.{fraction}", row["time"]));
+        split.extend(random.bool().then(|| json!({"time": at(2)})));
+        split.push(json!({"time": at(5), "events": row["events"], "measures": row["measures"]}));
+        split.extend(random.bool().then(|| json!({"time": at(8)})));
+    }
+    let options = Options::default().complete(random.bool());
+    let [ours, theirs] = [&split, &whole].map(|rows| replayed(&rules, rows, &options));
+    ensure!(counts(&ours)[0] == counts(&theirs)[0], "{ours}, not {theirs}, on {split:?}");
+    tally.count_if("broken", !lines(&ours["rules"], |it| it["broken"] != 0).is_empty());
+    Ok(())
 }
 
 #[test]
 fn each_key_fares_as_in_a_log_of_its_own() {
-    let tally = for_random_specs(300, |spec, style, tally| {
-        let text = print::spec(spec, style).text;
-        let rules = Specification::parse(&text).map_err(|it| format!("rejected: {it}"))?;
-        let mut random = fastrand::Rng::with_seed(text.bytes().map(u64::from).sum());
-        let states = Vec::from_iter((0..4).flat_map(|_| random_trace(spec, &mut random).1));
-        let mut rows = vec![json!(states[0])];
-        let mut quarters = 0;
-        for state in &states {
-            quarters += [0, 1, 1, 4, 9][random.usize(..5)];
-            let mut measures = state.measures.clone();
-            measures.retain(|_, _| random.u8(..4) == 0);
-            let (time, who) =
-                (f64::from(quarters) / 4.0, ["", "a", "b", "c", "d"][random.usize(..5)]);
-            rows.push(
-                json!({"time": time, "events": state.events, "measures": measures, "who": who}),
-            );
-        }
-        rows.push(json!({"time": quarters / 4 + 1}));
-        let options = Options::default().complete(random.bool());
-        let together = replayed(&rules, &rows, &options.clone().per("who"));
-        let keys = rows.iter().filter_map(|row| row["who"].as_str()).filter(|it| !it.is_empty());
-        let (mut sum, keys) =
-            (vec![0; counts(&together).concat().len()], BTreeSet::from_iter(keys));
-        for &key in &keys {
-            let mut own = rows.clone();
-            own.retain(|row| row["who"].as_str().is_none_or(|who| who.is_empty() || who == key));
-            let alone = replayed(&rules, &own, &options.clone().ignore(["who"]));
-            sum.iter_mut().zip(counts(&alone).concat()).for_each(|(sum, count)| *sum += count);
-            let is_named =
-                |rule: &Value| rule["broken_for"].as_array().unwrap().contains(&json!(key));
-            let broken = lines(&alone["rules"], |it| it["broken"] != 0);
-            ensure!(
-                lines(&together["rules"], is_named) == broken,
-                "{key} in {together} on {rows:?}"
-            );
-            tally.count_if("broken", !broken.is_empty());
-        }
-        let is_sum = keys.is_empty() || counts(&together).concat() == sum;
-        ensure!(is_sum, "{together}, not {sum:?}, on {rows:?}");
-        Ok(())
-    });
-    tally.assert_seen("broken");
+    for_random_specs(300, split_keys).assert_seen("broken");
+}
+
+#[test]
+fn each_key_fares_as_in_a_log_of_its_own_with_additions() {
+    for_specs_with_additions(100, split_keys).assert_seen("broken");
+}
+
+fn split_keys(spec: &Spec, style: print::Style, tally: &mut Tally) -> Result<(), Fault> {
+    let text = print::spec(spec, style).text;
+    let rules = Specification::parse(&text).map_err(|it| format!("rejected: {it}"))?;
+    let mut random = fastrand::Rng::with_seed(text.bytes().map(u64::from).sum());
+    let states = Vec::from_iter((0..4).flat_map(|_| random_trace(spec, &mut random).1));
+    let mut rows = vec![json!(states[0])];
+    let mut quarters = 0;
+    for state in &states {
+        quarters += [0, 1, 1, 4, 9][random.usize(..5)];
+        let mut measures = state.measures.clone();
+        measures.retain(|_, _| random.u8(..4) == 0);
+        let (time, who) = (f64::from(quarters) / 4.0, ["", "a", "b", "c", "d"][random.usize(..5)]);
+        rows.push(json!({"time": time, "events": state.events, "measures": measures, "who": who}));
+    }
+    rows.push(json!({"time": quarters / 4 + 1}));
+    let options = Options::default().complete(random.bool());
+    let together = replayed(&rules, &rows, &options.clone().per("who"));
+    let keys = rows.iter().filter_map(|row| row["who"].as_str()).filter(|it| !it.is_empty());
+    let (mut sum, keys) = (vec![0; counts(&together).concat().len()], BTreeSet::from_iter(keys));
+    for &key in &keys {
+        let mut own = rows.clone();
+        own.retain(|row| row["who"].as_str().is_none_or(|who| who.is_empty() || who == key));
+        let alone = replayed(&rules, &own, &options.clone().ignore(["who"]));
+        sum.iter_mut().zip(counts(&alone).concat()).for_each(|(sum, count)| *sum += count);
+        let is_named = |rule: &Value| rule["broken_for"].as_array().unwrap().contains(&json!(key));
+        let broken = lines(&alone["rules"], |it| it["broken"] != 0);
+        ensure!(lines(&together["rules"], is_named) == broken, "{key} in {together} on {rows:?}");
+        tally.count_if("broken", !broken.is_empty());
+    }
+    let is_sum = keys.is_empty() || counts(&together).concat() == sum;
+    ensure!(is_sum, "{together}, not {sum:?}, on {rows:?}");
+    Ok(())
 }

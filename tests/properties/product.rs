@@ -10,7 +10,7 @@ use crate::harness::{Fault, ensure};
 use crate::oracle::ast::{Event, Item, Side, Sort, Spec};
 use crate::oracle::eval::Goal;
 use crate::oracle::print::{self, Printed, Style};
-use crate::oracle::trace::{State, Trace, Valuation};
+use crate::oracle::trace::{MILLION, State, Trace, Valuation};
 
 /// Small, so that a search with no end gives up soon.
 const BOUND: usize = 60;
@@ -28,7 +28,11 @@ pub enum Verdict {
 #[derive(Debug)]
 pub enum Claim {
     Reached(Trace),
-    Unreachable { cause: Option<Vec<Item>> },
+    Unreachable {
+        cause: Option<Vec<Item>>,
+    },
+    /// A rule that overrides another is not redundant, and no trace is given.
+    Needed,
     Unknown,
 }
 
@@ -52,6 +56,8 @@ pub struct Realizability {
 
 #[derive(Debug)]
 pub struct Findings {
+    /// The text that was checked.
+    pub text: String,
     pub claims: Vec<(Goal, Claim)>,
     /// The situational verdict of each rule.
     pub situational: Vec<Verdict>,
@@ -89,6 +95,10 @@ pub struct Checked {
 }
 
 impl Checked {
+    pub fn in_full(spec: &Spec, style: Style) -> Result<Checked, Fault> {
+        Checked::new(spec, style, &options(), Check::ALL)
+    }
+
     /// Runs only the two checks for conflicts, which also decide realizability.
     pub fn for_conflicts(spec: &Spec, style: Style) -> Result<Checked, Fault> {
         Checked::new(spec, style, &options(), &[Check::Vacuous, Check::Situational])
@@ -111,6 +121,13 @@ impl Checked {
                 && findings.situational.len() == spec.rules.len(),
             "results are missing: {json}"
         );
+        let attributed = report.attributions.iter().map(|it| {
+            (printed.items.get(&(it.line as u64)).copied(), it.sources.clone(), it.owners.clone())
+        });
+        let written = (0..spec.rules.len())
+            .map(|it| (Some(Item::Rule(it)), print::sources(it), Vec::from_iter(print::owner(it))))
+            .filter(|(_, sources, owners)| spec.has_sources && sources.len() + owners.len() > 0);
+        ensure!(attributed.eq(written), "wrong sources or owners: {:?}", report.attributions);
         Ok(Checked { printed, parsed, report, findings })
     }
 }
@@ -124,11 +141,16 @@ pub fn state(spec: &Spec, state: &State) -> wfcheck::State {
         let value = match sort {
             Sort::Boolean => (value == 1).into(),
             Sort::Numeric => value.into(),
+            Sort::Decimal => decimal(value),
             Sort::Scale { .. } => print::level_name(measure, value).as_str().into(),
         };
         named.measures.insert(print::measure_name(measure), value);
     }
     named
+}
+
+pub fn decimal(millionths: i64) -> wfcheck::Value {
+    serde_json::from_str(&print::decimal(millionths)).expect("a number is a value")
 }
 
 /// A trace in the product's JSON.
@@ -157,6 +179,7 @@ fn verdict(json: &Value) -> Result<Verdict, Fault> {
 impl Reader<'_> {
     fn findings(&self, json: &Value) -> Result<Findings, Fault> {
         let mut findings = Findings {
+            text: self.printed.text.clone(),
             claims: Vec::new(),
             situational: Vec::new(),
             exhaustive: Vec::new(),
@@ -199,6 +222,12 @@ impl Reader<'_> {
         let trace_is_issue = matches!(goal, Goal::Concern(_));
         Ok(match (verdict, trace_is_issue) {
             (Verdict::Unknown, _) => Claim::Unknown,
+            (Verdict::Ok, _)
+                if result["trace"].is_null()
+                    && matches!(goal, Goal::Break(rule) if self.spec.overrides_any(rule)) =>
+            {
+                Claim::Needed
+            }
             (Verdict::Issue, true) | (Verdict::Ok, false) => {
                 Claim::Reached(self.trace(&result["trace"])?)
             }
@@ -266,6 +295,7 @@ impl Reader<'_> {
             measures[measure] = match self.spec.measures[measure] {
                 Sort::Boolean => value.as_bool()?.into(),
                 Sort::Numeric => value.as_i64()?,
+                Sort::Decimal => (value.as_f64()? * MILLION as f64).round() as i64,
                 Sort::Scale { levels } => {
                     (0..levels).find(|&it| *value == print::level_name(measure, it))?
                 }

@@ -5,7 +5,7 @@ use std::fs;
 use itertools::Itertools;
 
 use crate::common::Folder;
-use crate::harness::{Fault, Tally, ensure, for_random_specs};
+use crate::harness::{Fault, Tally, ensure, for_random_specs, for_specs_with_additions};
 use crate::oracle::ast::{Condition, Spec};
 use crate::oracle::enumerate;
 use crate::oracle::eval::Goal;
@@ -25,25 +25,31 @@ fn prove(spec: &Spec, style: Style) -> Result<(Folder, Vec<(String, String)>), F
 
 #[test]
 fn proofs_verify_and_damaged_ones_do_not() {
-    let tally = for_random_specs(120, |spec, style, tally| {
-        let (folder, proofs) = prove(spec, style)?;
-        if proofs.is_empty() {
-            return Ok(());
-        }
-        let run = folder.run("verify rules.sleec proofs");
-        ensure!(run.status == 0, "{}", run.stdout);
-        let mut random = fastrand::Rng::with_seed(proofs[0].1.len() as u64);
-        let damaged =
-            proofs.iter().flat_map(|(_, proof)| damage(proof, &mut random, tally)).collect_vec();
-        for (number, proof) in damaged.iter().enumerate() {
-            folder.write(&format!("damaged/{number}.proof"), proof);
-        }
-        let run = folder.run("verify rules.sleec damaged");
-        let all_invalid = format!("\n0 valid, {} invalid, 0 unreadable\n", damaged.len());
-        ensure!(run.status == 1 && run.stdout.ends_with(&all_invalid), "{}", run.stdout);
-        Ok(())
-    });
-    tally.assert_seen("proofs");
+    for_random_specs(120, verify_and_damage).assert_seen("proofs");
+}
+
+#[test]
+fn proofs_with_additions_verify_and_damaged_ones_do_not() {
+    for_specs_with_additions(40, verify_and_damage).assert_seen("proofs");
+}
+
+fn verify_and_damage(spec: &Spec, style: Style, tally: &mut Tally) -> Result<(), Fault> {
+    let (folder, proofs) = prove(spec, style)?;
+    if proofs.is_empty() {
+        return Ok(());
+    }
+    let run = folder.run("verify rules.sleec proofs");
+    ensure!(run.status == 0, "{}", run.stdout);
+    let mut random = fastrand::Rng::with_seed(proofs[0].1.len() as u64);
+    let damaged =
+        proofs.iter().flat_map(|(_, proof)| damage(proof, &mut random, tally)).collect_vec();
+    for (number, proof) in damaged.iter().enumerate() {
+        folder.write(&format!("damaged/{number}.proof"), proof);
+    }
+    let run = folder.run("verify rules.sleec damaged");
+    let all_invalid = format!("\n0 valid, {} invalid, 0 unreadable\n", damaged.len());
+    ensure!(run.status == 1 && run.stdout.ends_with(&all_invalid), "{}", run.stdout);
+    Ok(())
 }
 
 /// The proof with one step dropped, and with that step's fact falsified.
@@ -60,35 +66,41 @@ fn damage(proof: &str, random: &mut fastrand::Rng, tally: &mut Tally) -> [String
 
 #[test]
 fn no_proof_verifies_where_its_claim_is_false() {
-    let tally = for_random_specs(120, |spec, style, tally| {
-        let style = Style { repeat_names: false, ..style };
-        let (folder, proofs) = prove(spec, style)?;
-        // With no relations, and rules that never fire, brute force often shows a concern or purpose.
-        let concerns = (0..spec.concerns.len()).map(|index| (Goal::Concern(index), "prevented"));
-        let goals = concerns
-            .chain((0..spec.purposes.len()).map(|index| (Goal::Purpose(index), "blocked")))
-            .collect_vec();
+    for_random_specs(120, verify_elsewhere).assert_seen("false claims");
+}
 
-        let mut weakened = spec.clone();
-        weakened.relations.clear();
-        weakened
-            .rules
-            .iter_mut()
-            .for_each(|rule| rule.trigger.condition = Some(Condition::Truth(false)));
-        folder.write("weakened.sleec", print::spec(&weakened, style).text);
-        for (kind, group) in goals.iter().into_group_map_by(|(_, kind)| *kind) {
-            if !group.iter().all(|(goal, _)| enumerate::reach(&weakened, *goal).is_some()) {
-                continue;
-            }
-            for (name, _) in
-                proofs.iter().filter(|(name, _)| name.starts_with(&format!("rules.{kind}-")))
-            {
-                let run = folder.run(&format!("verify weakened.sleec proofs/{name}"));
-                ensure!(run.status == 1, "{}", run.stdout);
-                tally.count("false claims");
-            }
+#[test]
+fn no_proof_with_additions_verifies_where_its_claim_is_false() {
+    for_specs_with_additions(30, verify_elsewhere).assert_seen("false claims");
+}
+
+fn verify_elsewhere(spec: &Spec, style: Style, tally: &mut Tally) -> Result<(), Fault> {
+    let style = Style { repeat_names: false, ..style };
+    let (folder, proofs) = prove(spec, style)?;
+    // With no relations, and rules that never fire, brute force often shows a concern or purpose.
+    let concerns = (0..spec.concerns.len()).map(|index| (Goal::Concern(index), "prevented"));
+    let goals = concerns
+        .chain((0..spec.purposes.len()).map(|index| (Goal::Purpose(index), "blocked")))
+        .collect_vec();
+
+    let mut weakened = spec.clone();
+    weakened.relations.clear();
+    weakened
+        .rules
+        .iter_mut()
+        .for_each(|rule| rule.trigger.condition = Some(Condition::Truth(false)));
+    folder.write("weakened.sleec", print::spec(&weakened, style).text);
+    for (kind, group) in goals.iter().into_group_map_by(|(_, kind)| *kind) {
+        if !group.iter().all(|(goal, _)| enumerate::reach(&weakened, *goal).is_some()) {
+            continue;
         }
-        Ok(())
-    });
-    tally.assert_seen("false claims");
+        for (name, _) in
+            proofs.iter().filter(|(name, _)| name.starts_with(&format!("rules.{kind}-")))
+        {
+            let run = folder.run(&format!("verify weakened.sleec proofs/{name}"));
+            ensure!(run.status == 1, "{}", run.stdout);
+            tally.count("false claims");
+        }
+    }
+    Ok(())
 }

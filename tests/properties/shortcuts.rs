@@ -3,34 +3,40 @@
 use std::mem::discriminant;
 
 use crate::conflicts::check_reported;
-use crate::harness::{ensure, for_random_specs};
+use crate::harness::{Fault, Tally, ensure, for_random_specs, for_specs_with_additions};
+use crate::oracle::ast::Spec;
+use crate::oracle::print::Style;
 use crate::product::{self, Claim, Verdict};
 use crate::verdicts::replay_and_count;
 
 #[test]
 fn the_plain_search_gives_the_same_verdicts() {
-    let tally = for_random_specs(60, |spec, style, tally| {
-        let quick = product::check(spec, style)?;
-        let plain = product::check_with(spec, style, &product::options().shortcuts(false))?;
-        replay_and_count(spec, &plain, tally)?;
-        check_reported(spec, &plain, tally)?;
-        // Either search may reach the bound first, and unknown contradicts nothing.
-        for ((goal, with), (_, without)) in quick.claims.iter().zip(&plain.claims) {
-            ensure!(
-                discriminant(with) == discriminant(without)
-                    || matches!((with, without), (Claim::Unknown, _) | (_, Claim::Unknown)),
-                "{goal:?} is {with:?} with shortcuts and {without:?} without"
-            );
-        }
-        for (rule, (&with, &without)) in
-            quick.situational.iter().zip(&plain.situational).enumerate()
-        {
-            ensure!(
-                with == without || [with, without].contains(&Verdict::Unknown),
-                "situational: rule {rule} is {with:?} with shortcuts and {without:?} without"
-            );
-        }
-        Ok(())
-    });
-    tally.assert_under("unknown", 1, "verdicts");
+    for_random_specs(60, compare).assert_under("unknown", 1, "verdicts");
+}
+
+#[test]
+fn it_does_with_additions_too() {
+    for_specs_with_additions(30, compare).assert_under("unknown", 1, "verdicts");
+}
+
+fn compare(spec: &Spec, style: Style, tally: &mut Tally) -> Result<(), Fault> {
+    let quick = product::check(spec, style)?;
+    let plain = product::check_with(spec, style, &product::options().shortcuts(false))?;
+    replay_and_count(spec, &plain, tally)?;
+    check_reported(spec, &plain, tally)?;
+    // Either search may reach the bound first, and unknown contradicts nothing.
+    for ((goal, with), (_, without)) in quick.claims.iter().zip(&plain.claims) {
+        ensure!(
+            discriminant(with) == discriminant(without)
+                || matches!((with, without), (Claim::Unknown, _) | (_, Claim::Unknown)),
+            "{goal:?} is {with:?} with shortcuts and {without:?} without"
+        );
+    }
+    for (rule, (&with, &without)) in quick.situational.iter().zip(&plain.situational).enumerate() {
+        ensure!(
+            with == without || [with, without].contains(&Verdict::Unknown),
+            "situational: rule {rule} is {with:?} with shortcuts and {without:?} without"
+        );
+    }
+    Ok(())
 }

@@ -25,6 +25,13 @@ fn every_strategy_wins() {
 }
 
 #[test]
+fn every_strategy_wins_with_additions() {
+    let tally = for_specs(100, generate::brief_with_additions, play_every_core::<1>);
+    tally.assert_seen("runs that break a rule");
+    tally.assert_seen("runs in which a demand waits");
+}
+
+#[test]
 fn strategies_win_with_durations_a_thousand_times_as_long() {
     let tally =
         for_specs(50, |seed| generate::brief(seed).stretched(1000), play_every_core::<1000>);

@@ -254,7 +254,8 @@ impl Spec {
             return self.only(items);
         }
         let items = Vec::from_iter(items);
-        let lifted = self.rule_items().chain(self.relation_items()).filter(|it| !items.contains(it));
+        let lifted =
+            self.rule_items().chain(self.relation_items()).filter(|it| !items.contains(it));
         Spec { lifted: lifted.collect(), ..self.clone() }
     }
 
@@ -296,6 +297,10 @@ impl Spec {
             }
         }
         above.into_iter().unique().collect()
+    }
+
+    pub fn overrides_any(&self, rule: usize) -> bool {
+        self.priorities.iter().any(|it| self.names(&it.higher, rule))
     }
 
     /// The rules that have to be obeyed.

@@ -76,7 +76,11 @@ impl<'a> Clauses<'a> {
             return Turn::default();
         }
         let happens = duty.from <= 0 && second.events().has(simple.event);
-        let later = |to| Duty { from: (duty.from - 1).max(0), to: if to == FOREVER { to } else { to - 1 }, ..duty };
+        let later = |to| Duty {
+            from: (duty.from - 1).max(0),
+            to: if to == FOREVER { to } else { to - 1 },
+            ..duty
+        };
         if let Some(period) = duty.period {
             if second.is_after_the_end {
                 return Turn::default();
@@ -84,7 +88,12 @@ impl<'a> Clauses<'a> {
             let is_inside = duty.from <= 0 && duty.to != FOREVER;
             let to = if happens { period } else { duty.to };
             let rest = Some(later(if to == 0 { FOREVER } else { to }));
-            return Turn { is_inside, occurs: is_inside && happens, fails: to == 0 && !second.is_open, rest };
+            return Turn {
+                is_inside,
+                occurs: is_inside && happens,
+                fails: to == 0 && !second.is_open,
+                rest,
+            };
         }
         let is_inside = duty.from <= 0 && 0 <= duty.to;
         let (occurs, is_last) = (is_inside && happens, duty.to <= 0);

@@ -12,7 +12,7 @@ use super::ast::{Limit, Spec};
 use super::clash::{Way, obligations};
 use super::eval::{FOREVER, Goal, Reading, Reliance};
 use super::parts::Parts;
-use super::priority::started_duties;
+use super::priority::{needs, started_duties};
 use super::trace::{Events, State, Trace};
 
 const MOST_STATES_ADDED: usize = 4;
@@ -24,6 +24,25 @@ const NUMBERS: RangeInclusive<i64> = -1..=2;
 /// A short trace that reaches `goal`.
 pub fn reach(spec: &Spec, goal: Goal) -> Option<Trace> {
     find(spec, &goal.rules_to_obey(spec), |trace| goal.reached_by(spec, trace))
+}
+
+/// A short trace on which taking `rule` out of the file changes whether another rule is obeyed.
+pub fn need(spec: &Spec, rule: usize) -> Option<Trace> {
+    spec.overrides_any(rule).then(|| find(spec, &[], needs(spec, rule)))?
+}
+
+/// A random trace of up to `most` states, which mostly follow one another at once.
+pub fn random(spec: &Spec, most: usize, rng: &mut Rng) -> Trace {
+    let (valuations, rarity) = (spec.valuations(0..=3), rng.u8(2..=4));
+    let mut trace = Trace::new();
+    for _ in 0..rng.usize(1..=most) {
+        let time = trace.last().map_or(0, |it| it.time + [1, 1, 1, 1, 2, 3][rng.usize(..6)]);
+        let events = (0..spec.events).filter(|_| rng.u8(..rarity) == 0).collect();
+        // Priorities read `witness` and `equal`, so most states keep to them.
+        let events = if rng.u8(..4) == 0 { events } else { spec.implied(events) };
+        trace.push(State { time, events, measures: valuations[rng.usize(..valuations.len())] });
+    }
+    trace
 }
 
 /// The first short trace that `wanted` accepts, of those that have not yet broken `rules` or a

@@ -309,7 +309,9 @@ impl<'a> Reading<'a> {
             Relation::For(start, p, duration) => {
                 let end = now.state().time + spec.seconds(duration, now.state());
                 !spec.fires(start, now)
-                    || onwards(index).take_while(|it| it.state().time < end).all(|it| spec.holds(p, it))
+                    || onwards(index)
+                        .take_while(|it| it.state().time < end)
+                        .all(|it| spec.holds(p, it))
             }
             _ => spec.allows(relation, now),
         })

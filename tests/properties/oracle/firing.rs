@@ -186,17 +186,25 @@ impl Judge<'_> {
     }
 
     /// Brings the candidates up to this second, and says whether it is now the earliest of them.
-    fn renew_candidates(&self, open: &[Duty], excused: &mut Excused, sequel: Option<&Response>) -> bool {
-        let leaves = open.iter().map(|&it| self.clauses.simple(it)).filter(|it| it.otherwise.is_none());
+    fn renew_candidates(
+        &self,
+        open: &[Duty],
+        excused: &mut Excused,
+        sequel: Option<&Response>,
+    ) -> bool {
+        let leaves =
+            open.iter().map(|&it| self.clauses.simple(it)).filter(|it| it.otherwise.is_none());
         let needs: Vec<Events> = leaves.map(|it| self.clauses.spec.brings(it.event)).collect();
-        let bar_all = |bars: &[Bar]| needs.iter().all(|it| bars.iter().any(|bar| it.has(bar.event)));
+        let bar_all =
+            |bars: &[Bar]| needs.iter().all(|it| bars.iter().any(|bar| it.has(bar.event)));
         let bars = self.obstacles.iter().flat_map(|it| &it.bars).copied();
         let bars: Vec<Bar> = bars.filter(|bar| needs.iter().any(|it| it.has(bar.event))).collect();
 
         let Excused { candidates, is_shaken, .. } = excused;
         for it in candidates.iter_mut() {
             it.bars.retain(|bar| bars.contains(bar));
-            it.sequel = it.sequel.take().and_then(|firings| self.continued(&firings, None).obeyed());
+            it.sequel =
+                it.sequel.take().and_then(|firings| self.continued(&firings, None).obeyed());
         }
         *is_shaken = candidates.first().is_some_and(|it| !bar_all(&it.bars));
         candidates.retain(|it| bar_all(&it.bars));

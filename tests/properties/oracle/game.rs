@@ -95,7 +95,8 @@ impl Game {
         let goal = |demands| {
             let mut goal = Goal { met: Vec::new(), barred: Vec::new() };
             for waits in &waits {
-                let mut alike = waits.iter().filter(|(rule, it)| (rule, &it.demands) == demands).peekable();
+                let mut alike =
+                    waits.iter().filter(|(rule, it)| (rule, &it.demands) == demands).peekable();
                 let is_met = alike.peek().is_none();
                 goal.met.push(is_met);
                 goal.barred.push(!is_met && alike.all(|(_, it)| it.is_barred));

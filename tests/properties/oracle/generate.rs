@@ -32,7 +32,17 @@ pub fn spec(seed: u64) -> Spec {
     let relations = make.several(0, 2, Generator::relation);
     let side = |event| (event, [Side::Environment, Side::System][event % 2]);
     let sides = if seed & 2 == 0 { Vec::new() } else { (0..events).map(side).collect() };
-    Spec { events, sides, measures, constants, rules, concerns, purposes, relations, ..Spec::default() }
+    Spec {
+        events,
+        sides,
+        measures,
+        constants,
+        rules,
+        concerns,
+        purposes,
+        relations,
+        ..Spec::default()
+    }
 }
 
 /// Rules and relations whose durations are a few seconds, so that every state can be visited.
@@ -58,14 +68,26 @@ pub fn brief(seed: u64) -> Spec {
     relations.extend(bounded.map(bounds));
     let sides = make.sides();
     let system_measures = (0..measures.len()).filter(|_| make.chance(20)).collect();
-    Spec { events, sides, measures, system_measures, constants, rules, relations, ..Spec::default() }
+    Spec {
+        events,
+        sides,
+        measures,
+        system_measures,
+        constants,
+        rules,
+        relations,
+        ..Spec::default()
+    }
 }
 
 /// The invariant that keeps a numeric measure from 0 to 3.
 fn bounds(measure: Measure) -> Relation {
     let compare =
         |op, n| Box::new(Condition::Compare(Number::Measure(measure), op, Number::Literal(n)));
-    Relation::Invariant(Condition::And(compare(Comparison::AtLeast, 0), compare(Comparison::AtMost, 3)))
+    Relation::Invariant(Condition::And(
+        compare(Comparison::AtLeast, 0),
+        compare(Comparison::AtMost, 3),
+    ))
 }
 
 fn guard(event: Event, condition: Option<Condition>) -> Rule {
@@ -193,8 +215,12 @@ impl Generator<'_> {
         let op = self.comparison();
         match (self.measures[measure], self.chance(80)) {
             (Sort::Boolean, _) => Condition::Flag(measure),
-            (Sort::Decimal, true) => Condition::Compare(self.measured_decimal(measure), op, self.decimal()),
-            (Sort::Decimal, false) => Condition::Compare(self.decimal(), op, self.measured_decimal(measure)),
+            (Sort::Decimal, true) => {
+                Condition::Compare(self.measured_decimal(measure), op, self.decimal())
+            }
+            (Sort::Decimal, false) => {
+                Condition::Compare(self.decimal(), op, self.measured_decimal(measure))
+            }
             (Sort::Numeric, true) => {
                 Condition::Compare(self.measured_number(measure), op, self.fixed_number())
             }

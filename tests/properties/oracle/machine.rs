@@ -177,7 +177,9 @@ impl<'a> Machine<'a> {
             if node.rules[rule] != LEFT_OUT {
                 let (stepper, table) = &mut self.rules[rule];
                 node.rules[rule] =
-                    table.step(node.rules[rule], it.rules[rule], |old, second| stepper.step(old, second))?;
+                    table.step(node.rules[rule], it.rules[rule], |old, second| {
+                        stepper.step(old, second)
+                    })?;
             }
         }
         Some(node)
@@ -210,7 +212,10 @@ impl<'a> Machine<'a> {
     pub fn waits(&self, node: Node) -> impl Iterator<Item = (usize, Wait)> {
         node.followed().flat_map(|(rule, state)| {
             let (stepper, table) = &self.rules[rule];
-            stepper.waits(&table.states.all[usize::from(state)]).into_iter().map(move |it| (rule, it))
+            stepper
+                .waits(&table.states.all[usize::from(state)])
+                .into_iter()
+                .map(move |it| (rule, it))
         })
     }
 }

@@ -32,8 +32,13 @@ impl<'a> Recorder<'a> {
     pub fn new(spec: &'a Spec, parts: Parts<'a>) -> Self {
         let at_rest = State { time: 0, events: Events::NONE, measures: Default::default() };
         let longest = |length: &Duration| {
-            let states = spec.valuations(NUMBERS).into_iter().map(|measures| State { measures, ..at_rest });
-            states.filter(|it| spec.may_have(it)).map(|it| spec.seconds(length, &it)).max().unwrap_or(0)
+            let states =
+                spec.valuations(NUMBERS).into_iter().map(|measures| State { measures, ..at_rest });
+            states
+                .filter(|it| spec.may_have(it))
+                .map(|it| spec.seconds(length, &it))
+                .max()
+                .unwrap_or(0)
         };
         let limit = |(look_back, number): &(&LookBack, Option<&Number>)| {
             let most = number.map_or(0, |it| spec.whole(it, &at_rest)) + 1;

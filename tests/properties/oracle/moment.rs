@@ -178,7 +178,9 @@ impl Spec {
 
     /// False only if an invariant rules out the measures of `state` after every past.
     pub fn may_have(&self, state: &State) -> bool {
-        !self.all_relations().any(|it| matches!(it, Relation::Invariant(p) if !self.may_hold(p, state)))
+        !self
+            .all_relations()
+            .any(|it| matches!(it, Relation::Invariant(p) if !self.may_hold(p, state)))
     }
 
     /// Whether a relation that speaks of each state by itself holds in this one.

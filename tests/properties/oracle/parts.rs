@@ -57,7 +57,9 @@ impl<'a> Parts<'a> {
             CountToNumber(it, _, number) | NumberToCount(number, _, it) => {
                 self.look_back(it, Some(number));
             }
-            _ if condition.reads_the_past() => condition.operands().for_each(|it| self.condition(it)),
+            _ if condition.reads_the_past() => {
+                condition.operands().for_each(|it| self.condition(it))
+            }
             _ => self.conditions.push(condition),
         }
     }
@@ -99,7 +101,7 @@ impl<'a> Parts<'a> {
             }
             Imply(p, q) | Iff(p, q) | NeverBoth(p, q) | Opposite(p, q) => {
                 self.condition(p);
- self.condition(q);
+                self.condition(q);
             }
             Invariant(p) => self.condition(p),
             Includes(event, p) | Forbid(event, p) | Causation(event, p) => {

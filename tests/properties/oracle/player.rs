@@ -80,7 +80,9 @@ impl<'a> Player<'a> {
         }
         let mut harmless = legal.iter().filter_map(|it| Some((it, Some(self.after(it.0)?))));
         let best = match self.habit {
-            Habit::Eager => harmless.min_by_key(|it| it.1.iter().flatten().flat_map(|it| &it.firings).count()),
+            Habit::Eager => {
+                harmless.min_by_key(|it| it.1.iter().flatten().flat_map(|it| &it.firings).count())
+            }
             Habit::Lazy | Habit::Random => harmless.next(),
         };
         let ((state, history), progress) = best.or(legal.first().map(|it| (it, None)))?;

@@ -81,7 +81,10 @@ pub fn trace(spec: &Spec, trace: &[State]) -> String {
 
 pub fn spec(spec: &Spec, style: Style) -> Printed {
     // A priority has to tell the rules apart by their names.
-    let style = Style { repeat_names: style.repeat_names && spec.groups.is_empty() && spec.priorities.is_empty(), ..style };
+    let style = Style {
+        repeat_names: style.repeat_names && spec.groups.is_empty() && spec.priorities.is_empty(),
+        ..style
+    };
     let mut lines = style.definitions(spec);
     let (mut items, mut priorities) = (BTreeMap::new(), Vec::new());
     let mut block = |name: &str, item: fn(usize) -> Item, bodies: Vec<String>| {
@@ -92,7 +95,8 @@ pub fn spec(spec: &Spec, style: Style) -> Printed {
         for (index, body) in bodies.iter().enumerate() {
             let mut line = format!("    {body}");
             if name == "rule" && spec.has_sources {
-                lines.extend(sources(index).iter().map(|it| format!("    // wfcheck: source {it}")));
+                lines
+                    .extend(sources(index).iter().map(|it| format!("    // wfcheck: source {it}")));
                 line.extend(owner(index).map(|it| format!(" // wfcheck: owner {it}")));
             }
             lines.push(line);
@@ -100,7 +104,11 @@ pub fn spec(spec: &Spec, style: Style) -> Printed {
         }
         if name == "rule" {
             for priority in &spec.priorities {
-                lines.push(format!("    {} overrides {}", side(&priority.higher), side(&priority.lower)));
+                lines.push(format!(
+                    "    {} overrides {}",
+                    side(&priority.higher),
+                    side(&priority.lower)
+                ));
                 priorities.push(lines.len() as u64);
             }
             for (index, rules) in spec.groups.iter().enumerate().filter(|it| !it.1.is_empty()) {
@@ -189,13 +197,16 @@ impl Style {
             };
             lines.push(format!("    constant K{index} = {value}"));
         }
-        lines.extend(spec.fluents.iter().enumerate().map(|(i, it)| format!("    {}", self.fluent(i, it))));
+        lines.extend(
+            spec.fluents.iter().enumerate().map(|(i, it)| format!("    {}", self.fluent(i, it))),
+        );
         lines.push("def_end".to_owned());
         lines
     }
 
     fn fluent(self, index: usize, fluent: &Fluent) -> String {
-        let [from, until] = [&fluent.from, &fluent.until].map(|it| it.iter().map(|&it| event_name(it)).join(", "));
+        let [from, until] =
+            [&fluent.from, &fluent.until].map(|it| it.iter().map(|&it| event_name(it)).join(", "));
         if self.variants && !until.is_empty() && !fluent.initially {
             return format!("fluent s{index} <{{{from}}}, {{{until}}}>");
         }
@@ -261,7 +272,8 @@ impl Style {
         };
         let atom = |a| self.condition(a, Binding::Atom);
         let sum = |a| self.number(a, Binding::Sum);
-        let count = |it: &LookBack| format!("count of {}{}", event_name(it.event), self.in_the_last(it));
+        let count =
+            |it: &LookBack| format!("count of {}{}", event_name(it.event), self.in_the_last(it));
         let written = match condition {
             Condition::Truth(truth) => (truth.to_string(), Binding::Atom),
             Condition::Flag(measure) => (self.measure(*measure), Binding::Atom),
@@ -269,9 +281,10 @@ impl Style {
             &Condition::MeasureToLevel(m, op, l) => compare(self.measure(m), op, level_name(m, l)),
             &Condition::LevelToMeasure(l, op, m) => compare(level_name(m, l), op, self.measure(m)),
             Condition::Fluent(fluent) => (self.braced(format!("s{fluent}")), Binding::Atom),
-            Condition::Happened(it) => {
-                (format!("{} happened{}", event_name(it.event), self.in_the_last(it)), Binding::Comparison)
-            }
+            Condition::Happened(it) => (
+                format!("{} happened{}", event_name(it.event), self.in_the_last(it)),
+                Binding::Comparison,
+            ),
             Condition::CountToNumber(it, op, number) => compare(count(it), *op, sum(number)),
             Condition::NumberToCount(number, op, it) => compare(sum(number), *op, count(it)),
             Condition::Not(a) => (format!("not {}", self.condition(a, Binding::Not)), Binding::Not),
@@ -355,7 +368,8 @@ impl Style {
             None => self.guard(&rule.trigger),
         };
         if let Some(response) = &rule.if_overridden {
-            let text = if self.variants { self.response(response) } else { self.inner(response, false) };
+            let text =
+                if self.variants { self.response(response) } else { self.inner(response, false) };
             body += &format!(" if overridden then {text}");
         }
         format!("R{number}{mark} {body}")

@@ -46,7 +46,10 @@ enum Plea {
     Refused,
     /// It turns on a guard's condition at an instant that has no state.
     Unknown,
-    GivesWay { at: i64, excuses: Vec<Excuse> },
+    GivesWay {
+        at: i64,
+        excuses: Vec<Excuse>,
+    },
 }
 
 impl Plea {
@@ -80,13 +83,16 @@ impl Spec {
     pub fn brings(&self, event: Event) -> Events {
         self.implied(Events::NONE.with(event))
     }
+}
 
-    /// Whether taking the rule out of the file changes whether the trace obeys another rule.
-    pub fn is_changed_by(&self, smaller: &Spec, gone: usize, trace: &[State]) -> bool {
-        let (before, after) = (Reading::complete(self, trace), Reading::complete(smaller, trace));
-        let others = (0..self.rules.len()).filter(|&it| it != gone);
+/// Tells whether taking the rule out of the file changes whether a trace obeys another rule.
+pub fn needs(spec: &Spec, gone: usize) -> impl Fn(&[State]) -> bool {
+    let smaller = spec.without_rule(gone);
+    move |trace| {
+        let (before, after) = (Reading::complete(spec, trace), Reading::complete(&smaller, trace));
+        let mut others = (0..spec.rules.len()).filter(|&it| it != gone).enumerate();
         before.satisfies_relations()
-            && others.enumerate().any(|(new, old)| before.obeys(&[old]) != after.obeys(&[new]))
+            && others.any(|(new, old)| before.obeys(&[old]) != after.obeys(&[new]))
     }
 }
 
@@ -97,7 +103,9 @@ pub fn started_duties<'a>(reading: Reading<'a>, rules: &[usize]) -> Vec<Started<
         let rule = &reading.spec.rules[index];
         let mut higher = None;
         for start in reading.firings(&rule.trigger) {
-            rule.response.iter().for_each(|it| start_duties(reading, index, it, start, &mut duties));
+            rule.response
+                .iter()
+                .for_each(|it| start_duties(reading, index, it, start, &mut duties));
             let Some(sequel) = &rule.if_overridden else { continue };
             let higher = higher.get_or_insert_with(|| Higher::of(reading, index));
             // Whether the firing gives way at an instant is judged by the trace up to that instant.
@@ -188,10 +196,12 @@ impl<'a> Higher<'a> {
     /// For a response that is broken with no priorities, so that all its duties have failed.
     fn plea(&self, response: &Response, start: &[State]) -> Plea {
         let reading = self.reading;
-        let simple = reading.spec.decisive(response, start).expect("a broken response asks for something");
+        let simple =
+            reading.spec.decisive(response, start).expect("a broken response asks for something");
         let own = match &simple.otherwise {
             Some(fallback) => {
-                let hand_over = reading.failure(simple, start.state()).and_then(|it| up_to(reading.trace, it));
+                let hand_over =
+                    reading.failure(simple, start.state()).and_then(|it| up_to(reading.trace, it));
                 self.plea(fallback, hand_over.expect("a broken fallback has started"))
             }
             None => self.plea_of_leaf(simple, start.state()),
@@ -221,7 +231,8 @@ impl<'a> Higher<'a> {
             let ground = if is_own { Ground::Demand } else { Ground::DemandThatBrings };
             Excuse { by: demand.rule, ground }
         };
-        let met = self.met_at(time).filter(|it| self.reading.spec.brings(it.simple.event).has(event));
+        let met =
+            self.met_at(time).filter(|it| self.reading.spec.brings(it.simple.event).has(event));
         Plea::of(time, met.map(excuse).collect())
     }
 
@@ -253,7 +264,8 @@ impl<'a> Higher<'a> {
                 && spec.window(it.simple, it.start).to == FOREVER
                 && self.lasts(it, FOREVER)
         };
-        let prohibitions = self.prohibitions(event).filter(never_ends).map(|it| (it.rule, it.start.time));
+        let prohibitions =
+            self.prohibitions(event).filter(never_ends).map(|it| (it.rule, it.start.time));
         let guards = self.guards(event).filter(|it| it.1.is_none()).map(|it| (it.0, start));
         let (rules, times): (Vec<_>, Vec<_>) = prohibitions.chain(guards).unzip();
         let excuses = rules.into_iter().map(|by| Excuse { by, ground: Ground::Bar }).collect();
@@ -270,7 +282,10 @@ impl<'a> Higher<'a> {
     fn guards(&self, event: Event) -> impl Iterator<Item = (usize, Option<&'a Condition>)> {
         let spec = self.reading.spec;
         let brought = spec.brings(event);
-        let guards = self.rules.iter().filter(move |&&it| spec.rules[it].guarded().is_some_and(|it| brought.has(it)));
+        let guards = self
+            .rules
+            .iter()
+            .filter(move |&&it| spec.rules[it].guarded().is_some_and(|it| brought.has(it)));
         guards.map(|&it| (it, spec.rules[it].trigger.condition.as_ref()))
     }
 
@@ -284,13 +299,17 @@ impl<'a> Higher<'a> {
     fn met_at(&self, time: i64) -> impl Iterator<Item = &Started<'a>> {
         let reading = self.reading;
         self.duties.iter().filter(move |it| {
- let Started { simple, start, .. } = **it;
+            let Started { simple, start, .. } = **it;
             let is_first = |window: Window| {
-                window.first_occurrence(simple.event, reading.trace).is_some_and(|it| it.time == time)
+                window
+                    .first_occurrence(simple.event, reading.trace)
+                    .is_some_and(|it| it.time == time)
             };
             let is_met = !simple.forbidden
                 && match &simple.limit {
-                    Limit::Every(period) => reading.periods(simple.event, period, start).any(is_first),
+                    Limit::Every(period) => {
+                        reading.periods(simple.event, period, start).any(is_first)
+                    }
                     _ => is_first(reading.spec.window(simple, start)),
                 };
             is_met && self.lasts(it, time)

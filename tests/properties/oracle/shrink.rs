@@ -54,7 +54,9 @@ fn specs(spec: &Spec) -> Vec<Spec> {
         each(spec, members(&spec.groups, |it| fewer(it)), |spec, it| spec.groups = it),
         each(spec, members(&spec.fluents, fluents), |spec, it| spec.fluents = it),
         each(spec, lists(&spec.sides, |_| Vec::new()), |spec, it| spec.sides = it),
-        each(spec, Vec::from_iter(spec.has_sources.then_some(false)), |spec, it| spec.has_sources = it),
+        each(spec, Vec::from_iter(spec.has_sources.then_some(false)), |spec, it| {
+            spec.has_sources = it
+        }),
     ]
     .concat();
     for spec in &mut smaller {
@@ -79,7 +81,9 @@ fn fluents(fluent: &Fluent) -> Vec<Fluent> {
     [
         each(fluent, fewer(&fluent.from), |fluent, it| fluent.from = it),
         each(fluent, lists(&fluent.until, |_| Vec::new()), |fluent, it| fluent.until = it),
-        each(fluent, Vec::from_iter(fluent.initially.then_some(false)), |fluent, it| fluent.initially = it),
+        each(fluent, Vec::from_iter(fluent.initially.then_some(false)), |fluent, it| {
+            fluent.initially = it
+        }),
     ]
     .concat()
 }
@@ -90,7 +94,9 @@ fn rules(rule: &Rule) -> Vec<Rule> {
         each(rule, rule.response.iter().flat_map(responses).collect(), |rule, it| {
             rule.response = Some(it)
         }),
-        each(rule, options(rule.if_overridden.as_ref(), responses), |rule, it| rule.if_overridden = it),
+        each(rule, options(rule.if_overridden.as_ref(), responses), |rule, it| {
+            rule.if_overridden = it
+        }),
     ]
     .concat()
 }

@@ -161,7 +161,9 @@ impl<'a> Situations<'a> {
                 }
                 let situation = pasts.situation(index, last.state);
                 for rules in sets.clone() {
-                    if spec.only_fires(&rules, &situation) && self.is_minimal_conflict(node, &last, &rules)? {
+                    if spec.only_fires(&rules, &situation)
+                        && self.is_minimal_conflict(node, &last, &rules)?
+                    {
                         sets.retain(|other| !is_subset(&rules, other));
                         situational.retain(|(other, _)| !is_subset(&rules, other));
                         situational.push((rules, situation.clone()));

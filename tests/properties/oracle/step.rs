@@ -26,7 +26,8 @@ pub struct Second {
 }
 
 impl Second {
-    pub const SKIPPED: Second = Second { state: None, ends: Events::NONE, is_open: false, is_after_the_end: false };
+    pub const SKIPPED: Second =
+        Second { state: None, ends: Events::NONE, is_open: false, is_after_the_end: false };
     const AFTER_THE_END: Second = Second { is_after_the_end: true, ..Second::SKIPPED };
 
     pub fn of(state: State) -> Second {
@@ -90,7 +91,8 @@ impl<'a> Stepper<'a> {
             forces.push(force);
             raised.push(own);
         }
-        let judge = Judge { clauses: &self.clauses, second, now, obstacles: Obstacles::union(&raised) };
+        let judge =
+            Judge { clauses: &self.clauses, second, now, obstacles: Obstacles::union(&raised) };
         let mut firings = judge.obeyed(&before.firings)?;
         // A lower rule may be excused from one firing and not from another.
         if self.higher.is_empty() && firings.len() <= MOST_FIRINGS_TO_REDUCE {
@@ -134,7 +136,10 @@ pub struct RelationStepper<'a> {
 
 impl<'a> RelationStepper<'a> {
     pub fn new(spec: &'a Spec) -> Self {
-        RelationStepper { spec, recorder: Recorder::new(spec, Parts::of(spec, spec.relation_items())) }
+        RelationStepper {
+            spec,
+            recorder: Recorder::new(spec, Parts::of(spec, spec.relation_items())),
+        }
     }
 
     pub fn start(&self) -> History {
@@ -160,7 +165,8 @@ impl<'a> RelationStepper<'a> {
                     (!is_open || spec.holds(p, now), is_open.into())
                 }
                 Relation::For(start, p, duration) => {
-                    let new = if spec.fires(start, now) { spec.seconds(duration, state) } else { 0 };
+                    let new =
+                        if spec.fires(start, now) { spec.seconds(duration, state) } else { 0 };
                     let left = before.max(new);
                     (left == 0 || spec.holds(p, now), (left - 1).max(0))
                 }

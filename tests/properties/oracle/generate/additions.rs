@@ -260,7 +260,11 @@ impl Generator<'_> {
     fn oppose(&mut self, spec: &mut Spec, higher: usize, lower: usize, place: usize) {
         let (event, is_forbidden, is_endless) = self.duty_of(spec, higher);
         let is_rival = !is_forbidden && self.chance(25);
-        let own = if is_rival { self.response_event(event) } else { self.tied(spec, event, is_forbidden) };
+        let own = if is_rival {
+            self.response_event(event)
+        } else {
+            self.tied(spec, event, is_forbidden)
+        };
         if is_rival {
             spec.relations.push(Relation::Exclusive(event, own));
         }
