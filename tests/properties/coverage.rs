@@ -27,7 +27,7 @@ fn the_first_seeds_use_every_addition() {
         until A, B| initially true|fluent s0 <{A}, {B, C}>|{s0}|not s0|A happened then|\
         A happened in the last 1 seconds|in the last m0|count of A >|count of A in the last|\
         < count of|at most 1 A within|at most 2 A within|when s0 becomes true then|\
-        exists m0 becomes true|until m0 becomes true|A happened becomes true| every 1 seconds|\
+        exists m0 becomes true|becomes true\n|happened becomes true| every 1 seconds|\
         every m0|every 2 seconds until A|every 2 seconds otherwise|every 2 seconds else|\
         then A immediately|not A immediately|immediately until|: decimal|m0 < 0.5|0.000001|\
         abs(m0)|abs({m0})| 1 months| 1 year |wfcheck: source|wfcheck: owner";

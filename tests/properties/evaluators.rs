@@ -48,6 +48,10 @@ fn traces(spec: &Spec) -> impl Iterator<Item = Trace> {
 #[test]
 fn the_step_machine_agrees_with_the_evaluator() {
     let tally = for_specs(1000, generate::brief_with_additions, |spec, _, tally| {
+        if spec.needs_foresight() {
+            tally.count("cannot be followed");
+            return Ok(());
+        }
         let steppers = spec.all_rules().into_iter().map(|it| Stepper::new(spec, it)).collect_vec();
         let relations = RelationStepper::new(spec);
         for trace in traces(spec) {
@@ -76,6 +80,7 @@ fn the_step_machine_agrees_with_the_evaluator() {
         }
         Ok(())
     });
+    tally.assert_under("cannot be followed", 1, "cases");
     SIGHTS.iter().for_each(|what| tally.assert_seen(what));
 }
 

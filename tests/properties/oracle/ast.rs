@@ -160,6 +160,13 @@ pub struct Simple {
     pub alternative: Option<Box<Response>>,
 }
 
+impl Simple {
+    /// Whether its window has no end.
+    pub fn is_endless(&self) -> bool {
+        matches!((&self.limit, self.until), (Limit::Eventually, _) | (Limit::Now, Some(_)))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Defeater {
     pub condition: Condition,

@@ -171,7 +171,7 @@ fn closures(
             Some(_) => {}
         }
     }
-    let firing = spec.firing_events(rules, |it| spec.fires(it, last));
+    let firing = spec.firing_events(rules, last, |it| spec.fires(it, last));
     if (0..spec.events).any(|other| firing.has(other) && excludes(other)) {
         closed.push(Window { from: last.time, to: last.time });
     }

@@ -1,6 +1,7 @@
 //! What a specification says of one trace.
 
 use std::iter::once;
+use std::ops::BitOr;
 
 use super::ast::*;
 use super::moment::Moment;
@@ -89,23 +90,44 @@ impl Spec {
         self.implied(demanded) - self.declared(Side::Environment)
     }
 
-    /// The events that fire one of `rules`, given which triggers fire.
-    pub fn firing_events(&self, rules: &[usize], fires: impl Fn(&Trigger) -> bool) -> Events {
+    /// The events of `last` that fire one of `rules`, given which triggers fire there. Those that
+    /// start or end a state count for a `becomes true` that reads it.
+    pub fn firing_events(
+        &self,
+        rules: &[usize],
+        last: &State,
+        fires: impl Fn(&Trigger) -> bool,
+    ) -> Events {
         let rules = rules.iter().map(|&rule| &self.rules[rule]);
         let triggers = rules.filter(|rule| !rule.is_guard()).map(|rule| &rule.trigger);
-        triggers.filter(|trigger| fires(trigger)).filter_map(|trigger| trigger.event).collect()
+        let events = |trigger: &Trigger| match (trigger.event, &trigger.condition) {
+            (None, Some(condition)) => self.switches(condition),
+            (event, _) => event.into_iter().collect(),
+        };
+        triggers.filter(|it| fires(it)).map(events).fold(Events::NONE, Events::bitor) & last.events
+    }
+
+    /// The `from` and `until` events of the states that a condition reads.
+    fn switches(&self, condition: &Condition) -> Events {
+        match *condition {
+            Condition::Fluent(fluent) => {
+                let Fluent { from, until, .. } = &self.fluents[fluent];
+                from.iter().chain(until).copied().collect()
+            }
+            _ => condition.operands().map(|it| self.switches(it)).fold(Events::NONE, Events::bitor),
+        }
     }
 
     /// The third condition on a situational conflict: the last state holds only events that fire
     /// `rules`, and what relations bring with them.
     pub fn only_fires(&self, rules: &[usize], situation: &[State]) -> bool {
-        let firing = self.firing_events(rules, |it| self.fires(it, situation));
+        let firing = self.firing_events(rules, situation.state(), |it| self.fires(it, situation));
         self.with_caused(firing, |it| self.holds(it, situation)).includes(situation.state().events)
     }
 
     /// Whether that condition may hold of `last` after some past.
     pub fn may_only_fire(&self, rules: &[usize], last: &State) -> bool {
-        let firing = self.firing_events(rules, |it| self.may_fire(it, last));
+        let firing = self.firing_events(rules, last, |it| self.may_fire(it, last));
         self.with_caused(firing, |it| self.may_hold(it, last)).includes(last.events)
     }
 
@@ -141,6 +163,8 @@ pub struct Reading<'a> {
     pub trace: &'a [State],
     /// Demands due at this time or later count as met.
     pending_from: Option<i64>,
+    /// Whether that holds of demands with no deadline too.
+    is_patient: bool,
     /// Set if the trace continues a situation.
     reliance: Option<Reliance>,
 }
@@ -148,23 +172,26 @@ pub struct Reading<'a> {
 impl<'a> Reading<'a> {
     /// Nothing more will happen.
     pub fn complete(spec: &'a Spec, trace: &'a [State]) -> Self {
-        Reading { spec, trace, pending_from: None, reliance: None }
+        Reading { spec, trace, pending_from: None, is_patient: true, reliance: None }
     }
 
     /// The last state is still open, as in a situation.
     pub fn open(spec: &'a Spec, trace: &'a [State]) -> Self {
-        Reading { spec, trace, pending_from: trace.last().map(|last| last.time), reliance: None }
+        Reading {
+            pending_from: trace.last().map(|last| last.time),
+            ..Reading::complete(spec, trace)
+        }
     }
 
     /// The last state is closed, but others may follow it.
     pub fn so_far(spec: &'a Spec, trace: &'a [State]) -> Self {
-        Reading { spec, trace, pending_from: Some(trace.state().time + 1), reliance: None }
+        Reading { pending_from: Some(trace.state().time + 1), ..Reading::complete(spec, trace) }
     }
 
     /// The reading of a beginning of the trace, as if nothing came after it.
     pub fn cut_at(self, trace: &'a [State]) -> Self {
         let pending_from = self.pending_from.filter(|&now| now <= trace.state().time);
-        Reading { trace, pending_from, ..self }
+        Reading { trace, pending_from, is_patient: false, ..self }
     }
 
     pub fn relying_on(self, reliance: Option<Reliance>) -> Self {
@@ -213,7 +240,7 @@ impl<'a> Reading<'a> {
     }
 
     fn is_pending(self, due: i64) -> bool {
-        self.pending_from.is_some_and(|now| due >= now)
+        self.pending_from.is_some_and(|now| due >= now) && (due < FOREVER || self.is_patient)
     }
 
     /// The times of the occurrences that a prohibition forbids.

@@ -62,6 +62,8 @@ pub struct Judge<'s> {
     pub now: Option<&'s Recalled<'s>>,
     /// `None` if no rule overrides this one.
     pub obstacles: Option<Obstacles>,
+    /// Whether the rule is read only for what it has in force.
+    pub is_higher: bool,
 }
 
 impl Judge<'_> {
@@ -133,10 +135,16 @@ impl Judge<'_> {
         match (turn.fails, &self.clauses.simple(duty).otherwise, turn.rest) {
             (true, Some(fallback), _) => return self.start(fallback, firing),
             (true, None, _) => self.watch(duty, &turn, firing),
-            (false, _, Some(rest)) if !self.second.is_open => firing.open.push(rest),
+            (false, _, Some(rest)) if !self.is_pending(rest) => firing.open.push(rest),
             (false, ..) => return true,
         }
         false
+    }
+
+    /// Whether a duty that has not failed counts as met. A higher rule's demand with no deadline
+    /// gives way as soon as it is barred, even in the last state of a situation.
+    fn is_pending(&self, duty: Duty) -> bool {
+        self.second.is_open && !(self.is_higher && self.clauses.is_endless_demand(duty))
     }
 
     /// Follows a duty with no fallback from its first failure on.

@@ -222,8 +222,12 @@ impl<'a> Machine<'a> {
 
 /// Every state, but with one value for all those of a measure that nothing tells apart.
 ///
-/// It fails if a duration grows with a number that no invariant bounds.
+/// It fails if a duration grows with a number that no invariant bounds, or if the rules cannot be
+/// followed second by second.
 pub fn states(spec: &Spec) -> Result<Vec<State>, TooLarge> {
+    if spec.needs_foresight() {
+        return Err(TooLarge);
+    }
     let parts = Parts::of(spec, spec.rule_items().chain(spec.relation_items()));
     let readings = |measures: Valuation| {
         let state = State { time: 0, events: Events::NONE, measures };

@@ -34,11 +34,8 @@ impl<'a> Recorder<'a> {
         let longest = |length: &Duration| {
             let states =
                 spec.valuations(NUMBERS).into_iter().map(|measures| State { measures, ..at_rest });
-            states
-                .filter(|it| spec.may_have(it))
-                .map(|it| spec.seconds(length, &it))
-                .max()
-                .unwrap_or(0)
+            let lengths = states.filter(|it| spec.may_have(it)).map(|it| spec.seconds(length, &it));
+            lengths.fold(spec.seconds(length, &at_rest), i64::max)
         };
         let limit = |(look_back, number): &(&LookBack, Option<&Number>)| {
             let most = number.map_or(0, |it| spec.whole(it, &at_rest)) + 1;

@@ -3,6 +3,7 @@
 use super::ast::*;
 use super::eval::{FOREVER, Outcome, Reading, Window, up_to};
 use super::moment::Moment;
+use super::parts::Parts;
 use super::trace::{Events, State};
 
 /// A demand or a prohibition that a firing has started.
@@ -79,6 +80,27 @@ impl Spec {
         })
     }
 
+    /// Whether what a rule has in force can turn on the future. It does if the rule's `if overridden`
+    /// starts when a demand with no deadline is barred, by a prohibition that may yet be ended.
+    pub fn needs_foresight(&self) -> bool {
+        let simples =
+            |rules: Vec<usize>| Parts::of(self, rules.into_iter().map(Item::Rule)).simples;
+        (0..self.rules.len()).any(|rule| {
+            let mut bars = simples(self.above(rule));
+            bars.retain(|it| {
+                it.forbidden && it.is_endless() && (it.until.is_some() || it.otherwise.is_some())
+            });
+            let is_barred = |demand: &&Simple| {
+                !demand.forbidden
+                    && demand.is_endless()
+                    && bars.iter().any(|it| self.brings(demand.event).has(it.event))
+            };
+            self.overrides_any(rule)
+                && self.rules[rule].if_overridden.is_some()
+                && simples(vec![rule]).iter().any(is_barred)
+        })
+    }
+
     /// The event and all that it brings.
     pub fn brings(&self, event: Event) -> Events {
         self.implied(Events::NONE.with(event))
@@ -108,10 +130,10 @@ pub fn started_duties<'a>(reading: Reading<'a>, rules: &[usize]) -> Vec<Started<
                 .for_each(|it| start_duties(reading, index, it, start, &mut duties));
             let Some(sequel) = &rule.if_overridden else { continue };
             let higher = higher.get_or_insert_with(|| Higher::of(reading, index));
-            // Whether the firing gives way at an instant is judged by the trace up to that instant.
+            // What the rule's own events do after the firing has given way does not undo that.
             for so_far in (start.len()..=reading.trace.len()).map(|it| &reading.trace[..it]) {
-                higher.reading = reading.cut_at(so_far);
-                if higher.reading.plain_outcome(rule, start) == Outcome::Broken
+                higher.own = reading.cut_at(so_far);
+                if higher.own.plain_outcome(rule, start) == Outcome::Broken
                     && let Plea::GivesWay { at, .. } = higher.plea_of_firing(rule, start)
                     && at == so_far.state().time
                 {
@@ -133,7 +155,7 @@ fn start_duties<'a>(
     let Some(simple) = reading.spec.decisive(response, start) else { return };
     duties.push(Started { rule, simple, start: start.state() });
     if let Some(fallback) = &simple.otherwise {
-        let hand_over = match has_no_deadline(reading.spec, simple, start.state()) {
+        let hand_over = match !simple.forbidden && simple.is_endless() {
             true => Some(start),
             false => reading.failure(simple, start.state()).and_then(|it| up_to(reading.trace, it)),
         };
@@ -142,13 +164,11 @@ fn start_duties<'a>(
     simple.alternative.iter().for_each(|it| start_duties(reading, rule, it, start, duties));
 }
 
-fn has_no_deadline(spec: &Spec, simple: &Simple, start: &State) -> bool {
-    !simple.forbidden && spec.window(simple, start).to == FOREVER
-}
-
 /// What the rules above one rule have in force.
 pub struct Higher<'a> {
     reading: Reading<'a>,
+    /// The reading in which the lower rule's own duties fail.
+    own: Reading<'a>,
     rules: Vec<usize>,
     duties: Vec<Started<'a>>,
 }
@@ -156,7 +176,7 @@ pub struct Higher<'a> {
 impl<'a> Higher<'a> {
     pub fn of(reading: Reading<'a>, rule: usize) -> Self {
         let rules = reading.spec.above(rule);
-        Higher { reading, duties: started_duties(reading, &rules), rules }
+        Higher { reading, own: reading, duties: started_duties(reading, &rules), rules }
     }
 
     /// Judges the firing of the lower rule in the last state of `start`.
@@ -195,7 +215,7 @@ impl<'a> Higher<'a> {
 
     /// For a response that is broken with no priorities, so that all its duties have failed.
     fn plea(&self, response: &Response, start: &[State]) -> Plea {
-        let reading = self.reading;
+        let reading = self.own;
         let simple =
             reading.spec.decisive(response, start).expect("a broken response asks for something");
         let own = match &simple.otherwise {
@@ -211,14 +231,14 @@ impl<'a> Higher<'a> {
     }
 
     fn plea_of_leaf(&self, simple: &Simple, start: &State) -> Plea {
-        let (reading, event) = (self.reading, simple.event);
+        let (reading, event) = (self.own, simple.event);
         if simple.forbidden {
             let pleas = reading.breaches(simple, start).map(|it| self.plea_of_breach(event, it));
             Plea::all(pleas, i64::min)
         } else if let Limit::Every(period) = &simple.limit {
             let missed = reading.missed_deadlines(simple, period, start);
             Plea::all(missed.map(|it| self.plea_of_deadline(event, it)), i64::min)
-        } else if has_no_deadline(reading.spec, simple, start) {
+        } else if simple.is_endless() {
             self.plea_with_no_deadline(event, start.time)
         } else {
             self.plea_of_deadline(event, reading.spec.window(simple, start).due(start.time))
@@ -258,12 +278,7 @@ impl<'a> Higher<'a> {
     }
 
     fn plea_with_no_deadline(&self, event: Event, start: i64) -> Plea {
-        let Reading { spec, trace, .. } = self.reading;
-        let never_ends = |it: &&Started| {
-            it.start.time <= trace.state().time
-                && spec.window(it.simple, it.start).to == FOREVER
-                && self.lasts(it, FOREVER)
-        };
+        let never_ends = |it: &&Started| it.simple.is_endless() && self.lasts(it, FOREVER);
         let prohibitions =
             self.prohibitions(event).filter(never_ends).map(|it| (it.rule, it.start.time));
         let guards = self.guards(event).filter(|it| it.1.is_none()).map(|it| (it.0, start));

@@ -87,12 +87,18 @@ impl<'a> Stepper<'a> {
         let (mut forces, mut raised) = (Vec::new(), Vec::<Obstacles>::new());
         for ((clauses, above), force) in self.higher.iter().zip(&before.forces) {
             let obstacles = Obstacles::union(above.iter().map(|&place| &raised[place]));
-            let (force, own) = force.step(&Judge { clauses, second, now, obstacles });
+            let (force, own) =
+                force.step(&Judge { clauses, second, now, obstacles, is_higher: true });
             forces.push(force);
             raised.push(own);
         }
-        let judge =
-            Judge { clauses: &self.clauses, second, now, obstacles: Obstacles::union(&raised) };
+        let judge = Judge {
+            clauses: &self.clauses,
+            second,
+            now,
+            obstacles: Obstacles::union(&raised),
+            is_higher: false,
+        };
         let mut firings = judge.obeyed(&before.firings)?;
         // A lower rule may be excused from one firing and not from another.
         if self.higher.is_empty() && firings.len() <= MOST_FIRINGS_TO_REDUCE {

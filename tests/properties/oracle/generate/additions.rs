@@ -233,12 +233,9 @@ impl Generator<'_> {
     /// The event of one of the rule's duties, whether it is forbidden, and whether that has no end.
     fn duty_of(&mut self, spec: &Spec, rule: usize) -> (Event, bool, bool) {
         let simples = Parts::of(spec, [Item::Rule(rule)]).simples;
-        let is_endless = |it: &Simple| {
-            matches!((&it.limit, it.until), (Limit::Eventually, _) | (Limit::Now, Some(_)))
-        };
         let rule = &spec.rules[rule];
         let guard = rule.guarded().map(|event| (event, true, rule.trigger.condition.is_none()));
-        let duties = simples.iter().map(|it| (it.event, it.forbidden, is_endless(it)));
+        let duties = simples.iter().map(|it| (it.event, it.forbidden, it.is_endless()));
         self.pick(&Vec::from_iter(duties.chain(guard)))
     }
 
