@@ -184,9 +184,6 @@ impl Generator<'_> {
     }
 
     fn measured_number(&mut self, measure: Measure) -> Number {
-        if self.additions.abs && self.chance(30) {
-            return Number::Abs(Box::new(self.measured_number(measure)));
-        }
         let (read, fixed) = (Box::new(Number::Measure(measure)), Box::new(self.fixed_number()));
         match self.rng.u8(..12) {
             0 => Number::Negate(read),
@@ -222,10 +219,10 @@ impl Generator<'_> {
                 Condition::Compare(self.decimal(), op, self.measured_decimal(measure))
             }
             (Sort::Numeric, true) => {
-                Condition::Compare(self.measured_number(measure), op, self.fixed_number())
+                Condition::Compare(self.compared_number(measure), op, self.fixed_number())
             }
             (Sort::Numeric, false) => {
-                Condition::Compare(self.fixed_number(), op, self.measured_number(measure))
+                Condition::Compare(self.fixed_number(), op, self.compared_number(measure))
             }
             (Sort::Scale { levels }, true) => {
                 Condition::MeasureToLevel(measure, op, self.rng.i64(0..levels))

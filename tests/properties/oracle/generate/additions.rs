@@ -18,7 +18,7 @@ pub struct Additions {
     pub edges: bool,
     every: bool,
     immediately: bool,
-    pub abs: bool,
+    abs: bool,
     /// Months and years.
     pub calendar: bool,
 }
@@ -153,6 +153,19 @@ impl Generator<'_> {
         match self.chance(65) {
             true => Number::Decimal(self.pick(&[500_000, 1_500_000])),
             false => self.fixed_number(),
+        }
+    }
+
+    /// One side of a comparison, which unlike a duration may use `abs`.
+    pub(super) fn compared_number(&mut self, measure: Measure) -> Number {
+        let number = self.measured_number(measure);
+        if !(self.additions.abs && self.chance(50)) {
+            return number;
+        }
+        let absolute = Number::Abs(Box::new(number));
+        match self.chance(30) {
+            true => Number::Subtract(Box::new(self.fixed_number()), Box::new(absolute)),
+            false => absolute,
         }
     }
 
