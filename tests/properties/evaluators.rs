@@ -147,6 +147,11 @@ fn compare_replays(spec: &Spec, style: Style, tally: &mut Tally) -> Result<(), F
                 replay.broken_relations.iter().map(|it| it.line).collect(),
                 &lines(&replay.concerns) | &lines(&replay.purposes),
             ];
+            let rule = |it: &ItemRef| printed.items[&(it.line as u64)];
+            let told = replay.gave_way.iter().map(|(lower, higher)| (rule(lower), rule(higher)));
+            compare_giving_way(reading, &told.collect_vec()).map_err(|fault| {
+                format!("on the {ending} {}, {fault}", print::trace(spec, &trace))
+            })?;
             let ours = read(reading, &printed);
             ensure!(
                 theirs == ours,
@@ -156,6 +161,19 @@ fn compare_replays(spec: &Spec, style: Style, tally: &mut Tally) -> Result<(), F
         }
         (0..spec.rules.len())
             .for_each(|it| count_sights(Reading::complete(spec, &trace), it, tally));
+    }
+    Ok(())
+}
+
+/// A rule that gives way is told to, and only to rules that stand in its way.
+fn compare_giving_way(reading: Reading, told: &[(Item, Item)]) -> Result<(), Fault> {
+    for rule in reading.spec.all_rules() {
+        let right = reading.excuses(rule).map(|it| Item::Rule(it.by)).unique().collect_vec();
+        let told = told.iter().filter(|it| it.0 == Item::Rule(rule)).map(|it| it.1).collect_vec();
+        ensure!(
+            told.is_empty() == right.is_empty() && told.iter().all(|it| right.contains(it)),
+            "rule {rule} gives way to {right:?}, not {told:?}"
+        );
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ use wfcheck::{Format, Options, Render, Specification, State, Style};
 use crate::common::Folder;
 use crate::harness::{Fault, Tally, ensure, for_random_specs, for_specs_with_additions};
 use crate::oracle::ast::{Sort, Spec};
+use crate::oracle::parts::Parts;
 use crate::oracle::print;
 use crate::oracle::trace::MILLION;
 use crate::product;
@@ -55,7 +56,10 @@ fn the_monitor_agrees_with_the_direct_evaluator() {
 
 #[test]
 fn it_does_with_additions_too() {
-    assert_varied(&for_specs_with_additions(150, compare_with_the_evaluator));
+    let tally = for_specs_with_additions(150, compare_with_the_evaluator);
+    assert_varied(&tally);
+    tally.assert_seen("gave way");
+    tally.assert_under("logs with an unjudged firing", 5, "logs");
 }
 
 fn assert_varied(tally: &Tally) {
@@ -79,28 +83,44 @@ fn compare_with_the_evaluator(
     for log in [&dense, &sparse] {
         folder.write("log.json", json!(log).to_string());
         let run = folder.run("replay rules.sleec log.json --format json");
-        ensure!(run.status == i32::from(!open.broken.is_empty()), "{run:?} on {log:?}");
         let found = run.json();
-        let with = |list: &str, count: &str| lines(&found[list], |it| it[count] != 0);
-        let relations = rules.replay_situation(log).unwrap().broken_relations;
+        let with = |list: &str, count: &str| lines(&found[list], |it| it[count].as_u64() > Some(0));
+        // Only a firing whose fate turns on the future may be left unjudged.
+        let unjudged = with("rules", "unjudged");
+        tally.count("logs");
+        tally.count_if("logs with an unjudged firing", !unjudged.is_empty());
+        let mut broken: BTreeSet<usize> = items(&open.broken);
+        broken.retain(|it| !unjudged.contains(it) || with("rules", "broken").contains(it));
+        let status = if broken.is_empty() { 3 * i32::from(!unjudged.is_empty()) } else { 1 };
+        ensure!(run.status == status, "{run:?} on {log:?}");
+        let contradicted = |trace| {
+            let relations = rules.replay_situation(trace).unwrap().broken_relations;
+            BTreeSet::from_iter(relations.iter().map(|it| it.line))
+        };
+        let mut relations = contradicted(log);
+        // A look-back can become true between two rows, but only rows can contradict a relation.
+        let edges = Parts::of(spec, spec.relation_items()).edges;
+        if log.len() < dense.len() && edges.iter().any(|it| it.reads_the_past()) {
+            relations = &contradicted(&dense) & &with("relations", "contradicted");
+        }
         let possible = lines(&found["concerns"], |it| it["status"] != "absent");
         for (what, ours, theirs) in [
             ("fired", with("rules", "fired"), items(&open.fired)),
-            ("broken", with("rules", "broken"), items(&open.broken)),
+            ("broken", with("rules", "broken"), broken),
             ("concerns", possible, items(&open.concerns)),
-            (
-                "relations",
-                with("relations", "contradicted"),
-                relations.iter().map(|it| it.line).collect(),
-            ),
+            ("relations", with("relations", "contradicted"), relations),
         ] {
             ensure!(ours == theirs, "{what}: {ours:?}, not {theirs:?}, on {log:?}");
             tally.count_if(what, !ours.is_empty());
         }
         let occurred = lines(&found["concerns"], |it| it["status"] == "occurred");
         ensure!(occurred.is_subset(&items(&closed.concerns)), "too early on {log:?}");
-        let unmet = &with("rules", "broken") | &with("rules", "pending");
+        let unmet = &(&with("rules", "broken") | &with("rules", "pending")) | &unjudged;
         ensure!(unmet.is_superset(&items(&closed.broken)), "not pending on {log:?}");
+        let gave_way = BTreeSet::from_iter(open.gave_way.iter().map(|it| it.0.line));
+        let told = &with("rules", "gave_way") | &(&unjudged | &with("rules", "broken"));
+        ensure!(gave_way.is_subset(&told), "{gave_way:?} gave way on {log:?}");
+        tally.count_if("gave way", !gave_way.is_empty());
         tally.count_if("occurred", !occurred.is_empty());
     }
     Ok(())
@@ -117,7 +137,7 @@ fn replayed(rules: &Specification, rows: &[Value], options: &Options) -> Value {
 fn counts(report: &Value) -> [Vec<u64>; 2] {
     let each = |list: &'static str| report[list].as_array().unwrap().iter();
     let facts = each("concerns").flat_map(|it| it["facts"].as_array().unwrap());
-    let fields = ["fired", "broken", "pending", "shown", "undecided"];
+    let fields = ["fired", "broken", "pending", "gave_way", "shown", "undecided"];
     let counts = each("rules").chain(facts).flat_map(|it| fields.map(|field| it[field].as_u64()));
     let relations = each("relations").filter_map(|it| it["contradicted"].as_u64());
     [counts.flatten().collect(), relations.collect()]
