@@ -53,6 +53,7 @@ fn expectations_get_the_same_verdicts_by_both_routes() {
         (REPEATS, "A; must B within 23 h until D", false),
         (REPEATS, "A; may not B within 1 day until D", true),
         (REPEATS, "A; at 12 h: B; at 13 h; may B", true),
+        (REPEATS, "A; at 60 h; must B within 1 day until D", true),
         (REPEATS, "A; at 1 h: D; must B within 1 day", false),
         ("R1 when A then B every 1 day", "A; may not B within 1 day", false),
         (hands_over, "A; at 1 day; must E within 1 h", true),

@@ -159,17 +159,16 @@ impl Explainer<'_> {
         clashing
     }
 
-    /// " (from the second Beep)", or nothing if the rule's trigger event happens only once.
+    /// " (from the second Beep)", or nothing if the rule's trigger event happens only once. A rule that
+    /// has no such event gets its trigger.
     fn which_firing(&self, duty: &ClashingDuty, replay: &Replay) -> String {
         const ORDINALS: [&str; MOST_TOLD] = ["first", "second", "third", "fourth", "fifth"];
         let trigger = &self.spec[duty.rule].trigger;
         let Some(event) = trigger.event_id() else {
             let has_others = replay.firings(trigger).nth(1).is_some();
-            return if has_others {
-                format!(" (from its firing at {})", spoken(duty.fired))
-            } else {
-                String::new()
-            };
+            let time =
+                if has_others { format!(" at {}", spoken(duty.fired)) } else { String::new() };
+            return format!(" (set off{time} when {})", self.english.trigger(trigger));
         };
         let times = replay.states_with(event, 0).map(|state| state.time).collect_vec();
         let name = self.english.event(event);

@@ -9,7 +9,9 @@ use crate::base::source::{Source, Span};
 use crate::base::wording::list;
 use crate::sleec::obligation::Obligation;
 use crate::sleec::scenario::{Entry, Expectation, Interval, Proviso, Reason, Scenario, Stage};
-use crate::sleec::spec::{Limit, Reading, RelationKind, Rule, RuleId};
+use crate::sleec::spec::{
+    Condition, ConditionKind, Limit, Past, Reading, RelationKind, Rule, RuleId,
+};
 use crate::sleec::trace::{Ending, Trace};
 
 fn when(time: Interval) -> String {
@@ -36,6 +38,13 @@ impl Explainer<'_> {
     pub fn entry(&self, entry: &Entry, now: i128) -> String {
         let english = &self.english;
         let provisos = entry.provisos.iter().map(|proviso| match *proviso {
+            Proviso::Holds(
+                Condition { kind: ConditionKind::Past(Past::Rises(it)), .. },
+                _,
+                time,
+            ) => {
+                format!("{} {}, but not just before", english.signed(it, true, true), when(time))
+            }
             Proviso::Holds(it, truth, time) => {
                 format!("{} {}", english.signed(it, truth, true), when(time))
             }
@@ -109,7 +118,8 @@ impl Explainer<'_> {
             return String::new();
         };
         let higher = list(entry.in_the_way.iter().map(|&it| english.rule_name(it)), "or");
-        let outcome = if duty.is_demand() { "was not required" } else { "was allowed for once" };
+        let outcome =
+            if duty.is_demand() { "was not required" } else { "was allowed that one time" };
         let (name, event) = (english.rule_name(rule), english.event(entry.event));
         format!("{name} gave way to {higher} {}, so {event} {outcome}", when(time))
     }

@@ -64,8 +64,13 @@ impl Translation<'_> {
             unfoldings: Cell::new(0),
         };
         let lasts = inquiry.horizon(spec).map(|time| writer.lasts(time));
+        let renewal =
+            inquiry.absence().and_then(|(event, opens)| writer.last_renewal(event, opens));
         Formula::all(
-            [writer.steps(), writer.probe(), writer.nothing_else()].into_iter().chain(lasts),
+            [writer.steps(), writer.probe(), writer.nothing_else()]
+                .into_iter()
+                .chain(lasts)
+                .chain(renewal),
         )
     }
 }
@@ -103,6 +108,22 @@ impl ScenarioWriter<'_> {
 
     fn lasts(&self, until: i128) -> Formula {
         self.writer.some_state(|time| instant(until).at_most(time.clone(), NONE))
+    }
+
+    /// The event of an `every` has a last occurrence before a window opens, if it has any. That is
+    /// true of all traces, and it spares the search an induction over the periods so far.
+    fn last_renewal(&self, event: EventId, opens: i128) -> Option<Formula> {
+        let mut demands = self.inquiry.rules(self.spec).flat_map(|it| it.norm.demands());
+        demands.find(|it| it.is_recurring() && it.event.id == event)?;
+        let writer = &self.writer;
+        let is_later = |time: &Term| instant(opens).at_most(time.clone(), NONE);
+        let has_a_last = writer.sometime(event, NONE, |last| {
+            let is_last = writer.whenever(event, NONE, |time| {
+                Formula::any([time.clone().at_most(last.clone(), NONE), is_later(time)])
+            });
+            Formula::all([!is_later(last), is_last])
+        });
+        Some(Formula::any([writer.whenever(event, NONE, is_later), has_a_last]))
     }
 
     fn probe(&self) -> Formula {

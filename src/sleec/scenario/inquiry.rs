@@ -81,6 +81,18 @@ impl Inquiry<'_> {
             .then(|| i128::from(self.scenario.end()) + i128::from(length))
     }
 
+    /// The event that the probe wants to stay away, and the instant from which on.
+    pub fn absence(&self) -> Option<(EventId, i128)> {
+        match self.probe {
+            Probe::Duty { duty, .. } if self.tried().is_none() => {
+                let window = Reader::default().window(&duty.limit, &State::at(self.scenario.end()));
+                Some((duty.event.id, window.from))
+            }
+            Probe::Lacks(event, window) => Some((event, window.from)),
+            _ => None,
+        }
+    }
+
     /// The rules that the scenario can set off.
     pub fn rules<'s>(&self, spec: &'s Spec) -> impl Iterator<Item = &'s Rule> + use<'s> {
         let callable = self.callable(spec);
