@@ -164,3 +164,22 @@ fn damaged_files_are_read_or_refused_at_a_place() {
         }
     }
 }
+
+#[test]
+fn a_translation_with_states_and_priorities_reads_back() {
+    let folder = Folder::with_rules(
+        "def_start event Ask event Stop event Tell state quiet: from Stop def_end rule_start
+        Low when Ask then Tell
+        High never Tell when quiet
+        High overrides Low rule_end
+        concern_start silent when Ask then not Tell
+        unprompted when Ask and not quiet then not Tell concern_end",
+    );
+    let text = folder.run("translate rules.sleec").stdout;
+    assert!(text.contains("// High overrides Low\n"), "{text}");
+    folder.write("rules.fol", &text);
+    for (goal, verdict) in [("silent", "sat"), ("unprompted", "unsat")] {
+        let run = folder.run(&format!("solve rules.fol --goal concern_{goal}"));
+        assert!(run.stdout.starts_with(verdict), "{run:?}");
+    }
+}

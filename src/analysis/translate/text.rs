@@ -25,6 +25,14 @@ pub(crate) fn to_text(spec: &Spec) -> String {
     // Rules choose first, so that no made-up name takes one of theirs.
     let rules = spec.rules.iter().map(|rule| file.fresh(&rule.item.name)).collect_vec();
     file.classes();
+    let states = spec.fluents.iter().map(|it| it.item.span);
+    let groups = spec.groups.iter().map(|it| it.item.span);
+    let inlined =
+        states.chain(groups).chain(spec.priorities.iter().map(|it| it.span)).collect_vec();
+    if !inlined.is_empty() {
+        file.comment("The following are written out in each formula that they bear on.");
+        inlined.into_iter().for_each(|span| file.source(span));
+    }
     file.comment("No state lies before time 0, and every event happens in a state.");
     file.named("formula", "beginning", Premise::Beginning);
     for (index, event) in spec.events.iter().enumerate() {
