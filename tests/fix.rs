@@ -1,5 +1,7 @@
 //! `wfcheck fix`.
 
+#[path = "fix/additions.rs"]
+mod additions;
 mod common;
 
 use std::fs;

@@ -8,7 +8,7 @@ use super::sleec::{SleecWriter, When, defeaters, duties};
 use crate::analysis::explain::{English, Gap, NearMiss};
 use crate::base::source::Span;
 use crate::sleec::obligation::{Node, Obligation};
-use crate::sleec::spec::{Behaviour, Fact, RuleId};
+use crate::sleec::spec::{Behaviour, Fact, RuleId, Spec, Trigger};
 
 pub(super) struct ConcernDrafter<'c> {
     pub writer: &'c SleecWriter<'c>,
@@ -27,7 +27,7 @@ impl ConcernDrafter<'_> {
             }
             drafts.extend(fact.parts.iter().filter_map(|it| self.new_rules(fact, it)));
             if self.concern.facts.iter().all(|fact| fact.parts.is_empty()) {
-                drafts.push(self.new_guard(fact));
+                drafts.extend(self.new_guard(fact));
             }
         }
         drafts
@@ -40,20 +40,23 @@ impl ConcernDrafter<'_> {
         let (extent, edit, change) = match miss.gap {
             Gap::Deadline => {
                 let mut own = rule.norm.obligations().into_iter();
-                let own = own.find(|it| it.head.start <= span.start && span.end <= it.end())?;
+                let own =
+                    own.find(|it| it.head.start <= span.start && span.end <= writer.end_of(it))?;
                 let mut wanted = fact.parts.iter().flat_map(Node::obligations);
                 let wanted = wanted
                     .find(|it| it.event.id == miss.event && it.polarity() != own.polarity())?;
+                // A period is no window, and neither can take the place of the other.
+                (!own.is_recurring() && !wanted.is_recurring()).then_some(())?;
                 let timing = writer.opposite_timing(wanted);
                 let change = match timing.is_empty() {
                     true => format!("{name} is about {event} at that very moment."),
                     false => format!("{name} has the concern's time limit for {event}:{timing}."),
                 };
-                let old = Span { end: own.end(), ..own.limit_span() };
+                let old = Span { end: writer.end_of(own), ..writer.limit_span(own) };
                 (Extent::Deadline, Edit::replace(old, timing), change)
             }
             Gap::Condition => {
-                let old = rule.trigger.condition.as_ref();
+                let old = writer.plain_condition(rule);
                 let old = old.filter(|it| it.span == span && !case.is_always())?;
                 let wider = format!("({} or {})", writer.condition(old, true), writer.when(&case));
                 let change = format!("{name} also applies when {}.", in_case());
@@ -80,8 +83,9 @@ impl ConcernDrafter<'_> {
         let (writer, rule, name) = (self.writer, &self.writer.spec[id], self.english.rule_name(id));
         let (clause, change) = match gap {
             Gap::Condition => {
-                let old = rule.trigger.condition.as_ref().filter(|it| it.span == span)?;
-                let rest = Span { start: rule.trigger.head().end, end: rule.item.span.end };
+                let old = writer.plain_condition(rule).filter(|it| it.span == span)?;
+                let rest =
+                    Span { start: rule.trigger.head().end, end: writer.end_of_response(rule) };
                 let end = if rule.is_guard() { rest.end } else { writer.then_in(rest)?.1 };
                 let case = self.english.signed(old, false, false);
                 (Span { end, ..rest }, format!("{name} also applies when {case}."))
@@ -104,12 +108,13 @@ impl ConcernDrafter<'_> {
         inner.filter(|_| is_bracketed).map_or(edit.clone(), |inner| Edit::replace(edit.span, inner))
     }
 
-    /// A name that no rule has.
+    /// A name that no rule or group has.
     fn name(&self, number: usize) -> String {
         let base = format!("Prevent_{}", self.concern.item.name.replace(['.', '-'], "_"));
         let names = (1..).map(|it| if it == 1 { base.clone() } else { format!("{base}_{it}") });
-        let mut free =
-            names.filter(|name| self.writer.spec.rules.iter().all(|it| it.item.name != *name));
+        let Spec { rules, groups, .. } = self.writer.spec;
+        let items = || rules.iter().map(|it| &it.item).chain(groups.iter().map(|it| &it.item));
+        let mut free = names.filter(|name| items().all(|it| it.name != *name));
         free.nth(number).unwrap_or_default()
     }
 
@@ -124,18 +129,13 @@ impl ConcernDrafter<'_> {
 
     /// A rule against each way in which the concern's response can be met.
     fn new_rules(&self, fact: &Fact, response: &Node) -> Option<Draft> {
-        let ways = duties(response, &When::of(&fact.trigger));
-        let trigger = self.english.event(fact.trigger.todo_event().id);
+        let ways = duties(response, &When::default());
         let (mut rules, mut sentences) = (Vec::new(), Vec::new());
         for (number, (duty, when)) in ways.iter().enumerate() {
             let (name, opposite) = (self.name(number), self.writer.opposite(duty));
-            let (condition, case) = match when.is_always() {
-                true => Default::default(),
-                false => (
-                    format!(" and {}", self.writer.when(when)),
-                    format!(" while {}", when.in_english(self.english)),
-                ),
-            };
+            // No duty says that some period is missed.
+            (!duty.is_recurring()).then_some(())?;
+            let (rule, occasion) = self.rule(&fact.trigger, when, &opposite)?;
             let verb = if duty.is_demand() { "forbids" } else { "requires" };
             let what = format!(
                 "{}{}",
@@ -143,11 +143,9 @@ impl ConcernDrafter<'_> {
                 self.writer.opposite_timing(duty)
             );
             // A rule that forbade its own trigger could never fire.
-            (duty.event.id != fact.trigger.todo_event().id || duty.limit.opens_late())
-                .then_some(())?;
-            rules.push(format!("{name} when {trigger}{condition} then {opposite}"));
-            sentences
-                .push(format!("A new rule, {name}, {verb} {what} when {trigger} happens{case}."));
+            (!fact.trigger.is_on(duty.event.id) || duty.limit.opens_late()).then_some(())?;
+            rules.push(format!("{name} {rule}"));
+            sentences.push(format!("A new rule, {name}, {verb} {what} when {occasion}."));
         }
         let has_until = |(duty, _): &(&Obligation, When)| duty.until().is_some();
         Some(Draft {
@@ -159,8 +157,35 @@ impl ConcernDrafter<'_> {
         })
     }
 
-    fn new_guard(&self, fact: &Fact) -> Draft {
-        let (name, event) = (self.name(0), self.english.event(fact.trigger.todo_event().id));
+    /// A rule without its name, which has this response where the trigger fires and `case` holds.
+    /// With it come those circumstances in English.
+    fn rule(&self, trigger: &Trigger, case: &When, response: &str) -> Option<(String, String)> {
+        let (writer, english) = (self.writer, self.english);
+        let (head, mut occasion, case) = match trigger.rising() {
+            Some(it) => (
+                format!("{} becomes true", writer.condition(it, true)),
+                english.trigger(trigger),
+                case.clone(),
+            ),
+            None => {
+                let event = english.event(trigger.event_id()?);
+                (event.to_owned(), format!("{event} happens"), When::of(trigger).and(case))
+            }
+        };
+        if case.is_always() {
+            return Some((format!("when {head} then {response}"), occasion));
+        }
+        occasion += &format!(" while {}", case.in_english(english));
+        // `becomes true` takes no further condition.
+        let rule = match trigger.event {
+            Some(_) => format!("when {head} and {} then {response}", writer.when(&case)),
+            None => format!("when {head} then {response} unless (not {})", writer.when(&case)),
+        };
+        Some((rule, occasion))
+    }
+
+    fn new_guard(&self, fact: &Fact) -> Option<Draft> {
+        let (name, event) = (self.name(0), self.english.event(fact.trigger.event_id()?));
         let when = When::of(&fact.trigger);
         let (condition, case) = match when.is_always() {
             true => (String::new(), "at all times".to_owned()),
@@ -169,12 +194,12 @@ impl ConcernDrafter<'_> {
                 format!("while {}", when.in_english(self.english)),
             ),
         };
-        Draft {
+        Some(Draft {
             extent: Extent::NewRule,
             rule: None,
             edits: self.add(&[format!("{name} never {event}{condition}")]),
             summary: format!("A new guard, {name}, forbids {event} {case}."),
             uses_own_syntax: true,
-        }
+        })
     }
 }

@@ -10,7 +10,7 @@ use crate::analysis::explain::{English, clock};
 use crate::base::source::Span;
 use crate::sleec::obligation::{Node, Norm, Obligation};
 use crate::sleec::spec::{
-    Behaviour, Defeater, DutyKind, EventId, Limit, Reading, Rule, RuleId, Ties, Trigger,
+    Behaviour, Defeater, DutyKind, Limit, Reading, Rule, RuleId, Ties, Trigger,
 };
 
 /// The most duties of one item that are tried.
@@ -39,7 +39,9 @@ impl<'s> Side<'s> {
             Norm::Response(response) => duties(response, &When::default()),
             Norm::Guard(prohibition) => vec![(prohibition, When::default())],
         };
-        let used = all.into_iter().filter(|it| is_used(it.0));
+        let later =
+            rule.norm.if_overridden().into_iter().flat_map(|it| duties(it, &When::default()));
+        let used = all.into_iter().chain(later).filter(|it| is_used(it.0));
         let side = |(duty, chosen_when)| Side {
             rule: Some(id),
             trigger: &rule.trigger,
@@ -87,25 +89,29 @@ impl GiveWayDrafter<'_> {
             for exception in others().map(Side::applies_when).chain(impossible) {
                 drafts.extend(self.exception(rule, own, &exception));
             }
-            if self.writer.spec[rule].is_guard() {
+            if self.is_guard(rule, duty) {
                 continue;
             }
             drafts.extend(self.bare_defeater(rule, duty));
             for other in others() {
                 drafts.extend(other.duty.and_then(|other| self.deadline(rule, duty, other)));
-                drafts.extend(self.until(rule, duty, other.trigger.todo_event().id));
+                drafts.extend(self.until(rule, duty, other.trigger));
             }
             // Either rule may fire first, so this ends each duty at the other rule's trigger.
             for other in sides[place + 1..].iter().filter(|it| it.rule != own.rule) {
                 let theirs = other.rule.zip(other.duty);
-                let theirs = theirs
-                    .and_then(|(rule, duty)| self.until(rule, duty, own.trigger.todo_event().id));
-                let both = self.until(rule, duty, other.trigger.todo_event().id).zip(theirs);
+                let theirs = theirs.and_then(|(rule, duty)| self.until(rule, duty, own.trigger));
+                let both = self.until(rule, duty, other.trigger).zip(theirs);
                 drafts.extend(both.map(|(own, theirs)| own.with(theirs)));
             }
             drafts.extend(self.fallbacks(rule, duty));
         }
         drafts.into_iter().unique_by(|draft| format!("{:?}", draft.edits)).collect()
+    }
+
+    /// Whether a duty is the prohibition of a guard, and not one after its `if overridden`.
+    fn is_guard(&self, rule: RuleId, duty: &Obligation) -> bool {
+        matches!(&self.writer.spec[rule].norm, Norm::Guard(own) if own.id == duty.id)
     }
 
     /// The summary of a patch that lifts a duty in some case.
@@ -126,21 +132,33 @@ impl GiveWayDrafter<'_> {
 
     fn exception(&self, id: RuleId, own: &Side, other: &When) -> Option<Draft> {
         let (rule, duty) = (&self.writer.spec[id], own.duty.filter(|_| !other.is_always())?);
-        // A new last defeater would overrule the rule's other duties too, so it names this one's
+        // A defeater belongs to the response before `if overridden`, or to the one after it.
+        let (response, end) = match &rule.if_overridden {
+            Some(later) if later.span.contains(duty.head) => {
+                (rule.norm.if_overridden(), later.span.end)
+            }
+            _ => (rule.norm.response(), self.writer.end_of_response(rule)),
+        };
+        // A new last defeater would overrule the response's other duties too, so it names this one's
         // case.
-        let has_others = rule.norm.obligations().len() > 1
-            && matches!(rule.norm.response(), Some(Node::Defeasible { .. }));
+        let has_others = response
+            .is_some_and(|it| matches!(it, Node::Defeasible { .. }) && it.obligations().len() > 1);
         let when = if has_others { own.chosen_when.and(other) } else { other.clone() };
         let text = self.writer.when(&when);
-        let edit = match (&rule.norm, &rule.trigger.condition) {
-            (Norm::Response(_), _) => Edit::insert(rule.item.span.end, format!(" unless {text}")),
-            (Norm::Guard(_), None) => {
-                Edit::insert(rule.item.span.end, format!(" when (not {text})"))
-            }
-            (Norm::Guard(_), Some(condition)) => {
+        let edit = match (response, &rule.trigger.condition) {
+            (Some(_), _) => Edit::insert(end, format!(" unless {text}")),
+            (None, None) => Edit::insert(end, format!(" when (not {text})")),
+            (None, Some(condition)) => {
                 let narrower =
                     format!("({} and (not {text}))", self.writer.condition(condition, true));
-                Edit::replace(condition.span, narrower)
+                match self.writer.quota(rule) {
+                    // `at most` takes no condition, so it becomes the guard that it stands for.
+                    Some(quota) => {
+                        let event = self.english.event(duty.event.id);
+                        self.writer.rewrite(quota, &format!("never {event} when {narrower}"))
+                    }
+                    None => Edit::replace(condition.span, narrower),
+                }
             }
         };
         let summary = self.lifted(id, duty, &format!("when {}", when.in_english(self.english)));
@@ -180,22 +198,29 @@ impl GiveWayDrafter<'_> {
                 format!("{name} forbids {event} for only {time}, so it may happen after that.");
             (sooner, text)
         };
-        let edit = Edit::replace(duty.limit_span(), self.writer.within(duty.polarity(), seconds));
+        let edit = Edit::replace(
+            self.writer.limit_span(duty),
+            self.writer.within(duty.polarity(), seconds),
+        );
         Some(Draft::new(Extent::Deadline, Some(rule), edit, summary))
     }
 
-    fn until(&self, id: RuleId, duty: &Obligation, event: EventId) -> Option<Draft> {
-        let rule = &self.writer.spec[id];
-        if duty.until().is_some() || rule.is_guard() || rule.trigger.is_on(event) {
+    /// Ends a duty at the event of another trigger.
+    fn until(&self, id: RuleId, duty: &Obligation, other: &Trigger) -> Option<Draft> {
+        let (rule, event) = (&self.writer.spec[id], other.event_id()?);
+        if duty.until().is_some() || self.is_guard(id, duty) || rule.trigger.is_on(event) {
             return None;
         }
-        let limit = if matches!(duty.limit, Limit::Now) {
+        // Beside `until`, a duty with no limit would have no deadline.
+        let limit = if matches!(duty.limit, Limit::Now)
+            && self.writer.limit_span(duty).range().is_empty()
+        {
             self.writer.within(duty.polarity(), 0)
         } else {
             String::new()
         };
         let event = self.english.event(event);
-        let edit = Edit::insert(duty.end(), format!("{limit} until {event}"));
+        let edit = Edit::insert(self.writer.end_of(duty), format!("{limit} until {event}"));
         let summary = self.lifted(id, duty, &format!("once {event} happens"));
         Some(Draft::new(Extent::Until, Some(id), edit, summary).in_own_syntax())
     }
@@ -203,14 +228,18 @@ impl GiveWayDrafter<'_> {
     fn fallbacks(&self, id: RuleId, duty: &Obligation) -> Vec<Draft> {
         let spec = self.writer.spec;
         let (Some(last), None) = (spec.events.last(), &duty.fallback) else { return Vec::new() };
+        // A duty with a fallback no longer gives way, which would undo its priorities.
+        if !duty.obstacles.is_empty() {
+            return Vec::new();
+        }
         let (name, event) = (self.english.rule_name(id), self.english.event(duty.event.id));
         // Braces keep a later `else` from attaching to the fallback.
         let otherwise = |text: String| match spec[id].norm.has_alternatives() {
-            true => Edit::insert(duty.end(), format!(" otherwise {{{text}}}")),
-            false => Edit::insert(duty.end(), format!(" otherwise {text}")),
+            true => Edit::insert(self.writer.end_of(duty), format!(" otherwise {{{text}}}")),
+            false => Edit::insert(self.writer.end_of(duty), format!(" otherwise {text}")),
         };
         let mut drafts = Vec::new();
-        if duty.is_demand() && !matches!(duty.limit, Limit::Eventually(_)) {
+        if duty.is_demand() && !duty.is_endless() && !duty.is_recurring() {
             let summary = format!(
                 "{name} accepts a late {event}. That makes its deadline optional: any delay is allowed."
             );
@@ -222,6 +251,12 @@ impl GiveWayDrafter<'_> {
              if the system does {FALLBACK_EVENT}.",
             self.freedom(duty)
         );
+        let ending = if duty.is_recurring() {
+            " The first time that it does, the repetition ends."
+        } else {
+            ""
+        };
+        let summary = summary + ending;
         let mut draft =
             Draft::new(Extent::NewFallback, Some(id), otherwise(FALLBACK_EVENT.into()), summary);
         if spec.events.iter().all(|it| it.item.name != FALLBACK_EVENT) {

@@ -6,6 +6,7 @@ mod draft;
 mod edit;
 mod give_way;
 mod problem;
+mod removal;
 mod search;
 mod sleec;
 mod verify;

@@ -11,6 +11,7 @@ use super::concern::ConcernDrafter;
 use super::draft::{Draft, Extent};
 use super::edit::{self, Edit};
 use super::give_way::{GiveWayDrafter, Side};
+use super::removal;
 use super::sleec::SleecWriter;
 use super::verify::{Obstacle, Trial, Verifier};
 use super::{Fix, Patch, Problem};
@@ -151,7 +152,8 @@ impl<'m> Repairer<'m> {
         let blamed = cause.map_or(&[][..], |cause| &cause.rules);
         let removal = |rule: RuleId, why: &str| {
             let summary = format!("{} is removed. {why}", english.rule_name(rule));
-            let edits = writer.remove(&spec[rule].item);
+            let (edits, consequences) = removal::edits(spec, rule);
+            let summary = summary + &consequences;
             let (extent, rule) = (Extent::Removal, Some(rule));
             Draft { extent, rule, edits, summary, uses_own_syntax: false }
         };

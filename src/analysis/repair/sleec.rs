@@ -8,18 +8,21 @@ use crate::base::source::Span;
 use crate::base::wording::list;
 use crate::sleec::obligation::{Node, Obligation};
 use crate::sleec::spec::{
-    Comparison, Condition, ConditionKind, Defeater, DutyKind, Item, Limit, Number, Reading, Rule,
-    Spec, Trigger, allows_at, in_largest_unit,
+    Comparison, Condition, ConditionKind, Defeater, DutyKind, Item, Limit, LookBack, Number, Past,
+    Reading, Rule, Spec, Trigger, allows_at, in_largest_unit,
 };
-use crate::sleec::syntax::tokens::{TokenKind, tokens};
+use crate::sleec::syntax::tokens::{TokenKind, code_tokens, tokens};
 
 /// Conditions that all have the given truths.
 #[derive(Clone, Default)]
 pub(super) struct When<'s>(pub Vec<(&'s Condition, bool)>);
 
 impl<'s> When<'s> {
+    /// What holds when a trigger fires. For `c becomes true` that is `c`, since only a trigger can
+    /// say the rest.
     pub fn of(trigger: &'s Trigger) -> Self {
-        When(trigger.condition.iter().map(|condition| (condition, true)).collect())
+        let condition = trigger.rising().or(trigger.condition.as_ref());
+        When(condition.into_iter().map(|condition| (condition, true)).collect())
     }
 
     pub fn and(&self, other: &When<'s>) -> Self {
@@ -64,25 +67,17 @@ pub(super) fn duties<'s>(response: &'s Node, when: &When<'s>) -> Vec<(&'s Obliga
 
 /// Every defeater of a rule, however deep.
 pub(super) fn defeaters(rule: &Rule) -> impl Iterator<Item = &Defeater<Node>> {
-    rule.norm.response().into_iter().flat_map(Node::defeaters)
+    rule.norm.responses().flat_map(Node::defeaters)
 }
 
-impl Obligation {
-    /// The span from the end of the event's name to the end of the time limit.
-    pub(super) fn limit_span(&self) -> Span {
-        let written = match self.limit {
-            Limit::Within { span, .. } | Limit::Eventually(span) | Limit::Every { span, .. } => {
-                Some(span)
-            }
-            Limit::Now => None,
-        };
-        let written = written.filter(|&span| self.until().is_none_or(|until| until.span != span));
-        Span { start: self.head.end, end: written.map_or(self.head.end, |span| span.end) }
-    }
-
-    /// Where its `otherwise` would go.
-    pub(super) fn end(&self) -> u32 {
-        self.until().map_or(self.limit_span().end, |until| until.span.end)
+fn sign(comparison: Comparison) -> &'static str {
+    match comparison {
+        Comparison::Less => "<",
+        Comparison::AtMost => "<=",
+        Comparison::Equal => "=",
+        Comparison::Unequal => "<>",
+        Comparison::AtLeast => ">=",
+        Comparison::Greater => ">",
     }
 }
 
@@ -98,7 +93,7 @@ impl<'s> SleecWriter<'s> {
         let mut spans = Vec::new();
         let facts = spec.concerns.iter().chain(&spec.purposes).flat_map(|it| &it.facts);
         let triggers = spec.rules.iter().map(|it| &it.trigger).chain(facts.map(|it| &it.trigger));
-        let mut conditions = triggers.flat_map(|it| &it.condition).collect_vec();
+        let mut conditions = triggers.flat_map(|it| When::of(it).0).map(|it| it.0).collect_vec();
         for rule in &spec.rules {
             conditions.extend(defeaters(rule).map(|it| &it.condition));
             let durations = rule.norm.obligations().into_iter().flat_map(|it| it.limit.durations());
@@ -106,7 +101,9 @@ impl<'s> SleecWriter<'s> {
                 durations.filter(|it| it.seconds.as_constant().is_none()).map(|it| it.span),
             );
         }
-        spans.extend(conditions.into_iter().flat_map(Condition::atoms).map(|atom| atom.span));
+        let atoms = conditions.into_iter().flat_map(Condition::atoms);
+        let names_an_event = |atom: &&Condition| matches!(&atom.kind, ConditionKind::Past(past) if past.as_count().is_some());
+        spans.extend(atoms.filter(|it| !names_an_event(it)).map(|atom| atom.span));
         let has_braces =
             spans.is_empty() || spans.iter().any(|&it| spec.source.slice(it).contains('{'));
         SleecWriter { spec, has_braces, line_end: spec.source.line_end() }
@@ -124,7 +121,20 @@ impl<'s> SleecWriter<'s> {
             parts.reduce(|all, next| format!("({all} {word} {next})")).unwrap_or_default()
         };
         let positive = match &condition.kind {
-            ConditionKind::Past(_) => todo!("TODO"),
+            ConditionKind::Past(Past::Rises(inner)) => return self.condition(inner, truth),
+            ConditionKind::Past(Past::Fluent(fluent)) => self.value(&fluent.item),
+            ConditionKind::Past(Past::Happened(counted)) => {
+                format!(
+                    "({} happened{})",
+                    self.spec[counted.event.id].item.name,
+                    self.look_back(counted)
+                )
+            }
+            ConditionKind::Past(Past::Count(counted, comparison, constant)) => {
+                let (event, time) =
+                    (&self.spec[counted.event.id].item.name, self.look_back(counted));
+                format!("(count of {event}{time} {} {constant})", sign(*comparison))
+            }
             ConditionKind::Not(inner) => return self.condition(inner, !truth),
             ConditionKind::Constant(value) => value.to_string(),
             ConditionKind::Measure(measure) => self.number(&Number::Measure(*measure), None),
@@ -134,14 +144,7 @@ impl<'s> SleecWriter<'s> {
                 format!("({} = {})", self.condition(left, true), self.condition(right, true))
             }
             ConditionKind::Compare(left, comparison, right) => {
-                let sign = match comparison {
-                    Comparison::Less => "<",
-                    Comparison::AtMost => "<=",
-                    Comparison::Equal => "=",
-                    Comparison::Unequal => "<>",
-                    Comparison::AtLeast => ">=",
-                    Comparison::Greater => ">",
-                };
+                let sign = sign(*comparison);
                 format!(
                     "({} {sign} {})",
                     self.number(left, Some(right)),
@@ -150,6 +153,16 @@ impl<'s> SleecWriter<'s> {
             }
         };
         if truth { positive } else { format!("(not {positive})") }
+    }
+
+    /// The name of a measure or a state.
+    fn value(&self, item: &Item) -> String {
+        if self.has_braces { format!("{{{}}}", item.name) } else { item.name.clone() }
+    }
+
+    /// ` in the last 1 hour`, or nothing.
+    fn look_back(&self, counted: &LookBack) -> String {
+        counted.within.iter().map(|it| format!(" in the last{}", self.words(it.span))).join("")
     }
 
     /// A constant `beside` a scale measure is written as a level.
@@ -165,10 +178,7 @@ impl<'s> SleecWriter<'s> {
             (Number::Constant(value), _) => value.to_string(),
             (Number::Decimal(value), _) => value.in_source(),
             (Number::Abs(inner), _) => format!("abs({})", self.number(inner, None)),
-            (Number::Measure(id), _) if self.has_braces => {
-                format!("{{{}}}", self.spec[*id].item.name)
-            }
-            (Number::Measure(id), _) => self.spec[*id].item.name.clone(),
+            (Number::Measure(id), _) => self.value(&self.spec[*id].item),
             (Number::Sum(parts), _) => chain(parts, "+"),
             (Number::Product(parts), _) => chain(parts, "*"),
         }
@@ -197,7 +207,11 @@ impl<'s> SleecWriter<'s> {
 
     /// The limit and the `until` of a duty as they are written, with a space before them.
     fn timing(&self, duty: &Obligation) -> String {
-        let span = Span { end: duty.end(), ..duty.limit_span() };
+        self.words(Span { end: self.end_of(duty), ..self.limit_span(duty) })
+    }
+
+    /// The text at a span on one line, without its comments and with a space before it.
+    fn words(&self, span: Span) -> String {
         let tokens = tokens(self.spec.source.text(), span);
         let comments = tokens.filter(|it| it.kind == TokenKind::Comment);
         let inside = |it: Span| Span { start: it.start - span.start, end: it.end - span.start };
@@ -210,6 +224,68 @@ impl<'s> SleecWriter<'s> {
     pub fn opposite(&self, duty: &Obligation) -> String {
         let not = if duty.is_demand() { "not " } else { "" };
         format!("{not}{}{}", self.spec[duty.event.id].item.name, self.opposite_timing(duty))
+    }
+
+    /// The span from the end of a duty's event to the end of its time limit.
+    pub fn limit_span(&self, duty: &Obligation) -> Span {
+        let written = match duty.limit {
+            Limit::Within { span, .. } | Limit::Eventually(span) | Limit::Every { span, .. } => {
+                Some(span)
+            }
+            Limit::Now => self.immediately(duty),
+        };
+        let written = written.filter(|&span| duty.until().is_none_or(|until| until.span != span));
+        Span { start: duty.head.end, end: written.map_or(duty.head.end, |span| span.end) }
+    }
+
+    /// The word `immediately` after a duty's event. Past the end of its item, that word is a name.
+    fn immediately(&self, duty: &Obligation) -> Option<Span> {
+        let behaviours = self.spec.concerns.iter().chain(&self.spec.purposes).map(|it| &it.item);
+        let mut items = self.spec.rules.iter().map(|it| &it.item).chain(behaviours);
+        let item = items.find(|it| it.span.contains(duty.head))?;
+        let next = self.code(Span { start: duty.head.end, ..item.span }).next();
+        next.filter(|&it| self.is_word(it, "immediately"))
+    }
+
+    /// Where a duty's `otherwise` would go.
+    pub fn end_of(&self, duty: &Obligation) -> u32 {
+        duty.until().map_or_else(|| self.limit_span(duty).end, |until| until.span.end)
+    }
+
+    /// Where a rule ends, or else the last word before its `if overridden`.
+    pub fn end_of_response(&self, rule: &Rule) -> u32 {
+        let before =
+            rule.if_overridden.as_ref().map(|it| Span { end: it.span.start, ..rule.item.span });
+        before.and_then(|it| self.code(it).last()).unwrap_or(rule.item.span).end
+    }
+
+    /// The words of `at most 3 E within d`. The condition of such a guard is not in the text.
+    pub fn quota(&self, rule: &Rule) -> Option<Span> {
+        let guard = Span { start: rule.item.name_span.end, end: self.end_of_response(rule) };
+        let first = self
+            .code(guard)
+            .find(|&it| self.spec.source.slice(it).starts_with(char::is_alphabetic))?;
+        (rule.is_guard() && !self.is_word(first, "never"))
+            .then_some(Span { start: first.start, ..guard })
+    }
+
+    /// The condition of a rule's trigger, if it is written as one and can be replaced by another.
+    pub fn plain_condition<'r>(&self, rule: &'r Rule) -> Option<&'r Condition> {
+        let is_plain = rule.trigger.event.is_some() && self.quota(rule).is_none();
+        rule.trigger.condition.as_ref().filter(|_| is_plain)
+    }
+
+    /// Puts a text in place of a clause. Comments within the clause stay, and come first.
+    pub fn rewrite(&self, clause: Span, text: &str) -> Edit {
+        Edit::replace(clause, self.comments_in(clause) + text)
+    }
+
+    fn code(&self, span: Span) -> impl Iterator<Item = Span> {
+        code_tokens(self.spec.source.text(), span).map(|it| it.span)
+    }
+
+    fn is_word(&self, span: Span, word: &str) -> bool {
+        self.spec.source.slice(span).eq_ignore_ascii_case(word)
     }
 
     /// Puts a new item on a line after this one, indented alike.
@@ -251,34 +327,30 @@ impl<'s> SleecWriter<'s> {
 
     /// The first `then` within a span, and the end of the word before it.
     pub fn then_in(&self, span: Span) -> Option<(Span, u32)> {
-        let source = &self.spec.source;
-        let words = tokens(source.text(), span).filter(|it| it.kind != TokenKind::Comment);
-        let mut pairs = words.map(|it| it.span).tuple_windows();
-        let is_then = |(_, word): &(Span, Span)| source.slice(*word).eq_ignore_ascii_case("then");
+        let mut pairs = self.code(span).tuple_windows();
+        let is_then = |&(_, word): &(Span, Span)| self.is_word(word, "then");
         pairs.find(is_then).map(|(before, then)| (then, before.end))
     }
 
-    /// Takes a rule out. A comment that allows one of its findings, or gives its source or owner,
-    /// would pass to the next rule, so it becomes a plain comment.
-    pub fn remove(&self, rule: &Item) -> Vec<Edit> {
-        let allows = allows_at(&self.spec.allows, rule.span.start).map(|(_, allow)| allow.span);
-        let (source, lead) = (&self.spec.source, format!("for the removed {},", rule.name));
-        let allows = allows.dedup().map(|it| (it, format!("{lead} {}", source.slice(it))));
-        // A source after other text would get a warning, so it loses its marker, and does so first.
-        let markers = rule.attribution.markers.iter().map(|&it| (it, lead.clone()));
-        let mut edits = vec![self.remove_text(rule.span)];
-        for (span, plain) in markers.chain(allows) {
-            match rule.span.range().contains(&(span.start as usize)) {
-                true => edits[0].text = edits[0].text.replace(source.slice(span), &plain),
-                false => edits.push(Edit::replace(span, plain)),
+    /// Takes an item out. A comment that allows one of its findings would pass to the next item, so
+    /// it becomes a plain comment.
+    pub fn remove(&self, name: &str, item: Span) -> Vec<Edit> {
+        let allows = allows_at(&self.spec.allows, item.start).map(|(_, allow)| allow.span);
+        let mut edits = vec![self.remove_text(item, self.comments_in(item))];
+        for allow in allows.dedup() {
+            let written = self.spec.source.slice(allow);
+            let plain = format!("for the removed {name}, {written}");
+            match item.contains(allow) {
+                true => edits[0].text = edits[0].text.replace(written, &plain),
+                false => edits.push(Edit::replace(allow, plain)),
             }
         }
         edits
     }
 
-    /// Takes an item out, and its line too if that leaves it blank. Comments within it stay.
-    fn remove_text(&self, item: Span) -> Edit {
-        let (source, kept) = (&self.spec.source, self.comments_in(item));
+    /// Puts `kept` in place of a text, and takes its line out if that leaves it blank.
+    pub fn remove_text(&self, item: Span, kept: String) -> Edit {
+        let source = &self.spec.source;
         let [first, last] = [item.start, item.end].map(|it| source.line_span(source.line_of(it)));
         let around = [Span { end: item.start, ..first }, Span { start: item.end, ..last }];
         if !kept.is_empty() || around.iter().any(|&it| !source.slice(it).trim().is_empty()) {

@@ -103,6 +103,9 @@ impl<'j> Verifier<'j> {
         let is_clean = count_warnings(&loaded.diagnostics) <= self.warnings[0];
         let spec = loaded.spec.filter(|_| is_clean).ok_or("the file would not read cleanly")?;
         let old = |rule| original_rule(rule, removed);
+        if removed.is_some() && !self.keeps_priorities(&spec, removed) {
+            return Err("it would change which of the other rules give way".to_owned());
+        }
         let as_before = |subject| original_subject(subject, removed);
         let all = Subject::all(&spec);
         let remains = || Err("the finding would remain".to_owned());
@@ -154,6 +157,15 @@ impl<'j> Verifier<'j> {
             }
         }
         Ok(Trial { spec, findings, new, removed })
+    }
+
+    /// Whether each rule that is left after a removal may give way to the same others as before.
+    fn keeps_priorities(&self, spec: &Spec, removed: Option<RuleId>) -> bool {
+        spec.rule_ids().all(|rule| {
+            let before = self.original[original_rule(rule, removed)].norm.obstacles();
+            let after = spec[rule].norm.obstacles().map(|it| original_rule(it.rule, removed));
+            before.map(|it| it.rule).filter(|&it| Some(it) != removed).eq(after)
+        })
     }
 
     /// Whether a concern with a response can now not even start, although it could before.
