@@ -1,6 +1,12 @@
 //! `wfcheck diff`.
 
+#[path = "diff/additions.rs"]
+mod additions;
 mod common;
+#[path = "diff/matching.rs"]
+mod matching;
+#[path = "diff/page.rs"]
+mod page;
 
 use common::{Folder, Run, each};
 use serde_json::{Value, json};
@@ -77,12 +83,9 @@ fn relations_are_compared_by_meaning() {
 #[test]
 fn a_changed_type_is_an_error_at_its_place() {
     let with = |it: &str| file(&format!("event A\n{it}"), "R when A then A", "");
-    for new in [
-        "measure x: numeric",
-        "event x",
-        "measure x: scale(lo, mid, hi)",
-        "measure x: scale(hi, lo)",
-    ] {
+    for new in
+        ["measure x: numeric", "event x", "measure x: scale(lo, mid)", "measure x: scale(hi, lo)"]
+    {
         let run = run(&with("measure x: scale(lo, hi)"), &with(new), "");
         assert_eq!(run.status, 2, "{new}");
         assert!(

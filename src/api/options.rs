@@ -22,6 +22,7 @@ pub struct Options {
     pub(crate) settings: Settings,
     pub(super) is_bound_given: bool,
     pub(super) log: log::Settings,
+    pub(super) renamed: Vec<(String, String)>,
     pub(super) jobs: Option<NonZeroUsize>,
     pub(super) cancel: CancelToken,
     pub(super) listener: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
@@ -34,6 +35,7 @@ impl Default for Options {
             settings: Settings::default(),
             is_bound_given: false,
             log: log::Settings::default(),
+            renamed: Vec::new(),
             jobs: None,
             cancel: CancelToken::new(),
             listener: None,
@@ -110,6 +112,14 @@ impl Options {
     /// only be a smaller unit counted from 1970.
     pub fn time_unit(mut self, unit: TimeUnit) -> Self {
         self.log.time_unit = Some(unit);
+        self
+    }
+
+    /// For [`diff`](crate::diff), says that what the old file calls `old`, the new one calls `new`.
+    /// Each call adds one such name: of an event, measure, level, state, constant, rule, group,
+    /// concern or purpose. Default: none.
+    pub fn renamed(mut self, old: impl Into<String>, new: impl Into<String>) -> Self {
+        self.renamed.push((old.into(), new.into()));
         self
     }
 

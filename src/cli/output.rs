@@ -171,6 +171,64 @@ impl PlainOutputArgs {
     }
 }
 
+/// The output options of a command that has text, JSON and a page.
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(super) struct PageOutputArgs {
+    /// Text for people, one self-contained page to sign, or one JSON document for scripts
+    #[arg(long, value_enum, default_value_t)]
+    format: PageFormat,
+
+    /// Write the results to this file, whole or not at all
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// When to use colour; `auto` is on a terminal, unless NO_COLOR is set
+    #[arg(long, alias = "colour", value_name = "WHEN", value_enum, default_value_t)]
+    color: Colour,
+
+    /// Show whole timelines
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum PageFormat {
+    #[default]
+    Text,
+    Html,
+    Json,
+}
+
+impl PageOutputArgs {
+    /// Prints or saves the result of a job on these inputs, and gives the status that it calls for.
+    pub fn emit(&self, result: Result<impl Render, Error>, inputs: [&Path; 2]) -> Status {
+        let (format, plain) = match self.format {
+            PageFormat::Text => (api::Format::Text, PlainFormat::Text),
+            PageFormat::Html => (api::Format::Html, PlainFormat::Text),
+            PageFormat::Json => (api::Format::Json, PlainFormat::Json),
+        };
+        let plain = PlainOutputArgs { format: plain, color: self.color, verbose: self.verbose };
+        let result = match result {
+            Ok(result) => result,
+            // Standard output is most likely going to a file that is to hold a page.
+            Err(error) if format == api::Format::Html => return complain_of(&error),
+            Err(error) => return plain.refuse(&error),
+        };
+        let colour = format == api::Format::Text
+            && self
+                .output
+                .as_ref()
+                .map_or(plain.has_colour(), |_| matches!(self.color, Colour::Always));
+        let text = result.render(format, &plain.style().color(colour)).unwrap_or_default();
+        let written = match &self.output {
+            Some(path) => save(path, &text, inputs),
+            None => print_in(&text, colour),
+        };
+        written.max(result.outcome())
+    }
+}
+
 /// The extensions of the files that people write by hand.
 const INPUT_EXTENSIONS: [&str; 4] = ["sleec", "mfotl", "sig", "scenarios"];
 

@@ -27,14 +27,15 @@ export function caseStudy(name) {
 }
 
 /**
- * Writes the files to a new folder, and checks them there.
+ * Writes the files to a new folder, and runs a command on them there.
  * @param {Record<string, string>} files The text for each name.
+ * @param {string[]} command With its options.
  */
-export function report(files) {
+export function report(files, command = ["check"]) {
   const folder = mkdtempSync(join(scratch, "report-"));
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   const options = ["--format", "html", "--output", "report.html"];
-  const run = spawnSync(wfcheck, ["check", ...options, "--", ...Object.keys(files)], { cwd: folder });
+  const run = spawnSync(wfcheck, [...command, ...options, "--", ...Object.keys(files)], { cwd: folder });
   assert.ifError(run.error);
   assert.ok(run.status === 0 || run.status === 1, `${run.stderr}`);
   return { folder, url: pathToFileURL(join(folder, "report.html")).href };

@@ -1,25 +1,48 @@
-//! Restates the rules and relations of one specification in the ids of another.
+//! Puts the rules and relations of two specifications into one.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+use std::hash::Hash;
+use std::sync::Arc;
 
-use crate::sleec::spec::*;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Adds the declarations that `host` lacks, and gives the guest's rules and relations in the
-/// host's ids. Their spans stay those of the guest's text.
-pub(super) fn adopt(host: &mut Spec, guest: &Spec) -> (Vec<Rule>, Vec<Relation>) {
-    let ids = Ids {
+use super::Side;
+use super::restate::Restatement;
+use crate::analysis::checks::Link;
+use crate::sleec::format::Meaning;
+use crate::sleec::spec::{DutyKind, EventId, Fluent, Item, RelationId, Rule, RuleId, Spec};
+
+/// Adds the declarations that `host` lacks, and gives the guest over the host's declarations. The
+/// guest keeps its text, and the ids of its rules and relations.
+pub(super) fn adopt(host: &mut Spec, guest: &Spec, guest_side: Side) -> Spec {
+    let mut restatement = Restatement {
         events: places(&mut host.events, &guest.events, |it| &it.item),
         measures: places(&mut host.measures, &guest.measures, |it| &it.item),
+        ..Restatement::of(guest)
     };
-    let rules = guest.rules.iter().map(|rule| {
-        let (mut trigger, mut response) = (rule.trigger.clone(), rule.response.clone());
-        ids.trigger(&mut trigger);
-        ids.response(&mut response);
-        Rule::new(rule.item.clone(), trigger, response, None /* TODO */, rule.is_guard())
-    });
-    let mut relations = guest.relations.clone();
-    relations.iter_mut().for_each(|it| ids.relation(&mut it.kind));
-    (rules.collect(), relations)
+    let known: FxHashMap<_, _> =
+        host.fluents.iter().map(|it| (it.item.name.clone(), it.clone())).collect();
+    for own in &guest.fluents {
+        let mut fluent = restatement.fluent(own);
+        let namesake = known.get(&own.item.name);
+        if let Some(same) = namesake.filter(|it| definition(it) == definition(&fluent)) {
+            restatement.replace_fluent(&own.item.name, same);
+            continue;
+        }
+        // Each version reads a state by its own definition, so two that differ need two names.
+        if namesake.is_some() {
+            fluent.item.name += &format!(" ({})", guest_side.name());
+        }
+        let fluent = Arc::new(fluent);
+        restatement.replace_fluent(&own.item.name, &fluent);
+        host.fluents.push(fluent);
+    }
+    let (events, measures) = (host.events.clone(), host.measures.clone());
+    let mut restated = Spec { events, measures, fluents: host.fluents.clone(), ..guest.clone() };
+    restatement.rules_and_relations(&mut restated);
+    restatement.concerns_and_purposes(&mut restated);
+    restated
 }
 
 fn places<T: Clone>(host: &mut Vec<T>, guest: &[T], item: fn(&T) -> &Item) -> Vec<usize> {
@@ -33,116 +56,96 @@ fn places<T: Clone>(host: &mut Vec<T>, guest: &[T], item: fn(&T) -> &Item) -> Ve
     guest.iter().map(place).collect()
 }
 
-/// The host's place for each id of the guest. Structures are taken apart field by field, so that a
-/// new field cannot be overlooked.
-struct Ids {
-    events: Vec<usize>,
-    measures: Vec<usize>,
+fn definition(fluent: &Fluent) -> ([BTreeSet<EventId>; 2], bool) {
+    let Fluent { item: _, from, until, is_initially_true } = fluent;
+    ([from, until].map(|all| all.iter().map(|it| it.id).collect()), *is_initially_true)
 }
 
-impl Ids {
-    fn event(&self, event: &mut EventRef) {
-        event.id = EventId::new(self.events[event.id.index()]);
+/// Adds to `host` the rules and relations of an [adopted](adopt) guest that it does not have in the
+/// same form. Gives the id of each in the guest, and then in the host.
+pub(super) fn add_items(host: &mut Spec, guest: &Spec) -> Vec<(Link, Link)> {
+    let [ours, theirs] = forms([host, guest]);
+    let known: FxHashMap<_, _> = ours.iter().map(|it| it.meaning).zip(host.rule_ids()).collect();
+    let mut added = Vec::new();
+    let place = |(id, form): (RuleId, &Form)| {
+        known.get(&form.meaning).copied().unwrap_or_else(|| {
+            added.push(id);
+            RuleId::new(host.rules.len() + added.len() - 1)
+        })
+    };
+    let places = guest.rule_ids().zip(&theirs).map(place).collect_vec();
+    // A rule gives way to its own version's rules, wherever those now stand.
+    host.rules.extend(added.iter().map(|&id| {
+        guest[id].with_duties(|duty| {
+            duty.obstacles.iter_mut().for_each(|it| it.rule = places[it.rule.index()]);
+            duty.obstacles.sort_unstable();
+            duty.obstacles.dedup();
+        })
+    }));
+    let links = added.into_iter().map(|id| (Link::Rule(id), Link::Rule(places[id.index()])));
+    let mut links = links.collect_vec();
+    let known: FxHashSet<_> = host.relations.iter().map(Meaning::of_relation).collect();
+    for id in guest.relation_ids().filter(|&it| !known.contains(&Meaning::of_relation(&guest[it])))
+    {
+        links.push((Link::Relation(id), Link::Relation(RelationId::new(host.relations.len()))));
+        host.relations.push(guest[id].clone());
     }
+    links
+}
 
-    fn measure(&self, id: &mut MeasureId) {
-        *id = MeasureId::new(self.measures[id.index()]);
-    }
+/// Two rules have the same number in a field just if they agree in that respect.
+#[derive(Clone, Copy)]
+pub(super) struct Form {
+    /// What the rule itself says.
+    pub text: usize,
+    /// That, and all that it may give way to.
+    pub meaning: usize,
+}
 
-    fn trigger(&self, Trigger { event, condition }: &mut Trigger) {
-        event.iter_mut().for_each(|it| self.event(it));
-        condition.iter_mut().for_each(|it| self.condition(it));
-    }
+/// The forms of the rules of two specifications that have the same ids for their declarations.
+pub(super) fn forms(specs: [&Spec; 2]) -> [Vec<Form>; 2] {
+    // A guard is obeyed just when `when E then not E` is, but stands in the way of other rules.
+    let guards_differ = specs.iter().any(|it| !it.priorities.is_empty());
+    let (mut texts, mut meanings) = (FxHashMap::default(), FxHashMap::default());
+    specs.map(|spec| {
+        let text = |rule: &Rule| {
+            let said = match rule.norm.may_give_way() {
+                true => Meaning::of_rule(&rule.with_duties(|duty| duty.obstacles.clear())),
+                false => Meaning::of_rule(rule),
+            };
+            number(&mut texts, (said, guards_differ && rule.is_guard()))
+        };
+        let texts = spec.rules.iter().map(text).collect_vec();
+        let form = |id: RuleId| Form {
+            text: texts[id.index()],
+            meaning: meaning(spec, id, &texts, &mut meanings),
+        };
+        spec.rule_ids().map(form).collect()
+    })
+}
 
-    fn response(&self, response: &mut Response) {
-        match response {
-            Response::Duty(Duty {
-                kind: _,
-                event,
-                head: _,
-                limit,
-                until,
-                fallback,
-                obstacles: _, /* TODO */
-            }) => {
-                self.event(event);
-                until.iter_mut().for_each(|it| self.event(it));
-                fallback.iter_mut().for_each(|it| self.response(it));
-                match limit {
-                    Limit::Within { from, to, span: _ } => {
-                        from.iter_mut().chain([to]).for_each(|it| self.number(&mut it.seconds));
-                    }
-                    Limit::Every { period, span: _ } => self.number(&mut period.seconds),
-                    Limit::Now | Limit::Eventually(_) => {}
-                }
-            }
-            Response::Choice(ways) => ways.iter_mut().for_each(|it| self.response(it)),
-            Response::Defeasible { default, defeaters } => {
-                self.response(default);
-                for Defeater { condition, response, span: _ } in defeaters {
-                    self.condition(condition);
-                    response.iter_mut().for_each(|it| self.response(it));
-                }
-            }
-        }
-    }
+/// A rule's text, and for each of its duties, the obstacles. Each obstacle has the text of the
+/// higher rule, and that rule's own meaning where its `if overridden` is in the way.
+type Key = (usize, Vec<BTreeSet<(DutyKind, EventId, usize, Option<usize>)>>);
 
-    fn condition(&self, condition: &mut Condition) {
-        match &mut condition.kind {
-            ConditionKind::Past(_) => todo!("TODO"),
-            ConditionKind::Constant(_) => {}
-            ConditionKind::Measure(id) => self.measure(id),
-            ConditionKind::Not(inner) => self.condition(inner),
-            ConditionKind::All(parts) | ConditionKind::Any(parts) => {
-                parts.iter_mut().for_each(|it| self.condition(it));
-            }
-            ConditionKind::Compare(left, _, right) => {
-                self.number(left);
-                self.number(right);
-            }
-            ConditionKind::Same(left, right) => {
-                self.condition(left);
-                self.condition(right);
-            }
-        }
+/// The limits on priorities bound the depth and the work of this recursion.
+fn meaning(spec: &Spec, id: RuleId, texts: &[usize], known: &mut FxHashMap<Key, usize>) -> usize {
+    let mut duties = Vec::new();
+    if spec[id].norm.may_give_way() {
+        spec[id].with_duties(|duty| {
+            let obstacles = duty.obstacles.iter().map(|it| {
+                let is_deep = spec[it.rule].norm.has_after_giving_way(it);
+                let deep = is_deep.then(|| meaning(spec, it.rule, texts, known));
+                (it.kind, it.event, texts[it.rule.index()], deep)
+            });
+            duties.push(obstacles.collect());
+        });
     }
+    number(known, (texts[id.index()], duties))
+}
 
-    fn number(&self, number: &mut Number) {
-        match number {
-            Number::Constant(_) | Number::Decimal(_) => {}
-            Number::Abs(inner) => self.number(inner),
-            Number::Measure(id) => self.measure(id),
-            Number::Sum(parts) | Number::Product(parts) => {
-                parts.iter_mut().for_each(|it| self.number(it));
-            }
-        }
-    }
-
-    fn relation(&self, relation: &mut RelationKind) {
-        match relation {
-            RelationKind::Witness(a, b)
-            | RelationKind::Equal(a, b)
-            | RelationKind::MutualExclusive(a, b)
-            | RelationKind::HappenBefore(a, b) => {
-                self.event(a);
-                self.event(b);
-            }
-            RelationKind::Invariant(condition) => self.condition(condition),
-            RelationKind::Includes(event, condition)
-            | RelationKind::Causation(event, condition) => {
-                self.event(event);
-                self.condition(condition);
-            }
-            RelationKind::HoldsUntil { start, condition, end } => {
-                self.trigger(start);
-                self.condition(condition);
-                end.iter_mut().for_each(|it| self.trigger(it));
-            }
-            RelationKind::HoldsFor { start, condition, duration } => {
-                self.trigger(start);
-                self.condition(condition);
-                self.number(&mut duration.seconds);
-            }
-        }
-    }
+/// Numbers values in the order in which they are first met.
+pub(super) fn number<T: Hash + Eq>(known: &mut FxHashMap<T, usize>, value: T) -> usize {
+    let next = known.len();
+    *known.entry(value).or_insert(next)
 }

@@ -90,6 +90,22 @@ impl Explainer<'_> {
         finding.trace.iter().chain(&finding.more_traces).map(chart).collect()
     }
 
+    /// What these rules ask on a trace that tells two versions apart.
+    pub(super) fn difference_chart(
+        &self,
+        trace: &Trace,
+        rules: &[RuleId],
+        relevance: &Relevance,
+    ) -> Chart {
+        let replay = self.replayer.replay(trace, Ending::Closed);
+        let mut chart = self.chart(&replay, rules, relevance);
+        for &guard in rules.iter().filter(|&&it| self.spec[it].is_guard()) {
+            let obligations = replay.courses(guard).flat_map(|course| course.obligations);
+            chart.bands.extend(obligations.map(|it| self.band(self.english.rule_name(guard), &it)));
+        }
+        chart
+    }
+
     /// Charts one firing of a rule that is vacuous or redundant. `None` unless that firing opens
     /// the windows of every rule of the finding, whatever the measures are.
     pub fn firing_chart(&self, diagnosis: &Diagnosis) -> Option<Chart> {

@@ -1,10 +1,11 @@
 //! What changed between two versions, in words.
 
 use super::verdict::headline;
-use super::{Diagnosis, Explainer, Kind, Mark};
+use super::{Diagnosis, English, Explainer, Kind, Mark, redefinition};
 use crate::analysis::checks::{Implication, Link};
 use crate::analysis::compare::{Answer, Change, Comparison, Direction, Outcome, Side};
 use crate::base::wording::{count, list};
+use crate::sleec::spec::Spec;
 use crate::sleec::trace::Ending;
 
 /// A diagnosis for each answer, pointing into the file that the answer's item comes from.
@@ -13,17 +14,15 @@ pub(crate) fn diagnoses(direction: &Direction) -> Vec<Diagnosis> {
     let [own, other, merged] = [direction.own, &allowing, &direction.merged].map(Explainer::new);
     let (side, other_side) = (direction.side.name(), direction.side.other().name());
     let tell = |answer: &Answer| {
-        let (name, says, mark) = match answer.in_own {
+        let (name, says) = item(direction.own, &own.english, answer.in_own);
+        let mark = match answer.in_own {
             Link::Rule(rule) => {
                 let item = &own.spec[rule].item;
-                let mark = own.mark(item, item.name_span, "", true);
-                (own.english.rule_name(rule), own.english.rule(rule), mark)
+                own.mark(item, item.name_span, "", true)
             }
             Link::Relation(id) => {
                 let span = own.spec[id].span;
-                let says = format!("It takes as given that {}.", own.english.relation(id));
-                let mark = Mark { span, context: span, label: None, is_primary: true };
-                (own.english.relation_name(id), says, mark)
+                Mark { span, context: span, label: None, is_primary: true }
             }
         };
         let name = format!("{name} of the {side} file");
@@ -65,8 +64,11 @@ pub(crate) fn diagnoses(direction: &Direction) -> Vec<Diagnosis> {
                 let relevance = merged.relevance_to_difference(answer.in_merged, trace);
                 diagnosis.timeline =
                     Some(other.timeline(heading, trace, Ending::Closed, &relevance));
+                let may_give_way =
+                    answer.in_own.rule().is_some_and(|it| own.spec[it].norm.may_give_way());
                 diagnosis.note(match lacks_hand_over {
                     false => "nothing else happens, then or later",
+                    true if may_give_way => "the rule is neither met nor broken here: it gives way or hands over at an instant for which the timeline has no state",
                     true => "the rule is neither met nor broken here: its `otherwise` takes over at an instant for which the timeline has no state",
                 });
                 diagnosis
@@ -82,6 +84,25 @@ pub(crate) fn diagnoses(direction: &Direction) -> Vec<Diagnosis> {
         diagnosis
     };
     direction.answers.iter().map(tell).collect()
+}
+
+/// The name of a rule or relation, and what it says.
+pub(crate) fn item(spec: &Spec, english: &English, item: Link) -> (String, String) {
+    let id = match item {
+        Link::Rule(rule) => return (english.rule_name(rule), english.rule(rule)),
+        Link::Relation(id) => id,
+    };
+    // Where a state replaces a measure, its definition is compared as a relation.
+    match spec.fluents.iter().find(|it| it.item.span == spec[id].span) {
+        Some(it) => {
+            let name = spec.source.slice(it.item.name_span);
+            let says = format!("It defines {name} as {}.", redefinition::state(spec, it));
+            (format!("the definition of {name}"), says)
+        }
+        None => {
+            (english.relation_name(id), format!("It takes as given that {}.", english.relation(id)))
+        }
+    }
 }
 
 /// Such as `R1 is redundant`.

@@ -95,6 +95,9 @@ impl Job {
             Job::Format { file, dialect } => view.show(&api::format(&file.0, dialect, options)?),
             Job::Fix { files } => view.show(&api::fix(&files.0, options)?),
             Job::Apply { files, id } => view.show(&api::apply(&files.0, &id, options)?),
+            Job::Diff { .. } if matches!(view.format, Format::Sarif | Format::Github) => {
+                Err(Error::request("this job has only the formats `text`, `html` and `json`"))
+            }
             Job::Diff { old, new } => view.show(&api::diff(&old.0, &new.0, options)?),
             Job::Ask { rules, scenarios } => view.show(&read(rules)?.ask(&scenarios.0, options)?),
             Job::Test { rules, scenarios } => view.show(&read(rules)?.test(&scenarios.0, options)?),

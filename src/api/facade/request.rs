@@ -58,6 +58,8 @@ struct Overrides {
     complete: Option<bool>,
     per: Option<String>,
     time_unit: Option<TimeUnit>,
+    /// Pairs of an old name and a new one.
+    renamed: Option<Vec<(String, String)>>,
 }
 
 impl Overrides {
@@ -76,6 +78,8 @@ impl Overrides {
         let options = self.ignore.into_iter().fold(options, Options::ignore);
         let options = self.per.into_iter().fold(options, Options::per);
         let options = self.time_unit.into_iter().fold(options, Options::time_unit);
+        let renamed = self.renamed.into_iter().flatten();
+        let options = renamed.fold(options, |it, (old, new)| it.renamed(old, new));
         Ok(self.complete.into_iter().fold(options, Options::complete))
     }
 }

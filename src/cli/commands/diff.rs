@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
 use crate::api;
 use crate::cli::checking::SearchArgs;
 use crate::cli::inputs::{ReadingArgs, is_stdin};
-use crate::cli::output::{PlainOutputArgs, fail};
+use crate::cli::output::{PageOutputArgs, fail};
 use crate::cli::{Status, progress};
 
 /// Compare two versions of the rules by what they allow
@@ -21,11 +23,17 @@ pub(in crate::cli) struct Arguments {
     /// The later file, or - for standard input
     new: PathBuf,
 
+    /// Say that a name has changed, as often as needed
+    ///
+    /// It may be that of an event, measure, level, state, constant, rule, group, concern or purpose.
+    #[arg(long, value_name = "OLD=NEW", value_parser = renaming)]
+    renamed: Vec<(String, String)>,
+
     #[command(flatten)]
     reading: ReadingArgs,
 
     #[command(flatten)]
-    output: PlainOutputArgs,
+    output: PageOutputArgs,
 
     #[command(flatten)]
     search: SearchArgs,
@@ -37,7 +45,16 @@ impl Arguments {
             return fail("only one of the two files can be standard input");
         }
         let (old, new) = (self.reading.read(&self.old), self.reading.read(&self.new));
-        let diff = progress::showing(&self.search.options(), |it| api::diff(&old, &new, it));
-        self.output.run(|| Ok(self.output.emit(&diff?)))
+        let options =
+            self.renamed.iter().fold(self.search.options(), |it, (old, new)| it.renamed(old, new));
+        let diff = progress::showing(&options, |it| api::diff(&old, &new, it));
+        self.output.emit(diff, [self.old.as_path(), &self.new])
+    }
+}
+
+fn renaming(text: &str) -> Result<(String, String), &'static str> {
+    match text.split('=').map(str::trim).collect_tuple() {
+        Some((old, new)) if !old.is_empty() && !new.is_empty() => Ok((old.into(), new.into())),
+        _ => Err("write one old name and its new one, such as `Fall=UserFell`"),
     }
 }

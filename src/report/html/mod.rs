@@ -5,6 +5,7 @@ mod book;
 mod card;
 mod caveat;
 mod chart;
+pub(crate) mod diff;
 mod graph;
 mod listing;
 mod patch;
@@ -103,8 +104,12 @@ pub(crate) fn render(reports: &[FileReport], detail: Detail) -> String {
             id,
         });
     }
+    finish(&Page::of(reports, files))
+}
+
+fn finish(page: &impl Template) -> String {
     // Only a value's own formatting could fail, and all are strings and numbers.
-    let page = Page::of(reports, files).render().expect("the page is written to a string");
+    let page = page.render().expect("the page is written to a string");
     page.chars().map(|it| if it == '\n' { it } else { stand_in(it) }).chain(['\n']).collect()
 }
 

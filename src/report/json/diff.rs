@@ -6,7 +6,8 @@ use super::convert::{because, states};
 use super::{CausePart, ItemRef, Reason, RelationRef, State};
 use crate::analysis::checks::{Check, Implication, Link};
 use crate::analysis::compare::{Change, Comparison, Outcome, Side};
-use crate::analysis::explain::{Explainer, difference};
+use crate::analysis::explain::revision::{self, Statement};
+use crate::analysis::explain::{Explainer, difference, redefinition};
 
 #[derive(Serialize)]
 struct Document<'d> {
@@ -18,6 +19,20 @@ struct Document<'d> {
     implied: Vec<Entry>,
     undecided: Vec<Entry>,
     findings: Findings,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    adaptations: Vec<Statement>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    definitions: Vec<Statement>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    priorities: Vec<Priority>,
+}
+
+#[derive(Serialize)]
+struct Priority {
+    side: Side,
+    higher: Vec<ItemRef>,
+    lower: Vec<ItemRef>,
+    message: String,
 }
 
 #[derive(Serialize)]
@@ -25,6 +40,8 @@ struct Entry {
     side: Side,
     item: CausePart,
     message: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    causes: Vec<Statement>,
     #[serde(flatten)]
     evidence: Evidence,
 }
@@ -69,6 +86,7 @@ pub(crate) fn render([old, new]: [&str; 2], comparison: &Comparison, changes: &[
         }))
     };
     let (mut differences, mut implied, mut undecided) = (Vec::new(), Vec::new(), Vec::new());
+    let definitions = redefinition::of_states_and_groups(comparison);
     for direction in &comparison.directions {
         let explainer = Explainer::new(&direction.merged);
         for (answer, told) in direction.answers.iter().zip(difference::diagnoses(direction)) {
@@ -96,10 +114,17 @@ pub(crate) fn render([old, new]: [&str; 2], comparison: &Comparison, changes: &[
                     CausePart::Relation(RelationRef { line: direction.own[id].line })
                 }
             };
-            list.push(Entry { side: direction.side, item, message: told.title, evidence });
+            let causes = revision::causes(comparison, &definitions, direction.side, answer.in_own);
+            list.push(Entry { side: direction.side, item, message: told.title, causes, evidence });
         }
     }
     let findings = Findings { went: only_in(Side::Old), came: only_in(Side::New) };
+    let priorities = comparison.precedences().into_iter().map(|it| {
+        let spec = comparison.versions.spec(it.side);
+        let [higher, lower] = [&it.higher, &it.lower]
+            .map(|rules| rules.iter().map(|&rule| ItemRef::new(&spec[rule].item)).collect());
+        Priority { side: it.side, higher, lower, message: revision::precedence(comparison, &it) }
+    });
     let verdict = comparison.outcome();
     super::to_string(&Document {
         version: 1,
@@ -110,5 +135,8 @@ pub(crate) fn render([old, new]: [&str; 2], comparison: &Comparison, changes: &[
         implied,
         undecided,
         findings,
+        adaptations: revision::adaptations(comparison),
+        definitions,
+        priorities: priorities.collect(),
     })
 }

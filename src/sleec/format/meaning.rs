@@ -35,6 +35,11 @@ impl Meaning {
         Meaning(node("rule", own.into_iter().chain(later)))
     }
 
+    pub fn of_behaviour(it: &Behaviour) -> Self {
+        let item = Item { name: String::new(), ..it.item.clone() };
+        Meaning(behaviour("behaviour", &Behaviour { item, facts: it.facts.clone() }))
+    }
+
     pub fn of_relation(it: &Relation) -> Self {
         Meaning(relation(&it.kind))
     }

@@ -72,7 +72,8 @@ pub(crate) fn review(
     let check = |spec: &Spec| checks::run(spec, &Subject::all(spec), settings, control);
     let before = check(spec);
     let effect_of = |larger: &Spec| {
-        let changes = compare::changes([(spec, &before), (larger, &check(larger))]);
+        let changes =
+            compare::changes([(spec, &before), (larger, &check(larger))], &Default::default());
         let [removes, adds] = [Side::Old, Side::New].map(|side| {
             let changes = changes.iter().filter(|it| it.side == side && it.is_certain);
             changes
