@@ -78,6 +78,13 @@ fn what_follows_if_overridden_counts() {
     assert_eq!(differences(&json), ["new Low"]);
 }
 
+#[test]
+fn a_missing_state_at_which_to_give_way_is_a_difference() {
+    let new = "High never B when true\nLow when A then B within 5 seconds\nHigh overrides Low";
+    let (status, json) = diff(&rules("High never B"), &rules(new));
+    assert_eq!((status, &json["differences"][0]["lacks_hand_over"]), (1, &json!(true)));
+}
+
 fn with_state(definition: &str) -> String {
     file(&format!("event A event B event C event D {definition}"), "R never D when not s", "")
 }

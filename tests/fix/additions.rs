@@ -112,9 +112,15 @@ fn a_removed_rule_leaves_its_groups_and_priorities() {
             "// wfcheck: owner Board\ngroup g: Spare\nH, g overrides L\ng overrides R1",
             "H overrides L",
         ),
-        ("H overrides Spare\nSpare overrides L", "H overrides L"),
     ] {
         let rules = format!("Spare when A then B within 5 seconds\n{rest}{before}");
         assert_eq!(rules_after("redundancy", &rules, ""), [format!("{rest}{after}")]);
     }
+}
+
+#[test]
+fn a_priority_that_ran_through_a_removed_rule_is_kept() {
+    let rest = "H never D when p\nL when C then D\n";
+    let rules = format!("Idle when A and false then B\n{rest}H overrides Idle\nIdle overrides L");
+    assert_eq!(rules_after("vacuous", &rules, ""), [format!("{rest}H overrides L")]);
 }

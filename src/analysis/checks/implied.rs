@@ -43,10 +43,12 @@ impl Engine<'_> {
             Link::Relation(_) => Goal::Disobey(item),
         };
         let mut reply = self.ask(goal, given);
-        // A broken rule is the clearer example, but one with a fallback can also be left unmet.
+        // A broken rule is the clearer example, but one that hands over or gives way can also be
+        // left unmet.
         if let Link::Rule(rule) = item
             && !matches!(reply, Ok(Reply::Trace(_)))
-            && self.spec[rule].norm.obligations().iter().any(|duty| duty.fallback.is_some())
+            && (self.spec[rule].norm.obligations().iter())
+                .any(|duty| duty.fallback.is_some() || duty.may_be_excused)
         {
             goal = Goal::Disobey(item);
             reply = self.ask(goal, given);

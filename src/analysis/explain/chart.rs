@@ -100,7 +100,8 @@ impl Explainer<'_> {
         let replay = self.replayer.replay(trace, Ending::Closed);
         let mut chart = self.chart(&replay, rules, relevance);
         for &guard in rules.iter().filter(|&&it| self.spec[it].is_guard()) {
-            let obligations = replay.courses(guard).flat_map(|course| course.obligations);
+            let broken = replay.courses(guard).filter(|course| course.gave_way.is_none());
+            let obligations = broken.flat_map(|course| course.obligations);
             chart.bands.extend(obligations.map(|it| self.band(self.english.rule_name(guard), &it)));
         }
         chart

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use self::card::{Card, Kind};
 use self::table::Table;
 use super::card::{Category, capital};
-use super::listing::{self, Line};
+use super::listing::{Line, Listing};
 use super::{STYLE, counts, finish};
 use crate::analysis::checks::Verdict;
 use crate::analysis::compare::{Change, Comparison, Origin, Outcome, Side, sides};
@@ -122,7 +122,7 @@ fn text(side: Side, (file, contents): (&FileReport, &[u8])) -> Text {
         path: display_name(&file.path),
         digest: Sha256::digest(contents).iter().map(|byte| format!("{byte:02x}")).join(""),
         is_read_as_tk: file.valid_spec().reading() == Reading::Tk,
-        lines: listing::whole(&file.valid_spec().source, &[]),
+        lines: file.loaded.iter().flat_map(|it| Listing::new(it).whole(&[])).collect(),
     }
 }
 
