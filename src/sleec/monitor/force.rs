@@ -93,6 +93,12 @@ pub(super) struct Lasting {
     in_doubt: BTreeSet<usize>,
 }
 
+impl Lasting {
+    pub fn is_empty(&self) -> bool {
+        self.for_good.is_empty() && self.in_doubt.is_empty()
+    }
+}
+
 pub(super) struct Force<'s> {
     /// The duties in force, and the firings that may yet give way and start some.
     pub watched: Agenda<'s>,

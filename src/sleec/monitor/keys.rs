@@ -60,39 +60,49 @@ impl Track<'_> {
 }
 
 /// The open firings of a track between its rows: listed if they are few, and otherwise in an agenda.
-#[derive(Clone, Default)]
-struct Shelf<'s> {
-    listed: Vec<OpenFiring<'s>>,
-    agenda: Option<Box<Agenda<'s>>>,
+#[derive(Clone)]
+enum Shelf<'s> {
+    Listed(Box<[OpenFiring<'s>]>),
+    Indexed(Box<Agenda<'s>>),
+}
+
+impl Default for Shelf<'_> {
+    fn default() -> Self {
+        Shelf::Listed(Box::default())
+    }
 }
 
 impl<'s> Shelf<'s> {
     fn is_empty(&self) -> bool {
-        self.listed.is_empty() && self.agenda.is_none()
+        matches!(self, Shelf::Listed(listed) if listed.is_empty())
     }
 
     /// Moves them into an empty agenda. Returns that if they have one of their own.
     fn load(self, into: &mut Agenda<'s>, is_rule: impl Fn(usize) -> bool) -> Option<Agenda<'s>> {
-        for open in self.listed {
-            let is_rule = is_rule(open.subject);
-            into.add(open, is_rule);
+        match self {
+            Shelf::Indexed(agenda) => Some(replace(into, *agenda)),
+            Shelf::Listed(listed) => {
+                for open in listed {
+                    let is_rule = is_rule(open.subject);
+                    into.add(open, is_rule);
+                }
+                None
+            }
         }
-        self.agenda.map(|agenda| replace(into, *agenda))
     }
 
     /// Leaves the agenda empty again. `spare` is what [`load`](Self::load) returned.
     fn store(from: &mut Agenda<'s>, spare: Option<Agenda<'s>>) -> Self {
         if from.len() > MOST_LISTED {
             let empty = spare.unwrap_or_else(|| from.empty_copy());
-            return Shelf { listed: Vec::new(), agenda: Some(Box::new(replace(from, empty))) };
+            return Shelf::Indexed(Box::new(replace(from, empty)));
         }
         let mut listed = from.take_open();
         listed.iter_mut().for_each(|open| open.ways.shrink_to_fit());
-        listed.shrink_to_fit();
         if let Some(spare) = spare {
             *from = spare;
         }
-        Shelf { listed, agenda: None }
+        Shelf::Listed(listed.into())
     }
 }
 
@@ -282,9 +292,11 @@ impl<'s> Keys<'s> {
         monitor.horizons.fill(i128::MIN);
         memory.horizons.iter().for_each(|&(place, horizon)| monitor.horizons[place] = horizon);
         (monitor.owners, monitor.fates) = (keys, memory.fates.into());
-        (monitor.history, monitor.force.lasting) = memory
-            .past
-            .map_or_else(|| (History::new(&monitor.recall), Lasting::default()), |it| *it);
+        match memory.past {
+            Some(past) => (monitor.history, monitor.force.lasting) = *past,
+            None if monitor.recall.is_empty() => {}
+            None => monitor.history = History::new(&monitor.recall),
+        }
         let is_rule = |subject| subject < self.spec.rules.len();
         let spare = watched.and_then(|it| it.load(&mut monitor.force.watched, |_| true));
         (open.load(&mut monitor.agenda, is_rule), spare)
@@ -304,7 +316,8 @@ impl<'s> Keys<'s> {
             let watched = Shelf::store(&mut monitor.force.watched, spares.1);
             track.watched = (!watched.is_empty()).then(|| Box::new(watched));
         }
-        let past = (take(&mut monitor.history), take(&mut monitor.force.lasting));
+        let has_past = !monitor.recall.is_empty() || !monitor.force.lasting.is_empty();
+        let past = has_past.then(|| (take(&mut monitor.history), take(&mut monitor.force.lasting)));
         let values = self.values.iter().enumerate().filter_map(|(place, &value)| {
             let own = value.filter(|_| value != self.after.values[place])?;
             Some((MeasureId::new(place), self.after.versions[place], own))
@@ -314,7 +327,7 @@ impl<'s> Keys<'s> {
             values: values.collect(),
             horizons: horizons.filter(|&(_, horizon)| horizon > self.time.into()).collect(),
             fates: take(&mut monitor.fates).into(),
-            past: (past != Default::default()).then(|| Box::new(past)),
+            past: past.map(Box::new),
         };
     }
 

@@ -102,9 +102,11 @@ impl<'s> Monitor<'s> {
 
     /// The first instant at which something changes with no row.
     pub fn next_alarm(&self) -> Option<Time> {
-        let alarms =
-            [self.agenda.next_alarm(), self.force.watched.next_alarm(), self.history.alarm];
-        alarms.into_iter().flatten().min()
+        let own = self.agenda.next_alarm();
+        if self.obstacles.is_empty() && self.history.alarm.is_none() {
+            return own;
+        }
+        [own, self.force.watched.next_alarm(), self.history.alarm].into_iter().flatten().min()
     }
 
     /// Puts back a firing that was taken out of the agenda.
@@ -361,6 +363,9 @@ impl<'s> Monitor<'s> {
     /// Counts what a state has made of a firing, and keeps what is left of it.
     fn account_for(&mut self, open: OpenFiring<'s>, progress: Progress<'s>, now: &Instant) {
         let when = (now.state.time, now.line);
+        if self.obstacles.is_empty() {
+            return self.settle(open, progress, when);
+        }
         for ground in now.findings.gave_way.take() {
             self.concede(&open, Fate::GaveWay, ground, when);
         }
