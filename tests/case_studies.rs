@@ -1,12 +1,14 @@
 //! The project's own case studies have the issues that their README describes, and no others.
 
-use std::fs;
-use std::path::Path;
+mod common;
 
+use std::fs;
+
+use common::{Run, each, project, wfcheck};
 use wfcheck::{CausePart, Check, Options, Report, Specification, Verdict};
 
 fn check(name: &str) -> Report {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("case-studies/{name}.sleec"));
+    let path = project().join(format!("case-studies/{name}.sleec"));
     let spec = Specification::from_bytes(&fs::read(path).unwrap()).unwrap();
     assert_eq!(spec.warnings(), []);
     let report = spec.check(&Options::default());
@@ -51,6 +53,37 @@ fn medication_robot() {
         "insufficiency c1",
     ];
     assert_study("medication-robot", &expected);
+}
+
+#[test]
+fn home_care_robot() {
+    let expected = [
+        "situational M1 M2",
+        "situational M1 M3",
+        "situational E3 W6",
+        "situational W6 W7",
+        "redundancy D8 because D7",
+        "restrictiveness p1 because H5",
+        "insufficiency c4",
+    ];
+    assert_study("home-care-robot", &expected);
+    let command = |arguments: &str| {
+        Run::of(wfcheck().current_dir(project().join("case-studies")).args(arguments.split(' ')))
+    };
+
+    let draft = command("check home-care-robot.sleec --format json").files().remove(0);
+    assert_eq!(
+        each(&draft["diagnostics"], "code"),
+        ["idle-priority", "unrealizable", "unrealizable"]
+    );
+
+    let corrected = command("check home-care-robot-corrected.sleec --format json");
+    let file = &corrected.files()[0];
+    assert_eq!((corrected.status, each(&file["diagnostics"], "code")), (0, vec![]));
+    assert_eq!(file["realizability"]["verdict"], "ok");
+    assert!(!each(&file["results"], "basis").contains(&"clashes"));
+    assert_eq!(command("test home-care-robot-corrected.sleec home-care-robot.scenarios").status, 0);
+    assert_eq!(command("test home-care-robot.sleec home-care-robot.scenarios").status, 1);
 }
 
 #[test]

@@ -1,14 +1,26 @@
-//! Guards, `until`, and `--examples`.
+//! What the language adds to SLEEC, and `--examples`.
 
 mod common;
 #[path = "extensions/numbers.rs"]
 mod numbers;
+#[path = "extensions/past.rs"]
+mod past;
+#[path = "extensions/priorities.rs"]
+mod priorities;
 
 use common::{Folder, Run, each, with_definitions};
 use serde_json::Value;
 
 fn folder(rules: &str, rest: &str) -> Folder {
     Folder::with_rules(&with_definitions(&format!("rule_start\n{rules}\nrule_end\n{rest}")))
+}
+
+/// The cores, each as its rules. Realizability has to be decided.
+fn cores(rules: &str, rest: &str) -> Vec<String> {
+    let run = folder(rules, rest).run("realizability --format json");
+    assert!(run.status < 2, "{run:?}");
+    let cores = run.files()[0]["realizability"]["cores"].as_array().unwrap().clone();
+    cores.iter().map(|it| each(&it["rules"], "name").join("+")).collect()
 }
 
 /// Each issue as `check name`, and each conflict as its rules; the same without shortcuts.
