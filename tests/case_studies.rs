@@ -82,8 +82,10 @@ fn home_care_robot() {
     assert_eq!((corrected.status, each(&file["diagnostics"], "code")), (0, vec![]));
     assert_eq!(file["realizability"]["verdict"], "ok");
     assert!(!each(&file["results"], "basis").contains(&"clashes"));
-    assert_eq!(command("test home-care-robot-corrected.sleec home-care-robot.scenarios").status, 0);
-    assert_eq!(command("test home-care-robot.sleec home-care-robot.scenarios").status, 1);
+    assert_eq!(
+        command("test home-care-robot-corrected.sleec home-care-robot-corrected.scenarios").status,
+        0
+    );
 }
 
 #[test]

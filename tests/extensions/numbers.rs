@@ -262,7 +262,10 @@ fn a_finding_that_turns_on_months_or_years_says_so() {
         let results = file["results"].as_array().unwrap().iter();
         let messages = results.filter_map(|it| it["message"].as_str());
         let messages: String = messages.chain(each(&file["conflicts"], "message")).collect();
-        for output in [messages, said(&folder, "check"), said(&folder, "check --format html")] {
+        // The rule book, which follows the findings, has a note for every rule.
+        let page = said(&folder, "check --format html");
+        let findings = page.split_once("class=\"book\"").unwrap().0.to_owned();
+        for output in [messages, said(&folder, "check"), findings] {
             let found = [month, year, both].into_iter().find(|note| output.contains(note));
             assert_eq!(found, expected, "{rules}: {output}");
         }

@@ -95,7 +95,7 @@ fn a_demand_with_no_deadline_gives_way_to_a_prohibition_that_never_ends() {
 fn what_follows_if_overridden_can_conflict_and_can_override() {
     let rules = "R1 when A then B within 1 minute if overridden then D
         R2 when C then not B within 1 hour\nR3 when E then not D within 1 hour\nR2 overrides R1";
-    assert_eq!(issues(rules, ""), ["R1+R3"]);
+    assert_eq!(issues(rules, ""), ["R1+R2+R3"]);
     let rules = format!("{rules}\nR1 overrides R3");
     assert_eq!((issues(&rules, ""), cores(&rules, "")), (vec![], vec![]));
 }

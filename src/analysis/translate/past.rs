@@ -3,7 +3,9 @@
 use super::clause::Role;
 use super::writer::Writer;
 use crate::logic::fol::{Formula, Origin, Term};
-use crate::sleec::spec::{Comparison, Condition, EventId, Fluent, LookBack, Past, Trigger};
+use crate::sleec::spec::{
+    Comparison, Condition, ConditionKind, EventId, Fluent, LookBack, Past, Trigger,
+};
 
 const NONE: Origin = Origin::NONE;
 
@@ -36,6 +38,24 @@ impl Writer<'_> {
             })
         });
         Formula::any(fluent.is_initially_true.then(|| lasts(None)).into_iter().chain(started))
+    }
+
+    /// A condition would hold in a state if that had no events.
+    pub fn before_events(&self, condition: &Condition, time: &Term) -> Formula {
+        let inner = |part: &Condition| self.before_events(part, time);
+        match &condition.kind {
+            ConditionKind::Past(Past::Fluent(it)) => {
+                self.fluent(it, &(time.clone() + Term::Constant(-1)), NONE)
+            }
+            ConditionKind::Not(part) => !inner(part),
+            ConditionKind::All(parts) => Formula::all(parts.iter().map(inner)),
+            ConditionKind::Any(parts) => Formula::any(parts.iter().map(inner)),
+            ConditionKind::Same(left, right) => {
+                let (left, right) = (inner(left), inner(right));
+                Formula::all([left.clone().implies(right.clone()), right.implies(left)])
+            }
+            _ => self.condition(condition, time, Role::Condition),
+        }
     }
 
     fn count(

@@ -236,13 +236,12 @@ impl ScenarioWriter<'_> {
         if let Some(event) = trigger.event {
             return founded(event.id, fired);
         }
-        let Some(callers) = trigger.callers() else { return Formula::TRUE };
         let writer = &self.writer;
-        let is_first = || writer.every_state(|it| fired.clone().at_most(it.clone(), NONE));
-        let called = callers.into_iter().filter(|&it| self.is_callable(it));
+        let is_unprompted = trigger.rising().map(|it| writer.before_events(it, fired));
+        let called = trigger.causes().into_iter().filter(|&it| self.is_callable(it));
         let called =
             called.map(|it| Formula::all([writer.happens(it, fired, NONE), founded(it, fired)]));
-        Formula::any(trigger.fires_at_the_start().then(is_first).into_iter().chain(called))
+        Formula::any(is_unprompted.into_iter().chain(called))
     }
 
     /// A demand of this response is in force, and this occurrence is what meets it.

@@ -143,7 +143,7 @@ impl Inquiry<'_> {
     pub fn calls(spec: &Spec) -> Vec<(EventId, EventId)> {
         let mut calls = Vec::new();
         for rule in &spec.rules {
-            for caller in rule.trigger.callers().into_iter().flatten() {
+            for caller in rule.trigger.causes() {
                 calls.extend(rule.norm.demands().map(|duty| (caller, duty.event.id)));
             }
         }
@@ -214,7 +214,8 @@ impl Inquiry<'_> {
     }
 
     /// Whether each event up to the last time is listed, or called for by a chain that starts at a
-    /// listed or caused event, or at a firing that needs no event. Events cannot call for one another in a circle.
+    /// listed or caused event, or at a firing that needs no event.
+    /// Events cannot call for one another in a circle.
     fn has_only_what_is_called_for(&self, replay: &Replay) -> bool {
         let end = self.scenario.end();
         let steps = self.scenario.steps.iter();
@@ -229,16 +230,16 @@ impl Inquiry<'_> {
         for rule in replay.rules_in_play() {
             let trigger = &replay.spec[rule].trigger;
             for course in replay.courses(rule) {
-                let (fired, first) = (course.fired.time, replay.trace.states[0].time);
+                // A state that an event changes can only set off a rule if that event is called for.
+                let eventless = State { events: Vec::new(), ..course.fired.clone() };
+                let is_unprompted =
+                    trigger.rising().is_some_and(|it| replay.reader.holds(it, &eventless));
                 let callers =
-                    trigger.callers().filter(|_| fired > first || !trigger.fires_at_the_start());
+                    trigger.causes().into_iter().filter(|&it| course.fired.has(it)).collect_vec();
                 for answer in course.obligations.iter().filter_map(|it| self.answer_to(it, replay))
                 {
-                    match &callers {
-                        Some(all) => (all.iter().filter(|&&it| course.fired.has(it)))
-                            .for_each(|&caller| call((caller, fired), answer)),
-                        None => waiting.push(answer),
-                    }
+                    waiting.extend(is_unprompted.then_some(answer));
+                    callers.iter().for_each(|&caller| call((caller, course.fired.time), answer));
                 }
             }
         }

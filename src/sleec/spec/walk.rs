@@ -179,11 +179,6 @@ impl Trigger {
         self.event.map(|it| it.id)
     }
 
-    /// TODO: a stand-in that panics on `becomes true`. Each use has to go.
-    pub fn todo_event(&self) -> super::EventRef {
-        self.event.expect("TODO")
-    }
-
     /// Its event, or else those that its `becomes true` reads.
     pub fn events(&self) -> Vec<EventId> {
         self.event_id()
