@@ -135,6 +135,19 @@ fn a_demand_with_no_deadline_gives_way_only_to_a_bar_that_never_ends() {
 }
 
 #[test]
+fn a_firing_that_its_second_meets_does_not_give_way() {
+    for (response, rows) in [
+        ("C otherwise B eventually", "5.5,A B\n5.8,"),
+        ("C otherwise B eventually", "5.5,A\n5.8,B"),
+        ("B eventually else D within 3 seconds", "0,A\n3.2,\n3.5,B"),
+    ] {
+        let (lower, rows) = (format!("when A then {response}"), format!("{rows}\n9,"));
+        let found = fate(&lower, "never B", "T never D T overrides L", &rows, "");
+        assert_eq!(found, [0; 4], "{response} on {rows}");
+    }
+}
+
+#[test]
 fn no_rule_is_broken_by_a_guess_at_a_higher_one() {
     let higher = "when C then D eventually if overridden then not B eventually";
     let top = "T when E then not D until F T overrides H";

@@ -100,7 +100,9 @@ impl Instant<'_> {
 
     /// If any of the ways is lost, all of them, with only the deadlines of the others held.
     fn with_lost_ones_due<'s>(&self, ways: &[Way<'s>]) -> Option<Vec<Way<'s>>> {
-        (!self.is_last && ways.iter().any(|way| self.is_lost(way)))
+        // A firing that this second will meet must not give way first.
+        let will_be_met = |way: &Way| way.stance == Stance::Spare && self.will_settle(way.duty);
+        (!self.is_last && ways.iter().any(|way| self.is_lost(way)) && !ways.iter().any(will_be_met))
             .then(|| moved(ways, |way| i128::from(!self.is_lost(way))))
     }
 

@@ -8,7 +8,8 @@ use super::past::{History, NO_HISTORY, Recall, Truth};
 use super::summary::Ground;
 use crate::sleec::obligation::{Obligation, Observation};
 use crate::sleec::spec::{
-    Condition, ConditionKind, EventId, Limit, LookBack, MeasureId, Number, Obstacle, Past, Trigger,
+    Condition, ConditionKind, EventId, EventRef, Limit, LookBack, MeasureId, Number, Obstacle,
+    Past, Trigger,
 };
 use crate::sleec::trace::{State, Time, Window};
 
@@ -209,6 +210,12 @@ impl<'i> Instant<'i> {
         self.outlook.and_then(|it| it.last_time_of(event)).is_some_and(|time| time > self.fraction)
     }
 
+    /// Whether this row or a later one of its second settles a demand with no deadline.
+    pub fn will_settle(&self, duty: &Obligation) -> bool {
+        let last_time = |event: EventRef| self.outlook?.last_time_of(event.id);
+        duty.events().filter_map(last_time).any(|time| time >= self.fraction)
+    }
+
     /// The state in which a demand fails that is lost here. `empty` is one with no events. The demand
     /// lasts to the end of the second, so conditions are read there.
     pub fn hand_over(&self, empty: &'i State) -> Self {
@@ -221,7 +228,9 @@ impl<'i> Instant<'i> {
     fn excuse(&self, duty: &Obligation) -> Option<Ground> {
         let Priorities { obstacles, force, turns_on_the_future } = self.priorities?;
         let has_no_deadline = duty.is_demand() && duty.is_endless();
-        if has_no_deadline && turns_on_the_future && duty.if_overridden.is_some() {
+        let is_too_early =
+            || turns_on_the_future && duty.if_overridden.is_some() || self.will_settle(duty);
+        if has_no_deadline && is_too_early() {
             return None;
         }
         // A forbidden occurrence has to meet a demand for that event itself. An event that brings it
