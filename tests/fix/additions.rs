@@ -52,11 +52,13 @@ fn a_rising_trigger_gives_its_condition() {
 #[test]
 fn a_defeater_stays_on_its_side_of_if_overridden() {
     let ranked =
-        "H never B when s\nH overrides R1\nR1 when A then B /* why */ if overridden then C";
+        "H never B when t > 1\nH overrides R1\nR1 when A then B /* why */ if overridden then C";
     let first = format!("{ranked}\nR2 when A and p then not B");
     assert_patch("situational", &first, "", ["then B", "then B unless p"]);
     let second = format!("{ranked}\nR2 when A and p then not C");
-    assert_patch("situational", &second, "", ["then C", "then C unless p"]);
+    // The concern rules out the same defeater before `if overridden`, which would be offered first.
+    let concern = "concern_start c when A and t <= 1 then not B concern_end";
+    assert_patch("situational", &second, concern, ["then C", "then C unless p"]);
 }
 
 #[test]

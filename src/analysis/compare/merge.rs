@@ -109,11 +109,7 @@ pub(super) fn forms(specs: [&Spec; 2]) -> [Vec<Form>; 2] {
     let (mut texts, mut meanings) = (FxHashMap::default(), FxHashMap::default());
     specs.map(|spec| {
         let text = |rule: &Rule| {
-            let said = match rule.norm.may_give_way() {
-                true => Meaning::of_rule(&rule.with_duties(|duty| duty.obstacles.clear())),
-                false => Meaning::of_rule(rule),
-            };
-            number(&mut texts, (said, guards_differ && rule.is_guard()))
+            number(&mut texts, (Meaning::of_rule(rule), guards_differ && rule.is_guard()))
         };
         let texts = spec.rules.iter().map(text).collect_vec();
         let form = |id: RuleId| Form {
