@@ -46,6 +46,7 @@ fn expectations_get_the_same_verdicts_by_both_routes() {
         (state_rises, "C; at 1 h; must not A", true),
         (state_rises, "E; at 1 h; may A", true),
         (self_made, "A; at 1 h; must not B", true),
+        (&self_made.replace("when s", "when s and p"), "A; at 1 h; must not B", true),
         ("R1 when not s becomes true then B", "A; must B", true),
         ("R1 when A and C happened in the last 1 h then B", "C; at 1 h: A; must B", true),
         ("R1 when A and C happened in the last 1 h then B", "C; at 61 min: A; must B", false),
