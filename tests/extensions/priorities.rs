@@ -1,5 +1,7 @@
 //! Priorities in the five checks and in the game.
 
+use itertools::Itertools;
+
 use super::common::each;
 use super::{cores, folder, issues};
 
@@ -113,12 +115,28 @@ fn a_rule_that_excuses_another_is_not_redundant() {
 }
 
 #[test]
+fn advice_names_the_real_cause() {
+    let said = |rules| folder(rules, "").run("check").stdout.split_whitespace().join(" ");
+    let hands_over = said("R1 when A then B otherwise C\nR2 never B when p\nR2 overrides R1");
+    assert!(hands_over.contains("write `if overridden then …` in its place"), "{hands_over}");
+    let barred = said(
+        "R1 when A then B eventually if overridden then D\nR2 when C then not B eventually\nR2 overrides R1",
+    );
+    assert!(barred.contains("conflict") && !barred.contains("B sooner"), "{barred}");
+}
+
+#[test]
 fn a_priority_that_never_matters_is_a_warning() {
     for (rules, count) in [
         ("R1 when A then B\nR2 when C then D\nR1 overrides R2", 1),
         ("R1 when A and p then B\nR2 never B when not p\nR2 overrides R1", 1),
         ("R1 when A then B otherwise D\nR2 when C then not B\nR2 overrides R1", 1),
         ("R1 when A then B if overridden then C", 1),
+        (
+            "R1 when A then A eventually if overridden then not A\nR2 when B then A\nR2 overrides R1",
+            1,
+        ),
+        ("R1 when true becomes true then B every 1 day", 0),
         ("R1 when A and p then B within 1 s\nR2 never B when not p\nR2 overrides R1", 0),
     ] {
         assert_eq!(warnings(rules), vec!["idle-priority"; count], "{rules}");

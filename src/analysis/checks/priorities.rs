@@ -27,18 +27,23 @@ impl Engine<'_> {
         let (spec, ranking) = (self.spec, Ranking::new(&self.spec.priorities));
         let warning = |place: usize| {
             let [above, below] = ranking.sides(place);
-            let opposed = below.into_iter().filter_map(|lower| {
+            let opposed = below.iter().filter_map(|&lower| {
                 let higher = spec[lower].norm.obstacles().map(|it| it.rule);
                 let higher =
                     higher.filter(|it| above.binary_search(it).is_ok()).unique().collect_vec();
                 (!higher.is_empty()).then_some((lower, higher))
             });
-            let mut help =
-                "these rules never ask for opposite things; check the names, or remove it";
+            let mut help = "no duty of the higher rules can stand in the way of the lower ones; check the names, or remove it";
             for (lower, higher) in opposed {
                 let is_used = self.is_reachable(Goal::Block(lower, &higher), Scope::ALL);
                 (is_used == Ok(false)).then_some(())?;
                 help = "where all rules are obeyed, these never stand in one another's way; check their conditions, or remove it";
+            }
+            if below
+                .iter()
+                .any(|&it| spec.hands_over_to(it, &above, &self.formulas.translation.ties))
+            {
+                help = "a duty with `otherwise` hands over and does not give way; write `if overridden then …` in its place";
             }
             let message = "this priority never matters: no rule ever gives way because of it";
             Some(

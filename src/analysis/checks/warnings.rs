@@ -44,11 +44,14 @@ impl Engine<'_> {
         warnings.par_extend(items.par_iter().flat_map_iter(|&(trigger, responses)| {
             let mut found = Vec::new();
             self.stopwatches.time(None, || {
-                trigger
-                    .rising()
-                    .or(trigger.condition.as_ref())
-                    .iter()
-                    .for_each(|it| self.constant_parts(it, &mut found));
+                // `true becomes true` is the way to say "at the start".
+                match trigger.rising().or(trigger.condition.as_ref()) {
+                    Some(Condition { kind: ConditionKind::Constant(true), .. })
+                        if trigger.event.is_none() => {}
+                    condition => {
+                        condition.iter().for_each(|it| self.constant_parts(it, &mut found))
+                    }
+                }
                 let firing = Moment::firing(trigger);
                 responses.iter().for_each(|it| self.dead_defeaters(it, &firing, &mut found));
             });

@@ -45,7 +45,7 @@ impl From<&Duty> for Obligation {
 
 impl Obligation {
     /// As it is written, without its fallback.
-    pub(super) fn as_duty(&self) -> Duty {
+    pub fn as_duty(&self) -> Duty {
         Duty {
             kind: self.polarity(),
             event: self.event,

@@ -181,7 +181,14 @@ impl Spec {
                 total += duty.obstacles.len();
             });
             (total <= MOST_FOR_A_FILE).then_some(()).ok_or_else(|| too_many(&self[rule]))?;
-            settled.push((rule, lowered));
+            // What follows `if overridden` never starts unless the rule can give way.
+            settled.push((
+                rule,
+                match lowered.norm.may_give_way() {
+                    true => lowered,
+                    false => lowered.with_duties(|duty| duty.obstacles.clear()),
+                },
+            ));
         }
         drop(ties);
         settled.into_iter().for_each(|(id, rule)| self.rules[id.index()] = rule);
@@ -194,6 +201,21 @@ impl Spec {
             left = rest.ok_or_else(|| too_many(rule))?;
         }
         Ok(())
+    }
+
+    /// Whether one of the `higher` rules opposes a duty of this one that has an `otherwise`.
+    pub fn hands_over_to(&self, rule: RuleId, higher: &[RuleId], ties: &Ties) -> bool {
+        let duties = self[rule].norm.obligations().into_iter().filter(|it| it.fallback.is_some());
+        duties.flat_map(|it| opposed(&it.as_duty(), ties)).any(|(kind, event)| {
+            let opposes = |&rule: &RuleId| {
+                self[rule]
+                    .norm
+                    .obligations()
+                    .iter()
+                    .any(|it| it.is(&Obstacle { rule, kind, event }))
+            };
+            higher.iter().any(opposes)
+        })
     }
 
     /// Only a prohibition that can last for ever excuses a demand with no deadline.

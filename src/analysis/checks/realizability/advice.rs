@@ -41,6 +41,8 @@ pub(super) fn find(
             .map(|it| automaton.shape(it.0))
             .filter(|it| it.member.rule().is_some());
         let ways = shapes.flat_map(|it| &it.ways).map(|it| it.duty);
+        // One with no deadline may be pending only because a higher rule bars it.
+        let ways = ways.filter(|it| !(it.is_endless() && it.may_be_excused));
         let events = own(ways.filter(|it| it.is_demand()).map(|it| it.event.id).collect());
         (!events.is_empty()).then_some(Advice::DoSooner(events))
     };
