@@ -126,3 +126,14 @@ fn a_priority_that_ran_through_a_removed_rule_is_kept() {
     let rules = format!("Idle when A and false then B\n{rest}H overrides Idle\nIdle overrides L");
     assert_eq!(rules_after("vacuous", &rules, ""), [format!("{rest}H overrides L")]);
 }
+
+#[test]
+fn a_file_with_a_priority_is_offered_another() {
+    let clash = "R1 when A then B within 5 seconds\nR2 when C then not B within 1 minute";
+    let ranked = format!("{clash}\nH never D when p\nL when A then D\nH overrides L");
+    for priority in ["R1 overrides R2", "R2 overrides R1"] {
+        let both = format!("H overrides L\n{priority}");
+        assert_patch("situational", &ranked, "", ["H overrides L", &both]);
+    }
+    assert!(rules_after("situational", clash, "").iter().all(|it| !it.contains("overrides")));
+}

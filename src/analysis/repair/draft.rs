@@ -7,6 +7,7 @@ use crate::sleec::spec::RuleId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Extent {
     Condition,
+    Priority,
     /// A whole condition, defeater or defeater's response is removed.
     Erasure,
     Deadline,

@@ -10,11 +10,13 @@ use crate::analysis::explain::{English, clock};
 use crate::base::source::Span;
 use crate::sleec::obligation::{Node, Norm, Obligation};
 use crate::sleec::spec::{
-    Behaviour, Defeater, DutyKind, Limit, Reading, Rule, RuleId, Ties, Trigger,
+    Behaviour, Defeater, DutyKind, Limit, Ranking, Reading, Rule, RuleId, Ties, Trigger,
 };
 
 /// The most duties of one item that are tried.
 const MOST_DUTIES: usize = 4;
+/// The most priorities that are tried for one finding.
+const MOST_PRIORITIES: usize = 6;
 const FALLBACK_EVENT: &str = "Escalate";
 
 /// A duty that takes part, in a rule or in a purpose.
@@ -106,7 +108,41 @@ impl GiveWayDrafter<'_> {
             }
             drafts.extend(self.fallbacks(rule, duty));
         }
+        drafts.extend(self.priorities(sides));
         drafts.into_iter().unique_by(|draft| format!("{:?}", draft.edits)).collect()
+    }
+
+    /// Lets one rule override another, in a file that already says which of its rules win.
+    fn priorities(&self, sides: &[Side]) -> Vec<Draft> {
+        let spec = self.writer.spec;
+        let Some(last) = spec.priorities.last() else { return Vec::new() };
+        // In a priority, a name stands for every rule that has it.
+        let name = |rule: RuleId| &spec[rule].item.name;
+        let is_unique = |rule| spec.rule_ids().filter(|&it| name(it) == name(rule)).count() == 1;
+        let duties = sides.iter().filter_map(|it| it.rule.filter(|&it| is_unique(it)).zip(it.duty));
+        let pairs = duties.collect_vec().into_iter().array_combinations();
+        let pairs = pairs.flat_map(|[one, other]| [(one, other), (other, one)]);
+        let opposed = pairs.filter(|((higher, theirs), (lower, own))| {
+            higher != lower && own.fallback.is_none() && (own.is_demand() || theirs.is_demand())
+        });
+        let ranking = Ranking::new(&spec.priorities);
+        let draft = |((higher, _), (lower, duty)): ((RuleId, _), (RuleId, &Obligation))| {
+            let (winner, loser) = (name(higher), name(lower));
+            let mut summary = format!(
+                "{loser} gives way to {winner}, so {} where {winner} stands in its way.",
+                self.freedom(duty)
+            );
+            if !ranking.above(higher).is_empty() {
+                summary += &format!(" Whatever overrides {winner} then overrides {loser} too.");
+            }
+            if !ranking.below(lower).is_empty() {
+                summary += &format!(" {winner} then also overrides all that {loser} does.");
+            }
+            let edit = self.writer.line_after(last.span, &format!("{winner} overrides {loser}"));
+            Draft::new(Extent::Priority, Some(lower), edit, summary).in_own_syntax()
+        };
+        let distinct = opposed.unique_by(|(higher, lower)| (higher.0, lower.0));
+        distinct.take(MOST_PRIORITIES).map(draft).collect()
     }
 
     /// Whether a duty is the prohibition of a guard, and not one after its `if overridden`.
