@@ -116,3 +116,21 @@ fn a_scenario_cannot_set_a_state() {
         assert!(run.stdout.contains("`C` makes it true and `D` makes it false"), "{run:?}");
     }
 }
+
+#[test]
+fn a_demand_with_no_deadline_gives_way_to_what_nothing_can_end() {
+    for (higher, gives_way) in [
+        ("when C then not B eventually", true),
+        ("never B", true),
+        ("when C then not B until D", false),
+        ("never B when s", false),
+    ] {
+        let rules = format!(
+            "R1 when A then B eventually if overridden then E within 1 min
+             R2 {higher} R2 overrides R1"
+        );
+        let answer = ask(&folder(&rules), "C; at 5 s: A");
+        assert_eq!(answer["gave_way"][0]["gave_way_at"]["latest"] == 5, gives_way, "{higher}");
+        assert_eq!(each(&answer["required"], "event"), [if gives_way { "E" } else { "B" }]);
+    }
+}

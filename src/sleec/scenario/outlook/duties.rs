@@ -110,7 +110,8 @@ impl<'s> Walk<'s, '_> {
         }
         // A prohibition that has given way still forbids what no higher rule requires.
         if !duty.obstacles.is_empty()
-            && let Some(failed) = self.failure(duty, start)
+            && let Some(failed) =
+                self.failure(duty, start).or_else(|| self.blocked_for_good(duty, start))
             && self.give_way(duty, &context, failed)
             && duty.is_demand()
         {

@@ -3,9 +3,10 @@
 use itertools::Itertools;
 
 use super::{Context, Walk};
-use crate::sleec::obligation::Obligation;
+use crate::sleec::obligation::{Norm, Obligation};
 use crate::sleec::scenario::{Entry, Interval, Probe, Reason, Stage};
 use crate::sleec::spec::{DutyKind, Obstacle, RuleId};
+use crate::sleec::trace::Window;
 
 impl<'s> Walk<'s, '_> {
     /// A higher rule that surely stood in the way of a duty at an instant, or else all that may have.
@@ -13,12 +14,33 @@ impl<'s> Walk<'s, '_> {
         let is_never = |obstacle, truth| {
             time.exact().is_some_and(|it| (self.is_ruled_out)(Probe::InTheWay(obstacle, truth, it)))
         };
-        let possible = duty.obstacles.iter().filter(|it| self.is_possible && !is_never(it, true));
+        let has_no_deadline = duty.is_demand() && duty.is_endless();
+        let possible = duty.obstacles.iter().filter(|it| !has_no_deadline || self.is_for_good(it));
+        let possible = possible.filter(|it| self.is_possible && !is_never(it, true));
         let possible = possible.collect_vec();
         match possible.iter().find(|it| is_never(it, false)) {
             Some(sure) => (vec![sure.rule], true),
             None => (possible.iter().map(|it| it.rule).dedup().collect(), false),
         }
+    }
+
+    /// The start of a demand with no deadline, if it is sure to give way there: a prohibition that
+    /// nothing can end is in force already, and no occurrence gets past it.
+    pub(super) fn blocked_for_good(&self, duty: &Obligation, start: Interval) -> Option<Interval> {
+        let is_plain = duty.is_demand() && duty.until().is_none() && duty.fallback.is_none();
+        let time = start.exact().filter(|_| is_plain && duty.is_endless())?;
+        let from_then_on = Probe::Occurs(duty.event.id, Window { from: time, to: None });
+        (self.blockers(duty, start).1 && (self.is_ruled_out)(from_then_on)).then_some(start)
+    }
+
+    /// Whether an obstacle stands only for prohibitions that nothing can end.
+    fn is_for_good(&self, obstacle: &Obstacle) -> bool {
+        let rule = &self.spec[obstacle.rule];
+        let mut duties = rule.norm.obligations().into_iter().filter(|it| it.is(obstacle));
+        duties.all(|duty| match &rule.norm {
+            Norm::Guard(own) if own.id == duty.id => rule.trigger.condition.is_none(),
+            _ => duty.is_for_good(),
+        })
     }
 
     /// A duty has failed at this time. Since the rules can be obeyed, it was excused if it was the
