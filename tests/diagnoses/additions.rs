@@ -101,3 +101,11 @@ fn a_rule_that_gives_way_is_the_nearest_miss() {
     assert_eq!(each(misses, "gap")[0], "priority");
     assert_eq!(each(misses, "message")[0], "R1 demands Give, but gives way to R2");
 }
+
+#[test]
+fn a_rule_from_the_start_is_told_in_words() {
+    let rules = "rule_start R1 when true becomes true then Give R2 never Give rule_end";
+    let run = folder(DOSES, rules).run("realizability");
+    let told = run.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(told.contains("When the run starts, R1 requires Give at once."), "{run:?}");
+}

@@ -451,6 +451,11 @@ impl<'a> Scope<'a> {
                 let rest = if is_boolean { "" } else { " > …" };
                 (Code::InvalidTrigger, trigger_on_condition(&format!("{{{}}}{rest}", clip(&name))))
             }
+            Wanted::Event if self.fluents.get(&name).is_some() => {
+                let help = "name an event that starts or ends it; the state itself can stand only \
+                            in a condition, as in `never Film when not consented`";
+                (Code::TypeMismatch, help.to_owned())
+            }
             Wanted::Trigger | Wanted::Event => {
                 (Code::TypeMismatch, "name something that happens, defined with `event`".to_owned())
             }

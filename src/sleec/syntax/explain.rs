@@ -16,7 +16,7 @@ use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::source::Span;
 use crate::base::suggest::nearest;
 
-const WHOLE_SECONDS: &str = "time is counted in whole `seconds`, so nothing shorter can be said: write `immediately` or `within 1 second`";
+const WHOLE_SECONDS: &str = "time is counted in whole `seconds`, so nothing shorter can be said: write `immediately`, or a number of seconds as in `within 1 second`";
 
 /// The error for the item at `span`, which failed to parse as one of `block`.
 pub(super) fn explain(text: &str, span: Span, block: BlockKind, failure: &Failure) -> Diagnostic {

@@ -58,6 +58,7 @@ impl English<'_> {
     fn rise(&self, condition: &Condition, truth: bool) -> String {
         match &condition.kind {
             ConditionKind::Not(inner) => self.rise(inner, !truth),
+            ConditionKind::Constant(value) if *value == truth => "the run starts".to_owned(),
             ConditionKind::Measure(id) => format!("{} becomes {truth}", self.spec[*id].item.name),
             ConditionKind::Past(Past::Fluent(it)) => format!("{} becomes {truth}", it.item.name),
             _ => format!("it becomes true that {}", self.signed(condition, truth, false)),

@@ -58,10 +58,25 @@ const AFTER_A_CONDITION: &[Advice] = &[
         that matters: `when risk = high becomes true`"),
     ("at least|at most|more than|fewer than|less than|twice|times", "write a comparison with `<`, \
         `<=`, `>=` or `>`; to count events, `count of Remind in the last 1 hour >= 3`"),
-    ("before", "say that the other event has not come yet: `when Film and not Agree happened`"),
+    ("before", "`Agree happened` says that an event came earlier; to say that it has not come yet, \
+        write `when Film and not Agree happened`"),
     ("after|following", "say that the other event came first: `when Film and Agree happened`, \
         perhaps with `in the last 30 days`"),
     ("since|between", SINCE),
+];
+
+/// What people write after `never E`, in place of `when`.
+#[rustfmt::skip]
+const AFTER_NEVER: &[Advice] = &[
+    ("before|prior to|until|without", "say that the other event has not come yet: \
+        `never Film when not Agree happened`"),
+    ("after|following|once", "say that the other event came first: `never Film when Refuse happened`, \
+        perhaps with `in the last 30 days`"),
+    ("since|between", SINCE),
+    ("unless|except", "say when the event is forbidden: `never Film when not consented`"),
+    ("while|if|during|whenever|as long as", "a guard's condition follows `when`: \
+        `never Film when asleep`"),
+    ("more than|twice|again", QUOTA),
 ];
 
 /// What people write after `E happened` or `count of E`, in place of `in the last`.
@@ -101,7 +116,9 @@ impl FailureSite<'_> {
         let starts_item = self.block == BlockKind::Rules && self.earlier.is_none();
         let as_first_word =
             [("priority|precedence|prefer|override|overrides", PRIORITY), (LOSING, WINNER_FIRST)];
+        let follows_never = self.earlier.is_some_and(|it| is_among(self.text, it, &["never"]));
         at_found(R::kw_never, AFTER_A_NAME)
+            .or_else(|| at_found(R::kw_when, AFTER_NEVER).filter(|_| follows_never))
             .or_else(|| at_previous(R::kw_most, AFTER_A_NAME))
             .or_else(|| self.advice_at(previous, &as_first_word).filter(|_| starts_item))
             .or_else(|| at_found(R::kw_in, AFTER_THE_PAST))
