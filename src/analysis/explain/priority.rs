@@ -112,7 +112,9 @@ impl Explainer<'_> {
     }
 
     /// "`R2 overrides R1`", for two of these rules that oppose each other and have no order yet.
+    /// A file with no priority may be meant for other tools too, so it is not advised one.
     pub(super) fn priority_to_try(&self, rules: &[RuleId]) -> Option<String> {
+        self.spec.priorities.first()?;
         let ranking = Ranking::new(&self.spec.priorities);
         let opposes = |demand: &Obligation, other: &Obligation| match other.is_demand() {
             true => self.ties.rivals(demand.event.id).contains(&other.event.id),
