@@ -8,8 +8,8 @@ use crate::base::source::Span;
 use crate::base::wording::list;
 use crate::sleec::obligation::{Node, Obligation};
 use crate::sleec::spec::{
-    Comparison, Condition, ConditionKind, Defeater, DutyKind, Item, Limit, LookBack, Number, Past,
-    Reading, Rule, Spec, Trigger, allows_at, in_largest_unit,
+    Condition, ConditionKind, Defeater, DutyKind, Item, Limit, LookBack, Number, Past, Reading,
+    Rule, Spec, Trigger, allows_at, in_largest_unit,
 };
 use crate::sleec::syntax::tokens::{TokenKind, code_tokens, tokens};
 
@@ -70,17 +70,6 @@ pub(super) fn defeaters(rule: &Rule) -> impl Iterator<Item = &Defeater<Node>> {
     rule.norm.responses().flat_map(Node::defeaters)
 }
 
-fn sign(comparison: Comparison) -> &'static str {
-    match comparison {
-        Comparison::Less => "<",
-        Comparison::AtMost => "<=",
-        Comparison::Equal => "=",
-        Comparison::Unequal => "<>",
-        Comparison::AtLeast => ">=",
-        Comparison::Greater => ">",
-    }
-}
-
 pub(super) struct SleecWriter<'s> {
     pub spec: &'s Spec,
     /// Whether measures are written in braces, as LEGOS-SLEEC needs.
@@ -133,7 +122,7 @@ impl<'s> SleecWriter<'s> {
             ConditionKind::Past(Past::Count(counted, comparison, constant)) => {
                 let (event, time) =
                     (&self.spec[counted.event.id].item.name, self.look_back(counted));
-                format!("(count of {event}{time} {} {constant})", sign(*comparison))
+                format!("(count of {event}{time} {} {constant})", comparison.sign())
             }
             ConditionKind::Not(inner) => return self.condition(inner, !truth),
             ConditionKind::Constant(value) => value.to_string(),
@@ -144,7 +133,7 @@ impl<'s> SleecWriter<'s> {
                 format!("({} = {})", self.condition(left, true), self.condition(right, true))
             }
             ConditionKind::Compare(left, comparison, right) => {
-                let sign = sign(*comparison);
+                let sign = comparison.sign();
                 format!(
                     "({} {sign} {})",
                     self.number(left, Some(right)),

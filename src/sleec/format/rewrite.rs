@@ -11,10 +11,8 @@ use crate::sleec::syntax::tree::{Duration, Expression, ExpressionKind};
 pub(super) fn without_an_abs(whole: &Condition) -> Option<Condition> {
     use Comparison::*;
     let (inner, comparison, bound) = match &whole.kind {
-        &ConditionKind::Compare(Number::Abs(ref inner), how, ref bound) => (inner, how, bound),
-        &ConditionKind::Compare(ref bound, how, Number::Abs(ref inner)) => {
-            (inner, turned(how), bound)
-        }
+        ConditionKind::Compare(Number::Abs(inner), how, bound) => (inner, *how, bound),
+        ConditionKind::Compare(bound, how, Number::Abs(inner)) => (inner, how.turned(), bound),
         _ => return whole.split_at_abs(),
     };
     let join = match comparison {
@@ -27,18 +25,7 @@ pub(super) fn without_an_abs(whole: &Condition) -> Option<Condition> {
     let here = |kind| Condition { kind, span: whole.span };
     let side = |how, bound| here(ConditionKind::Compare((**inner).clone(), how, bound));
     let below_zero = Number::Product(vec![Number::Constant(-1), bound.clone()]);
-    Some(here(join(vec![side(comparison, bound.clone()), side(turned(comparison), below_zero)])))
-}
-
-/// The comparison that says the same with its sides exchanged.
-fn turned(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Less => Comparison::Greater,
-        Comparison::AtMost => Comparison::AtLeast,
-        Comparison::AtLeast => Comparison::AtMost,
-        Comparison::Greater => Comparison::Less,
-        Comparison::Equal | Comparison::Unequal => comparison,
-    }
+    Some(here(join(vec![side(comparison, bound.clone()), side(comparison.turned(), below_zero)])))
 }
 
 /// The number as an integer, with the constants of each sum and product gathered into one. That
@@ -175,14 +162,7 @@ impl Printer<'_> {
         self.bracketed(self.is(Dialect::Legos), |it| match &condition.kind {
             ConditionKind::Compare(left, comparison, right) => {
                 it.spell_number(&gathered(left));
-                it.insert(match comparison {
-                    Comparison::Less => "<",
-                    Comparison::AtMost => "<=",
-                    Comparison::Equal => "=",
-                    Comparison::Unequal => "<>",
-                    Comparison::AtLeast => ">=",
-                    Comparison::Greater => ">",
-                });
+                it.insert(comparison.sign());
                 it.spell_number(&gathered(right));
             }
             ConditionKind::All(both) | ConditionKind::Any(both) => {

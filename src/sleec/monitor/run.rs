@@ -454,6 +454,8 @@ fn check_size(findings: &Findings, line: u64) -> Result<(), LogError> {
 
 #[cfg(test)]
 mod tests {
+    use itertools::Itertools;
+
     use super::super::{agenda, log};
     use super::*;
     use crate::sleec::spec::load_text;

@@ -214,7 +214,7 @@ impl Scope<'_> {
                 return self.compare_count(counted, comparison_of(link.operator), &link.operand);
             }
             [_, ExpressionKind::Count(counted)] => {
-                return self.compare_count(counted, turned(comparison_of(link.operator)), first);
+                return self.compare_count(counted, comparison_of(link.operator).turned(), first);
             }
             _ => {}
         }
@@ -331,17 +331,6 @@ fn comparison_of(operator: Operator) -> Comparison {
         Operator::AtLeast => Comparison::AtLeast,
         Operator::Greater => Comparison::Greater,
         _ => Comparison::Unequal,
-    }
-}
-
-/// The comparison that says the same with its sides exchanged.
-fn turned(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Less => Comparison::Greater,
-        Comparison::AtMost => Comparison::AtLeast,
-        Comparison::AtLeast => Comparison::AtMost,
-        Comparison::Greater => Comparison::Less,
-        Comparison::Equal | Comparison::Unequal => comparison,
     }
 }
 

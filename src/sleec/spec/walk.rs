@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{
-    Condition, ConditionKind, Duration, DutyKind, EventId, Limit, MeasureId, MeasureKind, Number,
-    Past, RelationKind, Response, Rule, Spec, Trigger,
+    Comparison, Condition, ConditionKind, Duration, DutyKind, EventId, Limit, MeasureId,
+    MeasureKind, Number, Past, RelationKind, Response, Rule, Spec, Trigger,
 };
 use crate::base::source::Span;
 
@@ -58,6 +58,30 @@ impl MeasureKind {
             MeasureKind::Scale(levels) => (usize::try_from(value).ok())
                 .and_then(|place| levels.get(place))
                 .map_or_else(|| value.to_string(), String::clone),
+        }
+    }
+}
+
+impl Comparison {
+    pub fn sign(self) -> &'static str {
+        match self {
+            Comparison::Less => "<",
+            Comparison::AtMost => "<=",
+            Comparison::Equal => "=",
+            Comparison::Unequal => "<>",
+            Comparison::AtLeast => ">=",
+            Comparison::Greater => ">",
+        }
+    }
+
+    /// The comparison that says the same with its sides exchanged.
+    pub fn turned(self) -> Comparison {
+        match self {
+            Comparison::Less => Comparison::Greater,
+            Comparison::AtMost => Comparison::AtLeast,
+            Comparison::AtLeast => Comparison::AtMost,
+            Comparison::Greater => Comparison::Less,
+            Comparison::Equal | Comparison::Unequal => self,
         }
     }
 }

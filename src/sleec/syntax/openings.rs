@@ -44,7 +44,7 @@ impl<'t> Ahead<'t> {
     }
 
     /// `never` and an event, or `at most` and the start of an amount.
-    pub fn is_guard(mut self) -> bool {
+    pub fn opens_guard(mut self) -> bool {
         if self.word("never") {
             return self.take(is_name);
         }
@@ -56,7 +56,7 @@ impl<'t> Ahead<'t> {
     }
 
     /// `state name:` or `fluent name <`.
-    pub fn is_state(mut self) -> bool {
+    pub fn opens_state(mut self) -> bool {
         (self.word("state") || self.word("fluent"))
             && self.take(is_name)
             && (self.symbol(':') || self.symbol('<'))
@@ -90,7 +90,7 @@ impl<'t> Ahead<'t> {
     /// Whether what comes next is what follows the name of a rule.
     fn is_rule_body(&self) -> bool {
         let is_mark = |it: Token| it.kind.is(Reserved::When) || it.kind == TokenKind::Symbol(':');
-        self.clone().take(is_mark) || self.clone().is_guard()
+        self.clone().take(is_mark) || self.clone().opens_guard()
     }
 
     /// Takes a name such as `R1`, `R-1` or `2.1a`.

@@ -240,7 +240,7 @@ impl Parser<'_> {
             TokenKind::Word(Word::Relation) => Some(BlockKind::Relations),
             _ if has(Word::Reserved(Reserved::When)) => Some(BlockKind::Rules),
             _ if has(Word::Exists) => Some(BlockKind::Concerns),
-            _ if Ahead::from(text, span.start).is_state() => Some(BlockKind::Definitions),
+            _ if Ahead::from(text, span.start).opens_state() => Some(BlockKind::Definitions),
             _ if ranking().is_some() => Some(BlockKind::Rules),
             _ => None,
         }

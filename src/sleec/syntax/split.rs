@@ -251,7 +251,7 @@ impl Splitter<'_> {
     fn opens_guard(&self, token: Token) -> bool {
         self.block == Some(BlockKind::Rules)
             && is_among(self.text, token, &["never", "at"])
-            && Ahead::from(self.text, token.span.start).is_guard()
+            && Ahead::from(self.text, token.span.start).opens_guard()
     }
 
     /// If a group or a priority starts with `token`, the end of the words that show it.
