@@ -46,12 +46,9 @@ pub(crate) struct Source {
 impl Source {
     pub fn new(text: String) -> Self {
         let bytes = text.as_bytes();
-        let ends_line = |at: usize| match bytes[at] {
-            b'\n' => true,
-            b'\r' => bytes.get(at + 1) != Some(&b'\n'),
-            _ => false,
-        };
-        let later_lines = (0..bytes.len()).filter(|&at| ends_line(at)).map(|at| at as u32 + 1);
+        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes);
+        let ends = ends.filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+        let later_lines = ends.map(|at| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(later_lines).collect();
         Source { text, line_starts }
     }

@@ -140,7 +140,7 @@ fn a_removed_rule_leaves_its_sources_to_no_other() {
     let id = fixes.split("--apply ").nth(1).unwrap().split(|c: char| !c.is_alphanumeric()).next();
     folder.run(&format!("fix --apply {}", id.unwrap()));
     let text = std::fs::read_to_string(folder.path().join("rules.sleec")).unwrap();
-    assert!(text.contains("// for the removed R2, source Act"), "{fixes}{text}");
+    assert!(text.contains("R1 when A then B\nR3 when B then C"), "{fixes}{text}");
     assert_eq!(attributions(&folder), json!([]));
     assert_eq!(first_file(&folder, "lint")["diagnostics"], json!([]));
 }

@@ -83,9 +83,13 @@ fn every_binds_for_as_long_as_the_trace_lasts() {
     let concerns = "concern_start
         ends when A then not B eventually while not C eventually
         first when A then not B within 1 year while not C within 1 year while D within [1 year, 2 years]
-        second when A then not B within [366 days, 731 days] while not C eventually while D within [731 days, 3 years]
     concern_end";
     assert_eq!(issues(rule, concerns), ["insufficiency ends"]);
+    let later = "concern_start
+        gap when A then not B within [4 s, 6 s] while not C eventually while D within [6 s, 9 s]
+        pause when A then not B within [4 s, 5 s] while not C eventually while D within [6 s, 9 s]
+    concern_end";
+    assert_eq!(issues("R when A then B every 3 s until C", later), ["insufficiency pause"]);
     assert_eq!(
         issues("R1 when A then B every 30 days\nR2 when A then B every 1 year", ""),
         ["redundancy R2"]

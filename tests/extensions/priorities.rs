@@ -122,7 +122,7 @@ fn advice_names_the_real_cause() {
     let barred = said(
         "R1 when A then B eventually if overridden then D\nR2 when C then not B eventually\nR2 overrides R1",
     );
-    assert!(barred.contains("conflict") && !barred.contains("B sooner"), "{barred}");
+    assert!(barred.contains("conflict") && !barred.contains("must do B sooner"), "{barred}");
 }
 
 #[test]

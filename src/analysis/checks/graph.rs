@@ -1,12 +1,13 @@
 //! The rule graph: which events can set off which others, and through what.
 
 use itertools::Itertools;
+use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashSet;
 
 use crate::sleec::spec::{
-    Condition, EventId, MeasureId, RelationId, RelationKind, Rule, RuleId, Spec,
+    Condition, EventId, MeasureId, Past, RelationId, RelationKind, Rule, RuleId, Spec,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,7 +24,7 @@ impl Link {
     /// Every event on which it depends whether a trace obeys it.
     pub fn events(self, spec: &Spec) -> Vec<EventId> {
         let mut events = match self {
-            Link::Rule(id) => named_by(&spec[id]).collect(),
+            Link::Rule(id) => named_by(&spec[id]),
             Link::Relation(id) => spec[id].kind.events(),
         };
         events.extend(self.read_events(spec));
@@ -32,12 +33,15 @@ impl Link {
 
     /// Those of them that it reads through the past, or through the rules that it may give way to.
     pub fn read_events(self, spec: &Spec) -> Vec<EventId> {
-        let in_the_past = |id: RuleId| spec[id].conditions().flat_map(Condition::events);
         match self {
             Link::Rule(id) => {
-                let higher = spec.superiors(id).into_iter();
-                let theirs = higher.flat_map(|it| named_by(&spec[it]).chain(in_the_past(it)));
-                in_the_past(id).chain(theirs).collect()
+                let mut events = Vec::new();
+                spec[id].pasts().into_iter().for_each(|it| events.extend(it.events()));
+                for higher in spec.superiors(id) {
+                    events.extend(named_by(&spec[higher]));
+                    events.extend(spec[higher].pasts().into_iter().flat_map(Past::events));
+                }
+                events
             }
             Link::Relation(id) => {
                 spec[id].kind.conditions().into_iter().flat_map(Condition::events).collect()
@@ -63,9 +67,14 @@ impl Link {
     }
 }
 
-fn named_by(rule: &Rule) -> impl Iterator<Item = EventId> {
-    let asked = rule.norm.obligations().into_iter().flat_map(|it| it.events());
-    rule.trigger.event.into_iter().chain(asked).map(|it| it.id)
+fn named_by(rule: &Rule) -> Vec<EventId> {
+    let mut events = Vec::with_capacity(4);
+    events.extend(rule.trigger.event_id());
+    for duty in rule.norm.obligations() {
+        events.push(duty.event.id);
+        events.extend(duty.until().map(|it| it.id));
+    }
+    events
 }
 
 /// The part of a specification that a query needs. All that is left out is satisfied if the other
@@ -164,6 +173,19 @@ impl RuleGraph {
 
     pub(super) fn invariants_on(&self, measure: MeasureId) -> &[RelationId] {
         &self.invariants[measure.index()]
+    }
+
+    /// The events whose slice holds one of these, these too. `None` if every slice does.
+    pub(super) fn leading_to(&self, mut waiting: Vec<EventId>) -> Option<FxHashSet<EventId>> {
+        let mut found = FxHashSet::default();
+        while let Some(event) = waiting.pop() {
+            if found.insert(event) {
+                let earlier = self.graph.neighbors_directed(node(event), Direction::Incoming);
+                waiting.extend(earlier.map(|it| EventId::new(it.index())));
+            }
+        }
+        let mut always_needed = self.ever_present.iter().flat_map(|it| &it.1);
+        (!always_needed.any(|it| found.contains(it))).then_some(found)
     }
 
     /// Adds the invariants that bear on what the slice, or a goal with these measures, reads. With

@@ -47,11 +47,18 @@ struct Guess<'g> {
     /// Conditions that relations keep true for a time.
     lasting: Vec<(Window, &'g Condition)>,
     /// Each `every` in force.
-    renewals: Vec<recurrence::Renewal>,
+    renewals: Vec<Renewal>,
     /// The states in which the rules with `becomes true` have been looked at.
     risen: BTreeSet<Time>,
     /// No event or state may be added before this time.
     earliest: Time,
+}
+
+struct Renewal {
+    event: EventId,
+    /// When the present period began.
+    from: Time,
+    period: Time,
 }
 
 impl Guesser<'_> {

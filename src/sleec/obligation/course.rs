@@ -86,7 +86,11 @@ impl<'t> Replay<'t> {
         };
         let start = course.gave_way.and_then(|time| self.trace.state_at(time));
         if let Some((node, start)) = norm.if_overridden().zip(start) {
-            self.follow(node, start, false, &mut course);
+            let first = course.obligations.len();
+            // A way that failed has not given way if another was met.
+            if self.follow(node, start, false, &mut course).is_none() {
+                course.obligations[first..].iter_mut().for_each(|it| it.excused_by = None);
+            }
         }
         course
     }

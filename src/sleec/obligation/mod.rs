@@ -138,7 +138,17 @@ impl Norm {
     }
 
     pub fn if_overridden(&self) -> Option<&Node> {
-        self.own().next()?.if_overridden.as_deref()
+        let mut first = match self {
+            Norm::Response(node) => node,
+            Norm::Guard(prohibition) => return prohibition.if_overridden.as_deref(),
+        };
+        loop {
+            first = match first {
+                Node::One(duty) => return duty.if_overridden.as_deref(),
+                Node::AnyOf(ways) => ways.first()?,
+                Node::Defeasible { default, .. } => default,
+            };
+        }
     }
 
     /// Whether one of its obligations stands after `if overridden`.
@@ -151,19 +161,23 @@ impl Norm {
         self.response().into_iter().chain(self.if_overridden())
     }
 
-    /// The obligations before `if overridden`.
-    fn own(&self) -> impl Iterator<Item = &Obligation> {
-        let guard = if let Norm::Guard(prohibition) = self { Some(prohibition) } else { None };
-        self.response().into_iter().flat_map(Node::each_obligation).chain(guard)
-    }
-
     /// All of them, those after `if overridden` too.
     pub fn obligations(&self) -> Vec<&Obligation> {
-        self.own().chain(self.if_overridden().into_iter().flat_map(Node::each_obligation)).collect()
+        let mut all = match self {
+            Norm::Response(node) => node.obligations(),
+            Norm::Guard(prohibition) => vec![prohibition],
+        };
+        if let Some(later) = &all[0].if_overridden {
+            all.extend(later.obligations());
+        }
+        all
     }
 
     pub fn may_give_way(&self) -> bool {
-        self.own().any(|it| it.may_be_excused)
+        match self {
+            Norm::Response(node) => node.any_obligation(&mut |it| it.may_be_excused),
+            Norm::Guard(prohibition) => prohibition.may_be_excused,
+        }
     }
 
     /// The obstacles of its obligations. One may come more than once.
@@ -199,15 +213,16 @@ impl Norm {
 impl Node {
     /// This node and every one below it, in the order of the text.
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
-        let mut waiting = smallvec::SmallVec::<[&Node; 8]>::from_elem(self, 1);
+        // Most responses are one duty, for which nothing is allocated.
+        let (mut first, mut waiting) = (Some(self), Vec::new());
         std::iter::from_fn(move || {
-            let node = waiting.pop()?;
+            let node = first.take().or_else(|| waiting.pop())?;
             match node {
-                Node::One(obligation) => waiting.extend(obligation.fallback.as_deref()),
+                Node::One(obligation) => first = obligation.fallback.as_deref(),
                 Node::AnyOf(ways) => waiting.extend(ways.iter().rev()),
                 Node::Defeasible { default, defeaters } => {
-                    waiting.extend(defeaters.iter().rev().flat_map(|it| &it.response));
-                    waiting.push(default);
+                    waiting.extend(defeaters.iter().rev().filter_map(|it| it.response.as_ref()));
+                    first = Some(default);
                 }
             }
             Some(node)
@@ -215,16 +230,31 @@ impl Node {
     }
 
     pub fn obligations(&self) -> Vec<&Obligation> {
-        self.each_obligation().collect()
+        let mut all = Vec::with_capacity(4);
+        self.any_obligation(&mut |it| {
+            all.push(it);
+            false
+        });
+        all
     }
 
-    fn each_obligation(&self) -> impl Iterator<Item = &Obligation> {
-        self.nodes().filter_map(|it| if let Node::One(it) = it { Some(it) } else { None })
+    /// Tests its obligations in the order of the text, until one passes.
+    fn any_obligation<'n>(&'n self, test: &mut impl FnMut(&'n Obligation) -> bool) -> bool {
+        match self {
+            Node::One(duty) => {
+                test(duty) || duty.fallback.as_ref().is_some_and(|it| it.any_obligation(test))
+            }
+            Node::AnyOf(ways) => ways.iter().any(|it| it.any_obligation(test)),
+            Node::Defeasible { default, defeaters } => {
+                let mut others = defeaters.iter().filter_map(|it| it.response.as_ref());
+                default.any_obligation(test) || others.any(|it| it.any_obligation(test))
+            }
+        }
     }
 
     /// Whether it has one of the duties that an obstacle stands for.
     pub fn has(&self, obstacle: &Obstacle) -> bool {
-        self.each_obligation().any(|it| it.is(obstacle))
+        self.any_obligation(&mut |it| it.is(obstacle))
     }
 
     /// Whether it has an `else`.

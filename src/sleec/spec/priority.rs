@@ -243,6 +243,9 @@ impl Spec {
 
     /// The rules whose text the meaning of this one rests on, sorted.
     pub fn superiors(&self, rule: RuleId) -> Vec<RuleId> {
+        if !self[rule].norm.may_give_way() {
+            return Vec::new();
+        }
         let (mut found, mut waiting) = (Vec::new(), vec![rule]);
         while let Some(lower) = waiting.pop() {
             for obstacle in self[lower].norm.obstacles() {

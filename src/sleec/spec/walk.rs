@@ -275,9 +275,7 @@ impl Rule {
     /// Whether events that it does not name can change what a firing asks: it may give way, or it reads
     /// a state.
     pub fn can_be_undone(&self) -> bool {
-        let reads_a_state =
-            |it: &Condition| it.pasts().iter().any(|it| matches!(it, Past::Fluent(_)));
-        self.norm.may_give_way() || self.conditions().any(reads_a_state)
+        self.norm.may_give_way() || self.pasts().iter().any(|it| matches!(it, Past::Fluent(_)))
     }
 
     /// Whether a later state can make it ask for something, even one with no event and the same measures.
@@ -292,6 +290,13 @@ impl Rule {
     /// That of its trigger, and those of its defeaters.
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
         self.trigger.condition.iter().chain(self.norm.conditions())
+    }
+
+    /// The conditions on the past in all of its conditions.
+    pub fn pasts(&self) -> Vec<&Past> {
+        let mut found = Vec::new();
+        self.conditions().for_each(|it| it.add_pasts(&mut found));
+        found
     }
 }
 

@@ -77,7 +77,7 @@ pub(crate) struct Bdds<'w> {
     kinds: Vec<Vars>,
     branches: Vec<Branch>,
     unique: FxHashMap<Branch, Bdd>,
-    choices: FxHashMap<[Bdd; 3], Bdd>,
+    choices: FxHashMap<(Bdd, Bdd, Bdd), Bdd>,
     rewrites: FxHashMap<(Bdd, Rewrite), Bdd>,
 }
 
@@ -127,23 +127,21 @@ impl<'w> Bdds<'w> {
             _ if then == otherwise => return then,
             _ => {}
         }
-        let key = [test, then, otherwise];
+        let key = (test, then, otherwise);
         if let Some(&known) = self.choices.get(&key) {
             return known;
         }
         if self.work.spend(1).is_err() {
             return Bdd::FALSE;
         }
-        let tops = key.map(|it| self.top(it));
-        let var = tops[0].var.min(tops[1].var).min(tops[2].var);
-        let [low, high] = [false, true].map(|value| {
-            let [test, then, otherwise] = [0, 1, 2].map(|place| match tops[place] {
-                top if top.var != var => key[place],
-                top if value => top.high,
-                top => top.low,
-            });
-            self.choose(test, then, otherwise)
-        });
+        let var = self.top(test).var.min(self.top(then).var).min(self.top(otherwise).var);
+        let halves = |it: Bdd| match self.top(it) {
+            top if top.var == var => (top.low, top.high),
+            _ => (it, it),
+        };
+        let (test, then, otherwise) = (halves(test), halves(then), halves(otherwise));
+        let low = self.choose(test.0, then.0, otherwise.0);
+        let high = self.choose(test.1, then.1, otherwise.1);
         let result = self.branch(var, low, high);
         self.choices.insert(key, result);
         result

@@ -7,7 +7,6 @@ use super::bdd::{Bdd, Vars};
 use super::member::Member;
 use super::shape::{Automaton, Keeps, Outcome, ShapeId, Source, View};
 use super::signal::MemoryId;
-use super::wait::Wait;
 use crate::base::unknown::Undecided;
 
 /// The firings that have one shape, oldest first.
@@ -70,6 +69,21 @@ pub(crate) enum Mode {
     Last,
     /// A continuation, after the situation.
     Future,
+}
+
+/// Something that goes on through a move.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Wait {
+    /// If it waits for ever, the system loses.
+    Eventuality(ShapeId),
+    /// It waits while a higher prohibition bars it. That is no loss if the prohibition never ends.
+    Barred(ShapeId),
+    /// Each eventuality that waits is barred, and none of those prohibitions ends. If that goes on for
+    /// ever, the system wins.
+    AllBarred,
+    /// The oldest or the newest timer of a shape runs on, which it cannot do for ever.
+    Oldest(ShapeId),
+    Newest(ShapeId),
 }
 
 impl Mode {

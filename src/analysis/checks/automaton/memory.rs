@@ -1,4 +1,5 @@
-//! What one second makes of a memory, and for which letters it raises its signals.
+//! Which memories are needed, what one second makes of each, and for which letters it raises its
+//! signals.
 
 use itertools::Itertools;
 
@@ -6,11 +7,50 @@ use super::bdd::Bdd;
 use super::member::Member;
 use super::shape::{Automaton, LONGEST, Outcome, ShapeId, Source, View};
 use super::signal::{Memory, MemoryId, Signal};
+use crate::analysis::checks::graph::Link;
 use crate::base::unknown::Undecided;
-use crate::sleec::obligation::InForce;
-use crate::sleec::spec::{EventRef, Obstacle};
+use crate::sleec::obligation::{InForce, Node, Obligation};
+use crate::sleec::spec::{EventRef, Obstacle, RuleId};
 
 impl<'a> Automaton<'a> {
+    /// Some rules and relations with the memories that they need, sorted.
+    ///
+    /// What is left of a rule that is always `obeyed` often is all that it has in force. Its memory is
+    /// then left out, which saves a second timer for each of its own.
+    pub fn members(&self, links: &[Link], obeyed: &[RuleId]) -> Vec<Member> {
+        let signals = &self.alphabet.signals;
+        let memories =
+            links.iter().flat_map(|it| signals.needs.get(it)).flatten().flat_map(|&id| {
+                let is_needless = self.higher_rule(id).is_some_and(|it| obeyed.contains(&it))
+                    && self.shows_all(id);
+                [Member::Signals(id)]
+                    .into_iter()
+                    .chain((!is_needless).then_some(Member::Memory(id)))
+            });
+        links.iter().map(|&it| it.into()).chain(memories).sorted().dedup().collect()
+    }
+
+    /// The rule whose shapes raise the signals of a memory, as those of the memory do.
+    pub fn higher_rule(&self, id: MemoryId) -> Option<RuleId> {
+        if let Memory::InForce(it) = self.alphabet.signals.memory(id) {
+            Some(it.rule)
+        } else {
+            None
+        }
+    }
+
+    /// Whether the shapes of the higher rule hold each such duty for as long as it is in force.
+    fn shows_all(&self, id: MemoryId) -> bool {
+        let Memory::InForce(obstacle) = self.alphabet.signals.memory(id) else { return false };
+        let norm = &self.spec[obstacle.rule].norm;
+        let may_be_dropped = |it: &Obligation| {
+            it.is_recurring()
+                || it.is_demand() && it.is_endless() && (it.fallback.is_some() || it.may_be_excused)
+        };
+        !norm.responses().any(Node::has_choice)
+            && !norm.obligations().into_iter().any(may_be_dropped)
+    }
+
     pub(super) fn of_memory(
         &mut self,
         id: MemoryId,

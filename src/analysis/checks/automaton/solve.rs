@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 
 use super::cell::Precision;
 use super::graph::{Graph, NodeId};
+use super::location::Wait;
 use super::shape::Automaton;
-use super::wait::Wait;
 use crate::base::unknown::Undecided;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

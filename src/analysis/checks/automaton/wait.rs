@@ -1,24 +1,9 @@
 //! What can go on from second to second, and whether a trace can end.
 
-use super::location::{NextQueue, Queue, Timer};
+use super::location::{NextQueue, Queue, Timer, Wait};
 use super::member::Member;
 use super::shape::{Automaton, ShapeId};
 use crate::sleec::obligation::{Stance, Way};
-
-/// Something that goes on through a move.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Wait {
-    /// If it waits for ever, the system loses.
-    Eventuality(ShapeId),
-    /// It waits while a higher prohibition bars it. That is no loss if the prohibition never ends.
-    Barred(ShapeId),
-    /// Each eventuality that waits is barred, and none of those prohibitions ends. If that goes on for
-    /// ever, the system wins.
-    AllBarred,
-    /// The oldest or the newest timer of a shape runs on, which it cannot do for ever.
-    Oldest(ShapeId),
-    Newest(ShapeId),
-}
 
 impl Automaton<'_> {
     /// Whether every rule is obeyed if nothing more happens.

@@ -1,15 +1,8 @@
 //! Guessing for `every`: the event is repeated as late as it may be, for as long as the trace lasts.
 
-use super::Guess;
+use super::{Guess, Renewal};
 use crate::sleec::spec::EventId;
 use crate::sleec::trace::{Time, Window};
-
-pub(super) struct Renewal {
-    event: EventId,
-    /// When the present period began.
-    from: Time,
-    period: Time,
-}
 
 impl Guess<'_> {
     /// Starts an `every` with this first period.

@@ -53,6 +53,7 @@ const RULES: &[Case] = &[
     ("R when A then B within 1,500 seconds", InvalidNumber, "1,500", "thousands"),
     ("R when A then B within 1.500 hours", InvalidNumber, "1.500", "thousands"),
     ("R when A then B within 0.5 seconds", InvalidNumber, "0.5", "whole number of seconds"),
+    ("R when A and n > 0.5 then B", ReadAsDecimal, "numeric", "read as `decimal`"),
     ("R when A and n > 0.1234567 then B", InvalidNumber, "0.1234567", "6 decimal places"),
     ("R when A then B within -5 seconds", InvalidDuration, "-5 seconds", "negative"),
     ("R when A then B within 1 - TEN s", InvalidDuration, "1 - TEN s", "negative"),
