@@ -45,8 +45,8 @@ pub use api::{
     Answers, CancelToken, Check, CheckedFile, Compliance, Dialect, Diff, Error, ErrorKind,
     Findings, Fixes, FolProblem, Format, Input, LogReplay, MfotlProblem, Options, Outcome,
     Progress, Proof, ReadError, Reading, Render, Replay, Rewrite, Specification, Style, TimeUnit,
-    TraceError, Verification, apply, call, check, check_named, diff, explain, fix, format, lint,
-    realizability,
+    TraceError, Verification, apply, call, check, check_named, diff, explain, fix, fix_named,
+    format, lint, realizability,
 };
 pub use base::clock::set_clock;
 #[cfg(feature = "cli")]

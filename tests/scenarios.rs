@@ -182,7 +182,7 @@ fn the_case_study_meets_its_scenarios() {
         Run::of(wfcheck().current_dir(project().join("case-studies")).args(arguments))
     };
     let rules = "medication-robot-corrected.sleec";
-    let tested = run(&["test", rules, "medication-robot.scenarios"]);
+    let tested = run(&["test", rules, "medication-robot-corrected.scenarios"]);
     assert_eq!((tested.status, &*tested.stdout), (0, "8 scenarios: 8 passed, 0 failed\n"));
     let lines = "at 0: PatientRefuses, urgency = important; at 10 min: DoseDue";
     insta::assert_snapshot!(run(&["ask", rules, "--after", lines]).stdout);

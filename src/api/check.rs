@@ -4,9 +4,10 @@ use std::num::NonZeroUsize;
 
 use rayon::prelude::*;
 
+use super::input::Scenarios;
 use super::selection::Selection;
 use super::{Error, Format, Input, Options, Outcome, Render, Style, render};
-use crate::analysis::checks::{self, Settings};
+use crate::analysis::checks::{self, Allowance, Settings};
 use crate::analysis::explain::Detail;
 use crate::base::workers;
 use crate::report::json::CheckedFile;
@@ -42,6 +43,8 @@ pub fn realizability(inputs: &[Input], options: &Options) -> Findings {
 /// What [`lint`], [`check`] or [`realizability`] found in some files. It has every [`Format`].
 pub struct Findings {
     pub(super) files: Vec<FileReport>,
+    /// For each file, the scenarios that its patches have to keep.
+    pub(super) scenarios: Vec<Vec<Scenarios>>,
     detail: Detail,
     /// Whether all five checks were run on every item.
     pub(super) is_complete: bool,
@@ -56,12 +59,19 @@ impl Findings {
     }
 
     pub(super) fn of(files: Vec<FileReport>) -> Self {
-        Findings { files, detail: Detail::default(), is_complete: false, jobs: None }
+        Findings {
+            files,
+            scenarios: Vec::new(),
+            detail: Detail::default(),
+            is_complete: false,
+            jobs: None,
+        }
     }
 
     /// The first stage of every job on several files.
     pub(crate) fn read(inputs: &[Input], options: &Options) -> Self {
-        Findings::of(options.map(inputs, Input::load))
+        let scenarios = inputs.iter().map(|it| it.scenarios.clone()).collect();
+        Findings { scenarios, ..Findings::of(options.map(inputs, Input::load)) }
     }
 
     /// The second stage of [`check_named`].
@@ -90,9 +100,10 @@ impl Findings {
         Findings { jobs: options.jobs, ..self }
     }
 
-    /// Runs all five checks, without the warnings and the game, for a job that builds on their verdicts.
-    pub(super) fn check_all(self, options: &Options) -> Self {
-        let settings = Settings { game: None, ..options.settings };
+    /// Runs all five checks, for a job that builds on their verdicts. The warnings come with the game,
+    /// because they say which of its cores are findings of their own.
+    pub(super) fn check_all(self, game: Option<Allowance>, options: &Options) -> Self {
+        let settings = Settings { game, warnings: game.is_some(), ..options.settings };
         self.decide(&Selection::new(checks::Check::ALL, &[]), &settings, options)
     }
 

@@ -14,7 +14,7 @@ pub fn diff(old: &Input, new: &Input, options: &Options) -> Result<Diff, Error> 
         let files: [_; 2] = workers::both(|| old.load(), || new.load()).into();
         let (read, versions) = align(Findings::of(files.into()).without_errors()?, options)?;
         let contents = [old, new].map(|it| it.bytes.clone().unwrap_or_default());
-        let files = Files { checked: read.check_all(options), versions, contents };
+        let files = Files { checked: read.check_all(None, options), versions, contents };
         Ok(Diff(Compared::new(files, |Files { checked, versions, .. }| {
             let sides = [0, 1].map(|side| &checked.files[side]);
             let findings = sides.map(|file| (file.valid_spec(), &file.findings));

@@ -3,11 +3,13 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use super::{Error, Format, Outcome, Render, Style, render};
+use super::{Error, Format, Options, Outcome, Render, Style, render};
+use crate::analysis::repair::Kept;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{encoding, workers};
 use crate::report::{self, FileReport};
-use crate::sleec::spec::{self, Loaded, Reading};
+use crate::sleec::scenario::{self, Needs};
+use crate::sleec::spec::{self, Loaded, Reading, Spec};
 
 /// The contents of a file, with the name by which results refer to it.
 #[derive(Clone, Debug)]
@@ -16,13 +18,41 @@ pub struct Input {
     /// A front end that could not read the file gives the reason, so that the report has it.
     pub(crate) bytes: Result<Vec<u8>, Box<Diagnostic>>,
     pub(crate) reading: Option<Reading>,
+    pub(crate) scenarios: Vec<Scenarios>,
+}
+
+/// A file of scenarios that patches have to keep.
+#[derive(Clone, Debug)]
+pub(crate) struct Scenarios {
+    pub input: Input,
+    /// Whether a front end found it by itself. Its errors then fail no job.
+    pub is_implied: bool,
+}
+
+impl Scenarios {
+    pub(super) fn kept(&self, spec: &Spec, options: &Options) -> Kept {
+        let mut script = scenario::read(
+            self.input.bytes.as_deref().unwrap_or_default(),
+            spec,
+            Needs::SoundScenarios,
+        );
+        if let Err(error) = &self.input.bytes {
+            script.errors = vec![(**error).clone()];
+        }
+        Kept::new(self.input.name.clone(), script, spec, &options.settings, options.control())
+    }
 }
 
 impl Input {
     /// The contents may be a string, or bytes in UTF-8, UTF-16 or Windows-1252. Text output shows
     /// the name `-` as `<stdin>`.
     pub fn new(name: impl Into<String>, contents: impl Into<Vec<u8>>) -> Self {
-        Input { name: name.into(), bytes: Ok(contents.into()), reading: None }
+        Input {
+            name: name.into(),
+            bytes: Ok(contents.into()),
+            reading: None,
+            scenarios: Vec::new(),
+        }
     }
 
     /// Gives the rules in it this reading, as the comment `// wfcheck: reading tk` would. It is an
@@ -30,6 +60,21 @@ impl Input {
     #[must_use]
     pub fn reading(self, reading: Reading) -> Self {
         Input { reading: Some(reading), ..self }
+    }
+
+    /// Lets no [patch](crate::fix) of the rules in it break one of these scenarios that passes now.
+    /// Each call adds one file.
+    #[must_use]
+    pub fn keep(mut self, scenarios: Input) -> Self {
+        self.scenarios.push(Scenarios { input: scenarios, is_implied: false });
+        self
+    }
+
+    /// Like [`keep`](Self::keep), for a file that nobody named.
+    #[cfg(feature = "cli")]
+    pub(crate) fn keep_implied(mut self, scenarios: Input) -> Self {
+        self.scenarios.push(Scenarios { input: scenarios, is_implied: true });
+        self
     }
 
     /// Reads it as SLEEC, with the warnings that need no solver.

@@ -27,7 +27,7 @@ pub use comply::{Compliance, MfotlProblem};
 pub use diff::{Diff, diff};
 pub use error::{Error, ErrorKind};
 pub use facade::call;
-pub use fix::{Fixes, apply, fix};
+pub use fix::{Fixes, apply, fix, fix_named};
 pub use fol::FolProblem;
 pub(crate) use fol::solve;
 pub use format::{explain, format};

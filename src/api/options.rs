@@ -23,6 +23,10 @@ pub struct Options {
     pub(super) is_bound_given: bool,
     pub(super) log: log::Settings,
     pub(super) renamed: Vec<(String, String)>,
+    pub(super) protected: Vec<String>,
+    pub(super) is_portable: bool,
+    /// Names, each with the checks whose findings about it are to be repaired. With none, all are.
+    pub(super) to_repair: Vec<(&'static [Check], Vec<String>)>,
     pub(super) jobs: Option<NonZeroUsize>,
     pub(super) cancel: CancelToken,
     pub(super) listener: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
@@ -36,6 +40,9 @@ impl Default for Options {
             is_bound_given: false,
             log: log::Settings::default(),
             renamed: Vec::new(),
+            protected: Vec::new(),
+            is_portable: false,
+            to_repair: Vec::new(),
             jobs: None,
             cancel: CancelToken::new(),
             listener: None,
@@ -120,6 +127,24 @@ impl Options {
     /// concern or purpose. Default: none.
     pub fn renamed(mut self, old: impl Into<String>, new: impl Into<String>) -> Self {
         self.renamed.push((old.into(), new.into()));
+        self
+    }
+
+    /// The rules and groups that no patch may edit or let give way. Default: none.
+    pub fn protect(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.protected = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Whether patches may use only what LEGOS-SLEEC reads. Default: no.
+    pub fn portable(mut self, is_portable: bool) -> Self {
+        self.is_portable = is_portable;
+        self
+    }
+
+    /// Adds to what is repaired the findings of these checks about the items with these names.
+    pub(crate) fn repairing(mut self, checks: &'static [Check], names: &[String]) -> Self {
+        self.to_repair.extend((!names.is_empty()).then(|| (checks, names.to_vec())));
         self
     }
 

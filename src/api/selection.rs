@@ -8,7 +8,7 @@ use crate::analysis::checks::{Check, Subject};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
 use crate::report::FileReport;
-use crate::sleec::spec::{self, Spec};
+use crate::sleec::spec::{self, Item, Spec};
 
 /// The most names that an error lists when none is near.
 const MOST_LISTED: usize = 10;
@@ -29,6 +29,10 @@ impl<'c> Selection<'c> {
 
     pub fn is_everything(&self) -> bool {
         self.checks == Check::ALL && self.names.is_empty()
+    }
+
+    pub fn has(&self, check: Check, item: &Item) -> bool {
+        self.checks.contains(&check) && (self.names.is_empty() || self.names.contains(&item.name))
     }
 
     pub fn subjects(&self, spec: &Spec) -> Vec<Subject> {
@@ -62,7 +66,12 @@ impl<'c> Selection<'c> {
     }
 }
 
-fn missing_name(name: &str, noun: &str, known: &[&str], files: &[FileReport]) -> Diagnostic {
+pub(super) fn missing_name(
+    name: &str,
+    noun: &str,
+    known: &[&str],
+    files: &[FileReport],
+) -> Diagnostic {
     let message = match files {
         [only] => format!("`{}` has no {noun} named `{name}`", only.path),
         _ => format!("none of the {} files has a {noun} named `{name}`", files.len()),

@@ -27,6 +27,7 @@ pub(crate) struct Effort {
     searches: AtomicU64,
     solver_calls: AtomicU64,
     z3_calls: AtomicU64,
+    steps: AtomicU64,
 }
 
 /// A reading of an [`Effort`].
@@ -39,6 +40,16 @@ pub(crate) struct Counts {
     /// To either solver.
     pub solver_calls: u64,
     pub z3_calls: u64,
+    /// The clauses that went to a solver, and the steps on automata.
+    pub steps: u64,
+}
+
+impl Counts {
+    /// All of it as one number, which unlike a time is the same in every run. Each count is weighted
+    /// by about how many steps take as long.
+    pub fn work(&self) -> u64 {
+        self.steps + 40 * self.guesses + 150 * self.solver_calls + 30_000 * self.z3_calls
+    }
 }
 
 impl std::ops::AddAssign for Counts {
@@ -47,6 +58,7 @@ impl std::ops::AddAssign for Counts {
         self.searches += other.searches;
         self.solver_calls += other.solver_calls;
         self.z3_calls += other.z3_calls;
+        self.steps += other.steps;
     }
 }
 
@@ -58,6 +70,7 @@ impl Effort {
             searches: read(&self.searches),
             solver_calls: read(&self.solver_calls),
             z3_calls: read(&self.z3_calls),
+            steps: read(&self.steps),
         }
     }
 
@@ -67,6 +80,10 @@ impl Effort {
 
     pub fn count_search(&self) {
         self.searches.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn count_steps(&self, steps: usize) {
+        self.steps.fetch_add(steps as u64, Ordering::Relaxed);
     }
 
     pub fn count_solver_call(&self) {

@@ -24,7 +24,7 @@ pub(super) struct InputArgs {
     /// A file, a folder (its .sleec files, at any depth), or - for standard input
     /// [default: rules.sleec, else the only .sleec file in the current folder]
     #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
 
     #[command(flatten)]
     pub reading: ReadingArgs,
@@ -101,6 +101,15 @@ pub(super) fn read(path: &Path) -> Input {
     Found::file(path).read()
 }
 
+/// Lets patches keep `X.scenarios`, if it lies beside the rules in `X.sleec`.
+pub(super) fn with_scenarios_beside(rules: Input) -> Input {
+    let path = Path::new(&rules.name).with_extension("scenarios");
+    match is_sleec(Path::new(&rules.name)) && path.is_file() {
+        true => rules.keep_implied(read(&path)),
+        false => rules,
+    }
+}
+
 /// Reads files of MFOTL, and the .mfotl files in folders: each file once, and from a folder never
 /// the property. The paths that led to no file come first.
 pub(super) fn read_requirements(paths: &[PathBuf], property: &Path) -> Vec<Input> {
@@ -147,6 +156,7 @@ impl Found {
             name: self.path.to_string_lossy().into_owned(),
             bytes: bytes.map_err(Box::new),
             reading: None,
+            scenarios: Vec::new(),
         }
     }
 }

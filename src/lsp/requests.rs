@@ -1,15 +1,13 @@
 //! What the server offers, and which function answers each request.
 
 use lsp_server::ErrorCode;
-use lsp_types::{CodeActionKind, Range};
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::convert;
 use super::snapshot::{OpenFile, Uri};
-use crate::api::{Options, editor};
-use crate::base::source::Span;
+use crate::api::editor;
 
 pub(super) type Answer = Result<Value, RequestError>;
 
@@ -151,24 +149,6 @@ pub(super) fn answer(
                 file.document.format().map_err(RequestError::failed)?.map(|it| file.text_edits(it))
             )
         }
-        "codeAction" => {
-            let (range, only) =
-                (parameter(&params, "/range")?, parameter(&params, "/context/only")?);
-            json!(code_actions(file()?, range, only))
-        }
         _ => return Err(RequestError(ErrorCode::MethodNotFound, format!("there is no {method}"))),
     })
-}
-
-fn code_actions(file: &OpenFile, range: Range, only: Option<Vec<CodeActionKind>>) -> Vec<Value> {
-    let is_wanted = |kind: &_| [CodeActionKind::QUICKFIX, CodeActionKind::EMPTY].contains(kind);
-    if only.is_some_and(|kinds| !kinds.iter().any(is_wanted)) {
-        return Vec::new();
-    }
-    let (snapshot, analysis) = (file.snapshot(), file.published.as_ref());
-    let [start, end] = [range.start, range.end].map(|at| snapshot.offset(at));
-    let actions =
-        editor::actions(&snapshot.document, analysis, Span { start, end }, &Options::default());
-    let published = analysis.map_or(&[][..], |it| &it.diagnostics);
-    actions.into_iter().map(|action| snapshot.code_action(action, published)).collect()
 }

@@ -1,24 +1,26 @@
-//! A session with one editor: its open files, and the checks that run in the background.
+//! A session with one editor: its open files, and the checks and repairs that run in the background.
 
 use std::io::{self, BufRead, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 use std::thread;
 
-use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types::TextDocumentContentChangeEvent;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
+use super::actions::ActionRequest;
 use super::requests::{self, Answer, ClientCapabilities, RequestError, parameter};
 use super::snapshot::{self, OpenFile, Snapshot, Uri};
 use super::transport::{self, Malformed};
-use crate::api::Options;
 use crate::api::editor::Analysis;
+use crate::api::{CancelToken, Options};
 use crate::base::source::Source;
 use crate::base::workers;
 
 const PUBLISH: &str = "textDocument/publishDiagnostics";
+const CODE_ACTION: &str = "textDocument/codeAction";
 
 pub(crate) enum Ending {
     AfterShutdown,
@@ -39,8 +41,8 @@ pub(crate) fn serve(
         }
         let _ = reader.send(Event::InputEnded);
     })?;
-    let files = FxHashMap::default();
-    let mut server = Server { output, sender, options, stage: Stage::New, files };
+    let (files, searches) = Default::default();
+    let mut server = Server { output, sender, options, stage: Stage::New, files, searches };
     workers::run_alone(move || server.run(&events))
 }
 
@@ -48,6 +50,7 @@ enum Event {
     Received(Result<Message, Malformed>),
     /// The analysis is missing if the checks failed or were cancelled.
     Checked(Arc<Snapshot>, Option<Box<Analysis>>),
+    Answered(RequestId, CancelToken, Answer),
     InputEnded,
 }
 
@@ -64,6 +67,14 @@ struct Server<W> {
     options: Options,
     stage: Stage,
     files: FxHashMap<Uri, OpenFile>,
+    /// The requests that are being answered in the background, each with the text that it is about.
+    searches: Vec<(RequestId, Arc<Snapshot>, CancelToken)>,
+}
+
+/// A panic fails the request, and not the server.
+fn guarded(method: &str, answer: impl FnOnce() -> Answer) -> Answer {
+    let fault = || RequestError(ErrorCode::InternalError, format!("wfcheck failed on {method}"));
+    catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(|_| Err(fault()))
 }
 
 impl<W: Write> Server<W> {
@@ -79,12 +90,18 @@ impl<W: Write> Server<W> {
             match event {
                 Event::InputEnded => break,
                 Event::Checked(snapshot, analysis) => self.finish_check(&snapshot, analysis)?,
+                Event::Answered(_, token, _) if token.is_cancelled() => {}
+                Event::Answered(id, _, answer) => {
+                    self.searches.retain(|it| it.0 != id);
+                    self.send(id, answer)?;
+                }
                 Event::Received(Err(malformed)) => malformed.answer(&mut self.output)?,
                 Event::Received(Ok(Message::Response(_))) => {}
                 Event::Received(Ok(Message::Request(request))) => self.respond(request)?,
                 Event::Received(Ok(Message::Notification(it))) if it.method == "exit" => break,
                 Event::Received(Ok(Message::Notification(it))) => self.handle_notification(it)?,
             }
+            self.drop_stale_searches()?;
         }
         Ok(match self.stage {
             Stage::ShutDown => Ending::AfterShutdown,
@@ -93,10 +110,60 @@ impl<W: Write> Server<W> {
     }
 
     fn respond(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
-        let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&method, params)));
-        let fault =
-            || RequestError(ErrorCode::InternalError, format!("wfcheck failed on {method}"));
-        let response = match answer.unwrap_or_else(|_| Err(fault())) {
+        if method == CODE_ACTION && matches!(self.stage, Stage::Serving(_)) {
+            return match ActionRequest::read(&self.files, &params) {
+                Ok(request) if request.takes_a_search() => self.start_search(id, request),
+                request => {
+                    let answer = guarded(&method, || Ok(request?.answer(&self.options)));
+                    self.send(id, answer)
+                }
+            };
+        }
+        let answer = guarded(&method, || self.answer(&method, params));
+        self.drop_stale_searches()?;
+        self.send(id, answer)
+    }
+
+    fn start_search(&mut self, id: RequestId, request: ActionRequest) -> io::Result<()> {
+        let token = CancelToken::new();
+        self.searches.push((id.clone(), request.snapshot.clone(), token.clone()));
+        let (sender, options) =
+            (self.sender.clone(), self.options.clone().cancel_token(token.clone()));
+        let search = move || {
+            let answer =
+                guarded(CODE_ACTION, || Ok(workers::run_alone(|| request.answer(&options))));
+            let _ = sender.send(Event::Answered(id, token, answer));
+        };
+        thread::Builder::new().spawn(search).map(drop)
+    }
+
+    /// Version numbers cannot tell what is current, since they restart when a file is reopened.
+    fn is_current(&self, snapshot: &Arc<Snapshot>) -> bool {
+        let current = self.files.get(&snapshot.uri).and_then(|file| file.parsed.get());
+        current.is_some_and(|it| Arc::ptr_eq(it, snapshot))
+    }
+
+    /// Stops and answers each search that has been cancelled, or whose text has changed or gone.
+    fn drop_stale_searches(&mut self) -> io::Result<()> {
+        for (id, snapshot, token) in std::mem::take(&mut self.searches) {
+            let (code, why) = match (token.is_cancelled(), self.is_current(&snapshot)) {
+                (false, true) => {
+                    self.searches.push((id, snapshot, token));
+                    continue;
+                }
+                (true, _) => (ErrorCode::RequestCanceled, "the request was cancelled"),
+                (false, false) => {
+                    (ErrorCode::ContentModified, "the text has changed or been closed")
+                }
+            };
+            token.cancel();
+            self.send(id, Err(RequestError(code, why.to_owned())))?;
+        }
+        Ok(())
+    }
+
+    fn send(&mut self, id: RequestId, answer: Answer) -> io::Result<()> {
+        let response = match answer {
             Ok(result) => Response::new_ok(id, result),
             Err(RequestError(code, message)) => Response::new_err(id, code as i32, message),
         };
@@ -130,6 +197,12 @@ impl<W: Write> Server<W> {
         let uri = parameter::<Uri>(&params, "/textDocument/uri");
         let outcome = match (method.as_str(), uri) {
             _ if !matches!(self.stage, Stage::Serving(_)) => Ok(()),
+            ("$/cancelRequest", _) => {
+                let id = parameter::<RequestId>(&params, "/id").ok();
+                let searches = self.searches.iter().filter(|it| Some(&it.0) == id.as_ref());
+                searches.for_each(|it| it.2.cancel());
+                Ok(())
+            }
             ("textDocument/didOpen", uri) => uri
                 .and_then(|uri| self.open(uri, &params, parameter(&params, "/textDocument/text")?)),
             ("textDocument/didChange", uri) => uri.and_then(|uri| self.change(uri, &params)),
@@ -196,9 +269,7 @@ impl<W: Write> Server<W> {
         snapshot: &Arc<Snapshot>,
         analysis: Option<Box<Analysis>>,
     ) -> io::Result<()> {
-        // Version numbers cannot tell what is current, since they restart when a file is reopened.
-        let current = self.files.get(&snapshot.uri).and_then(|file| file.parsed.get());
-        if !current.is_some_and(|it| Arc::ptr_eq(it, snapshot)) {
+        if !self.is_current(snapshot) {
             return Ok(());
         }
         let Some(analysis) = analysis else {
@@ -213,7 +284,7 @@ impl<W: Write> Server<W> {
         let diagnostics: Value =
             analysis.diagnostics.iter().map(|it| snapshot.diagnostic(it)).collect();
         if let Some(file) = self.files.get_mut(&snapshot.uri) {
-            file.published = Some(analysis);
+            file.published = Some(Arc::new(analysis));
         }
         let Snapshot { uri, version, .. } = snapshot;
         self.notify(PUBLISH, json!({"uri": uri, "version": version, "diagnostics": diagnostics}))

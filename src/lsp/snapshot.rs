@@ -22,7 +22,7 @@ pub(super) struct OpenFile {
     /// It is parsed when first needed, so that a burst of edits is parsed once.
     pub parsed: OnceCell<Arc<Snapshot>>,
     /// What the editor has been told of this version.
-    pub published: Option<Analysis>,
+    pub published: Option<Arc<Analysis>>,
     pub cancel: CancelToken,
 }
 

@@ -1,15 +1,13 @@
 //! Patches as text and as JSON.
 
-use itertools::Itertools;
 use serde::Serialize;
 use similar::udiff::UnifiedHunkHeader;
 use similar::{DiffableStr, group_diff_ops};
 
 use super::json::{self, ItemRef};
 use super::{FileReport, Tally, text::Layout};
-use crate::analysis::checks::Check;
 use crate::analysis::explain::{English, headline};
-use crate::analysis::repair::{Fix, Patch, diff_lines};
+use crate::analysis::repair::{Fix, Kept, Patch, Problem, diff_lines};
 use crate::base::escape::{stand_in, visible};
 use crate::base::wording::{count, list};
 use crate::sleec::spec::Spec;
@@ -30,23 +28,63 @@ fn diff(spec: &Spec, patch: &Patch) -> Vec<String> {
 
 fn title(spec: &Spec, fix: &Fix) -> String {
     let english = English::new(spec);
-    let names = list(fix.items(spec).into_iter().map(|item| english.name(item)), "and");
-    headline(fix.check(), &names)
+    let names = |joint| list(fix.problem.items(spec).into_iter().map(|it| english.name(it)), joint);
+    match fix.problem {
+        Problem::Core(_) => {
+            format!("the environment can force the system to break {}", names("or"))
+        }
+        _ => headline(fix.problem.check(), &names("and")),
+    }
+}
+
+pub(super) const CHOICE: &str =
+    "Which rule wins is for people to choose: the first two patches are the two ways round.";
+
+/// Says which scenarios of a file no patch breaks.
+pub(crate) fn keeping(kept: &Kept) -> String {
+    let (passing, all, path) = (kept.scenarios().count(), kept.script.scenarios.len(), &kept.path);
+    let sentence = match (passing, all) {
+        (0, _) => format!("No scenario in {path} passes now, so none is kept."),
+        _ if passing == all => format!("Keeping the {} in {path}.", count(all, "scenario")),
+        _ => {
+            format!("Keeping {passing} of the {all} scenarios in {path}: the rest do not pass now.")
+        }
+    };
+    match kept.script.errors.first() {
+        Some(error) => format!(
+            "{sentence} A scenario with an error is passed over, as on line {}: {}.",
+            kept.script.source.line_of(error.span.start),
+            error.message
+        ),
+        None => sentence,
+    }
+}
+
+/// The lines that stand before the findings of a file.
+pub(crate) fn preface(file: &FileReport, layout: &Layout) -> String {
+    file.kept.iter().map(|it| layout.closing_line(&keeping(it)) + "\n").collect()
+}
+
+/// What stood in the way of all patches, or else of those that the user ruled out.
+pub(super) fn obstacles(fix: &Fix) -> Option<String> {
+    match (&fix.patches[..], &fix.ruled_out[..]) {
+        ([], _) => Some(format!("No patch was verified: {}.", fix.obstacles.join("; or "))),
+        (_, []) => None,
+        (_, reasons) => Some(format!("Other patches were ruled out: {}.", reasons.join("; "))),
+    }
 }
 
 /// One finding with its patches, numbered from 1.
 pub(crate) fn text(path: &str, spec: &Spec, fix: &Fix, layout: &Layout) -> String {
-    let line = fix.items(spec).first().map_or(1, |item| item.line);
-    let check = fix.check().name();
-    let mut text = layout.closing_line(&format!("{path}:{line}: [{check}] {}", title(spec, fix)));
+    let (line, kind) =
+        (fix.problem.items(spec).first().map_or(1, |it| it.line), fix.problem.kind());
+    let mut text = layout.closing_line(&format!("{path}:{line}: [{kind}] {}", title(spec, fix)));
+    text.extend(fix.is_choice.then(|| layout.paragraph(CHOICE)));
     for (number, patch) in (1..).zip(&fix.patches) {
         text += &layout.paragraph(&format!("{number}. {} (--apply {})", patch.summary, patch.id));
         text.extend(diff(spec, patch).iter().map(|line| layout.diff_line(line)));
     }
-    if fix.patches.is_empty() {
-        let obstacles = visible(&fix.obstacles.iter().join("; or "));
-        text += &layout.paragraph(&format!("No patch was verified: {obstacles}."));
-    }
+    text.extend(obstacles(fix).map(|it| layout.paragraph(&visible(&it))));
     text + "\n"
 }
 
@@ -55,6 +93,7 @@ pub(crate) fn render(files: &[FileReport], layout: &Layout) -> String {
     let mut all = String::new();
     for file in files {
         if let Some(spec) = file.spec() {
+            all += &preface(file, layout);
             all.extend(file.fixes.iter().map(|fix| text(&file.path, spec, fix, layout)));
         } else {
             let errors = file.all_told(Default::default());
@@ -84,9 +123,20 @@ fn summary<'f>(fixes: impl Iterator<Item = &'f Fix>, tally: &Tally) -> String {
 struct Document<'d> {
     version: u32,
     fixes: Vec<WireFix<'d>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    kept: Vec<WireKept<'d>>,
     /// The errors of the files that could not be checked.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     errors: Vec<WireError<'d>>,
+}
+
+#[derive(Serialize)]
+struct WireKept<'d> {
+    /// That of the rules.
+    path: &'d str,
+    scenarios: &'d str,
+    passing: usize,
+    message: String,
 }
 
 #[derive(Serialize)]
@@ -99,11 +149,14 @@ struct WireError<'d> {
 #[derive(Serialize)]
 struct WireFix<'d> {
     path: &'d str,
-    check: Check,
+    check: &'static str,
     items: Vec<ItemRef>,
     patches: Vec<WirePatch<'d>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     obstacles: &'d [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    ruled_out: &'d [String],
+    choice: bool,
 }
 
 #[derive(Serialize)]
@@ -122,17 +175,24 @@ struct WireEdit<'d> {
 }
 
 pub(crate) fn to_json(files: &[FileReport]) -> String {
-    let mut document = Document { version: 1, fixes: Vec::new(), errors: Vec::new() };
+    let mut document =
+        Document { version: 1, fixes: Vec::new(), kept: Vec::new(), errors: Vec::new() };
     for file in files {
         let errors =
             json::Diagnostic::of_file(file).filter(|it| it.severity == json::Severity::Error);
         document.errors.extend(errors.map(|diagnostic| WireError { path: &file.path, diagnostic }));
         let (Some(loaded), Some(spec)) = (&file.loaded, file.spec()) else { continue };
+        document.kept.extend(file.kept.iter().map(|it| WireKept {
+            path: &file.path,
+            scenarios: &it.path,
+            passing: it.scenarios().count(),
+            message: keeping(it),
+        }));
         let in_file = |offset: u32| loaded.encoding.length(&spec.source.text()[..offset as usize]);
         document.fixes.extend(file.fixes.iter().map(|fix| WireFix {
             path: &file.path,
-            check: fix.check(),
-            items: fix.items(spec).into_iter().map(ItemRef::new).collect(),
+            check: fix.problem.kind(),
+            items: fix.problem.items(spec).into_iter().map(ItemRef::new).collect(),
             patches: Vec::from_iter(fix.patches.iter().map(|patch| WirePatch {
                 id: &patch.id,
                 summary: &patch.summary,
@@ -144,6 +204,8 @@ pub(crate) fn to_json(files: &[FileReport]) -> String {
                 })),
             })),
             obstacles: &fix.obstacles,
+            ruled_out: &fix.ruled_out,
+            choice: fix.is_choice,
         }));
     }
     json::to_string(&document)

@@ -22,7 +22,7 @@ pub(crate) use tally::Tally;
 
 use crate::analysis::checks::{self, Control, Findings, Settings};
 use crate::analysis::explain::{self, Detail, Diagnosis, Explainer};
-use crate::analysis::repair::Fix;
+use crate::analysis::repair::{Fix, Kept};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::escape::visible;
 use crate::base::source::{Position, Source, Span};
@@ -48,6 +48,8 @@ pub(crate) struct FileReport {
     pub findings: Findings,
     /// Empty unless repairs were asked for.
     pub fixes: Vec<Fix>,
+    /// The scenarios that those keep.
+    pub kept: Vec<Kept>,
 }
 
 impl FileReport {
@@ -62,6 +64,7 @@ impl FileReport {
             loaded,
             findings: Findings::default(),
             fixes: Vec::new(),
+            kept: Vec::new(),
         }
     }
 

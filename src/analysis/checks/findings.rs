@@ -86,7 +86,7 @@ pub(crate) struct Finding {
 }
 
 /// A situational conflict.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Conflict {
     /// The conflict's rules, and the relations that it needs.
     pub cause: Cause,
@@ -119,6 +119,8 @@ pub(crate) struct Realizability {
     pub cores: Vec<Core>,
     /// Whether there may be other cores.
     pub more_cores: bool,
+    /// The rules that may be in a core which was not found, sorted.
+    pub undecided: Vec<RuleId>,
 }
 
 /// Rules that are not realizable, and from which none can be dropped.
@@ -163,6 +165,8 @@ pub(crate) struct Findings {
     pub results: Vec<Finding>,
     /// The conflicts that include a rule that was asked about, in the order of their rules.
     pub conflicts: Vec<Conflict>,
+    /// The rules for which only clashes are ruled out, sorted.
+    pub cut_short: Vec<RuleId>,
     /// The warnings that take a solver to find.
     pub warnings: Vec<Diagnostic>,
     /// `None` if the situational check was not run, or the settings left the game out.

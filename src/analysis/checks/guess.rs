@@ -52,6 +52,8 @@ struct Guess<'g> {
     risen: BTreeSet<Time>,
     /// No event or state may be added before this time.
     earliest: Time,
+    /// How often a demand has been put off until it can be cancelled. Each time is a repeat of more.
+    waits: usize,
 }
 
 struct Renewal {
@@ -75,6 +77,7 @@ impl Guesser<'_> {
             renewals: Vec::new(),
             risen: BTreeSet::new(),
             earliest: Time::MIN,
+            waits: 0,
         };
         guess.start(goal)?;
         loop {
@@ -168,8 +171,11 @@ impl<'g> Guess<'g> {
 
     fn add(&mut self, event: EventId, time: Time) -> Option<()> {
         self.put(event, time)?;
-        let repeats = self.occurrences.range((event, Time::MIN)..=(event, Time::MAX));
-        (repeats.count() <= MOST_REPEATS).then_some(())
+        (self.repeats(event) <= MOST_REPEATS + self.waits).then_some(())
+    }
+
+    fn repeats(&self, event: EventId) -> usize {
+        self.occurrences.range((event, Time::MIN)..=(event, Time::MAX)).count()
     }
 
     /// Adds an event, however often it has happened.
@@ -350,8 +356,11 @@ impl<'g> Guess<'g> {
             }
             Node::One(duty) => {
                 let (event, window) = (duty.event.id, self.window(duty, time)?);
-                // A guess never counts on an `until` event.
                 let failed_at = match duty.kind {
+                    // Only on a cycle does a guess count on an `until` event.
+                    Kind::DemandUntil(until) if self.repeats(event) >= MOST_REPEATS => {
+                        return self.wait_for(until.id, event, time, window);
+                    }
                     Kind::Recurring(_) => return self.recur(event, window),
                     // A higher demand may need the event, so it is not kept out.
                     Kind::Prohibition | Kind::ProhibitionUntil(_) if !duty.obstacles.is_empty() => {

@@ -21,6 +21,7 @@ mod priorities;
 mod question;
 mod reading;
 mod realizability;
+mod recheck;
 mod relevance;
 pub(crate) mod scenarios;
 mod settings;
@@ -33,6 +34,7 @@ mod subject;
 mod warnings;
 mod whole_numbers;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -45,6 +47,7 @@ pub(crate) use graph::Link;
 pub(crate) use implied::{Implication, implications};
 pub(crate) use reading::warn_of_tk_reading;
 pub(crate) use realizability::play_against;
+pub(crate) use recheck::{Recheck, recheck};
 pub(crate) use settings::{Allowance, Control, Settings};
 #[cfg(feature = "cli")]
 pub(crate) use stats::Stats;
@@ -54,22 +57,8 @@ pub(crate) use subject::Subject;
 pub(crate) use warnings::impossible_events;
 
 use crate::base::diagnostic::Code;
-use crate::sleec::spec::{Moment, RuleId, Spec, Trigger};
-use question::{Goal, Scope};
+use crate::sleec::spec::{RuleId, Spec};
 use single::Question;
-
-/// Whether some trace is known to obey every rule and fire this trigger.
-pub(crate) fn can_fire(
-    spec: &Spec,
-    trigger: &Trigger,
-    settings: &Settings,
-    control: Control,
-) -> bool {
-    engine::with_engine(spec, settings, control, |engine| {
-        let reply = engine.ask(Goal::Reach(&Moment::firing(trigger)), Scope::ALL);
-        matches!(reply, Ok(engine::Reply::Trace(_)))
-    })
-}
 
 /// Decides each subject, on the current rayon pool.
 pub(crate) fn run(
@@ -113,7 +102,7 @@ fn search(spec: &Spec, subjects: &[Subject], settings: &Settings, control: Contr
         };
         let find_conflicts = || {
             let mut conflicts =
-                if asked.is_empty() { Default::default() } else { engine.find_conflicts() };
+                if asked.is_empty() { Default::default() } else { engine.find_conflicts(None) };
             let game = settings.game.filter(|_| !asked.is_empty() || spec.rules.is_empty());
             let play = |it| {
                 engine.stopwatches.time(None, || engine.realizability(&mut conflicts.found, it))
@@ -136,6 +125,7 @@ fn search(spec: &Spec, subjects: &[Subject], settings: &Settings, control: Contr
         if warnings.first().is_none_or(|first| first.code != Code::ImpossibleRelations) {
             warnings.extend(results.iter().filter_map(|it| engine.assumed_away(it)));
         }
+        let cut_short = conflicts.open.iter().copied().sorted().collect();
         let mut conflicts = conflicts.found;
         conflicts.retain(|conflict| conflict.cause.rules.iter().any(|rule| asked.contains(rule)));
         conflicts.sort_by(|a, b| a.cause.rules.cmp(&b.cause.rules));
@@ -147,6 +137,7 @@ fn search(spec: &Spec, subjects: &[Subject], settings: &Settings, control: Contr
         Findings {
             results,
             conflicts,
+            cut_short,
             warnings,
             realizability,
             core_statuses,

@@ -12,7 +12,7 @@ use crate::sleec::spec::{Ranking, RuleId, Spec};
 
 impl Engine<'_> {
     /// Whether some trace reaches a goal. A "no" has been made sure of.
-    fn is_reachable(&self, goal: Goal, scope: Scope) -> Result<bool, Undecided> {
+    pub(super) fn is_reachable(&self, goal: Goal, scope: Scope) -> Result<bool, Undecided> {
         match self.ask(goal, scope)? {
             Reply::Trace(_) => Ok(true),
             Reply::NoTrace(it) => {

@@ -40,6 +40,10 @@ impl Answer<'_> {
     pub fn verdicts(&self) -> impl Iterator<Item = Verdict> {
         self.expectations.iter().map(|(_, it)| it.verdict).chain([self.possible.verdict])
     }
+
+    pub fn passes(&self) -> bool {
+        self.verdicts().all(|it| it == Verdict::Ok)
+    }
 }
 
 impl From<Verdict> for Judgement {
@@ -81,27 +85,25 @@ pub(crate) fn test<'s>(
     control: Control,
 ) -> Vec<Answer<'s>> {
     with_engine(spec, settings, control, |engine| {
-        let answer = |scenario: &'s Scenario| {
-            let mut answer = engine.possibility(scenario);
-            let judge = |expectation: &'s Expectation| {
-                let probe = Probe::Duty { duty: &expectation.duty, is_met: !expectation.is_must };
-                let inquiry = Inquiry { scenario, probe };
-                let unreached = engine.horizon_unreached(&inquiry);
-                (
-                    expectation,
-                    unreached.unwrap_or_else(|| engine.judge(&inquiry, expectation.is_must)),
-                )
-            };
-            if answer.possible.verdict == Verdict::Ok {
-                answer.expectations = scenario.expectations.par_iter().map(judge).collect();
-            }
-            answer
-        };
-        scenarios.par_iter().map(answer).collect()
+        scenarios.par_iter().map(|it| engine.test(it)).collect()
     })
 }
 
 impl Engine<'_> {
+    pub(super) fn test<'s>(&self, scenario: &'s Scenario) -> Answer<'s> {
+        let mut answer = self.possibility(scenario);
+        let judge = |expectation: &'s Expectation| {
+            let probe = Probe::Duty { duty: &expectation.duty, is_met: !expectation.is_must };
+            let inquiry = Inquiry { scenario, probe };
+            let unreached = self.horizon_unreached(&inquiry);
+            (expectation, unreached.unwrap_or_else(|| self.judge(&inquiry, expectation.is_must)))
+        };
+        if answer.possible.verdict == Verdict::Ok {
+            answer.expectations = scenario.expectations.par_iter().map(judge).collect();
+        }
+        answer
+    }
+
     fn possibility<'s>(&self, scenario: &'s Scenario) -> Answer<'s> {
         let possible = self.judge(&Inquiry { scenario, probe: Probe::Nothing }, false);
         let (counts_on, expectations) = Default::default();

@@ -27,12 +27,22 @@ pub(crate) struct Settings {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Allowance {
     pub(super) for_a_part: usize,
+    /// For a part of many rules in which there is a conflict.
+    pub(super) for_a_crowded_part: usize,
     pub(super) for_a_file: usize,
 }
 
 impl Allowance {
-    pub const BESIDE_THE_CHECKS: Self = Allowance { for_a_part: 2_000_000, for_a_file: 4_000_000 };
-    pub const ALONE: Self = Allowance { for_a_part: 60_000_000, for_a_file: 240_000_000 };
+    pub const BESIDE_THE_CHECKS: Self = Allowance::of(2_000_000, 4_000_000);
+    pub const ALONE: Self = Allowance::of(60_000_000, 240_000_000);
+    /// The cores of a crowded part can wait until its conflicts have been mended.
+    pub const BEFORE_REPAIRS: Self =
+        Allowance { for_a_crowded_part: Self::BRIEF.for_a_part, ..Self::BESIDE_THE_CHECKS };
+    pub const BRIEF: Self = Allowance::of(200_000, 400_000);
+
+    const fn of(for_a_part: usize, for_a_file: usize) -> Self {
+        Allowance { for_a_part, for_a_crowded_part: for_a_part, for_a_file }
+    }
 }
 
 impl Default for Settings {

@@ -11,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::confirm::Confirmation;
 use super::engine::Engine;
-use super::findings::{Basis, Conflict, Finding, Verdict};
+use super::exhaustive::Focus;
+use super::findings::{Basis, Cause, Conflict, Finding, Verdict};
 use super::opposition::{Opposition, Root};
 use super::subject::{Check, Subject};
 use crate::analysis::translate::Clash;
@@ -28,7 +29,7 @@ pub(super) struct Conflicts {
     /// For each rule, the places in `found` of its conflicts.
     of_rule: FxHashMap<RuleId, Vec<usize>>,
     /// The rules for which only clashes are ruled out.
-    open: FxHashSet<RuleId>,
+    pub open: FxHashSet<RuleId>,
     /// The rules for which the search for clashes does not rule out even those.
     unseen: FxHashSet<RuleId>,
     undecided: FxHashMap<RuleId, Undecided>,
@@ -89,6 +90,12 @@ impl Conflicts {
         self.within(rules).next().is_none()
     }
 
+    fn add(&mut self, conflicts: Vec<Conflict>) {
+        if !conflicts.is_empty() {
+            self.merge(vec![SearchResult { conflicts, ..SearchResult::default() }]);
+        }
+    }
+
     fn merge(&mut self, results: Vec<SearchResult>) {
         let mut all = std::mem::take(&mut self.found);
         self.of_rule.clear();
@@ -116,29 +123,39 @@ impl Engine<'_> {
         Opposition::new(self.spec, &self.formulas.translation.ties, self.duties())
     }
 
-    pub(super) fn find_conflicts(&self) -> Conflicts {
+    pub(super) fn find_conflicts(&self, focus: Option<Focus>) -> Conflicts {
         let opposition = self.opposition();
         let rules = (0..self.spec.rules.len()).into_par_iter().map(RuleId::new);
         let roots: Vec<Root> = rules.filter_map(|rule| opposition.root(rule)).collect();
         let mut conflicts = Conflicts::default();
         conflicts.unseen.extend(roots.iter().flat_map(|root| &root.unseen));
+        let search_all = |mut searches: Vec<Search>, conflicts: &mut Conflicts| {
+            searches.retain(|it| focus.as_ref().is_none_or(|focus| focus.covers(&it.rules)));
+            self.search_all(searches, conflicts);
+        };
+        let known = focus.iter().flat_map(|it| &it.known).map(|rules| Conflict {
+            cause: Cause { rules: rules.clone(), ..Cause::default() },
+            ..Conflict::default()
+        });
+        conflicts.add(known.collect());
 
         let alone =
             roots.iter().filter(|root| root.may_clash_alone).map(|root| Search::new(root, &[]));
-        self.search_all(alone.collect(), &mut conflicts);
+        let alone = alone.filter(|it| conflicts.is_open(&it.rules));
+        search_all(alone.collect(), &mut conflicts);
 
         let pairs = roots
             .iter()
             .flat_map(|root| root.opponents.iter().map(|&other| Search::new(root, &[other])));
         let pairs = pairs.filter(|pair| conflicts.is_open(&pair.rules));
-        self.search_all(pairs.collect(), &mut conflicts);
+        search_all(pairs.collect(), &mut conflicts);
 
         let larger = roots.iter().filter(|root| root.may_need_several).filter_map(|root| {
             let is_open = |&other: &RuleId| conflicts.is_open(&with(&[other], root.rule));
             let others = root.opponents.iter().copied().filter(is_open).collect_vec();
             (others.len() > 1).then(|| Search::new(root, &others))
         });
-        self.search_all(larger.collect(), &mut conflicts);
+        search_all(larger.collect(), &mut conflicts);
 
         let deeper = roots.par_iter().filter_map(|root| {
             let is_open = |one, other| conflicts.is_open(&with(&[other], one));
@@ -147,19 +164,19 @@ impl Engine<'_> {
             let search = Search { root: root.rule, rules, depth };
             (depth > 0 && is_open(root.rule, root.rule)).then_some(search)
         });
-        self.search_all(deeper.collect(), &mut conflicts);
+        search_all(deeper.collect(), &mut conflicts);
 
-        let completion =
-            self.stopwatches.time(Some(Check::Situational), || self.complete(&conflicts.found));
-        conflicts.merge(vec![SearchResult {
-            conflicts: completion.conflicts,
-            ..SearchResult::default()
-        }]);
+        let complete = || self.complete(focus.as_ref(), &conflicts.found);
+        let completion = self.stopwatches.time(Some(Check::Situational), complete);
+        conflicts.add(completion.conflicts);
         conflicts.open = completion.open.into_iter().collect();
         conflicts
     }
 
     fn search_all(&self, searches: Vec<Search>, conflicts: &mut Conflicts) {
+        if searches.is_empty() {
+            return;
+        }
         let results = searches.par_iter().map(|search| {
             let (mut result, rules) = (SearchResult::default(), &search.rules);
             let known = conflicts.within(rules).cloned().collect();

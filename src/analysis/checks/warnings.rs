@@ -13,7 +13,7 @@ use crate::base::unknown::Undecided;
 use crate::sleec::obligation::Node;
 use crate::sleec::spec::{
     Condition, ConditionKind, DECLARE_DECIMAL, EventId, Moment, ONLY_WHOLE, RelationId, RuleId,
-    Spec,
+    Spec, Trigger,
 };
 
 const RELATIONS_ALONE: Scope = Scope::Rules(&[]);
@@ -42,26 +42,31 @@ impl Engine<'_> {
             .map(|it| (&it.trigger, it.norm.response().map_or(&[][..], std::slice::from_ref)));
         let items = rules.chain(facts).sorted_by_key(|(it, _)| it.head()).collect_vec();
         warnings.par_extend(items.par_iter().flat_map_iter(|&(trigger, responses)| {
-            let mut found = Vec::new();
-            self.stopwatches.time(None, || {
-                // `true becomes true` is the way to say "at the start".
-                match trigger.rising().or(trigger.condition.as_ref()) {
-                    Some(Condition { kind: ConditionKind::Constant(true), .. })
-                        if trigger.event.is_none() => {}
-                    condition => {
-                        condition.iter().for_each(|it| self.constant_parts(it, &mut found))
-                    }
-                }
-                let firing = Moment::firing(trigger);
-                responses.iter().for_each(|it| self.dead_defeaters(it, &firing, &mut found));
-            });
-            found
+            self.stopwatches.time(None, || self.condition_warnings(trigger, responses))
         }));
         for after in spec.rules.iter().filter_map(|it| it.norm.if_overridden()) {
             self.dead_defeaters(after, &Moment::default(), &mut warnings);
         }
         warnings.extend(self.idle_priorities());
         warnings
+    }
+
+    /// The constant conditions and the dead defeaters of a rule or a fact.
+    pub(super) fn condition_warnings(
+        &self,
+        trigger: &Trigger,
+        responses: &[Node],
+    ) -> Vec<Diagnostic> {
+        let mut found = Vec::new();
+        // `true becomes true` is the way to say "at the start".
+        match trigger.rising().or(trigger.condition.as_ref()) {
+            Some(Condition { kind: ConditionKind::Constant(true), .. })
+                if trigger.event.is_none() => {}
+            condition => condition.iter().for_each(|it| self.constant_parts(it, &mut found)),
+        }
+        let firing = Moment::firing(trigger);
+        responses.iter().for_each(|it| self.dead_defeaters(it, &firing, &mut found));
+        found
     }
 
     /// The relations, perhaps none, that rule out such a state. `None` if it is not known to be so.

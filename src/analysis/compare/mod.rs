@@ -8,6 +8,7 @@ mod partners;
 mod priorities;
 mod renaming;
 mod restate;
+mod variants;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -18,6 +19,7 @@ pub(crate) use findings::{Change, Origin, changes};
 pub(crate) use partners::Partners;
 pub(crate) use priorities::{Precedence, Shift, ShiftKind};
 pub(crate) use renaming::Sort;
+pub(crate) use variants::allows_all_of;
 
 use crate::analysis::checks::{self, Cause, Control, Implication, Link, Settings};
 use crate::sleec::format::Meaning;

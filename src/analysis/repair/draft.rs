@@ -1,52 +1,92 @@
 //! A patch that has not been verified.
 
 use super::edit::Edit;
+use crate::sleec::obligation::Obligation;
 use crate::sleec::spec::RuleId;
 
-/// How much a patch changes, the least first.
+/// What a patch does. Where two patches do not compare by what they allow, the earlier kind is the
+/// better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Extent {
-    Condition,
+pub(super) enum Kind {
+    /// It keeps the system out of a conflict.
+    Guard,
     Priority,
+    /// A condition or a defeater is added, widened or narrowed.
+    Condition,
     /// A whole condition, defeater or defeater's response is removed.
     Erasure,
     Deadline,
     NewRule,
+    /// An `otherwise` with an event that the file already escalates by.
+    Fallback,
     Until,
-    Postponement,
     NewFallback,
+    /// The same event is accepted at any later time.
+    Postponement,
     Removal,
 }
 
 #[derive(Clone)]
 pub(super) struct Draft {
-    pub extent: Extent,
-    /// The rule that it changes, or the first of several. `None` if it only adds.
+    pub kind: Kind,
+    /// The rule that it changes or that gives way, or the first of several. `None` if it only adds.
     pub rule: Option<RuleId>,
+    /// The rules to which that one gives way.
+    pub winners: Vec<RuleId>,
     pub edits: Vec<Edit>,
     pub summary: String,
     pub uses_own_syntax: bool,
+    /// Whether its form alone shows that whatever obeyed the rule still does.
+    pub only_relaxes: bool,
+    pub lifts_a_prohibition: bool,
+    /// A draft that is easier to read, and takes its place if the two turn out to say the same.
+    pub plainer: Option<Box<Draft>>,
 }
 
 impl Draft {
-    pub fn new(extent: Extent, rule: Option<RuleId>, edit: Edit, summary: String) -> Draft {
-        Draft { extent, rule, edits: vec![edit], summary, uses_own_syntax: false }
+    pub fn new(kind: Kind, rule: Option<RuleId>, edits: Vec<Edit>, summary: String) -> Draft {
+        Draft {
+            kind,
+            rule,
+            winners: Vec::new(),
+            edits,
+            summary,
+            uses_own_syntax: false,
+            only_relaxes: false,
+            lifts_a_prohibition: false,
+            plainer: None,
+        }
     }
 
-    pub fn in_own_syntax(self) -> Draft {
-        Draft { uses_own_syntax: true, ..self }
+    /// A draft by which a rule asks less of one duty.
+    pub fn relaxing(
+        kind: Kind,
+        (rule, duty): (RuleId, &Obligation),
+        edits: Vec<Edit>,
+        summary: String,
+    ) -> Draft {
+        let draft = Draft::new(kind, Some(rule), edits, summary);
+        Draft { only_relaxes: true, lifts_a_prohibition: !duty.is_demand(), ..draft }
     }
 
-    /// Combines two drafts, which must not touch the same text.
-    pub fn with(mut self, other: Draft) -> Draft {
-        self.edits.extend(other.edits);
-        self.summary = format!("{} {}", self.summary, other.summary);
-        self.uses_own_syntax |= other.uses_own_syntax;
-        Draft { extent: self.extent.max(other.extent), ..self }
+    pub fn in_own_syntax(self, is_own: bool) -> Draft {
+        Draft { uses_own_syntax: self.uses_own_syntax || is_own, ..self }
     }
 
-    pub fn cost(&self) -> (Extent, usize, usize) {
+    /// Says what this draft and then another do. The edits stay this one's.
+    pub fn followed_by(self, other: &Draft) -> Draft {
+        Draft {
+            summary: format!("{} {}", self.summary, other.summary),
+            uses_own_syntax: self.uses_own_syntax || other.uses_own_syntax,
+            only_relaxes: self.only_relaxes && other.only_relaxes,
+            lifts_a_prohibition: self.lifts_a_prohibition || other.lifts_a_prohibition,
+            ..self
+        }
+    }
+
+    /// The lowest is the best.
+    pub fn cost(&self) -> (bool, Kind, usize) {
         let size = |edit: &Edit| edit.text.len() + edit.span.range().len();
-        (self.extent, self.edits.len(), self.edits.iter().map(size).sum())
+        (self.lifts_a_prohibition, self.kind, self.edits.iter().map(size).sum())
     }
 }

@@ -4,8 +4,9 @@ use similar::algorithms::{Capture, Compact, Replace, myers};
 use similar::{DiffOp, DiffTag};
 
 use crate::base::source::Span;
+use crate::sleec::spec::Loaded;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Edit {
     /// An empty span inserts.
     pub span: Span,
@@ -33,6 +34,13 @@ pub(super) fn apply(text: &str, edits: &[Edit]) -> String {
         done = edit.span.end as usize;
     }
     changed + &text[done..]
+}
+
+/// Reads a text after some edits, and parses only the items near them. It must have had no errors.
+pub(crate) fn read(loaded: &Loaded, edits: &[Edit]) -> Loaded {
+    let mut replacements = Vec::from_iter(edits.iter().map(|it| (it.span, it.text.len())));
+    replacements.sort_unstable();
+    loaded.edited(apply(loaded.source.text(), edits), &replacements)
 }
 
 /// Calls Myers' algorithm directly. The crate's shortcuts choose an algorithm at run time, so they

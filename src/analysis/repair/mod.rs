@@ -1,94 +1,68 @@
-//! Repairs for findings. Each is a patch to the text that has been read and checked again in full.
-//! Nothing here does I/O.
+//! Repairs for findings. Each is a patch to the text that has been read, and checked again wherever
+//! it can make a difference. Nothing here does I/O.
 
+mod avoid;
+mod change;
 mod concern;
+mod condition;
 mod draft;
 mod edit;
-mod give_way;
+mod fallback;
+mod habit;
+mod kept;
+mod patch;
+mod priority;
 mod problem;
+mod propose;
+mod rank;
 mod removal;
 mod search;
+mod side;
 mod sleec;
+mod trial;
 mod verify;
-
-use std::hash::BuildHasher;
+mod weaken;
+mod when;
 
 use rayon::prelude::*;
 
-pub(crate) use edit::{Edit, diff_lines};
+pub(crate) use edit::{diff_lines, read as read_patched};
+pub(crate) use kept::Kept;
+pub(crate) use patch::{Fix, Patch};
 pub(crate) use problem::Problem;
+pub(crate) use trial::Brief;
 
-use crate::analysis::checks::{Check, Control, Findings, Settings};
-use crate::sleec::spec::{Item, Spec};
+use search::Repairer;
 
-/// The repairs for one finding.
-pub(crate) struct Fix {
-    pub problem: Problem,
-    /// At most three, the smallest change first.
-    pub patches: Vec<Patch>,
-    /// If there is no patch, what stood in the way.
-    pub obstacles: Vec<String>,
+/// The [work](crate::base::budget::Counts::work) for patches that nobody asked for, as in a report.
+const WORK_UNASKED: u64 = 6_000_000;
+const WORK_FOR_A_FINDING: u64 = WORK_UNASKED / 3;
+/// The work is added up after so many findings, however many threads there are.
+const FINDINGS_AT_ONCE: usize = 4;
+
+/// A fix for each of these problems, on the current rayon pool.
+pub(crate) fn fixes(brief: Brief, problems: Vec<Problem>) -> Vec<Fix> {
+    let repairer = Repairer::new(brief);
+    problems.into_par_iter().with_max_len(1).map(|it| repairer.fix(it, u64::MAX).0).collect()
 }
 
-pub(crate) struct Patch {
-    /// A hash of the whole text before and after, so that it cannot be applied to another text.
-    pub id: String,
-    /// What changes in behaviour, and above all what is newly allowed.
-    pub summary: String,
-    /// The edits, sorted and not overlapping.
-    pub edits: Vec<Edit>,
-    /// Whether it has a guard or an `until`, which only wfcheck reads.
-    pub uses_own_syntax: bool,
-}
-
-impl Patch {
-    fn new(before: &str, after: &str, summary: String, uses_own_syntax: bool) -> Patch {
-        let hash = rustc_hash::FxBuildHasher.hash_one((before, after));
-        let note = if uses_own_syntax { " Only wfcheck reads this syntax." } else { "" };
-        Patch {
-            id: format!("{:08x}", hash as u32 ^ (hash >> 32) as u32),
-            summary: summary + note,
-            edits: edit::between(before, after),
-            uses_own_syntax,
+/// Like [`fixes`], with a fixed amount of work. The problems that it does not suffice for are
+/// [left out](Fix::is_left_out).
+pub(crate) fn affordable_fixes(brief: Brief, problems: Vec<Problem>) -> Vec<Fix> {
+    let (repairer, mut all, mut spent) = (Repairer::new(brief), Vec::new(), 0);
+    for some in problems.chunks(FINDINGS_AT_ONCE) {
+        let limit = if spent < WORK_UNASKED { WORK_FOR_A_FINDING } else { 0 };
+        let each = some.par_iter().with_max_len(1).map(|it| repairer.fix(it.clone(), limit));
+        for (fix, work) in each.collect::<Vec<_>>() {
+            all.push(fix);
+            spent += work;
         }
     }
-
-    pub fn applied_to(&self, text: &str) -> String {
-        edit::apply(text, &self.edits)
-    }
+    all
 }
 
-impl Fix {
-    pub fn check(&self) -> Check {
-        self.problem.check()
-    }
-
-    pub fn items<'s>(&self, spec: &'s Spec) -> Vec<&'s Item> {
-        self.problem.items(spec)
-    }
-}
-
-/// How many problems to repair unasked, as in a report or an editor. Each repair takes several
-/// checks of the whole file.
-pub(crate) fn affordable(spec: &Spec) -> usize {
-    const PROBLEMS_TIMES_RULES: usize = 4000;
-    PROBLEMS_TIMES_RULES / spec.rules.len().max(1)
-}
-
-/// A fix for each of these problems, on the current rayon pool. `findings` must come from all five
-/// checks.
-pub(crate) fn fixes(
-    spec: &Spec,
-    findings: &Findings,
-    problems: Vec<Problem>,
-    settings: &Settings,
-    control: Control,
-) -> Vec<Fix> {
-    let repairer = search::Repairer::new(spec, findings, settings, control.cancelled);
-    let fix = |problem| {
-        let fix = repairer.fix(problem);
-        (control.progress)(1);
-        fix
-    };
-    problems.into_par_iter().with_max_len(1).map(fix).collect()
+/// The patch with this id for one of these problems. No other is verified. If it is ruled out, the
+/// error says by what.
+pub(crate) fn find(brief: Brief, problems: &[Problem], id: &str) -> Option<Result<Patch, String>> {
+    Repairer::new(brief).find(problems, id)
 }

@@ -13,17 +13,17 @@ use crate::sleec::syntax::tree::{ItemKind, Tree};
 use crate::sleec::syntax::words::normalise;
 
 /// The edits, and a sentence with a space before it for each further change that they make.
-pub(super) fn edits(spec: &Spec, rule: RuleId) -> (Vec<Edit>, String) {
-    let item = &spec[rule].item;
+pub(super) fn edits(writer: &SleecWriter, rule: RuleId) -> (Vec<Edit>, String) {
+    let (spec, item) = (writer.spec, &writer.spec[rule].item);
     if spec.groups.is_empty() && spec.priorities.is_empty() && item.attribution.markers.is_empty() {
-        return (SleecWriter::new(spec).remove(&item.name, item.span), String::new());
+        return (writer.remove(&item.name, item.span), String::new());
     }
     // The comments go in a step of their own, because some lie within the items that go next.
     let (before, tree) = (spec.source.text(), spec.load_changed(spec.source.text()).tree);
     let comments = without_attributions(spec, &tree, &Removal::of(spec, &tree, rule).items);
     let bare = spec.load_changed(&edit::apply(before, &comments));
     let Some(spec) = &bare.spec else { return Default::default() };
-    let (writer, removal) = (SleecWriter::new(spec), Removal::of(spec, &bare.tree, rule));
+    let (writer, removal) = (SleecWriter::new(spec, false), Removal::of(spec, &bare.tree, rule));
     let mut edits = removal.mentions;
     edits.extend(removal.items.iter().flat_map(|(name, span)| writer.remove(name, *span)));
     let mut told = String::new();
@@ -49,7 +49,7 @@ struct Removal {
 
 impl Removal {
     fn of(spec: &Spec, tree: &Tree, rule: RuleId) -> Self {
-        let (writer, item) = (SleecWriter::new(spec), &spec[rule].item);
+        let (writer, item) = (SleecWriter::new(spec, false), &spec[rule].item);
         let emptied = spec.groups.iter().filter(|it| it.rules == [rule]).map(|it| &it.item);
         // Where rules share a name, it goes on standing for the others.
         let is_alone = spec.rules.iter().filter(|it| it.item.name == item.name).count() == 1;
@@ -89,7 +89,7 @@ impl Removal {
 /// Takes the sources and owners of some items out of their comments. A comment that says nothing
 /// else goes whole.
 fn without_attributions(spec: &Spec, tree: &Tree, items: &[(String, Span)]) -> Vec<Edit> {
-    let (source, writer) = (&spec.source, SleecWriter::new(spec));
+    let (source, writer) = (&spec.source, SleecWriter::new(spec, false));
     let markers = items.iter().flat_map(|it| &spec.attribution(it.1).markers).collect_vec();
     let edit = |comment: Span| {
         let text = source.slice(comment);

@@ -1,207 +1,247 @@
-//! Tries drafts, the smallest first, until enough have been verified.
+//! Chooses which drafts to verify, and which of them to offer.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::cell::Cell;
+use std::sync::atomic::Ordering;
 
 use itertools::Itertools;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-use super::concern::ConcernDrafter;
-use super::draft::{Draft, Extent};
+use super::draft::{Draft, Kind};
 use super::edit::{self, Edit};
-use super::give_way::{GiveWayDrafter, Side};
-use super::removal;
-use super::sleec::SleecWriter;
-use super::verify::{Obstacle, Trial, Verifier};
-use super::{Fix, Patch, Problem};
-use crate::analysis::checks::{Check, Findings, Settings};
-use crate::analysis::explain::{English, Explainer};
-use crate::sleec::spec::{RuleId, Spec, Ties};
+use super::patch::{Fix, Ids, Patch};
+use super::problem::Problem;
+use super::propose::{Proposals, Proposer};
+use super::trial::{Brief, Obstacle, Trial, Verifier};
+use crate::analysis::checks::Check;
+use crate::analysis::explain::English;
 
-const MOST_PATCHES: usize = 3;
-/// The most drafts that are tried for one finding, and for each conflict that a patch sets off.
-const MOST_DRAFTS: usize = 16;
-/// The most new conflicts that one patch goes on to mend.
+/// No further drafts are tried once a finding has so many patches, but for a guard and an escalation.
+const ENOUGH_PATCHES: usize = 3;
+/// The most further drafts that are tried once a conflict has both of its ways round.
+const MOST_BEYOND_A_CHOICE: usize = 3;
+/// The most new problems that one patch goes on to mend.
 const MOST_FOLLOW_UPS: usize = 8;
 
 pub(super) struct Repairer<'m> {
-    findings: &'m Findings,
     verifier: Verifier<'m>,
-    /// For each rule in a group of rules that imply one another, the group's first and last rule.
-    twins: FxHashMap<RuleId, (RuleId, RuleId)>,
+    proposer: Proposer<'m>,
+    ids: Ids,
+}
+
+/// The search for the patches of one problem.
+struct Search<'s> {
+    verifier: &'s Verifier<'s>,
+    problem: &'s Problem,
+    work: Cell<u64>,
+    limit: u64,
+    tried: FxHashSet<Vec<Edit>>,
+    found: Vec<Trial>,
+    obstacles: Vec<Obstacle>,
 }
 
 impl<'m> Repairer<'m> {
-    pub fn new(
-        spec: &'m Spec,
-        findings: &'m Findings,
-        settings: &Settings,
-        cancelled: &'m AtomicBool,
-    ) -> Self {
-        let redundant = findings.results.iter().filter(|it| it.subject.check == Check::Redundancy);
-        let edges = redundant.filter_map(|it| it.subject.rule().zip(it.cause.as_ref()));
-        let graph: DiGraphMap<_, ()> =
-            edges.flat_map(|(rule, cause)| cause.rules.iter().map(move |&by| (rule, by))).collect();
-        let twins = kosaraju_scc(&graph).into_iter().flat_map(|circle| {
-            let ends = circle.iter().copied().minmax().into_option().filter(|_| circle.len() > 1);
-            circle.into_iter().filter_map(move |rule| Some((rule, ends?)))
-        });
-        let verifier = Verifier::new(spec, findings, settings, cancelled);
-        Repairer { findings, verifier, twins: twins.collect() }
+    pub fn new(brief: Brief<'m>) -> Self {
+        let verifier = Verifier::new(brief);
+        let proposer = Proposer::new(verifier.original, brief.findings, brief.is_portable);
+        Repairer { verifier, proposer, ids: Ids::new(brief.loaded.source.text()) }
     }
 
-    pub fn fix(&self, problem: Problem) -> Fix {
-        let spec = self.verifier.original;
-        let mut waiting = self.drafts(spec, self.findings, &problem);
-        let (mut found, mut obstacles): (Vec<(Draft, Patch)>, Vec<Obstacle>) = Default::default();
-        // The stakeholders choose which rule gives way, so each gets one patch before any gets two.
+    /// The fix, and the work that it took. It is left out if that reaches the limit.
+    pub fn fix(&self, problem: Problem, limit: u64) -> (Fix, u64) {
+        let mut search = Search::new(&self.verifier, &problem, limit);
+        let is_choice = limit > 0 && search.run(self.proposer.proposals(&problem));
+        (self.verifier.brief.control.progress)(1);
+        let is_left_out = search.work.get() >= limit;
+        let Search { mut found, obstacles, work, .. } = search;
+        let mut fix = Fix { is_left_out, ..Fix::without_patches(problem) };
+        if is_left_out {
+            return (fix, work.get());
+        }
+        let rest = found.split_off(if is_choice { 2 } else { 0 });
+        found.extend(self.verifier.rank(rest, &work));
+        let (ruled_out, faults): (Vec<_>, Vec<_>) =
+            obstacles.into_iter().unique().partition(|it| matches!(it, Obstacle::RuledOut(_)));
+        fix.is_choice = is_choice;
+        fix.patches = found.iter().map(|it| self.patch(it)).collect();
+        fix.ruled_out = ruled_out.into_iter().map(Obstacle::into_text).collect();
+        fix.obstacles = match (&found[..], fix.ruled_out.len() + faults.len()) {
+            ([_, ..], _) => Vec::new(),
+            _ if self.proposer.is_first_twin(&fix.problem) && fix.ruled_out.is_empty() => {
+                vec!["it is the one to keep of several that overlap; remove the others".into()]
+            }
+            (_, 0) => {
+                vec!["no change to a rule could mend it, and nothing else is ever patched".into()]
+            }
+            _ => fix
+                .ruled_out
+                .iter()
+                .cloned()
+                .chain(faults.into_iter().map(Obstacle::into_text))
+                .collect(),
+        };
+        (fix, work.get())
+    }
+
+    pub fn find(&self, problems: &[Problem], id: &str) -> Option<Result<Patch, String>> {
+        let (text, mut refusal) = (self.verifier.original.source.text(), None);
+        for problem in problems {
+            let drafts = self.proposer.proposals(problem).all();
+            let drafts =
+                drafts.flat_map(|mut it| it.plainer.take().map(|it| *it).into_iter().chain([it]));
+            for draft in drafts.filter(|it| id.starts_with(&self.ids.first_half(&it.edits))) {
+                let is_it = || self.ids.whole(&draft.edits, &edit::apply(text, &draft.edits)) == id;
+                match Search::new(&self.verifier, problem, u64::MAX).verify(&draft) {
+                    Ok(trial) if self.patch(&trial).id == id => {
+                        return Some(Ok(self.patch(&trial)));
+                    }
+                    Err(obstacle) if is_it() => _ = refusal.get_or_insert(obstacle.into_text()),
+                    _ => {}
+                }
+            }
+        }
+        refusal.map(Err)
+    }
+
+    fn patch(&self, trial: &Trial) -> Patch {
+        let (Trial { draft, .. }, after) = (trial, trial.loaded.source.text());
+        let mut summary = draft.summary.clone();
+        if !trial.idle.is_empty() {
+            let names = English::new(trial.spec()).rule_names(&trial.idle);
+            summary += &format!(" That is always so: {names} then asks nothing, and can go.");
+        }
+        if draft.uses_own_syntax {
+            summary += " Only wfcheck reads this syntax.";
+        }
+        Patch {
+            id: self.ids.whole(&draft.edits, after),
+            summary,
+            edits: edit::between(self.verifier.original.source.text(), after),
+            uses_own_syntax: draft.uses_own_syntax,
+        }
+    }
+}
+
+impl<'s> Search<'s> {
+    fn new(verifier: &'s Verifier<'s>, problem: &'s Problem, limit: u64) -> Self {
+        let (work, tried, found, obstacles) = Default::default();
+        Search { verifier, problem, work, limit, tried, found, obstacles }
+    }
+
+    /// Says whether the first two patches found are the two ways round.
+    fn run(
+        &mut self,
+        Proposals { ways, guards, escalations, others, last_resorts }: Proposals,
+    ) -> bool {
+        let is_choice = self.first_of(&ways) && {
+            let winners = self.found[0].draft.winners.clone();
+            self.first_of(ways.iter().filter(|it| it.rule.is_some_and(|it| winners.contains(&it))))
+        };
+        if self.problem.is_avoidable(self.verifier.brief.findings) {
+            self.first_of(&guards);
+        }
+        self.first_of(&escalations);
+        let most = self.tried.len().saturating_add(if is_choice {
+            MOST_BEYOND_A_CHOICE
+        } else {
+            usize::MAX
+        });
+        // People choose which rule changes, so each gets one patch before any gets two.
         for wants_new_rule in [true, false] {
-            waiting.retain(|draft| {
-                let has_turn = !wants_new_rule || found.iter().all(|(it, _)| it.rule != draft.rule);
-                // A duty is made optional only where nothing milder works.
-                let is_needless = draft.extent >= Extent::NewFallback && !wants_new_rule;
-                let holds = |(it, _): &(Draft, Patch)| {
-                    it.edits.iter().all(|edit| draft.edits.contains(edit))
-                };
-                let is_needless = is_needless || found.iter().any(holds);
-                if !has_turn
-                    || is_needless
-                    || found.len() == MOST_PATCHES
-                    || self.verifier.control.cancelled.load(Ordering::Relaxed)
-                {
+            for draft in &others {
+                let has_one = self.found.iter().any(|it| it.draft.rule == draft.rule);
+                let is_needless = has_one && (wants_new_rule || draft.kind == Kind::Erasure);
+                if !is_needless && self.found.len() < ENOUGH_PATCHES && self.tried.len() < most {
+                    self.first_of([draft]);
+                }
+            }
+        }
+        let (delays, drastic): (Vec<_>, Vec<_>) =
+            last_resorts.into_iter().partition(|it| it.kind == Kind::Postponement);
+        if self.found.iter().all(|it| it.draft.lifts_a_prohibition) {
+            let is_last = self.found.is_empty();
+            self.first_of(drastic.iter().filter(|it| is_last || !it.lifts_a_prohibition));
+        }
+        if self.found.is_empty() {
+            self.first_of(&delays);
+        }
+        is_choice
+    }
+
+    fn may_go_on(&self) -> bool {
+        self.work.get() < self.limit && !self.verifier.control.cancelled.load(Ordering::Relaxed)
+    }
+
+    /// Adds the first of some drafts that gives a new patch, and says whether one did.
+    fn first_of<'d>(&mut self, drafts: impl IntoIterator<Item = &'d Draft>) -> bool {
+        for draft in drafts {
+            if !self.may_go_on() || !self.tried.insert(draft.edits.clone()) {
+                continue;
+            }
+            let is_same =
+                |one: &Trial, other: &Trial| one.loaded.source.text() == other.loaded.source.text();
+            match self.verify(draft) {
+                Ok(trial) if self.found.iter().any(|it| is_same(it, &trial)) => {}
+                Ok(trial) => {
+                    self.tried.insert(trial.draft.edits.clone());
+                    self.found.push(trial);
                     return true;
                 }
-                match self.verify(draft, &problem) {
-                    Ok((_, patch)) if found.iter().any(|(_, it)| it.id == patch.id) => {}
-                    Ok(verified) => found.push(verified),
-                    Err(obstacle) => obstacles.push(obstacle),
-                }
-                false
-            });
-        }
-        found.sort_by_key(|(draft, _)| draft.cost());
-        if !found.is_empty() {
-            obstacles.clear();
-        } else if let Problem::Issue(subject) = problem
-            && subject.check == Check::Redundancy
-            && subject.rule().is_some_and(|it| self.twins.get(&it).is_some_and(|ends| ends.0 == it))
-        {
-            obstacles =
-                vec!["it is the one to keep of several that overlap; remove the others".into()];
-        } else if obstacles.is_empty() {
-            obstacles
-                .push("no change to a rule could mend it, and nothing else is ever patched".into());
-        }
-        let patches = found.into_iter().map(|(_, patch)| patch).collect();
-        Fix { problem, patches, obstacles: obstacles.into_iter().unique().collect() }
-    }
-
-    /// The draft as it was verified, which may have grown, and its patch.
-    fn verify(&self, draft: &Draft, problem: &Problem) -> Result<(Draft, Patch), Obstacle> {
-        let (before, mut draft) = (self.verifier.original.source.text(), draft.clone());
-        let removed = draft.rule.filter(|_| draft.extent == Extent::Removal);
-        let mut trial =
-            self.verifier.try_out(&edit::apply(before, &draft.edits), problem, removed)?;
-        if let Some(obstacle) = self.verifier.obstacle(&trial) {
-            // A stricter rule may well clash with others, which then have to give way to it.
-            if problem.check() != Check::Insufficiency {
-                return Err(obstacle);
+                Err(obstacle) => self.obstacles.push(obstacle),
             }
-            trial = self.settle(trial, &mut draft, problem).ok_or(obstacle)?;
         }
-        let after = trial.spec.source.text();
-        let patch = Patch::new(before, after, draft.summary.clone(), draft.uses_own_syntax);
-        Ok((draft, patch))
+        false
     }
 
-    /// Repairs the problems that a draft has caused, one by one, and adds those changes to it.
-    fn settle(&self, mut trial: Trial, draft: &mut Draft, problem: &Problem) -> Option<Trial> {
+    fn verify(&self, draft: &Draft) -> Result<Trial, Obstacle> {
+        let trial = self.take_step(None, draft)?;
+        match self.verifier.obstacle(&trial) {
+            None => Ok(trial),
+            // A stricter rule may well clash with others, and one of them then has to give way.
+            Some(obstacle) if self.problem.check() == Check::Insufficiency => {
+                self.settle(trial).map_err(|ruled_out| ruled_out.unwrap_or(obstacle))
+            }
+            Some(obstacle) => Err(obstacle),
+        }
+    }
+
+    /// Tries out a draft, or its plainer form if that says the same.
+    fn take_step(&self, earlier: Option<&Trial>, draft: &Draft) -> Result<Trial, Obstacle> {
+        let try_out = |draft| self.verifier.try_out(earlier, draft, self.problem, &self.work);
+        let trial = try_out(draft)?;
+        let plainer = draft.plainer.as_deref().and_then(|it| try_out(it).ok()).filter(|it| {
+            it.new.len() <= trial.new.len() && self.verifier.say_the_same(it, &trial, &self.work)
+        });
+        Ok(plainer.unwrap_or(trial))
+    }
+
+    /// Mends the problems that a draft has caused, one by one. If that fails, it gives what the user
+    /// has put in the way, if anything.
+    fn settle(&self, mut trial: Trial) -> Result<Trial, Option<Obstacle>> {
         for _ in 0..MOST_FOLLOW_UPS {
-            let conflicts = trial.new.iter().filter(|it| it.check() == Check::Situational);
-            let Some(next) = conflicts.chain(&trial.new).next() else { return Some(trial) };
-            let is_other_rule = |it: &Draft| {
-                it.rule != draft.rule
-                    && it.rule.is_some_and(|it| it.index() < self.verifier.original.rules.len())
-            };
-            let drafts = self.drafts(&trial.spec, &trial.findings, next).into_iter();
-            let mut drafts = drafts.filter(|it| it.extent != Extent::Removal && is_other_rule(it));
-            let (step, better) = drafts.find_map(|step| {
-                let text = edit::apply(trial.spec.source.text(), &step.edits);
-                let tried = self.verifier.try_out(&text, problem, None).ok()?;
-                let is_better =
-                    !tried.new.contains(next) && tried.new.iter().all(|it| trial.new.contains(it));
-                is_better.then_some((step, tried))
-            })?;
-            (*draft, trial) = (draft.clone().with(step), better);
-        }
-        trial.new.is_empty().then_some(trial)
-    }
-
-    /// The drafts for a problem, the smallest change first.
-    fn drafts(&self, spec: &Spec, findings: &Findings, problem: &Problem) -> Vec<Draft> {
-        let (writer, english, ties) =
-            (&SleecWriter::new(spec), &English::new(spec), &Ties::new(spec));
-        let (cause, certificate) = problem.cause(findings).unzip();
-        let sides = |rules: &[RuleId]| {
-            let sides =
-                rules.iter().flat_map(|&it| Side::of_rule(it, &spec[it], certificate.flatten()));
-            sides.take(MOST_DRAFTS).collect_vec()
-        };
-        let giving_way = |sides: Vec<Side>| GiveWayDrafter { writer, english, ties }.drafts(&sides);
-        let blamed = cause.map_or(&[][..], |cause| &cause.rules);
-        let removal = |rule: RuleId, why: &str| {
-            let summary = format!("{} is removed. {why}", english.rule_name(rule));
-            let (edits, consequences) = removal::edits(spec, rule);
-            let summary = summary + &consequences;
-            let (extent, rule) = (Extent::Removal, Some(rule));
-            Draft { extent, rule, edits, summary, uses_own_syntax: false }
-        };
-        let mut drafts = match problem {
-            Problem::Conflict(rules) => giving_way(sides(rules)),
-            Problem::Issue(subject) => match (subject.check, RuleId::new(subject.index)) {
-                (Check::Redundancy, rule) => {
-                    // Of rules that imply one another, the first is always kept.
-                    let spare = match self.twins.get(&rule) {
-                        Some(&(first, last)) if first == rule => last,
-                        _ => rule,
-                    };
-                    vec![removal(spare, "The rest imply it, so nothing is newly allowed.")]
-                }
-                (Check::Restrictiveness, _) => giving_way(
-                    [sides(blamed), Side::of_purpose(&spec.purposes[subject.index])].concat(),
-                ),
-                (Check::Insufficiency, _) => {
-                    let trace =
-                        problem.finding(findings).and_then(|finding| finding.trace.as_ref());
-                    let misses =
-                        trace.map(|it| Explainer::new(spec).near_misses(subject.index, it));
-                    ConcernDrafter { writer, english, concern: &spec.concerns[subject.index] }
-                        .drafts(&misses.unwrap_or_default())
-                }
-                (_, rule) => {
-                    match (spec[rule].as_guard(spec), sides(&[blamed, &[rule]].concat())) {
-                        (Some(guard), _) => {
-                            let name = english.rule_name(rule);
-                            let summary =
-                                format!("{name} becomes a guard, which says what it was meant to.");
-                            let edit = Edit::replace(spec[rule].item.span, guard);
-                            let draft = Draft::new(Extent::Condition, Some(rule), edit, summary);
-                            vec![draft.in_own_syntax()]
-                        }
-                        (_, sides) if sides.is_empty() => {
-                            let why = "It could never apply, so nothing is newly allowed.";
-                            vec![removal(rule, why)]
-                        }
-                        (_, sides) => giving_way(sides),
+            let Some(next) = trial.new.first() else { break };
+            let proposer =
+                Proposer::new(trial.spec(), &trial.findings, self.verifier.brief.is_portable);
+            let Proposals { ways, others, .. } = proposer.proposals(next);
+            let steps = ways.into_iter().chain(others).unique_by(|it| it.edits.clone());
+            let mut steps = steps.filter(|it| it.only_relaxes && it.kind != Kind::Removal);
+            // Cores are looked for only once nothing else is new.
+            let was_there = |it: &Problem| matches!(it, Problem::Core(_)) || trial.new.contains(it);
+            let mut ruled_out = None;
+            let better = steps.find_map(|step| {
+                match self.may_go_on().then(|| self.take_step(Some(&trial), &step))? {
+                    Ok(it) => {
+                        (!it.new.contains(next) && it.new.iter().all(was_there)).then_some(it)
+                    }
+                    Err(obstacle) => {
+                        ruled_out = ruled_out
+                            .take()
+                            .or(matches!(obstacle, Obstacle::RuledOut(_)).then_some(obstacle));
+                        None
                     }
                 }
-            },
-        };
-        drafts.sort_by_key(Draft::cost);
-        // The last resorts must not be crowded out by the many small drafts of a large cause.
-        let (mild, drastic): (Vec<_>, Vec<_>) =
-            drafts.into_iter().partition(|it| it.extent < Extent::Postponement);
-        mild.into_iter().take(MOST_DRAFTS).chain(drastic.into_iter().take(MOST_DRAFTS)).collect()
+            });
+            trial = better.ok_or(ruled_out)?;
+        }
+        if trial.new.is_empty() { Ok(trial) } else { Err(None) }
     }
 }

@@ -3,174 +3,24 @@
 use itertools::Itertools;
 
 use super::edit::Edit;
-use crate::analysis::explain::English;
+use super::habit::Habit;
 use crate::base::source::Span;
-use crate::base::wording::list;
-use crate::sleec::obligation::{Node, Obligation};
+use crate::sleec::obligation::Obligation;
 use crate::sleec::spec::{
-    Condition, ConditionKind, Defeater, DutyKind, Item, Limit, LookBack, Number, Past, Reading,
-    Rule, Spec, Trigger, allows_at, in_largest_unit,
+    Condition, DutyKind, Limit, Reading, Rule, Spec, allows_at, in_largest_unit,
 };
 use crate::sleec::syntax::tokens::{TokenKind, code_tokens, tokens};
 
-/// Conditions that all have the given truths.
-#[derive(Clone, Default)]
-pub(super) struct When<'s>(pub Vec<(&'s Condition, bool)>);
-
-impl<'s> When<'s> {
-    /// What holds when a trigger fires. For `c becomes true` that is `c`, since only a trigger can
-    /// say the rest.
-    pub fn of(trigger: &'s Trigger) -> Self {
-        let condition = trigger.rising().or(trigger.condition.as_ref());
-        When(condition.into_iter().map(|condition| (condition, true)).collect())
-    }
-
-    pub fn and(&self, other: &When<'s>) -> Self {
-        When([&self.0[..], &other.0].concat())
-    }
-
-    pub fn is_always(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn in_english(&self, english: &English) -> String {
-        let is_nested = self.0.len() > 1;
-        list(self.0.iter().map(|&(it, truth)| english.signed(it, truth, is_nested)).unique(), "and")
-    }
-}
-
-/// Each duty of a response, with what the defeaters must say at its start for it to apply.
-pub(super) fn duties<'s>(response: &'s Node, when: &When<'s>) -> Vec<(&'s Obligation, When<'s>)> {
-    /// A patch that had to name more defeaters than this would be of no use to anyone.
-    const MOST_DEFEATERS: usize = 8;
-    match response {
-        Node::One(duty) => {
-            let later = duty.fallback.iter().flat_map(|fallback| duties(fallback, when));
-            [(duty, when.clone())].into_iter().chain(later).collect()
-        }
-        Node::AnyOf(ways) => ways.iter().flat_map(|way| duties(way, when)).collect(),
-        Node::Defeasible { default, defeaters } => {
-            let none_from = |place: usize| {
-                let later = defeaters[place..].iter().take(MOST_DEFEATERS);
-                When(later.map(|it| (&it.condition, false)).collect())
-            };
-            let mut all = duties(default, &when.and(&none_from(0)));
-            for (place, defeater) in defeaters.iter().enumerate() {
-                let when =
-                    when.and(&When(vec![(&defeater.condition, true)])).and(&none_from(place + 1));
-                all.extend(defeater.response.iter().flat_map(|branch| duties(branch, &when)));
-            }
-            all
-        }
-    }
-}
-
-/// Every defeater of a rule, however deep.
-pub(super) fn defeaters(rule: &Rule) -> impl Iterator<Item = &Defeater<Node>> {
-    rule.norm.responses().flat_map(Node::defeaters)
-}
-
 pub(super) struct SleecWriter<'s> {
     pub spec: &'s Spec,
-    /// Whether measures are written in braces, as LEGOS-SLEEC needs.
-    has_braces: bool,
+    pub habit: Habit,
     line_end: &'static str,
 }
 
 impl<'s> SleecWriter<'s> {
-    pub fn new(spec: &'s Spec) -> Self {
-        let mut spans = Vec::new();
-        let facts = spec.concerns.iter().chain(&spec.purposes).flat_map(|it| &it.facts);
-        let triggers = spec.rules.iter().map(|it| &it.trigger).chain(facts.map(|it| &it.trigger));
-        let mut conditions = triggers.flat_map(|it| When::of(it).0).map(|it| it.0).collect_vec();
-        for rule in &spec.rules {
-            conditions.extend(defeaters(rule).map(|it| &it.condition));
-            let durations = rule.norm.obligations().into_iter().flat_map(|it| it.limit.durations());
-            spans.extend(
-                durations.filter(|it| it.seconds.as_constant().is_none()).map(|it| it.span),
-            );
-        }
-        let atoms = conditions.into_iter().flat_map(Condition::atoms);
-        let names_an_event = |atom: &&Condition| matches!(&atom.kind, ConditionKind::Past(past) if past.as_count().is_some());
-        spans.extend(atoms.filter(|it| !names_an_event(it)).map(|atom| atom.span));
-        let has_braces =
-            spans.is_empty() || spans.iter().any(|&it| spec.source.slice(it).contains('{'));
-        SleecWriter { spec, has_braces, line_end: spec.source.line_end() }
-    }
-
-    /// Writes conditions with brackets round every operator, which both dialects read.
-    pub fn when(&self, when: &When) -> String {
-        let parts = when.0.iter().map(|&(condition, truth)| self.condition(condition, truth));
-        parts.unique().reduce(|all, next| format!("({all} and {next})")).unwrap_or("true".into())
-    }
-
-    pub fn condition(&self, condition: &Condition, truth: bool) -> String {
-        let chain = |parts: &[Condition], word: &str| {
-            let parts = parts.iter().map(|part| self.condition(part, true));
-            parts.reduce(|all, next| format!("({all} {word} {next})")).unwrap_or_default()
-        };
-        let positive = match &condition.kind {
-            ConditionKind::Past(Past::Rises(inner)) => return self.condition(inner, truth),
-            ConditionKind::Past(Past::Fluent(fluent)) => self.value(&fluent.item),
-            ConditionKind::Past(Past::Happened(counted)) => {
-                format!(
-                    "({} happened{})",
-                    self.spec[counted.event.id].item.name,
-                    self.look_back(counted)
-                )
-            }
-            ConditionKind::Past(Past::Count(counted, comparison, constant)) => {
-                let (event, time) =
-                    (&self.spec[counted.event.id].item.name, self.look_back(counted));
-                format!("(count of {event}{time} {} {constant})", comparison.sign())
-            }
-            ConditionKind::Not(inner) => return self.condition(inner, !truth),
-            ConditionKind::Constant(value) => value.to_string(),
-            ConditionKind::Measure(measure) => self.number(&Number::Measure(*measure), None),
-            ConditionKind::All(parts) => chain(parts, "and"),
-            ConditionKind::Any(parts) => chain(parts, "or"),
-            ConditionKind::Same(left, right) => {
-                format!("({} = {})", self.condition(left, true), self.condition(right, true))
-            }
-            ConditionKind::Compare(left, comparison, right) => {
-                let sign = comparison.sign();
-                format!(
-                    "({} {sign} {})",
-                    self.number(left, Some(right)),
-                    self.number(right, Some(left))
-                )
-            }
-        };
-        if truth { positive } else { format!("(not {positive})") }
-    }
-
-    /// The name of a measure or a state.
-    fn value(&self, item: &Item) -> String {
-        if self.has_braces { format!("{{{}}}", item.name) } else { item.name.clone() }
-    }
-
-    /// ` in the last 1 hour`, or nothing.
-    fn look_back(&self, counted: &LookBack) -> String {
-        counted.within.iter().map(|it| format!(" in the last{}", self.words(it.span))).join("")
-    }
-
-    /// A constant `beside` a scale measure is written as a level.
-    fn number(&self, number: &Number, beside: Option<&Number>) -> String {
-        let chain = |parts: &[Number], sign: &str| {
-            let parts = parts.iter().map(|part| self.number(part, None));
-            parts.reduce(|all, next| format!("({all} {sign} {next})")).unwrap_or_default()
-        };
-        match (number.unscaled(), beside) {
-            (Number::Constant(value), Some(&Number::Measure(id))) => {
-                self.spec[id].kind.spell(*value)
-            }
-            (Number::Constant(value), _) => value.to_string(),
-            (Number::Decimal(value), _) => value.in_source(),
-            (Number::Abs(inner), _) => format!("abs({})", self.number(inner, None)),
-            (Number::Measure(id), _) => self.value(&self.spec[*id].item),
-            (Number::Sum(parts), _) => chain(parts, "+"),
-            (Number::Product(parts), _) => chain(parts, "*"),
-        }
+    pub fn new(spec: &'s Spec, is_portable: bool) -> Self {
+        let habit = if is_portable { Habit::OF_LEGOS } else { Habit::of(spec) };
+        SleecWriter { spec, habit, line_end: spec.source.line_end() }
     }
 
     /// ` within 5 minutes`, or whatever makes such a duty last up to and at its second `last`.
@@ -195,12 +45,12 @@ impl<'s> SleecWriter<'s> {
     }
 
     /// The limit and the `until` of a duty as they are written, with a space before them.
-    fn timing(&self, duty: &Obligation) -> String {
+    pub fn timing(&self, duty: &Obligation) -> String {
         self.words(Span { end: self.end_of(duty), ..self.limit_span(duty) })
     }
 
     /// The text at a span on one line, without its comments and with a space before it.
-    fn words(&self, span: Span) -> String {
+    pub fn words(&self, span: Span) -> String {
         let tokens = tokens(self.spec.source.text(), span);
         let comments = tokens.filter(|it| it.kind == TokenKind::Comment);
         let inside = |it: Span| Span { start: it.start - span.start, end: it.end - span.start };
@@ -245,17 +95,21 @@ impl<'s> SleecWriter<'s> {
     pub fn end_of_response(&self, rule: &Rule) -> u32 {
         let before =
             rule.if_overridden.as_ref().map(|it| Span { end: it.span.start, ..rule.item.span });
-        before.and_then(|it| self.code(it).last()).unwrap_or(rule.item.span).end
+        before.and_then(|it| self.last_word(it)).unwrap_or(rule.item.span).end
+    }
+
+    /// All of a rule that follows its name.
+    pub fn body(&self, rule: &Rule) -> Option<Span> {
+        let rest = Span { start: rule.item.name_span.end, ..rule.item.span };
+        let is_keyword = |&it: &Span| self.spec.source.slice(it).starts_with(char::is_alphabetic);
+        Some(Span { start: self.code(rest).find(is_keyword)?.start, ..rest })
     }
 
     /// The words of `at most 3 E within d`. The condition of such a guard is not in the text.
     pub fn quota(&self, rule: &Rule) -> Option<Span> {
-        let guard = Span { start: rule.item.name_span.end, end: self.end_of_response(rule) };
-        let first = self
-            .code(guard)
-            .find(|&it| self.spec.source.slice(it).starts_with(char::is_alphabetic))?;
-        (rule.is_guard() && !self.is_word(first, "never"))
-            .then_some(Span { start: first.start, ..guard })
+        let guard = Span { end: self.end_of_response(rule), ..self.body(rule)? };
+        let first = self.code(guard).next()?;
+        (rule.is_guard() && !self.is_word(first, "never")).then_some(guard)
     }
 
     /// The condition of a rule's trigger, if it is written as one and can be replaced by another.
@@ -273,6 +127,10 @@ impl<'s> SleecWriter<'s> {
         code_tokens(self.spec.source.text(), span).map(|it| it.span)
     }
 
+    pub fn last_word(&self, span: Span) -> Option<Span> {
+        self.code(span).last()
+    }
+
     fn is_word(&self, span: Span, word: &str) -> bool {
         self.spec.source.slice(span).eq_ignore_ascii_case(word)
     }
@@ -288,15 +146,29 @@ impl<'s> SleecWriter<'s> {
         Edit::insert(end, format!("{}{indent}{text}", self.line_end))
     }
 
-    pub fn block_at_end(&self, rules: &[String]) -> Edit {
+    /// Puts new rules after all others.
+    pub fn add_rules(&self, rules: &[String]) -> Vec<Edit> {
+        if let Some(last) = self.spec.rules.last() {
+            return rules.iter().map(|rule| self.line_after(last.item.span, rule)).collect();
+        }
         let end = self.line_end;
         let lines = rules.iter().map(|rule| format!("    {rule}{end}")).join("");
         let text = format!("{end}rule_start{end}{lines}rule_end{end}");
-        Edit::insert(self.spec.source.text().len() as u32, text)
+        vec![Edit::insert(self.spec.source.text().len() as u32, text)]
+    }
+
+    /// Names like `base` that no rule or group has.
+    pub fn free_names(&self, base: &str) -> impl Iterator<Item = String> {
+        let base = base.replace(['.', '-'], "_");
+        let names =
+            (1..).map(move |it| if it == 1 { base.clone() } else { format!("{base}_{it}") });
+        let Spec { rules, groups, .. } = self.spec;
+        let items = || rules.iter().map(|it| &it.item).chain(groups.iter().map(|it| &it.item));
+        names.filter(move |name| items().all(|it| it.name != *name))
     }
 
     /// The comments within a span, each ending its line.
-    fn comments_in(&self, span: Span) -> String {
+    pub fn comments_in(&self, span: Span) -> String {
         let source = &self.spec.source;
         let comments = tokens(source.text(), span).filter(|it| it.kind == TokenKind::Comment);
         comments.map(|it| format!("{}{}", source.slice(it.span), self.line_end)).join("")
@@ -319,6 +191,11 @@ impl<'s> SleecWriter<'s> {
         let mut pairs = self.code(span).tuple_windows();
         let is_then = |&(_, word): &(Span, Span)| self.is_word(word, "then");
         pairs.find(is_then).map(|(before, then)| (then, before.end))
+    }
+
+    /// The word after the first `then` within a span.
+    pub fn after_then(&self, span: Span) -> Option<Span> {
+        self.code(Span { start: self.then_in(span)?.0.end, ..span }).next()
     }
 
     /// Takes an item out. A comment that allows one of its findings would pass to the next item, so

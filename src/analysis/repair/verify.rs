@@ -1,53 +1,32 @@
-//! Reads and checks a patched text, and compares its findings with those of the original.
+//! Reads a patched text, and checks it wherever the patch can make a difference.
 
-use std::sync::atomic::AtomicBool;
+use std::cell::Cell;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
-use super::Problem;
+use super::change::Change;
+use super::draft::{Draft, Kind};
+use super::edit;
+use super::problem::Problem;
+use super::trial::{Obstacle, Trial, Verifier, WORK_FOR_AN_ITEM, require};
 use crate::analysis::checks::{
-    self, Check, Control, Finding, Findings, Settings, Subject, Verdict,
+    self, Allowance, Check, Finding, Findings, Recheck, Subject, Verdict,
 };
-use crate::analysis::explain::English;
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::wording::list;
-use crate::sleec::spec::{Fact, RuleId, Spec};
+use crate::base::diagnostic::Code;
+use crate::sleec::spec::{Fact, Loaded, RuleId, Spec};
 
-/// A patched file with the results of all five checks.
-pub(super) struct Trial {
-    pub spec: Spec,
-    pub findings: Findings,
-    /// Its problems that the file did not have.
-    pub new: Vec<Problem>,
-    /// A rule of the original that it no longer has.
-    removed: Option<RuleId>,
-}
-
-/// Why a draft is no repair, as the end of "a patch was tried, but …".
-pub(super) type Obstacle = String;
-
-pub(super) struct Verifier<'j> {
-    /// The specification before any patch.
-    pub original: &'j Spec,
-    english: English<'j>,
-    settings: Settings,
-    pub control: Control<'j>,
-    before: FxHashMap<Subject, &'j Finding>,
-    /// The original's conflicts, each with whether a comment allows it.
-    conflicts: FxHashMap<&'j [RuleId], bool>,
-    /// How many warnings the file has from reading it, and from the solver.
-    warnings: [usize; 2],
-}
+const REMAINS: &str = "the finding would remain";
 
 /// A removal may leave a definition unused, and mending a finding leaves its allow without use.
-/// A trial does not play the game, so its warning is left out too.
-fn count_warnings<'d>(all: impl IntoIterator<Item = &'d Diagnostic>) -> usize {
-    all.into_iter()
-        .filter(|it| {
-            !matches!(it.code, Code::UnusedDefinition | Code::UnusedAllow | Code::Unrealizable)
-        })
-        .count()
+fn count_warnings(loaded: &Loaded) -> usize {
+    let all = loaded.diagnostics.iter();
+    all.filter(|it| !matches!(it.code, Code::UnusedDefinition | Code::UnusedAllow)).count()
+}
+
+/// Each allow comment, with the first word of its item.
+fn allows(spec: &Spec) -> impl Iterator<Item = (&str, Option<&str>)> {
+    let slice = |span| spec.source.slice(span);
+    spec.allows.iter().map(move |it| (slice(it.span), slice(it.item).split_whitespace().next()))
 }
 
 /// No trace can break the rule, whatever the others say.
@@ -56,157 +35,254 @@ fn is_unbreakable(finding: &Finding) -> bool {
         && finding.cause.as_ref().is_some_and(|it| it.rules.is_empty())
 }
 
-/// The place that a rule of a patched text has in the original. A new rule's is past the end.
-fn original_rule(rule: RuleId, removed: Option<RuleId>) -> RuleId {
-    RuleId::new(rule.index() + usize::from(removed.is_some_and(|it| it <= rule)))
-}
-
-fn original_subject(subject: Subject, removed: Option<RuleId>) -> Subject {
-    let index = subject.rule().map_or(subject.index, |it| original_rule(it, removed).index());
-    Subject { index, ..subject }
-}
-
-impl<'j> Verifier<'j> {
-    pub fn new(
-        spec: &'j Spec,
-        findings: &'j Findings,
-        settings: &Settings,
-        cancelled: &'j AtomicBool,
-    ) -> Self {
-        let settings = Settings { witnesses: false, examples: 1, game: None, ..*settings };
-        let read = spec.load_changed(spec.source.text()).linted();
-        let conflicts = findings.conflicts.iter();
-        Verifier {
-            original: spec,
-            english: English::new(spec),
-            settings,
-            control: Control { cancelled, ..Control::default() },
-            before: findings.results.iter().map(|finding| (finding.subject, finding)).collect(),
-            conflicts: conflicts.map(|it| (&it.cause.rules[..], it.allowed.is_some())).collect(),
-            warnings: [count_warnings(&read.diagnostics), count_warnings(&findings.warnings)],
-        }
-    }
-
-    fn run(&self, spec: &Spec, subjects: &[Subject], warnings: bool) -> Findings {
-        checks::run(spec, subjects, &Settings { warnings, ..self.settings }, self.control)
-    }
-
-    /// Checks that the problem is gone from a text, and lists any new ones. `removed` is a rule
-    /// that the text no longer has. New rules must stand last.
+impl Verifier<'_> {
+    /// Applies a draft to the original, or as a further step to an `earlier` trial. It adds to `work`.
     pub fn try_out(
         &self,
-        text: &str,
+        earlier: Option<&Trial>,
+        step: &Draft,
         problem: &Problem,
-        removed: Option<RuleId>,
+        work: &Cell<u64>,
     ) -> Result<Trial, Obstacle> {
-        let loaded = self.original.load_changed(text).linted();
-        let is_clean = count_warnings(&loaded.diagnostics) <= self.warnings[0];
-        let spec = loaded.spec.filter(|_| is_clean).ok_or("the file would not read cleanly")?;
-        let old = |rule| original_rule(rule, removed);
-        if removed.is_some() && !self.keeps_priorities(&spec, removed) {
-            return Err("it would change which of the other rules give way".to_owned());
-        }
-        let as_before = |subject| original_subject(subject, removed);
-        let all = Subject::all(&spec);
-        let remains = || Err("the finding would remain".to_owned());
-        // One query rules out most drafts.
-        if let Some(&subject) = all.iter().find(|&&it| Problem::Issue(as_before(it)) == *problem) {
-            if self.run(&spec, &[subject], false).results[0].verdict != Verdict::Ok {
-                return remains();
-            }
-            if subject.check == Check::Insufficiency && self.outlaws_trigger(&spec, subject.index) {
-                return Err("it would outlaw the concern's trigger".to_owned());
-            }
-        }
-        let (findings, mut new) = (self.run(&spec, &all, self.settings.warnings), Vec::new());
-        if count_warnings(&findings.warnings) > self.warnings[1] {
-            return Err("it would bring a new warning".to_owned());
-        }
-        let hides = || Err("a comment would come to hide another finding".to_owned());
-        for conflict in &findings.conflicts {
-            let rules = conflict.cause.rules.iter().map(|&rule| old(rule)).collect_vec();
-            if matches!(problem, Problem::Conflict(own) if *own == rules) {
-                return remains();
-            }
-            match self.conflicts.get(&rules[..]) {
-                None => new.push(Problem::Conflict(conflict.cause.rules.clone())),
-                Some(false) if conflict.allowed.is_some() => return hides(),
-                Some(_) => {}
-            }
-        }
-        for finding in &findings.results {
-            let (subject, before) = (finding.subject, self.before.get(&as_before(finding.subject)));
-            let name = || self.name(as_before(subject));
-            match (finding.verdict, before.map(|before| before.verdict)) {
-                (Verdict::Unknown(_), Some(Verdict::Unknown(_)))
-                    if subject.check != problem.check() => {}
-                (Verdict::Unknown(_), _) => {
-                    return Err(format!("a verdict on {} would be unknown", name()));
+        let is_allowed = !(self.brief.is_portable && step.uses_own_syntax);
+        require(is_allowed, "a patch would need syntax that LEGOS-SLEEC lacks")?;
+        let items = self.original.rules.len() + self.original.events.len();
+        work.set(work.get() + WORK_FOR_AN_ITEM * items as u64);
+        let loaded =
+            edit::read(earlier.map_or(self.brief.loaded, |it| &it.loaded), &step.edits).linted();
+        let draft = earlier.map_or_else(|| step.clone(), |it| it.draft.clone().followed_by(step));
+        let is_clean = count_warnings(&loaded) <= count_warnings(self.brief.loaded);
+        let Some(spec) = loaded.spec.as_ref().filter(|_| is_clean) else {
+            return Err(Obstacle::Fault("the file would not read cleanly".to_owned()));
+        };
+        let change =
+            Change::new(self.original, spec, draft.rule.filter(|_| draft.kind == Kind::Removal));
+        self.respects_protection(&change, &draft)?;
+        let keeps_priorities = change.removed.is_none() || change.lowered.is_empty();
+        require(keeps_priorities, "it would change which of the other rules give way")?;
+        let stays = |allow| allows(self.original).contains(&allow);
+        require(allows(spec).all(stays), "a comment would come to hide another finding")?;
+        let triggers = change.triggers(self.original, spec);
+        let (outcome, spent) =
+            checks::recheck(spec, &triggers, &self.settings, self.control, |recheck| {
+                let only_relaxes =
+                    draft.only_relaxes && change.dependent.is_empty() && !change.moves_an_event;
+                Examination {
+                    verifier: self,
+                    recheck,
+                    spec,
+                    change: &change,
+                    problem,
+                    only_relaxes,
                 }
-                _ if is_unbreakable(finding) && !before.is_some_and(|it| is_unbreakable(it)) => {
-                    return Err(format!("{} would ask nothing any more", name()));
+                .run(&draft, step)
+            });
+        work.set(work.get() + spent);
+        let (new, findings, idle) = outcome?;
+        let idle =
+            earlier.into_iter().flat_map(|it| &it.idle).copied().chain(idle).unique().collect();
+        Ok(Trial { draft, loaded, change, new, findings, idle })
+    }
+
+    fn respects_protection(&self, change: &Change, draft: &Draft) -> Result<(), Obstacle> {
+        // A higher rule that asks more may stand in the way more often.
+        let dependent = change.dependent.iter().filter(|_| !draft.only_relaxes);
+        let touched = change.edited.iter().chain(&change.lowered).chain(dependent);
+        let mut touched = touched.map(|&it| change.old(it)).chain(change.removed);
+        match touched.find(|it| self.brief.protected.contains(it)) {
+            Some(rule) => Err(Obstacle::RuledOut(format!("{} is protected", self.rule_name(rule)))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The questions about one patched text.
+struct Examination<'x, 'r, 'e> {
+    verifier: &'x Verifier<'x>,
+    recheck: &'x Recheck<'r, 'e>,
+    spec: &'x Spec,
+    change: &'x Change,
+    problem: &'x Problem,
+    /// Whether whatever obeyed all rules still does. Then no rule can have become vacuous, no purpose
+    /// blocked, and no set of rules unrealizable.
+    only_relaxes: bool,
+}
+
+impl Examination<'_, '_, '_> {
+    /// The new problems with their findings, and the rules that have become idle. The cheapest
+    /// questions come first.
+    fn run(
+        &self,
+        draft: &Draft,
+        step: &Draft,
+    ) -> Result<(Vec<Problem>, Findings, Vec<RuleId>), Obstacle> {
+        let subjects = Subject::all(self.spec);
+        self.mends_the_issue(&subjects)?;
+        let conflicts = self.new_conflicts()?;
+        let (results, idle) = self.new_issues(subjects, step)?;
+        self.adds_no_warning()?;
+        let sets = conflicts.iter().map(|it| Problem::Conflict(it.cause.rules.clone()));
+        let mut new = sets.chain(results.iter().map(|it| Problem::Issue(it.subject))).collect_vec();
+        if new.is_empty() {
+            new = self.new_cores()?;
+        }
+        if new.is_empty() {
+            self.keeps_scenarios(draft)?;
+        }
+        Ok((new, Findings { results, conflicts, ..Findings::default() }, idle))
+    }
+
+    fn before(&self, subject: Subject) -> Option<&Finding> {
+        self.verifier.before.get(&self.change.old_subject(subject)).copied()
+    }
+
+    fn unknown(&self, subject: Subject) -> Obstacle {
+        let name = self.verifier.name(self.change.old_subject(subject));
+        Obstacle::Fault(format!("a verdict on {name} would be unknown"))
+    }
+
+    fn mends_the_issue(&self, subjects: &[Subject]) -> Result<(), Obstacle> {
+        let is_it = |it: &&Subject| Problem::Issue(self.change.old_subject(**it)) == *self.problem;
+        let Some(&subject) = subjects.iter().find(is_it) else { return Ok(()) };
+        require(self.recheck.decide(&[subject])[0].verdict == Verdict::Ok, REMAINS)?;
+        let concern =
+            subject.behaviour(self.spec).filter(|_| subject.check == Check::Insufficiency);
+        let facts = concern.map_or(&[][..], |it| &it.facts);
+        let can_start = facts.iter().all(|it| it.parts.is_empty())
+            || facts.iter().all(|it: &Fact| self.recheck.can_fire(&it.trigger));
+        require(can_start, "it would outlaw the concern's trigger")
+    }
+
+    /// A conflict that holds one which the file had, other than the problem, is not new.
+    fn new_conflicts(&self) -> Result<Vec<checks::Conflict>, Obstacle> {
+        let (findings, change) = (self.verifier.brief.findings, self.change);
+        let own = if let Problem::Conflict(rules) = self.problem { &rules[..] } else { &[] };
+        let known = findings.conflicts.iter().map(|it| &it.cause.rules);
+        let known =
+            known.filter(|it| **it != own && change.removed.is_none_or(|gone| !it.contains(&gone)));
+        let (known, own) = (known.map(|it| change.now(it)).collect(), change.now(own));
+        let (conflicts, unknown) =
+            self.recheck.conflicts(known, &own, &change.now(&findings.cut_short));
+        require(conflicts.iter().all(|it| it.cause.rules != own), REMAINS)?;
+        let subjects =
+            unknown.iter().map(|it| Subject { check: Check::Situational, index: it.index() });
+        let was_unknown =
+            |it| self.before(it).is_some_and(|it| matches!(it.verdict, Verdict::Unknown(_)));
+        subjects.filter(|&it| !was_unknown(it)).try_for_each(|it| Err(self.unknown(it)))?;
+        Ok(conflicts)
+    }
+
+    /// A rule that has become redundant is no new issue, unless it asks nothing at all. That is
+    /// accepted only of a priority, and gives an idle rule.
+    fn new_issues(
+        &self,
+        mut subjects: Vec<Subject>,
+        step: &Draft,
+    ) -> Result<(Vec<Finding>, Vec<RuleId>), Obstacle> {
+        let changed = self.change.rules();
+        let touched =
+            changed.iter().map(|&it| self.change.old(it)).chain(self.change.removed).collect_vec();
+        subjects.retain(|&subject| {
+            let before = self.before(subject);
+            let was_ok = before.is_none_or(|it| it.verdict == Verdict::Ok);
+            let cause = before.and_then(|it| it.cause.as_ref());
+            match subject.check {
+                Check::Situational => false,
+                Check::Vacuous | Check::Restrictiveness => {
+                    was_ok && !self.only_relaxes && self.recheck.may_affect(subject)
                 }
-                _ if matches!(subject.check, Check::Situational | Check::Redundancy) => {}
-                _ if finding.allowed.is_some() && before.is_some_and(|it| it.is_open()) => {
-                    return hides();
+                Check::Redundancy if subject.rule().is_some_and(|it| changed.contains(&it)) => {
+                    before.is_none_or(|it| {
+                        !matches!(it.verdict, Verdict::Unknown(_)) && !is_unbreakable(it)
+                    })
                 }
-                (Verdict::Issue, before) if before != Some(Verdict::Issue) => {
-                    new.push(Problem::Issue(subject))
+                Check::Redundancy => was_ok && self.recheck.may_affect(subject),
+                Check::Insufficiency => {
+                    was_ok && cause.is_none_or(|it| it.rules.iter().any(|it| touched.contains(it)))
+                }
+            }
+        });
+        let (mut issues, mut idle) = (Vec::new(), Vec::new());
+        for finding in self.recheck.decide(&subjects) {
+            match (finding.verdict, finding.subject.rule().filter(|_| is_unbreakable(&finding))) {
+                (Verdict::Unknown(_), _) => return Err(self.unknown(finding.subject)),
+                (_, Some(rule))
+                    if step.kind == Kind::Priority
+                        && self.problem.check() != Check::Insufficiency =>
+                {
+                    idle.push(rule);
+                }
+                (_, Some(rule)) => {
+                    let name = self.verifier.rule_name(self.change.old(rule));
+                    return Err(Obstacle::Fault(format!("{name} would ask nothing any more")));
+                }
+                (Verdict::Issue, _) if finding.subject.check != Check::Redundancy => {
+                    issues.push(finding)
                 }
                 _ => {}
             }
         }
-        Ok(Trial { spec, findings, new, removed })
+        Ok((issues, idle))
     }
 
-    /// Whether each rule that is left after a removal may give way to the same others as before.
-    fn keeps_priorities(&self, spec: &Spec, removed: Option<RuleId>) -> bool {
-        spec.rule_ids().all(|rule| {
-            let before = self.original[original_rule(rule, removed)].norm.obstacles();
-            let after = spec[rule].norm.obstacles().map(|it| original_rule(it.rule, removed));
-            before.map(|it| it.rule).filter(|&it| Some(it) != removed).eq(after)
-        })
+    fn adds_no_warning(&self) -> Result<(), Obstacle> {
+        let Verifier { original, settings, control, .. } = self.verifier;
+        let old = self.change.edited.iter().map(|&it| self.change.old(it));
+        let old = old.filter(|it| it.index() < original.rules.len()).collect_vec();
+        let before =
+            || checks::recheck(original, &[], settings, *control, |it| it.count_warnings(&old)).0;
+        let now = self.recheck.count_warnings(&self.change.edited);
+        require(now == 0 || now <= before(), "it would bring a new warning")
     }
 
-    /// Whether a concern with a response can now not even start, although it could before.
-    fn outlaws_trigger(&self, spec: &Spec, concern: usize) -> bool {
-        let facts = &spec.concerns[concern].facts;
-        let can_fire =
-            |it: &Fact| checks::can_fire(spec, &it.trigger, &self.settings, self.control);
-        facts.iter().any(|fact| !fact.parts.is_empty()) && !facts.iter().all(can_fire)
-    }
-
-    /// Describes the first of a trial's new problems, if it has any.
-    pub fn obstacle(&self, trial: &Trial) -> Option<Obstacle> {
-        Some(match trial.new.first()? {
-            Problem::Conflict(rules) => {
-                let names =
-                    rules.iter().map(|&it| self.rule_name(original_rule(it, trial.removed)));
-                format!("{} would conflict", list(names.dedup(), "and"))
-            }
-            Problem::Issue(subject) => {
-                let name = self.name(original_subject(*subject, trial.removed));
-                match subject.check {
-                    Check::Restrictiveness => format!("it would block purpose {name}"),
-                    Check::Insufficiency => format!("it would raise concern {name}"),
-                    _ => format!("{name} could never fire"),
-                }
-            }
-        })
-    }
-
-    fn name(&self, subject: Subject) -> String {
-        match subject.rule() {
-            Some(rule) => self.rule_name(rule),
-            None => self.english.name(subject.item(self.original)),
+    /// A core that holds one which the file had, other than the problem, is not new. Rules for which
+    /// the game was undecided are not played again.
+    fn new_cores(&self) -> Result<Vec<Problem>, Obstacle> {
+        const UNDECIDED: &str = "it could not be shown that the system can always obey";
+        let Some(game) = &self.verifier.brief.findings.realizability else { return Ok(Vec::new()) };
+        let own = if let Problem::Core(rules) = self.problem { &rules[..] } else { &[] };
+        if !own.is_empty() {
+            let among = self.change.now(own);
+            let (cores, are_all) =
+                self.recheck.cores(Some(&among), |_| true, Allowance::BESIDE_THE_CHECKS);
+            require(cores.is_empty(), REMAINS)?;
+            require(are_all, UNDECIDED)?;
+        } else if self.only_relaxes {
+            return Ok(Vec::new());
         }
+        let (changed, undecided) = (self.change.rules(), self.change.now(&game.undecided));
+        let is_wanted = |part: &[RuleId]| {
+            (self.change.moves_an_event || part.iter().any(|it| changed.contains(it)))
+                && part.iter().all(|it| undecided.binary_search(it).is_err())
+        };
+        let was_realizable = game.verdict == Verdict::Ok;
+        let allowance =
+            if was_realizable { Allowance::BESIDE_THE_CHECKS } else { Allowance::BRIEF };
+        let (cores, are_all) = self.recheck.cores(None, is_wanted, allowance);
+        require(are_all || !was_realizable || !cores.is_empty(), UNDECIDED)?;
+        let known = game.cores.iter().filter(|it| it.rules != own).collect_vec();
+        let is_new = |rules: &Vec<RuleId>| {
+            let old = rules.iter().map(|&it| self.change.old(it)).collect_vec();
+            !known.iter().any(|it| it.lies_within(&old))
+        };
+        Ok(cores.into_iter().map(|it| it.rules).filter(is_new).map(Problem::Core).collect())
     }
 
-    /// Nobody sees a draft that failed, so an obstacle uses only the original's names and lines.
-    fn rule_name(&self, rule: RuleId) -> String {
-        match rule.index() < self.original.rules.len() {
-            true => self.english.rule_name(rule),
-            false => "a new rule against the concern".to_owned(),
-        }
+    fn keeps_scenarios(&self, draft: &Draft) -> Result<(), Obstacle> {
+        let mut all = self
+            .verifier
+            .brief
+            .kept
+            .iter()
+            .flat_map(|kept| kept.scenarios().map(move |it| (kept, it)));
+        let Some((kept, scenario)) = all.find(|it| !self.recheck.keeps(it.1)) else {
+            return Ok(());
+        };
+        let patch = match draft.rule.map(|it| self.verifier.rule_name(it)) {
+            Some(name) if draft.kind == Kind::Priority => format!("letting {name} give way"),
+            Some(name) => format!("a change to {name}"),
+            None => "a new rule".to_owned(),
+        };
+        Err(Obstacle::RuledOut(format!("{patch} would break {}", kept.name(scenario))))
     }
 }

@@ -4,9 +4,8 @@ use serde::Serialize;
 
 use super::diagnostics::Analysis;
 use super::document::{Document, Edit};
-use super::repairs;
 use super::symbols::Kind;
-use crate::api::Options;
+use crate::api::{Input, Options};
 use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::escape::visible;
 use crate::base::source::Span;
@@ -29,11 +28,13 @@ pub(crate) struct Target {
     pub span: Span,
 }
 
-/// The actions for what `span` touches. Repairs need an analysis in which the checks have run.
+/// The actions for what `span` touches. Repairs need an analysis in which the checks have run,
+/// and keep the `scenarios`.
 pub(crate) fn actions(
     document: &Document,
     analysis: Option<&Analysis>,
     span: Span,
+    scenarios: Option<Input>,
     options: &Options,
 ) -> Vec<Action> {
     let all: Vec<_> = match analysis {
@@ -44,8 +45,8 @@ pub(crate) fn actions(
     let here = all.into_iter().filter(is_here).filter(|it| it.allowed.is_none());
     let fixes =
         here.flat_map(|it| replacement(document, it).into_iter().chain(definitions(document, it)));
-    let patches = analysis.into_iter().flat_map(|it| repairs::patches(&it.report, span, options));
-    let repairs = patches.map(|patch| Action {
+    let patches = analysis.map(|it| it.patches(span, scenarios, options)).unwrap_or_default();
+    let repairs = patches.into_iter().map(|patch| Action {
         title: visible(&patch.summary),
         edits: patch.edits.into_iter().map(|it| Edit { span: it.span, text: it.text }).collect(),
         fixes: None,

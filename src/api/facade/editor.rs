@@ -70,11 +70,11 @@ impl Query {
             Query::Highlighting {} => json!(editor::highlights(document)),
             Query::Formatting {} => json!(document.format().map_err(Error::request)?),
             Query::QuickFixes { start, end } => {
-                json!(editor::actions(document, None, span(start, end)?, options))
+                json!(editor::actions(document, None, span(start, end)?, None, options))
             }
             Query::Actions { start, end } => {
                 let (span, analysis) = (span(start, end)?, Analysis::check(document, options)?);
-                json!(editor::actions(document, Some(&analysis), span, options))
+                json!(editor::actions(document, Some(&analysis), span, None, options))
             }
         };
         Ok((Outcome::Clean, result))

@@ -30,6 +30,8 @@ pub(super) enum Job {
     },
     Fix {
         files: Files,
+        #[serde(default)]
+        names: Vec<String>,
     },
     Apply {
         files: Files,
@@ -93,7 +95,7 @@ impl Job {
             Job::Realizability { files } => view.show(&api::realizability(&files.0, options)),
             Job::Lint { files } => view.show(&api::lint(&files.0, options)?),
             Job::Format { file, dialect } => view.show(&api::format(&file.0, dialect, options)?),
-            Job::Fix { files } => view.show(&api::fix(&files.0, options)?),
+            Job::Fix { files, names } => view.show(&api::fix_named(&files.0, &names, options)?),
             Job::Apply { files, id } => view.show(&api::apply(&files.0, &id, options)?),
             Job::Diff { .. } if matches!(view.format, Format::Sarif | Format::Github) => {
                 Err(Error::request("this job has only the formats `text`, `html` and `json`"))

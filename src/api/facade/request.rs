@@ -60,6 +60,8 @@ struct Overrides {
     time_unit: Option<TimeUnit>,
     /// Pairs of an old name and a new one.
     renamed: Option<Vec<(String, String)>>,
+    protect: Option<Vec<String>>,
+    portable: Option<bool>,
 }
 
 impl Overrides {
@@ -78,6 +80,8 @@ impl Overrides {
         let options = self.ignore.into_iter().fold(options, Options::ignore);
         let options = self.per.into_iter().fold(options, Options::per);
         let options = self.time_unit.into_iter().fold(options, Options::time_unit);
+        let options = self.protect.into_iter().fold(options, Options::protect);
+        let options = self.portable.into_iter().fold(options, Options::portable);
         let renamed = self.renamed.into_iter().flatten();
         let options = renamed.fold(options, |it, (old, new)| it.renamed(old, new));
         Ok(self.complete.into_iter().fold(options, Options::complete))
@@ -103,12 +107,16 @@ struct FileFields {
     text: Option<String>,
     base64: Option<String>,
     reading: Option<Reading>,
+    #[serde(default)]
+    keep: Vec<File>,
 }
 
 impl TryFrom<FileFields> for File {
     type Error = String;
 
-    fn try_from(FileFields { name, text, base64, reading }: FileFields) -> Result<Self, String> {
+    fn try_from(
+        FileFields { name, text, base64, reading, keep }: FileFields,
+    ) -> Result<Self, String> {
         let bytes = match (text, base64) {
             (Some(text), None) => text.into_bytes(),
             (None, Some(encoded)) => BASE64_STANDARD
@@ -116,7 +124,8 @@ impl TryFrom<FileFields> for File {
                 .map_err(|why| format!("the `base64` of `{name}` is malformed: {why}"))?,
             _ => return Err(format!("the file `{name}` needs either `text` or `base64`")),
         };
-        Ok(File(Input { reading, ..Input::new(name, bytes) }))
+        let input = Input { reading, ..Input::new(name, bytes) };
+        Ok(File(keep.into_iter().fold(input, |rules, File(scenarios)| rules.keep(scenarios))))
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use crate::api::{Check, Findings, Options};
 use crate::cli::checking::{SearchArgs, positive};
-use crate::cli::inputs::InputArgs;
+use crate::cli::inputs::{InputArgs, with_scenarios_beside};
 use crate::cli::output::{OutputArgs, complain};
 use crate::cli::stats::{self, Stages};
 use crate::cli::{Status, progress, proofs, watch};
@@ -192,7 +192,10 @@ impl CheckArgs {
         options.in_pool(|| {
             let mut clock = Instant::now();
             let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed();
-            let inputs = self.inputs.read();
+            let mut inputs = self.inputs.read();
+            if self.output.shows_patches() {
+                inputs = inputs.into_iter().map(with_scenarios_beside).collect();
+            }
             let read = Findings::read(&inputs, options);
             let reading = lap();
             let mut findings = progress::showing(options, |options| job(read, options));

@@ -82,5 +82,5 @@ fn read(path: &Path) -> Input {
     let error = |why: io::Error| {
         Diagnostic::new(Code::UnreadablePath, Span::default(), why.to_string()).into()
     };
-    Input { name: path.to_string_lossy().into_owned(), bytes: bytes.map_err(error), reading: None }
+    Input { bytes: bytes.map_err(error), ..Input::new(path.to_string_lossy(), []) }
 }

@@ -140,6 +140,16 @@ impl<'f, 'b> Search<'f, 'b> {
             return Err(Stop::Solver);
         }
         self.budget.effort.count_solver_call();
+        self.budget.effort.count_steps(self.grounding.problem.clauses.len());
+        if std::env::var_os("DBG").is_some() {
+            eprintln!(
+                "solve objects {} clauses {} cyclic {} fences {}",
+                self.grounding.objects.len(),
+                self.grounding.problem.clauses.len(),
+                self.cyclic.len(),
+                fences.len()
+            );
+        }
         let selectors = self.grounding.selectors.iter().map(|&(_, selector)| selector);
         let caps = self.caps.iter().filter_map(Cap::assumption);
         let assumptions: Vec<_> =

@@ -8,13 +8,14 @@ use super::chart::Drawing;
 use super::graph::Graph;
 use super::listing::{Excerpt, Listing};
 use super::patch::{ShownPatch, fix_command};
-use crate::analysis::checks::{Check, Finding, Subject};
+use crate::analysis::checks::{Check, Core, Finding, Subject};
 use crate::analysis::explain::{
     Chart, Diagnosis, English, Explainer, Kind, Remark, Row, Timeline, clock,
 };
-use crate::analysis::repair::Problem;
+use crate::analysis::repair::{Fix, Problem};
+use crate::base::diagnostic::Code;
 use crate::base::source::Span;
-use crate::report::FileReport;
+use crate::report::{FileReport, fixes};
 
 /// A kind of finding, in words that need no manual.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -120,6 +121,9 @@ pub(super) struct Card {
     pub examples: Vec<Example>,
     pub notes: Vec<Note>,
     pub patches: Vec<ShownPatch>,
+    pub choice: Option<&'static str>,
+    /// Whether the work for patches did not suffice for it.
+    pub is_left_out: bool,
     pub issues: Vec<Check>,
     pub subjects: Vec<Subject>,
     /// Its rules, and all that it points at.
@@ -183,7 +187,9 @@ impl<'r> Teller<'r> {
         let rules =
             diagnosis.rules.iter().filter_map(|&it| Some(self.report.spec()?[it].item.span));
         let (graph, examples) = self.pictures(diagnosis).unwrap_or_default();
-        let (patches, no_patch) = self.patches(diagnosis);
+        let problem = self.problem(diagnosis);
+        let fix = self.report.fixes.iter().find(|it| Some(&it.problem) == problem.as_ref());
+        let (patches, no_patch) = problem.map(|_| self.patches(fix)).unwrap_or_default();
         // Any other title may start with a name, whose case matters.
         let is_prose =
             ["the ", "who ", "could not "].iter().any(|it| diagnosis.title.starts_with(it));
@@ -200,6 +206,8 @@ impl<'r> Teller<'r> {
             examples,
             notes: diagnosis.remarks.iter().chain(&no_patch).map(note).collect(),
             patches,
+            choice: fix.filter(|it| it.is_choice).map(|_| fixes::CHOICE),
+            is_left_out: fix.is_some_and(|it| it.is_left_out),
             issues: diagnosis.issues.clone(),
             subjects: diagnosis.subjects.clone(),
             places: rules.chain(diagnosis.marks.iter().map(|it| it.span)).collect(),
@@ -207,26 +215,39 @@ impl<'r> Teller<'r> {
         }
     }
 
-    /// The patches for the first finding that the diagnosis tells of, or why there are none.
-    fn patches(&self, diagnosis: &Diagnosis) -> (Vec<ShownPatch>, Option<Remark>) {
-        let FileReport { path, findings, fixes, .. } = self.report;
+    /// The first finding that the diagnosis tells of, if it is one that patches can mend.
+    fn problem(&self, diagnosis: &Diagnosis) -> Option<Problem> {
+        let (findings, spec) = (&self.report.findings, self.report.spec()?);
+        if diagnosis.code == Code::Unrealizable.as_str() {
+            let headline = |core: &Core| core.headline(|it| spec[it].item.name.clone());
+            let core = findings.open_cores().find(|it| headline(it) == diagnosis.title);
+            return core.map(|it| Problem::Core(it.rules.clone()));
+        }
         let conflict = diagnosis
             .conflict
             .map(|it| Problem::Conflict(findings.conflicts[it].cause.rules.clone()));
-        let problem = conflict.or(diagnosis.subjects.first().copied().map(Problem::Issue));
-        let (Some(spec), Kind::Issue, false) =
-            (self.report.spec(), diagnosis.kind, diagnosis.is_core())
-        else {
+        let issue = diagnosis.subjects.first().copied().map(Problem::Issue);
+        conflict.or(issue).filter(|_| diagnosis.kind == Kind::Issue)
+    }
+
+    /// The patches for a problem, and what is to be said of those that are missing.
+    fn patches(&self, fix: Option<&Fix>) -> (Vec<ShownPatch>, Option<Remark>) {
+        let FileReport { path, loaded, .. } = self.report;
+        let Some((loaded, spec)) = loaded.as_ref().zip(self.report.spec()) else {
             return Default::default();
         };
-        let Some(fix) = fixes.iter().find(|fix| Some(&fix.problem) == problem.as_ref()) else {
-            let help = format!("`{}` looks for ways to mend it", fix_command(path, spec));
-            return (Vec::new(), Some(Remark::Help(help)));
+        let help = |lead| {
+            let text = format!("{lead}`{}` looks for ways to mend it", fix_command(path, spec));
+            (Vec::new(), Some(Remark::Help(text)))
         };
-        let shown = |patch| ShownPatch::new(path, spec, patch);
-        let why =
-            || Remark::Note(format!("no patch was verified: {}", fix.obstacles.join("; or ")));
-        (fix.patches.iter().map(shown).collect(), fix.patches.is_empty().then(why))
+        match fix {
+            None => help(""),
+            Some(fix) if fix.is_left_out => help("this page's work on patches left it out; "),
+            Some(fix) => (
+                fix.patches.iter().map(|it| ShownPatch::new(path, loaded, spec, it)).collect(),
+                fixes::obstacles(fix).map(Remark::Note),
+            ),
+        }
     }
 
     fn pictures(&self, diagnosis: &Diagnosis) -> Option<(Option<Graph>, Vec<Example>)> {

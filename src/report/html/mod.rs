@@ -21,11 +21,11 @@ use self::book::Book;
 use self::card::{Card, Category, Reference, Series, Teller};
 use self::listing::Line;
 use self::sign_off::SignOff;
-use super::{FileReport, Tally};
+use super::{FileReport, Tally, fixes};
 use crate::analysis::checks::Check;
 use crate::analysis::explain::Detail;
 use crate::base::escape::{stand_in, visible};
-use crate::base::wording::{count, list};
+use crate::base::wording::{count, list, list_in_full};
 use crate::base::workers;
 use crate::sleec::spec::Spec;
 
@@ -197,7 +197,10 @@ impl Page {
             Some(tally.assurances().join(" ")).filter(|it| !it.is_empty()),
             unchecked.map(|it| format!("{it} could not be checked.")),
             counts([(tally.warnings, "warning")]).map(|it| format!("{it}.")),
+            left_out(cards().filter(|it| it.is_left_out).map(|it| &it.reference)),
         ];
+        let kept = reports.iter().filter(|it| !it.fixes.is_empty()).flat_map(|it| &it.kept);
+        let kept = kept.map(|it| format!("For the patches: {}", fixes::keeping(it)));
         let verdict = match (&open, checked) {
             (Some(open), _) => format!("{open} to review"),
             (None, None) => "No checks were run".to_owned(),
@@ -218,7 +221,7 @@ impl Page {
             },
             verdict,
             is_clean: open.is_none() && tally.game.unrealizable == 0,
-            scope: scope.into_iter().flatten().join(" "),
+            scope: scope.into_iter().flatten().chain(kept).join(" "),
             tiles,
             filters: categories.sorted_by_key(|it| it.rank).dedup().collect(),
             names: reports.iter().filter_map(FileReport::spec).flat_map(names).unique().join(" "),
@@ -230,6 +233,22 @@ impl Page {
             version: env!("CARGO_PKG_VERSION"),
         }
     }
+}
+
+/// Names the cards that have no patches for lack of work, with each run of numbers as a range.
+fn left_out<'r>(cards: impl Iterator<Item = &'r Reference>) -> Option<String> {
+    let runs = cards.map(|it| (it, it.number)).coalesce(|(first, last), (next, number)| {
+        match next.series == first.series && number == last + 1 {
+            true => Ok((first, number)),
+            false => Err(((first, last), (next, number))),
+        }
+    });
+    let named = runs.map(|(first, last)| match first.number == last {
+        true => first.label(),
+        false => format!("{}s {} to {last}", first.series.noun(), first.number),
+    });
+    let named = Some(list_in_full(named, "and")).filter(|it| !it.is_empty())?;
+    Some(format!("The work for patches is limited, and left out {named}."))
 }
 
 /// Such as `1 error and 2 issues`. `None` if there is none of any.

@@ -5,12 +5,12 @@ use std::ops::Range;
 use itertools::Itertools;
 use similar::{DiffOp, DiffTag, DiffableStr};
 
-use crate::analysis::repair::{Patch, diff_lines};
+use crate::analysis::repair::{Patch, diff_lines, read_patched};
 use crate::base::escape::is_hazard;
 use crate::base::source::Span;
 use crate::base::wording::list;
 use crate::report::STANDARD_INPUT;
-use crate::sleec::spec::{Reading, Spec};
+use crate::sleec::spec::{Loaded, Reading, Spec};
 
 pub(super) struct ShownPatch {
     pub summary: String,
@@ -29,10 +29,9 @@ pub(super) struct Change {
 }
 
 impl ShownPatch {
-    pub fn new(path: &str, spec: &Spec, patch: &Patch) -> Self {
-        let before = spec.source.text();
-        let after = patch.applied_to(before);
-        let patched = spec.load_changed(&after).spec;
+    pub fn new(path: &str, loaded: &Loaded, spec: &Spec, patch: &Patch) -> Self {
+        let Loaded { source, spec: patched, .. } = read_patched(loaded, &patch.edits);
+        let (before, after) = (spec.source.text(), source.text());
         let (old, new) = (before.tokenize_lines(), after.tokenize_lines());
         let change = |run: &DiffOp| {
             let (gone, come) = (span_of(&old, run.old_range()), span_of(&new, run.new_range()));

@@ -92,7 +92,7 @@ impl Lowering {
         self.next_id += 1;
         let fallback = fallback.as_ref().map(|it| Box::new(self.node(it)));
         let may_be_excused = !obstacles.is_empty()
-            || fallback.iter().flat_map(|it| it.each_obligation()).any(|it| it.may_be_excused);
+            || fallback.iter().any(|it| it.any_obligation(&mut |it| it.may_be_excused));
         Obligation {
             id,
             kind,

@@ -34,7 +34,7 @@ struct Grammar;
 /// A file of scenarios.
 pub(crate) struct Script {
     pub source: Source,
-    /// Empty if there are errors.
+    /// Empty if there are errors, unless any that are [sound](Needs::SoundScenarios) will do.
     pub scenarios: Vec<Scenario>,
     pub errors: Vec<Diagnostic>,
 }
@@ -43,6 +43,8 @@ pub(crate) struct Script {
 pub(crate) enum Needs {
     Steps,
     Expectations,
+    /// Those with expectations and no error, even if others have errors.
+    SoundScenarios,
 }
 
 type Reading<T> = Result<T, Box<Diagnostic>>;
@@ -63,12 +65,14 @@ pub(crate) fn read(bytes: &[u8], spec: &Spec, needs: Needs) -> Script {
         }
     };
     let mut reader = Reader::new(spec);
-    let mut errors = Diagnostics::default();
+    let (mut errors, mut spoilt) = (Diagnostics::default(), Vec::new());
     let file = Grammar::parse(Rule::file, &text).expect("any text is a file");
     for piece in file.flatten().filter(|pair| pair.as_rule() == Rule::piece) {
         reader.offset = piece.as_span().start();
         if let Err(error) = reader.statement(piece.as_str().trim_end()) {
             errors.push(*error);
+            // An error before the first scenario, such as another version, spoils all.
+            spoilt.push(reader.scenarios.last().map(|it| it.span));
         }
     }
     let mut scenarios = reader.scenarios;
@@ -76,7 +80,11 @@ pub(crate) fn read(bytes: &[u8], spec: &Spec, needs: Needs) -> Script {
         gaps(&scenarios, needs).for_each(|error| errors.push(error));
     }
     if errors.has_errors() {
-        scenarios.clear();
+        scenarios.retain(|it| {
+            let is_whole = !it.steps.is_empty() && !it.expectations.is_empty();
+            let is_spoilt = spoilt.iter().any(|span| span.is_none_or(|span| span == it.span));
+            needs == Needs::SoundScenarios && is_whole && !is_spoilt
+        });
     }
     Script { source: Source::new(text), scenarios, errors: errors.in_file_order() }
 }
@@ -92,7 +100,7 @@ fn gaps(scenarios: &[Scenario], needs: Needs) -> impl Iterator<Item = Diagnostic
             return Some(error(Code::Syntax, it.span, message, first_step));
         }
         let help = "end it with a line that starts with `must`, `must not` or `may`";
-        (needs == Needs::Expectations && it.expectations.is_empty())
+        (needs != Needs::Steps && it.expectations.is_empty())
             .then(|| error(Code::Syntax, it.span, "this scenario expects nothing", help))
     });
     empty.into_iter().chain(unfinished).map(|error| *error)

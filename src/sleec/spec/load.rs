@@ -5,7 +5,7 @@ use super::resolve::resolve;
 use super::{Limit, Reading, Spec, accept_warnings};
 use crate::base::diagnostic::{Diagnostic, Diagnostics};
 use crate::base::encoding::{self, Encoding};
-use crate::base::source::Source;
+use crate::base::source::{Source, Span};
 use crate::sleec::syntax;
 use crate::sleec::syntax::tree::Tree;
 
@@ -51,6 +51,17 @@ impl Loaded {
     pub fn failed(text: String, diagnostics: Vec<Diagnostic>) -> Self {
         let (encoding, tree) = Default::default();
         Loaded { source: Source::new(text), encoding, tree, diagnostics, spec: None }
+    }
+
+    /// Reads the text that this one becomes by some [replacements](syntax::reparse), in the same
+    /// reading. This one must have no errors.
+    pub fn edited(&self, text: String, replacements: &[(Span, usize)]) -> Self {
+        let (source, mut diagnostics) = (Source::new(text), Diagnostics::default());
+        let tree = syntax::reparse(&self.tree, replacements, &source, &mut diagnostics);
+        let reading = self.spec.as_ref().and_then(|it| it.chosen_reading);
+        let spec = resolve(&source, &tree, reading, &mut diagnostics);
+        let diagnostics = diagnostics.in_file_order();
+        Loaded { source, encoding: self.encoding, tree, diagnostics, spec }
     }
 
     /// Adds the warnings that take the whole specification to find, and applies the allow comments.

@@ -11,6 +11,7 @@ pub(crate) mod mentions;
 mod nesting;
 mod openings;
 mod parse;
+mod reparse;
 mod split;
 mod tk;
 pub(crate) mod tokens;
@@ -21,6 +22,7 @@ pub(crate) use explain::trigger_on_condition;
 #[cfg(test)]
 pub(crate) use grammar::accepts_file;
 pub(crate) use parse::{parse, too_large};
+pub(crate) use reparse::reparse;
 pub(crate) use tk::has_only_tk_syntax;
 
 /// The most definitions, rules, concerns, purposes and relations in one file, taken together.

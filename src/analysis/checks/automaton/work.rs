@@ -45,3 +45,9 @@ impl<'w> Work<'w> {
         self.stopped.get().map_or(Ok(()), Err)
     }
 }
+
+impl Drop for Work<'_> {
+    fn drop(&mut self) {
+        self.budget.effort.count_steps(self.spent().min(self.limit));
+    }
+}

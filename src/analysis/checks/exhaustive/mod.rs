@@ -37,6 +37,27 @@ pub(super) struct Completion {
     pub open: Vec<RuleId>,
 }
 
+/// Narrows the situational check to the conflicts that a change may have brought. Its lists are sorted.
+pub(super) struct Focus<'f> {
+    /// Only sets that hold one of these rules are looked at.
+    pub rules: &'f [RuleId],
+    /// Sets that are taken to be conflicts, so that none that holds one is looked at.
+    pub known: Vec<Vec<RuleId>>,
+    /// In a part with one of these rules, the complete search covers only the suspects.
+    pub cut_short: &'f [RuleId],
+    pub suspects: &'f [RuleId],
+}
+
+impl Focus<'_> {
+    pub fn covers(&self, set: &[RuleId]) -> bool {
+        holds_any(set, self.rules)
+    }
+}
+
+fn holds_any(set: &[RuleId], sorted: &[RuleId]) -> bool {
+    set.iter().any(|rule| sorted.binary_search(rule).is_ok())
+}
+
 /// Why a set is looked at.
 #[derive(Clone, Copy, Default)]
 struct Suspicion {
@@ -59,11 +80,20 @@ fn set_of(rules: &[RuleId], part: &[RuleId]) -> Option<Set> {
 }
 
 impl Engine<'_> {
-    /// `known` are the conflicts that the search for clashes found.
-    pub(super) fn complete(&self, known: &[Conflict]) -> Completion {
+    /// `known` are the conflicts that have been found so far.
+    pub(super) fn complete(&self, focus: Option<&Focus>, known: &[Conflict]) -> Completion {
         let relevance = &Relevance::new(self, Question::Conflicts);
-        let parts = relevance.parts(&(0..self.spec.rules.len()).map(RuleId::new).collect_vec());
+        let mut parts = relevance.parts(&self.spec.rule_ids().collect_vec());
         let allowance = WORK_FOR_A_PART.min(WORK_FOR_A_FILE / parts.len().max(1));
+        let mut left_out = Vec::new();
+        if let Some(focus) = focus {
+            parts.retain(|it| focus.covers(it));
+            let is_hopeless = |part: &mut Vec<RuleId>| holds_any(part, focus.cut_short);
+            left_out = parts.extract_if(.., is_hopeless).flatten().collect();
+            if left_out.iter().any(|it| focus.suspects.contains(it)) {
+                parts.push(focus.suspects.to_vec());
+            }
+        }
         let each = parts.par_iter().map(|part| {
             let mut completion = Completion::default();
             if self.complete_part(part, known, relevance, allowance, &mut completion).is_err() {
@@ -72,7 +102,7 @@ impl Engine<'_> {
             completion
         });
         let (conflicts, open): (Vec<_>, Vec<_>) = each.map(|it| (it.conflicts, it.open)).unzip();
-        Completion { conflicts: conflicts.concat(), open: open.concat() }
+        Completion { conflicts: conflicts.concat(), open: [open.concat(), left_out].concat() }
     }
 
     fn complete_part(

@@ -1,4 +1,5 @@
-//! Guessing for `every`: the event is repeated as late as it may be, for as long as the trace lasts.
+//! Guessing for demands that come back. The event is repeated as late as it may be: for `every` as
+//! long as the trace lasts, and on a cycle until the demand can be cancelled.
 
 use super::{Guess, Renewal};
 use crate::sleec::spec::EventId;
@@ -10,6 +11,21 @@ impl Guess<'_> {
         let period = Time::try_from(window.to? - window.from).ok().filter(|&it| it > 0)?;
         self.renewals.push(Renewal { event, from: window.from.try_into().ok()?, period });
         Some(())
+    }
+
+    /// Cancels a demand that started at `start`, or else meets it at its deadline.
+    pub(super) fn wait_for(
+        &mut self,
+        until: EventId,
+        event: EventId,
+        start: Time,
+        window: Window,
+    ) -> Option<()> {
+        if self.bring_about(until, Window { from: start.into(), ..window }).is_some() {
+            return Some(());
+        }
+        self.waits += 1;
+        self.bring_about(event, Window { from: window.to?, ..window }).map(drop)
     }
 
     /// Meets one deadline that the trace has reached. Says whether there was one.

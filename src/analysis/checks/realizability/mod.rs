@@ -21,6 +21,8 @@ pub(crate) use play::play_against;
 
 /// Of a larger part, only the rules of each conflict are tried.
 const LARGEST_PART: usize = 200;
+/// A part with more rules than this is crowded if it has a conflict.
+const CROWD: usize = 24;
 
 impl Engine<'_> {
     /// Also marks each conflict as forced or avoidable, where that is decided.
@@ -30,11 +32,7 @@ impl Engine<'_> {
         allowance: Allowance,
     ) -> Realizability {
         let relevance = &Relevance::new(self, Question::Game);
-        // Where the relations allow no first state, there is no run to lose.
-        let has_run = match self.spec.relations.is_empty() {
-            true => Ok(true),
-            false => self.reach(&Moment::default(), Scope::Rules(&[])).map(|it| it.is_some()),
-        };
+        let has_run = self.has_run();
         let all = (0..self.spec.rules.len()).map(RuleId::new).filter(|_| has_run != Ok(false));
         let parts = relevance.parts(&all.collect_vec());
         let is_within =
@@ -57,7 +55,9 @@ impl Engine<'_> {
         }
         let each = allowance.for_a_part.min(allowance.for_a_file / searches.len().max(1));
         let results = searches.par_iter().map(|(rules, likely)| {
-            let (work, mut found) = (Work::new(each, self.budget()), Vec::new());
+            let is_crowded = rules.len() > CROWD && !likely.is_empty();
+            let most = if is_crowded { each.min(allowance.for_a_crowded_part) } else { each };
+            let (work, mut found) = (Work::new(most, self.budget()), Vec::new());
             (cores::find(self, rules, likely, relevance, &work, &mut found), found)
         });
         let mut cores: Vec<Core> = Vec::new();
@@ -73,6 +73,7 @@ impl Engine<'_> {
             (is_forced || open.iter().all(|it| !is_within(&cause.rules, it.0))).then_some(is_forced)
         });
         let (marks, why) = (marks.collect_vec(), open.first().map(|it| it.1));
+        let undecided = open.iter().flat_map(|it| it.0).copied().sorted().dedup().collect();
         let verdict = if cores.is_empty() {
             why.map_or(Verdict::Ok, Verdict::Unknown)
         } else {
@@ -93,6 +94,36 @@ impl Engine<'_> {
                 conflict.advice = advice::find(self, conflict, relevance, &work).ok().flatten();
             }
         });
-        Realizability { verdict, sides: self.sides().clone(), cores, more_cores }
+        Realizability { verdict, sides: self.sides().clone(), cores, more_cores, undecided }
+    }
+
+    /// The cores of those parts of some rules that are wanted, and whether they are surely all.
+    pub(super) fn cores_of_parts(
+        &self,
+        among: Option<&[RuleId]>,
+        is_wanted: impl Fn(&[RuleId]) -> bool,
+        allowance: Allowance,
+    ) -> (Vec<Core>, bool) {
+        if let has_run @ (Ok(false) | Err(_)) = self.has_run() {
+            return (Vec::new(), has_run.is_ok());
+        }
+        let relevance = &Relevance::new(self, Question::Game);
+        let all = self.spec.rule_ids().collect_vec();
+        let (mut found, mut are_all) = (Vec::new(), true);
+        for part in relevance.parts(among.unwrap_or(&all)).iter().filter(|it| is_wanted(it)) {
+            let (work, mut cores) = (Work::new(allowance.for_a_part, self.budget()), Vec::new());
+            are_all &= part.len() <= LARGEST_PART
+                && cores::find(self, part, &[], relevance, &work, &mut cores).is_ok();
+            found.extend(cores);
+        }
+        (found, are_all)
+    }
+
+    /// Where the relations allow no first state, there is no run to lose.
+    fn has_run(&self) -> Result<bool, Undecided> {
+        match self.spec.relations.is_empty() {
+            true => Ok(true),
+            false => self.reach(&Moment::default(), Scope::Rules(&[])).map(|it| it.is_some()),
+        }
     }
 }
