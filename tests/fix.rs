@@ -2,8 +2,13 @@
 
 #[path = "fix/additions.rs"]
 mod additions;
+#[path = "fix/choices.rs"]
+mod choices;
 mod common;
+#[path = "fix/limits.rs"]
+mod limits;
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use common::{Folder, Run, each, project, shared, sleec_files, wfcheck, with_definitions};
@@ -32,13 +37,17 @@ fn utf8(text: &str) -> Vec<u8> {
 
 /// For each patch of the first finding, the lines that it makes new.
 fn new_lines(blocks: &str) -> Vec<String> {
-    let text = with_definitions(blocks);
+    new_lines_with(&with_definitions(blocks), "")
+}
+
+fn new_lines_with(text: &str, options: &str) -> Vec<String> {
     let lines = |patch: &Value| {
         let after = String::from_utf8(patched(text.as_bytes(), patch, utf8)).unwrap();
         let new = after.lines().filter(|line| !text.lines().any(|old| old == *line));
         new.map(str::trim).collect::<Vec<_>>().join(" / ")
     };
-    fixes(&Folder::with_rules(&text))[0]["patches"].as_array().unwrap().iter().map(lines).collect()
+    let output = Folder::with_rules(text).run(&format!("fix --format json {options}")).json();
+    output["fixes"][0]["patches"].as_array().unwrap().iter().map(lines).collect()
 }
 
 #[test]
@@ -53,12 +62,12 @@ fn each_kind_of_finding_gets_its_kind_of_patch() {
         (
             "R1 when A then B within 5 minutes\nR2 when C then not B",
             "",
-            &["R1 when A then B within 5 minutes until C"],
+            &["R2 overrides R1", "R1 overrides R2"],
         ),
         ("R1 when B and {p} then not B", "", &["R1 never B when {p}"]),
         ("R1 when A then B within 5 minutes", concern, &["R1 when A then B within 2 minutes"]),
         ("R1 when A and {q} then B", concern, &["R1 when A and ({q} or {p}) then B"]),
-        ("R1 when A then B unless {q}", concern, &["R1 when A then B unless ({q} and (not {p}))"]),
+        ("R1 when A then B unless {q}", concern, &["R1 when A then B unless {q} and not {p}"]),
         ("R1 when A then C", concern, &["Prevent_c when A and {p} then B within 2 minutes"]),
         (
             "R1 when A then B",
@@ -68,7 +77,7 @@ fn each_kind_of_finding_gets_its_kind_of_patch() {
         (
             "R1 when A then not B",
             "purpose_start g when A and {risk} = high then B purpose_end",
-            &["R1 when A then not B unless ({risk} = high)"],
+            &["R1 when A then not B unless {risk} = high"],
         ),
     ];
     for (rules, rest, expected) in table {
@@ -137,20 +146,35 @@ fn writing_keeps_the_encoding_the_line_ends_and_the_comments() {
 }
 
 #[test]
-fn the_first_patch_again_and_again_leaves_each_case_study_clean() {
-    for study in ["medication-robot", "exam-proctor", "farm-drone"] {
-        let text =
-            fs::read_to_string(project().join(format!("case-studies/{study}.sleec"))).unwrap();
-        let folder = Folder::with_rules(&text);
-        for answers in ["", "q\n", "nonsense\ns\n9\nq\n"] {
-            assert_eq!(
-                Run::with_input(&mut folder.command("fix --interactive"), answers).status,
-                1
-            );
-            assert_eq!(read(&folder), text.as_bytes());
+fn a_walkthrough_writes_nothing_unless_a_patch_is_chosen() {
+    let text = fs::read_to_string(project().join("case-studies/exam-proctor.sleec")).unwrap();
+    let folder = Folder::with_rules(&text);
+    for answers in ["", "q\n", "nonsense\ns\n9\nq\n"] {
+        assert_eq!(Run::with_input(&mut folder.command("fix --interactive"), answers).status, 1);
+        assert_eq!(read(&folder), text.as_bytes());
+    }
+}
+
+#[test]
+fn the_first_patch_again_and_again_leaves_each_case_study_clean_and_as_it_was_meant() {
+    for study in ["medication-robot", "exam-proctor", "farm-drone", "home-care-robot"] {
+        let [rules, scenarios] = ["sleec", "scenarios"].map(|it| {
+            fs::read_to_string(project().join(format!("case-studies/{study}.{it}"))).unwrap()
+        });
+        let is_no_duty = |it: &&str| it.contains("must not") || !it.starts_with("  m");
+        let prohibitions = scenarios.split("\n\n").filter(|it| it.contains("must not"));
+        let prohibitions = prohibitions.flat_map(str::lines).filter(is_no_duty);
+        let prohibitions = Vec::from_iter(prohibitions).join("\n");
+        for (option, kept) in [("", &scenarios), ("--no-keep", &prohibitions)] {
+            let folder = Folder::with(&[("rules.sleec", &rules), ("rules.scenarios", kept)]);
+            let test = || folder.run("test rules.sleec rules.scenarios");
+            assert_eq!(test().status, 0, "{study}");
+            let command = &mut folder.command(&format!("fix --interactive {option}"));
+            let run = Run::with_input(command, &"1\n".repeat(30));
+            let statuses =
+                [folder.run("check"), folder.run("realizability"), test()].map(|it| it.status);
+            assert_eq!((run.status, statuses), (0, [0; 3]), "{study} {option}: {}", run.stdout);
         }
-        let run = Run::with_input(&mut folder.command("fix --interactive"), &"1\n".repeat(30));
-        assert_eq!((run.status, folder.run("check").status), (0, 0), "{study}: {run:?}");
     }
 }
 
@@ -162,7 +186,47 @@ fn nearly_every_finding_in_reserve_gets_a_patch() {
     let output = Run::of(wfcheck().args(["fix", "--format", "json"]).args(studies)).json();
     let all = output["fixes"].as_array().unwrap();
     let mended = all.iter().filter(|fix| !fix["patches"][0].is_null()).count();
-    assert!(all.len() == 63 && mended >= 60, "{mended} of {}", all.len());
+    assert!(all.len() == 63 && mended >= 62, "{mended} of {}", all.len());
+}
+
+/// The names in each finding of a whole check, the number of unknowns, and whether it is realizable.
+fn whole_check(text: &[u8]) -> (BTreeSet<String>, usize, bool) {
+    let folder = Folder::with(&[]);
+    folder.write("rules.sleec", text);
+    let file = folder.run("check --format json").files().remove(0);
+    let results = file["results"].as_array().unwrap();
+    let is_single = |it: &&Value| it["check"] != "situational" && it["check"] != "redundancy";
+    let issues = results.iter().filter(|it| it["verdict"] == "issue").filter(is_single);
+    let issues = issues.map(|it| format!("{} {}", it["check"], it["name"]));
+    let conflicts =
+        file["conflicts"].as_array().unwrap().iter().map(|it| each(&it["rules"], "name").join(" "));
+    let unknowns = results.iter().filter(|it| it["verdict"] == "unknown").count();
+    (issues.chain(conflicts).collect(), unknowns, file["realizability"]["verdict"] == "ok")
+}
+
+/// A patch is verified only against what it can affect. This checks the whole patched file.
+#[test]
+fn a_whole_check_finds_nothing_new_after_any_patch() {
+    let folders = ["tests/game", "tests/conflicts", "case-studies"];
+    let mut patches = 0;
+    for path in folders.iter().flat_map(|it| sleec_files(&project().join(it))) {
+        let text = fs::read(&path).unwrap();
+        let all =
+            Run::of(wfcheck().args(["fix", "--no-keep", "--format", "json"]).arg(&path)).json();
+        let before = std::cell::LazyCell::new(|| whole_check(&text));
+        for fix in all["fixes"].as_array().unwrap() {
+            for patch in fix["patches"].as_array().unwrap() {
+                let after = whole_check(&patched(&text, patch, utf8));
+                let is_gone = fix["check"] != "situational"
+                    || !after.0.contains(&each(&fix["items"], "name").join(" "));
+                let is_no_worse =
+                    after.0.is_subset(&before.0) && after.1 <= before.1 && after.2 >= before.2;
+                assert!(is_gone && is_no_worse, "{path:?}: {patch}\n{:?}\n{after:?}", *before);
+                patches += 1;
+            }
+        }
+    }
+    assert!(patches > 200, "{patches}");
 }
 
 #[test]
@@ -184,11 +248,10 @@ fn a_clause_that_has_to_go_is_taken_out_whole() {
     let table = [
         ("R when A and (p or q) then B", concern, "R when A then B"),
         ("R when A then B unless p", concern, "R when A then B"),
-        ("R when A then B unless p then C\nS when D then not C", "", "R when A then B unless p"),
         (
-            "R when A then B unless q\nS when C then not B unless p",
-            "",
-            "R when A then B unless q unless (not p)",
+            "R when A then B unless p then C",
+            "purpose_start g when A and p then not C purpose_end",
+            "R when A then B unless p",
         ),
     ];
     for (rules, rest, first) in table {

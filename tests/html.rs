@@ -197,7 +197,7 @@ fn an_obstacle_names_only_rules_of_the_file() {
         "rule_start R1 when C then B rule_end \
          concern_start c1 when A then B c2 when C then not B concern_end",
     );
-    assert_says(&page, &["R1 and a new rule against the concern would conflict"]);
+    assert_says(&page, &["R1 and a new rule would conflict"]);
     assert!(!page.contains("Prevent_"));
 }
 
@@ -209,6 +209,21 @@ fn the_page_offers_no_patch_that_brings_a_warning() {
     rule_end";
     let page = Folder::with_rules(&common::with_definitions(rules)).run("check --format html");
     assert!(page.stdout.contains("it would bring a new warning"), "{}", page.stdout);
+}
+
+#[test]
+fn the_page_says_which_findings_its_work_on_patches_left_out() {
+    let events = (0..300).map(|it| format!("event A{it} event B{it} event C{it}\n"));
+    let rules = (0..300)
+        .map(|it| format!("R{it} when A{it} then B{it}\nS{it} when C{it} then not B{it}\n"));
+    let (events, rules) = (String::from_iter(events), String::from_iter(rules));
+    let folder =
+        Folder::with_rules(&format!("def_start\n{events}def_end rule_start\n{rules}rule_end"));
+    let page = folder.run("check --format html").stdout;
+    assert_says(&page, &["S0 overrides R0", "is limited, and left out Findings", "to 300."]);
+    assert!(
+        !page.contains("S299 overrides") && page == folder.run("check --format html -j 3").stdout
+    );
 }
 
 /// The words of the rule book's entry that has this name.

@@ -199,6 +199,38 @@ fn a_verified_patch_is_a_code_action() {
 }
 
 #[test]
+fn a_search_for_repairs_delays_no_other_request_and_can_be_stopped() {
+    let mut editor = Editor::with(RULES);
+    let conflict = editor.findings().as_array().unwrap().last().unwrap().clone();
+    let document = json!({"uri": URI});
+    let params = json!({"textDocument": document, "range": conflict["range"], "context": {}});
+    let action = json!({"id": "a", "method": "textDocument/codeAction", "params": params});
+    let params = json!({"textDocument": document, "position": conflict["range"]["start"]});
+    let hover = json!({"id": "h", "method": "textDocument/hover", "params": params});
+    let cancel = json!({"method": "$/cancelRequest", "params": {"id": "a"}});
+    let close = json!({"method": "textDocument/didClose", "params": {"textDocument": document}});
+    for (stop, code) in [(cancel, -32800), (close, -32801)] {
+        // A search may end before it is stopped, so this tries until one is still running.
+        let is_stopped = (0..100).any(|_| {
+            editor.notify(
+                "textDocument/didOpen",
+                json!({"textDocument": {"uri": URI, "version": 0, "text": RULES}}),
+            );
+            editor.findings();
+            let framed = [&action, &hover, &stop].map(|it| {
+                let mut message = it.clone();
+                message["jsonrpc"] = json!("2.0");
+                format!("Content-Length: {}\r\n\r\n{message}", message.to_string().len())
+            });
+            editor.write(framed.concat().as_bytes());
+            let [first, second] = [editor.response(), editor.response()];
+            first["id"] == "h" && second["error"]["code"] == code
+        });
+        assert!(is_stopped, "{stop}");
+    }
+}
+
+#[test]
 fn outline_folds_colours_and_formatting() {
     let mut editor = Editor::with(RULES);
     let outline = editor.ask("documentSymbol", json!({}))["result"].take();

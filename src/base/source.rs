@@ -66,6 +66,10 @@ impl Source {
         &self.text[span.range()]
     }
 
+    pub fn line_starts(&self) -> &[u32] {
+        &self.line_starts
+    }
+
     pub fn line_of(&self, offset: u32) -> usize {
         self.line_starts.partition_point(|&start| start <= offset)
     }

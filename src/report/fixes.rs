@@ -1,21 +1,22 @@
 //! Patches as text and as JSON.
 
 use serde::Serialize;
+use similar::group_diff_ops;
 use similar::udiff::UnifiedHunkHeader;
-use similar::{DiffableStr, group_diff_ops};
 
 use super::json::{self, ItemRef};
 use super::{FileReport, Tally, text::Layout};
 use crate::analysis::explain::{English, headline};
-use crate::analysis::repair::{Fix, Kept, Patch, Problem, diff_lines};
+use crate::analysis::repair::{self, Fix, Kept, Patch, Problem, diff_lines};
 use crate::base::escape::{stand_in, visible};
+use crate::base::source::Source;
 use crate::base::wording::{count, list};
 use crate::sleec::spec::Spec;
 
 /// The patch as the hunks of a unified diff, harmless to print, each line with its sign.
 fn diff(spec: &Spec, patch: &Patch) -> Vec<String> {
-    let (before, after) = (spec.source.text(), patch.applied_to(spec.source.text()));
-    let (old, new, mut lines) = (before.tokenize_lines(), after.tokenize_lines(), Vec::new());
+    let after = Source::new(patch.applied_to(spec.source.text()));
+    let (old, new, mut lines) = (repair::lines(&spec.source), repair::lines(&after), Vec::new());
     for hunk in group_diff_ops(diff_lines(&old, &new), 1).iter().filter(|hunk| !hunk.is_empty()) {
         lines.push(UnifiedHunkHeader::new(hunk).to_string());
         lines.extend(hunk.iter().flat_map(|run| run.iter_changes(&old, &new)).map(|change| {
@@ -81,7 +82,9 @@ pub(crate) fn text(path: &str, spec: &Spec, fix: &Fix, layout: &Layout) -> Strin
     let mut text = layout.closing_line(&format!("{path}:{line}: [{kind}] {}", title(spec, fix)));
     text.extend(fix.is_choice.then(|| layout.paragraph(CHOICE)));
     for (number, patch) in (1..).zip(&fix.patches) {
-        text += &layout.paragraph(&format!("{number}. {} (--apply {})", patch.summary, patch.id));
+        // The option and its id stay on one line.
+        let told = layout.paragraph(&format!("{number}. {} (--apply={})", patch.summary, patch.id));
+        text += &told.replace("(--apply=", "(--apply ");
         text.extend(diff(spec, patch).iter().map(|line| layout.diff_line(line)));
     }
     text.extend(obstacles(fix).map(|it| layout.paragraph(&visible(&it))));

@@ -30,12 +30,12 @@ fn assert_patch(check: &str, rules: &str, rest: &str, [old, new]: [&str; 2]) {
 fn an_exception_can_name_any_condition() {
     for (condition, written) in [
         ("s", "s"),
-        ("t > 37.5", "(t > 37.5)"),
-        ("abs(t) > 0.25", "(abs(t) > 0.25)"),
-        ("p and C happened", "(p and (C happened))"),
+        ("t > 37.5", "t > 37.5"),
+        ("abs(t) > 0.25", "abs(t) > 0.25"),
+        ("p and C happened", "p and C happened"),
         (
             "p and 2 <= count of C in the last /* long */ 1 hour",
-            "(p and (count of C in the last 1 hour >= 2))",
+            "p and count of C in the last 1 hour >= 2",
         ),
     ] {
         let rules = format!("R1 when A then B\nR2 when A and {condition} then not B");
@@ -46,31 +46,37 @@ fn an_exception_can_name_any_condition() {
 #[test]
 fn a_rising_trigger_gives_its_condition() {
     let rules = "R1 when A then not B\nR2 when p becomes true then B";
-    assert_patch("situational", rules, "", ["not B", "not B unless p"]);
+    let purpose = "purpose_start g when p becomes true then B while A purpose_end";
+    assert_patch("restrictiveness", rules, purpose, ["not B", "not B unless p"]);
 }
 
 #[test]
 fn a_defeater_stays_on_its_side_of_if_overridden() {
     let ranked =
         "H never B when t > 1\nH overrides R1\nR1 when A then B /* why */ if overridden then C";
-    let first = format!("{ranked}\nR2 when A and p then not B");
-    assert_patch("situational", &first, "", ["then B", "then B unless p"]);
-    let second = format!("{ranked}\nR2 when A and p then not C");
-    // The concern rules out the same defeater before `if overridden`, which would be offered first.
-    let concern = "concern_start c when A and t <= 1 then not B concern_end";
-    assert_patch("situational", &second, concern, ["then C", "then C unless p"]);
+    let purpose =
+        |event| format!("purpose_start g when A and p and t <= 1 then not {event} purpose_end");
+    assert_patch(
+        "restrictiveness",
+        ranked,
+        &purpose("B"),
+        ["then B", "then B unless p and t <= 1"],
+    );
+    let later = purpose("C").replace("<=", ">");
+    assert_patch("restrictiveness", ranked, &later, ["then C", "then C unless p and t > 1"]);
 }
 
 #[test]
 fn a_quota_with_an_exception_becomes_a_guard() {
-    let rules = "R1 at most 1 B within 9 seconds\nR2 when A and p then B";
-    let guard = "never B when ((count of B in the last 9 seconds >= 1) and (not p))";
-    assert_patch("situational", rules, "", ["at most 1 B within 9 seconds", guard]);
+    let rules = "R1 at most 1 B within 9 seconds";
+    let purpose = "purpose_start g exists B and p and B happened in the last 5 seconds purpose_end";
+    let guard = "never B when count of B in the last 9 seconds >= 1 \
+        and not (p and B happened in the last 5 seconds)";
+    assert_patch("restrictiveness", rules, purpose, ["at most 1 B within 9 seconds", guard]);
 }
 
 #[test]
 fn a_limit_is_replaced_or_kept_whole() {
-    let rules = "R1 when A then B immediately\nR2 when C then not B within 5 seconds";
     let purpose = "purpose_start g when A then not B within 5 seconds purpose_end";
     assert_patch(
         "restrictiveness",
@@ -78,7 +84,6 @@ fn a_limit_is_replaced_or_kept_whole() {
         purpose,
         ["immediately", "within 6 seconds"],
     );
-    assert_patch("situational", rules, "", ["5 seconds", "5 seconds until A"]);
     let repeated = "R1 when A then B every 5 seconds\nR2 when C then not B within 9 seconds";
     let found = rules_after("situational", repeated, "");
     assert!(
@@ -91,7 +96,7 @@ fn a_limit_is_replaced_or_kept_whole() {
 fn a_concern_on_a_rising_condition_gets_such_a_rule() {
     let concern =
         "concern_start c when t > 37.5 becomes true then not B within 1 minutes concern_end";
-    let rule = "then D\nPrevent_c when (t > 37.5) becomes true then B within 1 minutes";
+    let rule = "then D\nPrevent_c when t > 37.5 becomes true then B within 1 minutes";
     assert_patch("insufficiency", "R1 when C then D", concern, ["then D", rule]);
 }
 
@@ -125,15 +130,4 @@ fn a_priority_that_ran_through_a_removed_rule_is_kept() {
     let rest = "H never D when p\nL when C then D\n";
     let rules = format!("Idle when A and false then B\n{rest}H overrides Idle\nIdle overrides L");
     assert_eq!(rules_after("vacuous", &rules, ""), [format!("{rest}H overrides L")]);
-}
-
-#[test]
-fn a_file_with_a_priority_is_offered_another() {
-    let clash = "R1 when A then B within 5 seconds\nR2 when C then not B within 1 minute";
-    let ranked = format!("{clash}\nH never D when p\nL when A then D\nH overrides L");
-    for priority in ["R1 overrides R2", "R2 overrides R1"] {
-        let both = format!("H overrides L\n{priority}");
-        assert_patch("situational", &ranked, "", ["H overrides L", &both]);
-    }
-    assert!(rules_after("situational", clash, "").iter().all(|it| !it.contains("overrides")));
 }

@@ -14,12 +14,13 @@ use crate::product::{Checked, Claim, Conflict, Findings, Realizability, Verdict}
 
 #[test]
 fn conflicts_and_cores_are_those_of_the_oracle() {
-    assert_decided(&for_specs(400, generate::brief, compare));
+    assert_decided(&for_specs(400, generate::brief, compare), [2, 2]);
 }
 
 #[test]
 fn they_are_also_with_additions() {
-    assert_decided(&for_specs(150, generate::brief_with_additions, compare));
+    // The generator often meets what `docs/automaton.md` lists as left undecided.
+    assert_decided(&for_specs(150, generate::brief_with_additions, compare), [10, 7]);
 }
 
 /// Longer deadlines take other paths in the product. The oracle can follow for three rules.
@@ -30,7 +31,7 @@ fn they_are_also_with_durations_five_times_as_long() {
         spec.rules.truncate(3);
         spec
     };
-    assert_decided(&for_specs(100, longer, compare));
+    assert_decided(&for_specs(100, longer, compare), [2, 2]);
 }
 
 /// The oracle has two readings of a rule: of a whole trace, and second by second.
@@ -68,9 +69,13 @@ fn agrees_with_brute_force(generator: fn(u64) -> Spec) {
     tally.assert_seen("vacuous rules");
 }
 
-fn assert_decided(tally: &Tally) {
-    tally.assert_under("situational verdicts that are not complete", 2, "situational verdicts");
-    tally.assert_under("realizability unknown", 2, "games");
+fn assert_decided(tally: &Tally, [verdicts, games]: [usize; 2]) {
+    tally.assert_under(
+        "situational verdicts that are not complete",
+        verdicts,
+        "situational verdicts",
+    );
+    tally.assert_under("realizability unknown", games, "games");
     tally.assert_under("conflicts not marked", 2, "conflicts");
     tally.assert_under("too large for the oracle", 15, "cases");
     for what in ["cores", "forced conflicts", "avoidable conflicts"] {

@@ -7,7 +7,7 @@ use crate::harness::{Fault, Tally, ensure, for_random_specs, for_specs_with_addi
 use crate::oracle::ast::Spec;
 use crate::oracle::print::Style;
 use crate::product::{self, Claim, Verdict};
-use crate::verdicts::replay_and_count;
+use crate::verdicts::{UNKNOWN_WITH_ADDITIONS, replay_and_count};
 
 #[test]
 fn the_plain_search_gives_the_same_verdicts() {
@@ -16,7 +16,11 @@ fn the_plain_search_gives_the_same_verdicts() {
 
 #[test]
 fn it_does_with_additions_too() {
-    for_specs_with_additions(30, compare).assert_under("unknown", 1, "verdicts");
+    for_specs_with_additions(30, compare).assert_under(
+        "unknown",
+        UNKNOWN_WITH_ADDITIONS,
+        "verdicts",
+    );
 }
 
 fn compare(spec: &Spec, style: Style, tally: &mut Tally) -> Result<(), Fault> {

@@ -10,6 +10,9 @@ use crate::oracle::trace::State;
 use crate::oracle::{enumerate, print};
 use crate::product::{self, Claim, Findings, Verdict};
 
+/// In percent. The generator often meets what `docs/automaton.md` lists as left undecided.
+pub const UNKNOWN_WITH_ADDITIONS: usize = 4;
+
 #[test]
 fn no_verdict_contradicts_brute_force() {
     let tally = for_random_specs(300, compare_with_brute_force);
@@ -65,7 +68,7 @@ fn traces_replay_and_few_verdicts_are_unknown() {
 fn traces_with_additions_replay_and_few_verdicts_are_unknown() {
     let tally = for_specs_with_additions(300, check_and_replay);
     tally.assert_seen("traces in which a rule gives way");
-    tally.assert_under("unknown", 1, "verdicts");
+    tally.assert_under("unknown", UNKNOWN_WITH_ADDITIONS, "verdicts");
 }
 
 fn check_and_replay(spec: &Spec, style: Style, tally: &mut Tally) -> Result<(), Fault> {

@@ -15,6 +15,7 @@ use super::question::{Goal, Scope};
 use super::settings::{Allowance, Control, Settings};
 use super::single::Question;
 use super::subject::{Check, Subject};
+use crate::sleec::obligation::Node;
 use crate::sleec::scenario::{Inquiry, Probe, Scenario};
 use crate::sleec::spec::{EventId, Moment, RuleId, Spec, Trigger};
 
@@ -109,14 +110,9 @@ impl Recheck<'_, '_> {
         self.engine.is_reachable(Goal::Reach(&Moment::firing(trigger)), Scope::ALL) == Ok(true)
     }
 
-    /// How many constant conditions and dead defeaters these rules have.
-    pub fn count_warnings(&self, rules: &[RuleId]) -> usize {
-        let rules = rules.iter().map(|&it| &self.engine.spec[it]);
-        let of_rules = rules.map(|rule| {
-            let response = rule.norm.response().map_or(&[][..], std::slice::from_ref);
-            self.engine.condition_warnings(&rule.trigger, response).len()
-        });
-        of_rules.sum()
+    /// How many constant conditions and dead defeaters a rule or a fact has.
+    pub fn count_warnings(&self, trigger: &Trigger, responses: &[Node]) -> usize {
+        self.engine.condition_warnings(trigger, responses).len()
     }
 
     /// Whether a scenario that passed before the change is known to pass still.

@@ -19,6 +19,8 @@ pub(super) enum Kind {
     NewRule,
     /// An `otherwise` with an event that the file already escalates by.
     Fallback,
+    /// A demand with no deadline gets one, and is tried again whenever it gives way.
+    Retry,
     Until,
     NewFallback,
     /// The same event is accepted at any later time.

@@ -1,9 +1,10 @@
 //! Changes to a text.
 
+use itertools::Itertools;
 use similar::algorithms::{Capture, Compact, Replace, myers};
 use similar::{DiffOp, DiffTag};
 
-use crate::base::source::Span;
+use crate::base::source::{Source, Span};
 use crate::sleec::spec::Loaded;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -51,21 +52,27 @@ pub(crate) fn diff_lines(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     hook.into_inner().into_inner().into_ops()
 }
 
+/// The lines of a text, each with its line end.
+pub(crate) fn lines(source: &Source) -> Vec<&str> {
+    let starts = source.line_starts().iter().map(|&it| it as usize).chain([source.text().len()]);
+    let lines = starts.tuple_windows().map(|(start, end)| &source.text()[start..end]);
+    lines.filter(|it| !it.is_empty()).collect()
+}
+
 /// An edit for each run of changed lines, trimmed to the characters that change.
-pub(super) fn between(before: &str, after: &str) -> Vec<Edit> {
-    let lines = |text| Vec::from_iter(str::split_inclusive(text, ['\n', '\r']));
+pub(super) fn between(before: &Source, after: &Source) -> Vec<Edit> {
     let (old, new) = (lines(before), lines(after));
     let (mut edits, mut offset) = (Vec::new(), 0);
-    for operation in diff_lines(&old, &new) {
+    let mut done = 0;
+    for operation in diff_lines(&old, &new).into_iter().filter(|it| it.tag() != DiffTag::Equal) {
+        offset += old[done..operation.old_range().start].iter().map(|it| it.len()).sum::<usize>();
+        done = operation.old_range().start;
         let (gone, come) =
             (old[operation.old_range()].concat(), new[operation.new_range()].concat());
-        if operation.tag() != DiffTag::Equal {
-            let front = shared(gone.chars(), come.chars());
-            let back = shared(gone[front..].chars().rev(), come[front..].chars().rev());
-            let span = Span::new(offset + front, offset + gone.len() - back);
-            edits.push(Edit::replace(span, &come[front..come.len() - back]));
-        }
-        offset += gone.len();
+        let front = shared(gone.chars(), come.chars());
+        let back = shared(gone[front..].chars().rev(), come[front..].chars().rev());
+        let span = Span::new(offset + front, offset + gone.len() - back);
+        edits.push(Edit::replace(span, &come[front..come.len() - back]));
     }
     edits
 }

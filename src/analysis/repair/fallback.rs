@@ -10,7 +10,7 @@ use super::priority::Loser;
 use super::side::{Drafter, Side};
 use super::when::defeaters;
 use crate::sleec::obligation::{Node, Obligation};
-use crate::sleec::spec::{EventId, RuleId};
+use crate::sleec::spec::{DutyKind, EventId, RuleId};
 
 const NEW_EVENT: &str = "Escalate";
 /// The most events of the file that are tried as an escalation.
@@ -63,7 +63,7 @@ impl<'s> Drafter<'s> {
             return Vec::new();
         };
         let draft = |(_, response): (_, String)| {
-            let edit = Edit::insert(rule.item.span.end, format!(" if overridden then {response}"));
+            let edit = self.writer.last_clause(rule, &format!("if overridden then {response}"));
             Draft {
                 edits: [edit].into_iter().chain(priority.edits.clone()).collect(),
                 summary: format!(
@@ -75,6 +75,40 @@ impl<'s> Drafter<'s> {
             }
         };
         self.escalating(loser.rule, escalations).into_iter().map(draft).collect()
+    }
+
+    /// A demand with no deadline does not give way to a prohibition that passes, so the environment
+    /// can put it off for ever. This gives it the file's commonest deadline, and starts it again each
+    /// time that it gives way.
+    pub fn retry(&self, loser: &Loser) -> Option<Draft> {
+        const A_MINUTE: i64 = 60;
+        let (rule, duty, writer) = (&self.spec[loser.rule], loser.duty, &self.writer);
+        let is_plain = duty.is_demand() && duty.until().is_none() && rule.if_overridden.is_none();
+        let priority = self.priority(loser).filter(|_| is_plain && duty.is_endless())?;
+        let demands = self.spec.rules.iter().flat_map(|it| it.norm.demands());
+        let uses = demands.filter_map(|it| it.limit.last_second()).filter(|&it| it > 1).counts();
+        let commonest = uses.into_iter().max_by_key(|&(seconds, uses)| (uses, seconds));
+        let limit = writer.within(DutyKind::Demand, commonest.map_or(A_MINUTE, |it| it.0));
+        let (event, name) = (self.english.event(duty.event.id), &rule.item.name);
+        let (retry, again) =
+            (format!("Retry{event}"), writer.free_names(&format!("{name}_again")).next()?);
+        let clause = format!("if overridden then {retry}");
+        let window = format!("within [1 seconds,{}]", limit.trim_start_matches(" within"));
+        let winners = priority.winners.iter().map(|&it| &self.spec[it].item.name).join(", ");
+        let mut edits = vec![
+            writer.line_after(self.spec.events.last()?.item.span, &format!("event {retry}")),
+            Edit::replace(writer.limit_span(duty), &limit),
+            writer.last_clause(rule, &clause),
+        ];
+        edits.extend(writer.add_rules(&[
+            format!("{again} when {retry} then {event} {window} {clause}"),
+            format!("{winners} overrides {name}, {again}"),
+        ]));
+        let summary = format!(
+            "{name} requires {event}{limit}. If {winners} stands in its way then, a new rule, \
+             {again}, tries again for as long as it takes. Choose a deadline that suits."
+        );
+        Some(Draft { kind: Kind::Retry, edits, summary, only_relaxes: false, ..priority })
     }
 
     /// An `otherwise` with an escalation of the file, with a new event, or with the same event later.

@@ -26,7 +26,7 @@ mod when;
 
 use rayon::prelude::*;
 
-pub(crate) use edit::{diff_lines, read as read_patched};
+pub(crate) use edit::{diff_lines, lines, read as read_patched};
 pub(crate) use kept::Kept;
 pub(crate) use patch::{Fix, Patch};
 pub(crate) use problem::Problem;

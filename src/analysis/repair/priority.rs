@@ -91,9 +91,9 @@ impl<'s> Drafter<'s> {
         if !ranking.below(rule).is_empty() {
             summary += &format!(" All that {lower} overrides then gives way to {higher} too.");
         }
-        let mut triggers = winners.iter().filter_map(|&it| spec[it].trigger.event_id());
-        if let Some(own) = triggers.find(|&it| loser.has_prohibition && self.owners.system_does(it))
-        {
+        let fired = winners.iter().map(|&it| &spec[it]).filter(|it| !it.is_guard());
+        let mut triggers = fired.filter_map(|it| it.trigger.event_id());
+        if let Some(own) = triggers.find(|&it| self.owners.system_does(it)) {
             summary += &format!(
                 " It is the system that decides when {} happens.",
                 self.english.event(own)

@@ -44,7 +44,7 @@ impl Proposals {
         for draft in drafts.into_iter().sorted_by_key(Draft::cost) {
             match draft.kind {
                 Kind::Fallback => self.escalations.push(draft),
-                Kind::Until | Kind::NewFallback | Kind::Postponement => {
+                Kind::Retry | Kind::Until | Kind::NewFallback | Kind::Postponement => {
                     self.last_resorts.push(draft)
                 }
                 _ => self.others.push(draft),
@@ -160,6 +160,7 @@ impl<'s> Proposer<'s> {
         let rest = sides.iter().flat_map(|own| {
             drafter.weakenings(own, sides).into_iter().chain(drafter.fallbacks(own, escalations))
         });
+        let rest = rest.chain(losers.iter().filter_map(|it| drafter.retry(it)));
         first.add(rest.unique_by(|it| it.edits.clone()).collect())
     }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::edit::{self, Edit};
 use super::sleec::SleecWriter;
-use crate::base::source::Span;
+use crate::base::source::{Source, Span};
 use crate::base::wording::list;
 use crate::sleec::spec::{Priority, Ranked, Ranking, RuleId, Spec};
 use crate::sleec::syntax::tokens::is_line_end;
@@ -19,9 +19,9 @@ pub(super) fn edits(writer: &SleecWriter, rule: RuleId) -> (Vec<Edit>, String) {
         return (writer.remove(&item.name, item.span), String::new());
     }
     // The comments go in a step of their own, because some lie within the items that go next.
-    let (before, tree) = (spec.source.text(), spec.load_changed(spec.source.text()).tree);
+    let (before, tree) = (&spec.source, spec.load_changed(spec.source.text()).tree);
     let comments = without_attributions(spec, &tree, &Removal::of(spec, &tree, rule).items);
-    let bare = spec.load_changed(&edit::apply(before, &comments));
+    let bare = spec.load_changed(&edit::apply(before.text(), &comments));
     let Some(spec) = &bare.spec else { return Default::default() };
     let (writer, removal) = (SleecWriter::new(spec, false), Removal::of(spec, &bare.tree, rule));
     let mut edits = removal.mentions;
@@ -37,7 +37,7 @@ pub(super) fn edits(writer: &SleecWriter, rule: RuleId) -> (Vec<Edit>, String) {
         edits.extend(bridges.iter().filter_map(|it| after(it)));
         told += &format!(" As before, {}.", list(&bridges, "and"));
     }
-    (edit::between(before, &edit::apply(spec.source.text(), &edits)), told)
+    (edit::between(before, &Source::new(edit::apply(spec.source.text(), &edits))), told)
 }
 
 struct Removal {

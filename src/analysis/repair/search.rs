@@ -17,8 +17,6 @@ use crate::analysis::explain::English;
 
 /// No further drafts are tried once a finding has so many patches, but for a guard and an escalation.
 const ENOUGH_PATCHES: usize = 3;
-/// The most further drafts that are tried once a conflict has both of its ways round.
-const MOST_BEYOND_A_CHOICE: usize = 3;
 /// The most new problems that one patch goes on to mend.
 const MOST_FOLLOW_UPS: usize = 8;
 
@@ -115,7 +113,7 @@ impl<'m> Repairer<'m> {
         Patch {
             id: self.ids.whole(&draft.edits, after),
             summary,
-            edits: edit::between(self.verifier.original.source.text(), after),
+            edits: edit::between(&self.verifier.original.source, &trial.loaded.source),
             uses_own_syntax: draft.uses_own_syntax,
         }
     }
@@ -140,17 +138,16 @@ impl<'s> Search<'s> {
             self.first_of(&guards);
         }
         self.first_of(&escalations);
-        let most = self.tried.len().saturating_add(if is_choice {
-            MOST_BEYOND_A_CHOICE
-        } else {
-            usize::MAX
-        });
+        // The other drafts seldom mend a conflict that can arise at any time, and never by less.
+        if is_choice && matches!(self.problem, Problem::Conflict(_)) {
+            return true;
+        }
         // People choose which rule changes, so each gets one patch before any gets two.
         for wants_new_rule in [true, false] {
             for draft in &others {
                 let has_one = self.found.iter().any(|it| it.draft.rule == draft.rule);
                 let is_needless = has_one && (wants_new_rule || draft.kind == Kind::Erasure);
-                if !is_needless && self.found.len() < ENOUGH_PATCHES && self.tried.len() < most {
+                if !is_needless && self.found.len() < ENOUGH_PATCHES {
                     self.first_of([draft]);
                 }
             }
@@ -221,9 +218,10 @@ impl<'s> Search<'s> {
             let Some(next) = trial.new.first() else { break };
             let proposer =
                 Proposer::new(trial.spec(), &trial.findings, self.verifier.brief.is_portable);
-            let Proposals { ways, others, .. } = proposer.proposals(next);
-            let steps = ways.into_iter().chain(others).unique_by(|it| it.edits.clone());
-            let mut steps = steps.filter(|it| it.only_relaxes && it.kind != Kind::Removal);
+            let Proposals { ways, others, last_resorts, .. } = proposer.proposals(next);
+            let mild = last_resorts.into_iter().filter(|it| it.kind < Kind::NewFallback);
+            let steps = ways.into_iter().chain(others).chain(mild).unique_by(|it| it.edits.clone());
+            let mut steps = steps.filter(|it| it.kind != Kind::Removal);
             // Cores are looked for only once nothing else is new.
             let was_there = |it: &Problem| matches!(it, Problem::Core(_)) || trial.new.contains(it);
             let mut ruled_out = None;

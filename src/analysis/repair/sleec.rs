@@ -146,6 +146,15 @@ impl<'s> SleecWriter<'s> {
         Edit::insert(end, format!("{}{indent}{text}", self.line_end))
     }
 
+    /// Ends a rule with a clause about all of it. After a defeater or a fallback that gets a line of its
+    /// own, so that nobody reads it as a part of them.
+    pub fn last_clause(&self, rule: &Rule, clause: &str) -> Edit {
+        if rule.norm.response().is_none_or(|it| it.nodes().count() == 1) {
+            return Edit::insert(rule.item.span.end, format!(" {clause}"));
+        }
+        self.line_after(rule.item.span, &format!("    {clause}"))
+    }
+
     /// Puts new rules after all others.
     pub fn add_rules(&self, rules: &[String]) -> Vec<Edit> {
         if let Some(last) = self.spec.rules.last() {

@@ -13,14 +13,20 @@ use crate::analysis::checks::{
     self, Allowance, Check, Finding, Findings, Recheck, Subject, Verdict,
 };
 use crate::base::diagnostic::Code;
-use crate::sleec::spec::{Fact, Loaded, RuleId, Spec};
+use crate::sleec::spec::{Fact, Loaded, Rule, RuleId, Spec};
 
 const REMAINS: &str = "the finding would remain";
 
-/// A removal may leave a definition unused, and mending a finding leaves its allow without use.
-fn count_warnings(loaded: &Loaded) -> usize {
+/// A removal may leave a definition unused, and mending a finding leaves its allow without use. Words
+/// that a patch copies bring their warnings along, so a message counts only once.
+fn warnings(loaded: &Loaded) -> impl Iterator<Item = &str> {
     let all = loaded.diagnostics.iter();
-    all.filter(|it| !matches!(it.code, Code::UnusedDefinition | Code::UnusedAllow)).count()
+    all.filter(|it| !matches!(it.code, Code::UnusedDefinition | Code::UnusedAllow))
+        .map(|it| &*it.message)
+}
+
+fn count_warnings(recheck: &Recheck, rule: &Rule) -> usize {
+    recheck.count_warnings(&rule.trigger, rule.norm.response().map_or(&[], std::slice::from_ref))
 }
 
 /// Each allow comment, with the first word of its item.
@@ -51,7 +57,7 @@ impl Verifier<'_> {
         let loaded =
             edit::read(earlier.map_or(self.brief.loaded, |it| &it.loaded), &step.edits).linted();
         let draft = earlier.map_or_else(|| step.clone(), |it| it.draft.clone().followed_by(step));
-        let is_clean = count_warnings(&loaded) <= count_warnings(self.brief.loaded);
+        let is_clean = warnings(&loaded).all(|it| warnings(self.brief.loaded).contains(&it));
         let Some(spec) = loaded.spec.as_ref().filter(|_| is_clean) else {
             return Err(Obstacle::Fault("the file would not read cleanly".to_owned()));
         };
@@ -225,14 +231,24 @@ impl Examination<'_, '_, '_> {
         Ok((issues, idle))
     }
 
+    /// A patch may copy the conditions of the problem's items, and so the warnings about them.
     fn adds_no_warning(&self) -> Result<(), Obstacle> {
         let Verifier { original, settings, control, .. } = self.verifier;
-        let old = self.change.edited.iter().map(|&it| self.change.old(it));
-        let old = old.filter(|it| it.index() < original.rules.len()).collect_vec();
-        let before =
-            || checks::recheck(original, &[], settings, *control, |it| it.count_warnings(&old)).0;
-        let now = self.recheck.count_warnings(&self.change.edited);
-        require(now == 0 || now <= before(), "it would bring a new warning")
+        let before = |recheck: &Recheck| {
+            let edited = self.change.edited.iter().map(|&it| self.change.old(it));
+            let blamed = self.problem.cause(self.verifier.brief.findings).0.iter().copied();
+            let rules =
+                edited.chain(blamed).unique().filter_map(|it| original.rules.get(it.index()));
+            let own =
+                if let Problem::Issue(it) = self.problem { it.behaviour(original) } else { None };
+            let facts = own.into_iter().flat_map(|it| &it.facts);
+            let of_facts = facts.map(|it| recheck.count_warnings(&it.trigger, &it.parts));
+            rules.map(|it| count_warnings(recheck, it)).chain(of_facts).sum::<usize>()
+        };
+        let now: usize =
+            self.change.edited.iter().map(|&it| count_warnings(self.recheck, &self.spec[it])).sum();
+        let is_no_more = || now <= checks::recheck(original, &[], settings, *control, before).0;
+        require(now == 0 || is_no_more(), "it would bring a new warning")
     }
 
     /// A core that holds one which the file had, other than the problem, is not new. Rules for which

@@ -20,8 +20,9 @@ use crate::base::budget::{Budget, Stop};
 use crate::logic::fol::{Bindings, ClassId, End, Formula, Quantified, Signature, Structure};
 
 /// On a cycle a search can try new objects for ever while its candidates stay small. It stops once
-/// it has tried this many objects for each one that the bound allows.
+/// it has tried this many objects, or made this many clauses, for each object that the bound allows.
 const OBJECTS_TRIED_FOR_ONE: usize = 8;
+const CLAUSES_FOR_ONE: usize = 100;
 
 const MOST_OBJECTS_ROUND_A_CYCLE: usize = 48;
 
@@ -107,10 +108,8 @@ impl<'f, 'b> Search<'f, 'b> {
                 Answer::Unsatisfiable(core) => return Ok(self.refuted(&core)),
             };
             let candidate = Candidate::new(&self.grounding, &model)?;
-            let bound = self.budget.limits.bound;
-            let has_tried_too_many = !self.cyclic.is_empty()
-                && self.grounding.objects.len() / OBJECTS_TRIED_FOR_ONE > bound.max(32);
-            if candidate.structure.volume() > bound || has_tried_too_many {
+            if candidate.structure.volume() > self.budget.limits.bound || self.has_tried_too_much()
+            {
                 return Err(Stop::Bound);
             }
             if !self.refine(&candidate, &model)? {
@@ -130,6 +129,13 @@ impl<'f, 'b> Search<'f, 'b> {
         }
     }
 
+    fn has_tried_too_much(&self) -> bool {
+        let Grounding { objects, problem, .. } = &self.grounding;
+        let tried =
+            (objects.len() / OBJECTS_TRIED_FOR_ONE).max(problem.clauses.len() / CLAUSES_FOR_ONE);
+        !self.cyclic.is_empty() && tried > self.budget.limits.bound.max(32)
+    }
+
     fn solve(
         &mut self,
         solver: &mut dyn Solver,
@@ -141,15 +147,6 @@ impl<'f, 'b> Search<'f, 'b> {
         }
         self.budget.effort.count_solver_call();
         self.budget.effort.count_steps(self.grounding.problem.clauses.len());
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "solve objects {} clauses {} cyclic {} fences {}",
-                self.grounding.objects.len(),
-                self.grounding.problem.clauses.len(),
-                self.cyclic.len(),
-                fences.len()
-            );
-        }
         let selectors = self.grounding.selectors.iter().map(|&(_, selector)| selector);
         let caps = self.caps.iter().filter_map(Cap::assumption);
         let assumptions: Vec<_> =
@@ -187,6 +184,9 @@ impl<'f, 'b> Search<'f, 'b> {
                     }
                     if !self.refine(&candidate, &model)? {
                         return Ok(Some(Outcome::Solution(candidate.structure)));
+                    }
+                    if self.has_tried_too_much() {
+                        return Ok(None);
                     }
                 }
                 Answer::Unsatisfiable(core) => {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use similar::{DiffOp, DiffTag, DiffableStr};
+use similar::{DiffOp, DiffTag};
 
-use crate::analysis::repair::{Patch, diff_lines, read_patched};
+use crate::analysis::repair::{Patch, diff_lines, lines, read_patched};
 use crate::base::escape::is_hazard;
 use crate::base::source::Span;
 use crate::base::wording::list;
@@ -31,8 +31,8 @@ pub(super) struct Change {
 impl ShownPatch {
     pub fn new(path: &str, loaded: &Loaded, spec: &Spec, patch: &Patch) -> Self {
         let Loaded { source, spec: patched, .. } = read_patched(loaded, &patch.edits);
-        let (before, after) = (spec.source.text(), source.text());
-        let (old, new) = (before.tokenize_lines(), after.tokenize_lines());
+        let before = spec.source.text();
+        let (old, new) = (lines(&spec.source), lines(&source));
         let change = |run: &DiffOp| {
             let (gone, come) = (span_of(&old, run.old_range()), span_of(&new, run.new_range()));
             let rules = patched.iter().flat_map(|patched| {

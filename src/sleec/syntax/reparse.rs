@@ -2,8 +2,8 @@
 
 use super::parse::parse;
 use super::tree::{
-    Branch, Comment, Duration, Duty, Expression, ExpressionKind, Item, ItemKind, Limit, Response,
-    Tree, Trigger,
+    Branch, Comment, Duration, Duty, Expression, ExpressionKind, Item, ItemKind, Limit,
+    MeasureType, Response, Tree, Trigger,
 };
 use crate::base::diagnostic::Diagnostics;
 use crate::base::source::{Source, Span};
@@ -70,7 +70,12 @@ impl Shift {
     fn item(self, item: &Item) -> Option<Item> {
         let mut kind = item.kind.clone();
         match &mut kind {
-            ItemKind::Event { name, actor } => {
+            ItemKind::Event { name, actor }
+            | ItemKind::Measure {
+                name,
+                actor,
+                kind: MeasureType::Boolean | MeasureType::Numeric,
+            } => {
                 self.span(name);
                 actor.iter_mut().for_each(|it| self.span(&mut it.1));
             }
