@@ -94,9 +94,7 @@ fn errors_and_findings_come_with_actions_that_remove_them() {
     assert!(checked["output"]["result"].to_string().contains(r#""code":"vacuous""#), "{checked}");
     assert_eq!(actions(RULES, "quick-fixes"), json!([]));
     let repairs = actions(RULES, "actions");
-    let is_late = |it: &&Value| it["title"].as_str().unwrap().starts_with("R1 accepts a late");
-    let repaired =
-        applied(RULES, &repairs.as_array().unwrap().iter().find(is_late).unwrap()["edits"]);
+    let repaired = applied(RULES, &repairs[1]["edits"]);
     assert_eq!(run(&repaired, "check")["outcome"], "clean");
 }
 

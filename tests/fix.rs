@@ -250,7 +250,7 @@ fn a_clause_that_has_to_go_is_taken_out_whole() {
         ("R when A then B unless p", concern, "R when A then B"),
         (
             "R when A then B unless p then C",
-            "purpose_start g when A and p then not C purpose_end",
+            "purpose_start g when A and p then not C eventually purpose_end",
             "R when A then B unless p",
         ),
     ];

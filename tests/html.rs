@@ -203,12 +203,12 @@ fn an_obstacle_names_only_rules_of_the_file() {
 
 #[test]
 fn the_page_offers_no_patch_that_brings_a_warning() {
-    let rules = "rule_start
-        R0 never B when p
-        R1 when C then B within 2 seconds unless p then { B within 2 seconds }
-    rule_end";
-    let page = Folder::with_rules(&common::with_definitions(rules)).run("check --format html");
-    assert!(page.stdout.contains("it would bring a new warning"), "{}", page.stdout);
+    // `unless p` would say the same as the priority, but leave the first defeater nothing to decide.
+    let page = page_of("rule_start\nR0 never B when p\nR1 when C then B unless p and q\nrule_end");
+    assert!(
+        page.contains("R0 overrides R1") && !page.contains("unless p and q unless p"),
+        "{page}"
+    );
 }
 
 #[test]

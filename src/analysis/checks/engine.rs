@@ -30,6 +30,8 @@ pub(crate) enum Reply {
     NoTrace(Refutation<Premise>),
 }
 
+type ClashOrShields = Result<(Trace, Vec<RuleId>), Vec<RuleId>>;
+
 pub(crate) struct Engine<'e> {
     pub spec: &'e Spec,
     pub settings: &'e Settings,
@@ -240,6 +242,15 @@ impl<'e> Engine<'e> {
         clash: &Clash,
         constraints: &[Constraint],
     ) -> Result<Option<(Trace, Vec<RuleId>)>, Undecided> {
+        self.clash_or_shields(clash, constraints).map(Result::ok)
+    }
+
+    /// Like [`Self::find_clash`]. If there is none, it gives the rules that the refutation uses.
+    pub(super) fn clash_or_shields(
+        &self,
+        clash: &Clash,
+        constraints: &[Constraint],
+    ) -> Result<ClashOrShields, Undecided> {
         let mut seeds =
             clash.rules.iter().flat_map(|&rule| Goal::Break(rule).events(self.spec)).collect_vec();
         let ties = &self.formulas.translation.ties;
@@ -265,14 +276,18 @@ impl<'e> Engine<'e> {
                     Premise::Question => formula.clone(),
                     _ => self.formulas.shared(premise).clone(),
                 };
-                return self.make_sure(&refutation, formula_of).map(|()| None);
+                let shields = refutation.core().filter_map(|premise| match premise {
+                    Premise::RuleSoFar(rule) => Some(rule),
+                    _ => None,
+                });
+                return self.make_sure(&refutation, formula_of).map(|()| Err(shields.collect()));
             }
         };
         let situation = self.trace_of(&solution, slice.as_ref(), &Trace::default())?;
         let replay = self.replayer.replay(&situation, Ending::Open);
         verdict_on(&replay, Scope::ALL.is_obeyed(&replay))?;
         let used = self.formulas.translation.vocabulary.rules_used(&solution);
-        Ok(Some((situation, used.into_iter().sorted().collect())))
+        Ok(Ok((situation, used.into_iter().sorted().collect())))
     }
 
     /// Makes sure that a refutation is right, where no proof of it is needed.

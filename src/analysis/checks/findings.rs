@@ -101,6 +101,14 @@ pub(crate) struct Conflict {
     pub advice: Option<Advice>,
 }
 
+/// A rule that keeps a situation from being reached in which a firing of `root` would clash.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shield {
+    pub root: RuleId,
+    /// `None` if it may be any rule.
+    pub rule: Option<RuleId>,
+}
+
 /// How the system keeps out of a conflict's situation.
 #[derive(Clone, Debug)]
 pub(crate) enum Advice {
@@ -167,6 +175,8 @@ pub(crate) struct Findings {
     pub conflicts: Vec<Conflict>,
     /// The rules for which only clashes are ruled out, sorted.
     pub cut_short: Vec<RuleId>,
+    /// What the absence of further clashes rests on, besides their own rules.
+    pub shields: Vec<Shield>,
     /// The warnings that take a solver to find.
     pub warnings: Vec<Diagnostic>,
     /// `None` if the situational check was not run, or the settings left the game out.

@@ -41,13 +41,13 @@ use rustc_hash::FxHashSet;
 pub use findings::Basis;
 pub(crate) use findings::{
     Advice, Cause, Certificate, Conflict, Core, Finding, Findings, Loss, Play, Realizability,
-    Verdict,
+    Shield, Verdict,
 };
 pub(crate) use graph::Link;
 pub(crate) use implied::{Implication, implications};
 pub(crate) use reading::warn_of_tk_reading;
 pub(crate) use realizability::play_against;
-pub(crate) use recheck::{Recheck, recheck};
+pub(crate) use recheck::{Before, Recheck, recheck};
 pub(crate) use settings::{Allowance, Control, Settings};
 #[cfg(feature = "cli")]
 pub(crate) use stats::Stats;
@@ -126,7 +126,7 @@ fn search(spec: &Spec, subjects: &[Subject], settings: &Settings, control: Contr
             warnings.extend(results.iter().filter_map(|it| engine.assumed_away(it)));
         }
         let cut_short = conflicts.open.iter().copied().sorted().collect();
-        let mut conflicts = conflicts.found;
+        let (shields, mut conflicts) = (conflicts.shields, conflicts.found);
         conflicts.retain(|conflict| conflict.cause.rules.iter().any(|rule| asked.contains(rule)));
         conflicts.sort_by(|a, b| a.cause.rules.cmp(&b.cause.rules));
         conflicts.par_iter_mut().for_each(|it| it.more_situations = engine.more_situations(it));
@@ -138,6 +138,7 @@ fn search(spec: &Spec, subjects: &[Subject], settings: &Settings, control: Contr
             results,
             conflicts,
             cut_short,
+            shields,
             warnings,
             realizability,
             core_statuses,

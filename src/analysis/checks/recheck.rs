@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::engine::{Engine, with_engine};
 use super::exhaustive::Focus;
-use super::findings::{Conflict, Core, Finding, Verdict};
+use super::findings::{Conflict, Core, Finding, Shield, Verdict};
 use super::graph::Link;
 use super::question::{Goal, Scope};
 use super::settings::{Allowance, Control, Settings};
@@ -25,6 +25,17 @@ pub(crate) struct Recheck<'r, 'e> {
     sources: Option<FxHashSet<EventId>>,
     /// The rules with such an event, sorted.
     affected: Vec<RuleId>,
+}
+
+/// What the situational check found before the change, with the ids that the rules have now.
+pub(crate) struct Before<'b> {
+    /// The conflicts that need not be looked for again.
+    pub known: Vec<Vec<RuleId>>,
+    /// The rules of a conflict that may be gone. It is looked for in any case.
+    pub suspects: &'b [RuleId],
+    /// The complete search would give up on these rules again.
+    pub cut_short: &'b [RuleId],
+    pub shields: Vec<Shield>,
 }
 
 /// Does `work` on a changed specification, and gives with its result the [work] that it took.
@@ -71,21 +82,22 @@ impl Recheck<'_, '_> {
         subjects.par_iter().with_min_len(8).filter_map(decide).collect()
     }
 
-    /// The conflicts that hold none of the `known` ones, and the affected rules whose verdict is
-    /// unknown. It looks for conflicts among the `suspects` in any case.
-    ///
-    /// `cut_short` are the rules for which the complete search gave up before the change. It would
-    /// give up again, so their parts are left out.
-    pub fn conflicts(
-        &self,
-        known: Vec<Vec<RuleId>>,
-        suspects: &[RuleId],
-        cut_short: &[RuleId],
-    ) -> (Vec<Conflict>, Vec<RuleId>) {
-        let rules = self.affected.iter().chain(suspects).copied().sorted().dedup().collect_vec();
+    /// The conflicts that hold none of the known ones, and the affected rules whose verdict is unknown.
+    pub fn conflicts(&self, changed: &[RuleId], before: Before) -> (Vec<Conflict>, Vec<RuleId>) {
+        let Before { known, suspects, cut_short, shields } = before;
+        let with_suspects =
+            |rules: &[RuleId]| rules.iter().chain(suspects).copied().sorted().dedup().collect_vec();
+        let (rules, changed) = (with_suspects(&self.affected), with_suspects(changed));
+        let is_gone = |it: &Shield| match it.rule {
+            Some(rule) => changed.contains(&rule),
+            None => rules.binary_search(&it.root).is_ok(),
+        };
+        let unshielded =
+            shields.into_iter().filter(is_gone).map(|it| it.root).sorted().collect_vec();
         let is_known: FxHashSet<_> = known.iter().cloned().collect();
-        let conflicts =
-            self.engine.find_conflicts(Some(Focus { rules: &rules, known, suspects, cut_short }));
+        let (changed, unshielded, affected) = (&changed, &unshielded, &rules);
+        let focus = Focus { changed, unshielded, affected, known, cut_short, suspects };
+        let conflicts = self.engine.find_conflicts(Some(focus));
         let is_unknown = |rule: &RuleId| {
             let subject = Subject { check: Check::Situational, index: rule.index() };
             matches!(conflicts.finding(subject).verdict, Verdict::Unknown(_))

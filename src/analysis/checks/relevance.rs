@@ -50,6 +50,8 @@ pub(super) struct Relevance<'r, 'e> {
     contested: Events,
     /// The events that a relation can call for in any state.
     spontaneous: Vec<EventId>,
+    /// For each rule, the events that it reads through the past or through higher rules.
+    reads: Vec<Vec<EventId>>,
     cluster_of: FxHashMap<Shared, usize>,
     /// Each with whether it names anything of the system's.
     clusters: FxHashMap<usize, (Vec<RelationId>, bool)>,
@@ -137,6 +139,7 @@ impl<'r, 'e> Relevance<'r, 'e> {
                 .into_iter()
                 .collect(),
             spontaneous,
+            reads: spec.rule_ids().map(|it| Link::Rule(it).read_events(spec)).collect(),
             cluster_of: FxHashMap::default(),
             clusters: FxHashMap::default(),
         };
@@ -187,7 +190,7 @@ impl<'r, 'e> Relevance<'r, 'e> {
         let mut rules = rules.to_vec();
         for count in 1.. {
             let duties = rules.iter().flat_map(|&it| self.spec[it].norm.obligations());
-            let read = rules.iter().flat_map(|&it| Link::Rule(it).read_events(self.spec));
+            let read = rules.iter().flat_map(|it| &self.reads[it.index()]).copied();
             let needed =
                 self.with_needs(duties.flat_map(|it| self.calls_for(it)).chain(read).collect());
             let triggers = rules.iter().flat_map(|&it| self.spec[it].trigger.causes());
@@ -251,9 +254,9 @@ impl<'r, 'e> Relevance<'r, 'e> {
     pub fn may_not_end(&self, rules: &[RuleId]) -> Vec<RuleId> {
         let duties = |rule: RuleId| self.spec[rule].norm.obligations().into_iter();
         let takes_time = |rule| duties(rule).any(|it| !matches!(it.limit, Limit::Now));
-        let steps = |rule| {
+        let steps = |rule: RuleId| {
             let later = self.spontaneous.iter().copied().filter(|_| takes_time(rule));
-            let read = Link::Rule(rule).read_events(self.spec);
+            let read = self.reads[rule.index()].iter().copied();
             duties(rule).flat_map(|it| self.calls_for(it)).chain(later).chain(read).collect()
         };
         let is_endless =
@@ -349,7 +352,7 @@ impl Round<'_, '_> {
             {
                 kept.insert(rule);
                 let banned = spec[rule].norm.obligations().into_iter().filter(|it| !it.is_demand());
-                let read = Link::Rule(rule).read_events(spec);
+                let read = self.relevance.reads[rule.index()].iter().copied();
                 let events =
                     banned.map(|it| it.event.id).chain(spec[rule].trigger.event_id()).chain(read);
                 for event in ties.all_bringing(events.filter(|&it| !self.is_contested(it))) {

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::confirm::Confirmation;
 use super::engine::Engine;
 use super::exhaustive::Focus;
-use super::findings::{Basis, Cause, Conflict, Finding, Verdict};
+use super::findings::{Basis, Cause, Conflict, Finding, Shield, Verdict};
 use super::opposition::{Opposition, Root};
 use super::subject::{Check, Subject};
 use crate::analysis::translate::Clash;
@@ -33,6 +33,7 @@ pub(super) struct Conflicts {
     /// The rules for which the search for clashes does not rule out even those.
     unseen: FxHashSet<RuleId>,
     undecided: FxHashMap<RuleId, Undecided>,
+    pub shields: Vec<Shield>,
 }
 
 /// A search among some rules for conflicts in which a firing of the root has no way out.
@@ -55,6 +56,7 @@ struct SearchResult {
     conflicts: Vec<Conflict>,
     undecided: Vec<(RuleId, Undecided)>,
     unseen: Vec<RuleId>,
+    shields: Vec<Shield>,
 }
 
 impl Conflicts {
@@ -102,6 +104,7 @@ impl Conflicts {
         for result in results {
             all.extend(result.conflicts);
             self.unseen.extend(result.unseen);
+            self.shields.extend(result.shields);
             for (rule, why) in result.undecided {
                 self.undecided.entry(rule).or_insert(why);
             }
@@ -130,7 +133,9 @@ impl Engine<'_> {
         let mut conflicts = Conflicts::default();
         conflicts.unseen.extend(roots.iter().flat_map(|root| &root.unseen));
         let search_all = |mut searches: Vec<Search>, conflicts: &mut Conflicts| {
-            searches.retain(|it| focus.as_ref().is_none_or(|focus| focus.covers(&it.rules)));
+            searches.retain(|it| {
+                focus.as_ref().is_none_or(|focus| focus.covers_clashes(it.root, &it.rules))
+            });
             self.search_all(searches, conflicts);
         };
         let known = focus.iter().flat_map(|it| &it.known).map(|rules| Conflict {
@@ -183,6 +188,7 @@ impl Engine<'_> {
             let run = || self.search(search, known, &mut result);
             if let Err(why) = self.stopwatches.time(Some(Check::Situational), run) {
                 result.undecided.extend(rules.iter().map(|&rule| (rule, why)));
+                result.shields.push(Shield { root: search.root, rule: None });
             }
             result
         });
@@ -204,8 +210,20 @@ impl Engine<'_> {
             let plain = Clash::new(root, rules, depth, &last_events);
             let clash =
                 Clash { needed: &needed, known: &known, passed_over: &passed_over, ..plain };
-            let Some((situation, used)) = self.find_clash(&clash, &[])? else { return Ok(()) };
-            match self.confirm_conflict(situation, &used, &[])? {
+            let (situation, used) = match self.clash_or_shields(&clash, &[])? {
+                Ok(found) => found,
+                Err(rules) => {
+                    result
+                        .shields
+                        .extend(rules.into_iter().map(|it| Shield { root, rule: Some(it) }));
+                    return Ok(());
+                }
+            };
+            let confirmation = self.confirm_conflict(situation, &used, &[])?;
+            if !matches!(confirmation, Confirmation::Conflict(_)) {
+                result.shields.push(Shield { root, rule: None });
+            }
+            match confirmation {
                 Confirmation::Conflict(conflict) => {
                     let conflict = self.prefer_whole_clash(conflict, &used, clash);
                     // With two rules or fewer, every other set is this one or was asked about before.

@@ -6,7 +6,8 @@ use super::condition::Shape;
 use super::draft::{Draft, Kind};
 use super::side::{Drafter, Side};
 use super::when::When;
-use crate::sleec::spec::EventId;
+use crate::sleec::obligation::Obligation;
+use crate::sleec::spec::{EventId, Rule};
 
 /// A new rule without its name, and what it does.
 struct Ban {
@@ -24,13 +25,18 @@ impl<'s> Drafter<'s> {
         let (mut at_once, mut for_a_time, mut both_ways) = (Vec::new(), Vec::new(), Vec::new());
         for (own, event, other) in pairs {
             let known = own.applies_when();
-            let more =
-                self.writer.beyond(&other.applies_when(), &known).filter(|it| !it.is_always());
-            at_once.extend(more.map(|it| vec![self.never(event, &known.and(&it))]));
-            for_a_time.extend(self.not_during(event, other).map(|it| vec![it]));
-            let theirs = self.step_to(other).filter(|_| own.rule < other.rule);
-            let theirs = theirs.and_then(|it| self.not_during(it, own));
-            both_ways.extend(self.not_during(event, other).zip(theirs).map(|(a, b)| vec![a, b]));
+            if self.fire_alike(own, other) {
+                let more =
+                    self.writer.beyond(&other.applies_when(), &known).filter(|it| !it.is_always());
+                at_once.extend(more.map(|it| vec![self.never(event, &known.and(&it))]));
+            }
+            let ban = || self.not_during(event, other);
+            if is_harmless_beforehand(own, other) {
+                for_a_time.extend(ban().map(|it| vec![it]));
+            } else if own.rule < other.rule && !is_harmless_beforehand(other, own) {
+                let theirs = self.step_to(other).and_then(|it| self.not_during(it, own));
+                both_ways.extend(ban().zip(theirs).map(|(own, theirs)| vec![own, theirs]));
+            }
         }
         let names =
             sides.iter().filter_map(|it| it.rule).unique().map(|it| &self.spec[it].item.name);
@@ -99,11 +105,24 @@ impl<'s> Drafter<'s> {
         if !own.chosen_when.is_always() {
             return Some(self.adding(base, &[ban]));
         }
+        let mut others = self.spec.rules.iter().filter(|it| !it.is_guard());
+        let is_needed = |it: &Rule| {
+            it.trigger.event_id() == own.trigger.event_id()
+                && it.item.span != self.spec[rule].item.span
+        };
+        (own.trigger.condition.is_some() || !others.any(is_needed)).then_some(())?;
         let edit = self.writer.rewrite(self.writer.body(&self.spec[rule])?, &ban.text);
         let name = self.english.rule_name(rule);
         let summary = format!("{name} becomes a guard that {}. {AVOIDS}", ban.effect);
         Some(Draft::new(Kind::Guard, Some(rule), vec![edit], summary).in_own_syntax(true))
     }
+}
+
+/// Whether one side's duty leaves room for another's that starts later.
+fn is_harmless_beforehand(own: &Side, other: &Side) -> bool {
+    let Some((own, other)) = own.duty.zip(other.duty) else { return false };
+    let end = |it: &Obligation| it.limit.last_second().unwrap_or(i64::MAX);
+    end(own) == 0 || !own.is_demand() && end(own) <= end(other)
 }
 
 const AVOIDS: &str = "The system then keeps out of the conflict, and nothing is newly allowed.";

@@ -86,9 +86,14 @@ impl Draft {
         }
     }
 
-    /// The lowest is the best.
-    pub fn cost(&self) -> (bool, Kind, usize) {
+    /// The lowest is the best. An exception for a purpose's case comes before one for a rule's.
+    pub fn cost(&self) -> (bool, Kind, bool, usize) {
         let size = |edit: &Edit| edit.text.len() + edit.span.range().len();
-        (self.lifts_a_prohibition, self.kind, self.edits.iter().map(size).sum())
+        (
+            self.lifts_a_prohibition,
+            self.kind,
+            !self.winners.is_empty(),
+            self.edits.iter().map(size).sum(),
+        )
     }
 }

@@ -59,11 +59,7 @@ impl<'s> Drafter<'s> {
     /// The ways to let one rule give way: a priority, and else a defeater.
     pub fn ways(&self, loser: &Loser<'_, 's>) -> Vec<Draft> {
         let defeater = |other: &&Side<'s>| self.defeater(loser.own, other);
-        // A defeater is read when its own rule fires, and so cannot see another's firing.
-        let fires_alike = |other: &&&Side| {
-            other.trigger.event_id() == loser.own.trigger.event_id()
-                || other.rule.is_some_and(|it| self.spec[it].is_guard())
-        };
+        let fires_alike = |other: &&&Side| self.fire_alike(loser.own, other);
         let plainer = loser.opponents.iter().find(fires_alike).and_then(defeater).map(Box::new);
         let priority = self.priority(loser).map(|it| Draft { plainer, ..it });
         priority.into_iter().chain(loser.opponents.iter().filter_map(defeater)).collect()

@@ -115,7 +115,10 @@ impl<'s> Proposer<'s> {
             }
             Check::Restrictiveness => {
                 let purpose = Side::of_purpose(&spec.purposes[subject.index]);
-                self.making_room(&[sides(blamed), purpose].concat(), Vec::new())
+                // The question here is not which rule wins.
+                let mut all = self.making_room(&[sides(blamed), purpose].concat(), Vec::new());
+                all.others.extend(all.ways.drain(..).filter(|it| it.kind == Kind::Priority));
+                all
             }
             Check::Insufficiency => {
                 let trace = problem.finding(self.findings).and_then(|it| it.trace.as_ref());

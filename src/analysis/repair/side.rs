@@ -91,6 +91,12 @@ impl<'s> Drafter<'s> {
         matches!(&self.spec[rule].norm, Norm::Guard(own) if own.head == duty.head)
     }
 
+    /// Whether a condition that is read when one side fires can tell that the other applies.
+    pub fn fire_alike(&self, own: &Side, other: &Side) -> bool {
+        other.trigger.event_id() == own.trigger.event_id()
+            || other.rule.is_some_and(|it| self.spec[it].is_guard())
+    }
+
     /// What a rule that no longer has this duty allows.
     pub fn freedom(&self, duty: &Obligation) -> String {
         let event = self.english.event(duty.event.id);

@@ -10,7 +10,7 @@ use super::edit;
 use super::problem::Problem;
 use super::trial::{Obstacle, Trial, Verifier, WORK_FOR_AN_ITEM, require};
 use crate::analysis::checks::{
-    self, Allowance, Check, Finding, Findings, Recheck, Subject, Verdict,
+    self, Allowance, Before, Check, Finding, Findings, Recheck, Shield, Subject, Verdict,
 };
 use crate::base::diagnostic::Code;
 use crate::sleec::spec::{Fact, Loaded, Rule, RuleId, Spec};
@@ -167,8 +167,13 @@ impl Examination<'_, '_, '_> {
         let known =
             known.filter(|it| **it != own && change.removed.is_none_or(|gone| !it.contains(&gone)));
         let (known, own) = (known.map(|it| change.now(it)).collect(), change.now(own));
-        let (conflicts, unknown) =
-            self.recheck.conflicts(known, &own, &change.now(&findings.cut_short));
+        let shields = findings.shields.iter().filter_map(|it| {
+            let now = |rule| change.now(&[rule]).pop();
+            Some(Shield { root: now(it.root)?, rule: it.rule.and_then(now) })
+        });
+        let cut_short = &change.now(&findings.cut_short);
+        let before = Before { known, suspects: &own, cut_short, shields: shields.collect() };
+        let (conflicts, unknown) = self.recheck.conflicts(&change.rules(), before);
         require(conflicts.iter().all(|it| it.cause.rules != own), REMAINS)?;
         let subjects =
             unknown.iter().map(|it| Subject { check: Check::Situational, index: it.index() });

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 
 use super::Spec;
 use super::allow::{MARKER, item_of, no_item};
@@ -129,7 +129,12 @@ fn example(keyword: &str) -> String {
 fn lines_of(comment: &Comment, source: &Source) -> impl Iterator<Item = Span> + Clone {
     let text = source.slice(comment.span);
     let text = if text.starts_with("/*") { text.strip_suffix("*/").unwrap_or(text) } else { text };
-    text.split_inclusive(is_line_end).scan(comment.span.start as usize, |start, line| {
+    // Only a comment in `/* */` has more than one line.
+    let lines = match source.slice(comment.span).starts_with("//") {
+        true => Either::Left(std::iter::once(text)),
+        false => Either::Right(text.split_inclusive(is_line_end)),
+    };
+    lines.scan(comment.span.start as usize, |start, line| {
         let span = Span::new(*start, *start + line.trim_end().len());
         *start += line.len();
         Some(span)
@@ -145,6 +150,9 @@ fn without_opening(line: &str) -> &str {
 
 fn directives(line: Span, source: &Source) -> Vec<Directive<'_>> {
     let text = source.slice(line);
+    if !text.contains(':') {
+        return Vec::new();
+    }
     let starts = text.to_ascii_lowercase().match_indices(MARKER).map(|it| it.0).collect_vec();
     let lead = without_opening(&text[..starts.first().copied().unwrap_or(0)]);
     // A comment may quote a directive, to tell the reader how to write one.

@@ -39,8 +39,12 @@ pub(super) struct Completion {
 
 /// Narrows the situational check to the conflicts that a change may have brought. Its lists are sorted.
 pub(super) struct Focus<'f> {
-    /// Only sets that hold one of these rules are looked at.
-    pub rules: &'f [RuleId],
+    /// The rules that have changed, and the suspects.
+    pub changed: &'f [RuleId],
+    /// The roots of the clashes that a changed rule may have ruled out before.
+    pub unshielded: &'f [RuleId],
+    /// The complete search covers the parts that hold one of these rules.
+    pub affected: &'f [RuleId],
     /// Sets that are taken to be conflicts, so that none that holds one is looked at.
     pub known: Vec<Vec<RuleId>>,
     /// In a part with one of these rules, the complete search covers only the suspects.
@@ -49,8 +53,8 @@ pub(super) struct Focus<'f> {
 }
 
 impl Focus<'_> {
-    pub fn covers(&self, set: &[RuleId]) -> bool {
-        holds_any(set, self.rules)
+    pub fn covers_clashes(&self, root: RuleId, rules: &[RuleId]) -> bool {
+        holds_any(rules, self.changed) || holds_any(&[root], self.unshielded)
     }
 }
 
@@ -87,7 +91,7 @@ impl Engine<'_> {
         let allowance = WORK_FOR_A_PART.min(WORK_FOR_A_FILE / parts.len().max(1));
         let mut left_out = Vec::new();
         if let Some(focus) = focus {
-            parts.retain(|it| focus.covers(it));
+            parts.retain(|it| holds_any(it, focus.affected));
             let is_hopeless = |part: &mut Vec<RuleId>| holds_any(part, focus.cut_short);
             left_out = parts.extract_if(.., is_hopeless).flatten().collect();
             if left_out.iter().any(|it| focus.suspects.contains(it)) {
