@@ -92,6 +92,15 @@ fn stored_proofs_of_version_2_still_verify_with_no_solver() {
 }
 
 #[test]
+fn stored_rules_with_priorities_and_the_past_keep_their_proofs_and_scenarios() {
+    verify_stored("priorities-and-the-past", 3);
+    let folder = project().join("tests/stored/priorities-and-the-past");
+    let run =
+        Run::of(wfcheck().current_dir(folder).args(["test", "rules.sleec", "rules.scenarios"]));
+    assert!(run.status == 0 && run.stdout.contains("3 passed"), "{run:?}");
+}
+
+#[test]
 fn each_version_has_its_own_reading_of_an_until_event_of_the_environment() {
     verify_stored("proofs-v1-until", 1);
     for (name, conflict, versions) in [

@@ -101,7 +101,7 @@ pub(crate) struct Conflict {
     pub advice: Option<Advice>,
 }
 
-/// A rule that keeps a situation from being reached in which a firing of `root` would clash.
+/// A rule that keeps a situation from being reached in which `root` would be in a conflict.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shield {
     pub root: RuleId,
@@ -175,7 +175,7 @@ pub(crate) struct Findings {
     pub conflicts: Vec<Conflict>,
     /// The rules for which only clashes are ruled out, sorted.
     pub cut_short: Vec<RuleId>,
-    /// What the absence of further clashes rests on, besides their own rules.
+    /// What the absence of further conflicts rests on, besides their own rules.
     pub shields: Vec<Shield>,
     /// The warnings that take a solver to find.
     pub warnings: Vec<Diagnostic>,

@@ -95,8 +95,8 @@ impl Recheck<'_, '_> {
         let unshielded =
             shields.into_iter().filter(is_gone).map(|it| it.root).sorted().collect_vec();
         let is_known: FxHashSet<_> = known.iter().cloned().collect();
-        let (changed, unshielded, affected) = (&changed, &unshielded, &rules);
-        let focus = Focus { changed, unshielded, affected, known, cut_short, suspects };
+        let focus =
+            Focus { changed: &changed, unshielded: &unshielded, known, cut_short, suspects };
         let conflicts = self.engine.find_conflicts(Some(focus));
         let is_unknown = |rule: &RuleId| {
             let subject = Subject { check: Check::Situational, index: rule.index() };

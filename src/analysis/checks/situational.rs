@@ -171,9 +171,17 @@ impl Engine<'_> {
         });
         search_all(deeper.collect(), &mut conflicts);
 
+        let is_settled =
+            |it: &Focus| conflicts.found.iter().any(|found| found.cause.rules == it.suspects);
+        if focus.as_ref().is_some_and(is_settled) {
+            return conflicts;
+        }
         let complete = || self.complete(focus.as_ref(), &conflicts.found);
         let completion = self.stopwatches.time(Some(Check::Situational), complete);
         conflicts.add(completion.conflicts);
+        conflicts
+            .shields
+            .extend(completion.shielded.iter().map(|&root| Shield { root, rule: None }));
         conflicts.open = completion.open.into_iter().collect();
         conflicts
     }

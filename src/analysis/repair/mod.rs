@@ -38,7 +38,7 @@ use search::Repairer;
 const WORK_UNASKED: u64 = 6_000_000;
 const WORK_FOR_A_FINDING: u64 = WORK_UNASKED / 3;
 /// The work is added up after so many findings, however many threads there are.
-const FINDINGS_AT_ONCE: usize = 4;
+const FINDINGS_AT_ONCE: usize = 2;
 
 /// A fix for each of these problems, on the current rayon pool.
 pub(crate) fn fixes(brief: Brief, problems: Vec<Problem>) -> Vec<Fix> {

@@ -173,7 +173,7 @@ impl<'s> SleecWriter<'s> {
             (1..).map(move |it| if it == 1 { base.clone() } else { format!("{base}_{it}") });
         let Spec { rules, groups, .. } = self.spec;
         let items = || rules.iter().map(|it| &it.item).chain(groups.iter().map(|it| &it.item));
-        names.filter(move |name| items().all(|it| it.name != *name))
+        names.filter(move |name| items().all(|it| !it.name.eq_ignore_ascii_case(name)))
     }
 
     /// The comments within a span, each ending its line.

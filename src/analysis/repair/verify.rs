@@ -54,8 +54,10 @@ impl Verifier<'_> {
         require(is_allowed, "a patch would need syntax that LEGOS-SLEEC lacks")?;
         let items = self.original.rules.len() + self.original.events.len();
         work.set(work.get() + WORK_FOR_AN_ITEM * items as u64);
-        let loaded =
-            edit::read(earlier.map_or(self.brief.loaded, |it| &it.loaded), &step.edits).linted();
+        let loaded = edit::read(earlier.map_or(self.brief.loaded, |it| &it.loaded), &step.edits);
+        // Only a new event, or a duty on the environment, can bring a warning about the whole file.
+        let may_warn = step.kind >= Kind::Fallback || problem.check() == Check::Insufficiency;
+        let loaded = if may_warn { loaded.linted() } else { loaded };
         let draft = earlier.map_or_else(|| step.clone(), |it| it.draft.clone().followed_by(step));
         let is_clean = warnings(&loaded).all(|it| warnings(self.brief.loaded).contains(&it));
         let Some(spec) = loaded.spec.as_ref().filter(|_| is_clean) else {

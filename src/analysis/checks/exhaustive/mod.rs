@@ -25,6 +25,8 @@ use seeds::Set;
 const WORK_FOR_A_SET: usize = 1_000_000;
 const WORK_FOR_A_PART: usize = 8_000_000;
 const WORK_FOR_A_FILE: usize = 16_000_000;
+/// That for the suspects of a [`Focus`], where the rest of their part is left out.
+const WORK_FOR_SUSPECTS: usize = 100_000;
 
 /// What it counts as to see whether a set is worth deciding.
 const WORK_FOR_A_LOOK: usize = 1000;
@@ -35,16 +37,16 @@ pub(super) struct Completion {
     pub conflicts: Vec<Conflict>,
     /// The rules that may belong to a conflict that was not found.
     pub open: Vec<RuleId>,
+    /// The rules that only others may keep out of a conflict.
+    pub shielded: Vec<RuleId>,
 }
 
 /// Narrows the situational check to the conflicts that a change may have brought. Its lists are sorted.
 pub(super) struct Focus<'f> {
     /// The rules that have changed, and the suspects.
     pub changed: &'f [RuleId],
-    /// The roots of the clashes that a changed rule may have ruled out before.
+    /// The rules that a changed rule may have kept out of a conflict before.
     pub unshielded: &'f [RuleId],
-    /// The complete search covers the parts that hold one of these rules.
-    pub affected: &'f [RuleId],
     /// Sets that are taken to be conflicts, so that none that holds one is looked at.
     pub known: Vec<Vec<RuleId>>,
     /// In a part with one of these rules, the complete search covers only the suspects.
@@ -87,26 +89,47 @@ impl Engine<'_> {
     /// `known` are the conflicts that have been found so far.
     pub(super) fn complete(&self, focus: Option<&Focus>, known: &[Conflict]) -> Completion {
         let relevance = &Relevance::new(self, Question::Conflicts);
-        let mut parts = relevance.parts(&self.spec.rule_ids().collect_vec());
-        let allowance = WORK_FOR_A_PART.min(WORK_FOR_A_FILE / parts.len().max(1));
-        let mut left_out = Vec::new();
-        if let Some(focus) = focus {
-            parts.retain(|it| holds_any(it, focus.affected));
-            let is_hopeless = |part: &mut Vec<RuleId>| holds_any(part, focus.cut_short);
-            left_out = parts.extract_if(.., is_hopeless).flatten().collect();
-            if left_out.iter().any(|it| focus.suspects.contains(it)) {
-                parts.push(focus.suspects.to_vec());
-            }
-        }
-        let each = parts.par_iter().map(|part| {
+        let (parts, left_out) = self.parts_to_complete(focus, relevance);
+        let each = parts.par_iter().map(|(part, allowance)| {
             let mut completion = Completion::default();
-            if self.complete_part(part, known, relevance, allowance, &mut completion).is_err() {
+            if self.complete_part(part, known, relevance, *allowance, &mut completion).is_err() {
                 completion.open.extend(part);
             }
             completion
         });
-        let (conflicts, open): (Vec<_>, Vec<_>) = each.map(|it| (it.conflicts, it.open)).unzip();
-        Completion { conflicts: conflicts.concat(), open: [open.concat(), left_out].concat() }
+        let mut all = Completion { open: left_out, ..Completion::default() };
+        for one in each.collect::<Vec<_>>() {
+            all.conflicts.extend(one.conflicts);
+            all.open.extend(one.open);
+            all.shielded.extend(one.shielded);
+        }
+        all
+    }
+
+    /// The parts to search, each with its work, and the rules that stay open without a search.
+    fn parts_to_complete(
+        &self,
+        focus: Option<&Focus>,
+        relevance: &Relevance,
+    ) -> (Vec<(Vec<RuleId>, usize)>, Vec<RuleId>) {
+        let all = || {
+            let parts = relevance.parts(&self.spec.rule_ids().collect_vec());
+            let allowance = WORK_FOR_A_PART.min(WORK_FOR_A_FILE / parts.len().max(1));
+            parts.into_iter().map(|it| (it, allowance)).collect_vec()
+        };
+        let Some(focus) = focus else { return (all(), Vec::new()) };
+        let wanted = focus.changed.iter().chain(focus.unshielded).copied().sorted().collect_vec();
+        let (mut parts, mut left_out) = (Vec::new(), focus.cut_short.to_vec());
+        if !wanted.iter().all(|&it| holds_any(&[it], focus.cut_short)) {
+            parts = all();
+            parts.retain(|it| holds_any(&it.0, &wanted));
+            let hopeless = parts.extract_if(.., |it| holds_any(&it.0, focus.cut_short));
+            left_out.extend(hopeless.flat_map(|it| it.0));
+        }
+        if left_out.iter().any(|it| focus.suspects.contains(it)) {
+            parts.push((focus.suspects.to_vec(), WORK_FOR_SUSPECTS));
+        }
+        (parts, left_out)
     }
 
     fn complete_part(
@@ -125,7 +148,8 @@ impl Engine<'_> {
                 && matches!(self.ask(goal, Scope::ALL), Ok(Reply::NoTrace(it))
                     if self.make_sure(&it, |premise| self.formula(premise, goal)).is_ok())
         };
-        let rules = part.iter().copied().filter(|&it| !is_vacuous(it)).collect_vec();
+        let (vacuous, rules): (Vec<_>, Vec<_>) = part.iter().partition(|&&it| is_vacuous(it));
+        found.shielded.extend(vacuous);
         let search = |part: Vec<RuleId>| {
             let known = known.iter().filter_map(|it| set_of(&it.cause.rules, &part)).collect();
             self.search_sets(&part, known, relevance, allowance, found)
@@ -202,6 +226,9 @@ impl Engine<'_> {
                                 .any(|&it| self.spec[it].asks_as_time_passes())
                         {
                             found.open = self.spec.rule_ids().collect();
+                        }
+                        if is_doomed_alone || is_shielded {
+                            found.shielded.extend(rules_of(*set, part));
                         }
                         doomed.extend(is_doomed_alone.then_some(*set))
                     }
