@@ -115,6 +115,15 @@ fn a_rule_that_excuses_another_is_not_redundant() {
 }
 
 #[test]
+fn a_priority_in_a_large_part_leaves_no_unknown_and_hides_no_clash() {
+    let bans = (0..210).map(|it| format!("S{it} when C and n = {it} then not B\n")).join("");
+    let rules = format!("R1 when A then B\nR2 when D then not B\n{bans}R2 overrides R1");
+    let run = folder(&rules, "def_start measure n: numeric def_end").run("conflicts --format json");
+    let file = run.files().remove(0);
+    assert_eq!((run.status, &file["realizability"]["verdict"]), (0, &"issue".into()), "{file}");
+}
+
+#[test]
 fn advice_names_the_real_cause() {
     let said = |rules| folder(rules, "").run("check").stdout.split_whitespace().join(" ");
     let hands_over = said("R1 when A then B otherwise C\nR2 never B when p\nR2 overrides R1");

@@ -92,7 +92,7 @@ impl Engine<'_> {
         })
     }
 
-    fn is_situation(&self, trace: &Trace) -> bool {
+    pub(super) fn is_situation(&self, trace: &Trace) -> bool {
         self.replays(trace, Ending::Open, |replay| Scope::ALL.is_obeyed(replay))
     }
 

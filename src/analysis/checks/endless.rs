@@ -70,7 +70,7 @@ impl Engine<'_> {
             copy.rules.push(Rule::new(item.clone(), trigger, Response::Duty(duty), None, false));
         }
         with_engine(&copy, self.settings, self.control, |engine| {
-            engine.realizability(&mut [], allowance).verdict == Verdict::Ok
+            engine.realizability(&mut [], &[], allowance).verdict == Verdict::Ok
         })
     }
 }

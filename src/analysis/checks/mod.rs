@@ -105,7 +105,9 @@ fn search(spec: &Spec, subjects: &[Subject], settings: &Settings, control: Contr
                 if asked.is_empty() { Default::default() } else { engine.find_conflicts(None) };
             let game = settings.game.filter(|_| !asked.is_empty() || spec.rules.is_empty());
             let play = |it| {
-                engine.stopwatches.time(None, || engine.realizability(&mut conflicts.found, it))
+                engine.stopwatches.time(None, || {
+                    engine.realizability(&mut conflicts.found, &conflicts.escapable, it)
+                })
             };
             let realizability = game.map(play);
             (control.progress)(asked.len());

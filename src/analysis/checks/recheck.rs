@@ -18,6 +18,7 @@ use super::subject::{Check, Subject};
 use crate::sleec::obligation::Node;
 use crate::sleec::scenario::{Inquiry, Probe, Scenario};
 use crate::sleec::spec::{EventId, Moment, RuleId, Spec, Trigger};
+use crate::sleec::trace::Trace;
 
 pub(crate) struct Recheck<'r, 'e> {
     engine: &'r Engine<'e>,
@@ -29,8 +30,8 @@ pub(crate) struct Recheck<'r, 'e> {
 
 /// What the situational check found before the change, with the ids that the rules have now.
 pub(crate) struct Before<'b> {
-    /// The conflicts that need not be looked for again.
-    pub known: Vec<Vec<RuleId>>,
+    /// The conflicts other than the suspects, each with its situation.
+    pub conflicts: Vec<(Vec<RuleId>, &'b Trace)>,
     /// The rules of a conflict that may be gone. It is looked for in any case.
     pub suspects: &'b [RuleId],
     /// The complete search would give up on these rules again.
@@ -82,9 +83,10 @@ impl Recheck<'_, '_> {
         subjects.par_iter().with_min_len(8).filter_map(decide).collect()
     }
 
-    /// The conflicts that hold none of the known ones, and the affected rules whose verdict is unknown.
+    /// The conflicts that were not there before, or that the suspects still have, and the rules whose
+    /// verdict the change may have left unknown.
     pub fn conflicts(&self, changed: &[RuleId], before: Before) -> (Vec<Conflict>, Vec<RuleId>) {
-        let Before { known, suspects, cut_short, shields } = before;
+        let Before { conflicts: old, suspects, cut_short, shields } = before;
         let with_suspects =
             |rules: &[RuleId]| rules.iter().chain(suspects).copied().sorted().dedup().collect_vec();
         let (rules, changed) = (with_suspects(&self.affected), with_suspects(changed));
@@ -94,7 +96,13 @@ impl Recheck<'_, '_> {
         };
         let unshielded =
             shields.into_iter().filter(is_gone).map(|it| it.root).sorted().collect_vec();
-        let is_known: FxHashSet<_> = known.iter().cloned().collect();
+        let remains = |(rules, situation): &&(Vec<RuleId>, &Trace)| {
+            rules.iter().all(|it| !changed.contains(it))
+                || self.engine.is_situation(situation)
+                    && matches!(self.engine.refute_continuations(situation, rules), Ok(Some(_)))
+        };
+        let known = old.iter().filter(remains).map(|it| it.0.clone()).collect();
+        let is_known: FxHashSet<_> = old.iter().map(|it| &it.0).collect();
         let focus =
             Focus { changed: &changed, unshielded: &unshielded, known, cut_short, suspects };
         let conflicts = self.engine.find_conflicts(Some(focus));
@@ -102,7 +110,7 @@ impl Recheck<'_, '_> {
             let subject = Subject { check: Check::Situational, index: rule.index() };
             matches!(conflicts.finding(subject).verdict, Verdict::Unknown(_))
         };
-        let unknown = rules.into_iter().filter(is_unknown).collect();
+        let unknown = self.engine.spec.rule_ids().filter(is_unknown).collect();
         let found = conflicts.found.into_iter().filter(|it| !is_known.contains(&it.cause.rules));
         (found.collect(), unknown)
     }

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::confirm::Confirmation;
 use super::engine::Engine;
-use super::exhaustive::Focus;
+use super::exhaustive::{Completion, Focus};
 use super::findings::{Basis, Cause, Conflict, Finding, Shield, Verdict};
 use super::opposition::{Opposition, Root};
 use super::subject::{Check, Subject};
@@ -30,10 +30,14 @@ pub(super) struct Conflicts {
     of_rule: FxHashMap<RuleId, Vec<usize>>,
     /// The rules for which only clashes are ruled out.
     pub open: FxHashSet<RuleId>,
-    /// The rules for which the search for clashes does not rule out even those.
+    /// The sets of rules, each sorted, in which the search for clashes may have missed one.
+    doubtful: Vec<Vec<RuleId>>,
+    /// The rules of those sets that the complete search did not settle either.
     unseen: FxHashSet<RuleId>,
     undecided: FxHashMap<RuleId, Undecided>,
     pub shields: Vec<Shield>,
+    /// The rules of each clash that is no conflict only because an added event would end it.
+    pub escapable: Vec<Vec<RuleId>>,
 }
 
 /// A search among some rules for conflicts in which a firing of the root has no way out.
@@ -55,8 +59,9 @@ impl Search {
 struct SearchResult {
     conflicts: Vec<Conflict>,
     undecided: Vec<(RuleId, Undecided)>,
-    unseen: Vec<RuleId>,
+    doubtful: Vec<Vec<RuleId>>,
     shields: Vec<Shield>,
+    escapable: Vec<Vec<RuleId>>,
 }
 
 impl Conflicts {
@@ -92,6 +97,16 @@ impl Conflicts {
         self.within(rules).next().is_none()
     }
 
+    /// Gives the rules that it left open.
+    fn take_in(
+        &mut self,
+        Completion { conflicts, open, shielded }: Completion,
+    ) -> FxHashSet<RuleId> {
+        self.add(conflicts);
+        self.shields.extend(shielded.into_iter().map(|root| Shield { root, rule: None }));
+        open.into_iter().collect()
+    }
+
     fn add(&mut self, conflicts: Vec<Conflict>) {
         if !conflicts.is_empty() {
             self.merge(vec![SearchResult { conflicts, ..SearchResult::default() }]);
@@ -103,8 +118,9 @@ impl Conflicts {
         self.of_rule.clear();
         for result in results {
             all.extend(result.conflicts);
-            self.unseen.extend(result.unseen);
+            self.doubtful.extend(result.doubtful);
             self.shields.extend(result.shields);
+            self.escapable.extend(result.escapable);
             for (rule, why) in result.undecided {
                 self.undecided.entry(rule).or_insert(why);
             }
@@ -131,10 +147,11 @@ impl Engine<'_> {
         let rules = (0..self.spec.rules.len()).into_par_iter().map(RuleId::new);
         let roots: Vec<Root> = rules.filter_map(|rule| opposition.root(rule)).collect();
         let mut conflicts = Conflicts::default();
-        conflicts.unseen.extend(roots.iter().flat_map(|root| &root.unseen));
+        let doubtful = roots.iter().filter(|it| !it.unseen.is_empty());
+        conflicts.doubtful.extend(doubtful.map(|it| with(&it.unseen, it.rule)));
         let search_all = |mut searches: Vec<Search>, conflicts: &mut Conflicts| {
             searches.retain(|it| {
-                focus.as_ref().is_none_or(|focus| focus.covers_clashes(it.root, &it.rules))
+                focus.as_ref().is_none_or(|focus| focus.covers(&[it.root], &it.rules))
             });
             self.search_all(searches, conflicts);
         };
@@ -178,11 +195,18 @@ impl Engine<'_> {
         }
         let complete = || self.complete(focus.as_ref(), &conflicts.found);
         let completion = self.stopwatches.time(Some(Check::Situational), complete);
-        conflicts.add(completion.conflicts);
-        conflicts
-            .shields
-            .extend(completion.shielded.iter().map(|&root| Shield { root, rule: None }));
-        conflicts.open = completion.open.into_iter().collect();
+        conflicts.open = conflicts.take_in(completion);
+
+        // Where that gave up on a large part, it may still settle the few rules of a doubtful clash.
+        let mut doubtful = std::mem::take(&mut conflicts.doubtful);
+        doubtful.retain(|set| {
+            set.iter().any(|it| conflicts.open.contains(it))
+                && focus.as_ref().is_none_or(|focus| focus.covers(set, set))
+        });
+        let complete =
+            || self.complete_sets(doubtful.into_iter().unique().collect(), &conflicts.found);
+        let completion = self.stopwatches.time(Some(Check::Situational), complete);
+        conflicts.unseen = conflicts.take_in(completion);
         conflicts
     }
 
@@ -231,6 +255,9 @@ impl Engine<'_> {
             if !matches!(confirmation, Confirmation::Conflict(_)) {
                 result.shields.push(Shield { root, rule: None });
             }
+            result
+                .escapable
+                .extend(matches!(confirmation, Confirmation::Escapes).then(|| used.clone()));
             match confirmation {
                 Confirmation::Conflict(conflict) => {
                     let conflict = self.prefer_whole_clash(conflict, &used, clash);
@@ -246,17 +273,17 @@ impl Engine<'_> {
                 Confirmation::Escapes
                     if rules.len() <= 2 || passed_over.len() == MOST_PASSED_OVER =>
                 {
-                    result.unseen.extend(rules);
+                    result.doubtful.push(rules.clone());
                     return Ok(());
                 }
                 Confirmation::Bystanders { .. }
                     if used.iter().any(|&it| self.spec[it].can_be_undone()) =>
                 {
-                    result.unseen.extend(rules);
+                    result.doubtful.push(rules.clone());
                     return Ok(());
                 }
                 Confirmation::Escapes => {
-                    result.unseen.extend(&used);
+                    result.doubtful.push(used.clone());
                     passed_over.push(used);
                 }
                 Confirmation::Bystanders { enough } => {

@@ -10,7 +10,7 @@ use super::edit;
 use super::problem::Problem;
 use super::trial::{Obstacle, Trial, Verifier, WORK_FOR_AN_ITEM, require};
 use crate::analysis::checks::{
-    self, Allowance, Before, Check, Finding, Findings, Recheck, Shield, Subject, Verdict,
+    self, Allowance, Before, Check, Conflict, Finding, Findings, Recheck, Shield, Subject, Verdict,
 };
 use crate::base::diagnostic::Code;
 use crate::sleec::spec::{Fact, Loaded, Rule, RuleId, Spec};
@@ -161,20 +161,20 @@ impl Examination<'_, '_, '_> {
         require(can_start, "it would outlaw the concern's trigger")
     }
 
-    /// A conflict that holds one which the file had, other than the problem, is not new.
-    fn new_conflicts(&self) -> Result<Vec<checks::Conflict>, Obstacle> {
+    fn new_conflicts(&self) -> Result<Vec<Conflict>, Obstacle> {
         let (findings, change) = (self.verifier.brief.findings, self.change);
         let own = if let Problem::Conflict(rules) = self.problem { &rules[..] } else { &[] };
-        let known = findings.conflicts.iter().map(|it| &it.cause.rules);
-        let known =
-            known.filter(|it| **it != own && change.removed.is_none_or(|gone| !it.contains(&gone)));
-        let (known, own) = (known.map(|it| change.now(it)).collect(), change.now(own));
+        let old = findings.conflicts.iter().filter(|Conflict { cause, .. }| {
+            cause.rules != own && change.removed.is_none_or(|gone| !cause.rules.contains(&gone))
+        });
+        let conflicts = old.map(|it| (change.now(&it.cause.rules), &it.situation)).collect();
+        let own = change.now(own);
         let shields = findings.shields.iter().filter_map(|it| {
             let now = |rule| change.now(&[rule]).pop();
             Some(Shield { root: now(it.root)?, rule: it.rule.and_then(now) })
         });
         let cut_short = &change.now(&findings.cut_short);
-        let before = Before { known, suspects: &own, cut_short, shields: shields.collect() };
+        let before = Before { conflicts, suspects: &own, cut_short, shields: shields.collect() };
         let (conflicts, unknown) = self.recheck.conflicts(&change.rules(), before);
         require(conflicts.iter().all(|it| it.cause.rules != own), REMAINS)?;
         let subjects =

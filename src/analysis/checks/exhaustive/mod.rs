@@ -25,8 +25,8 @@ use seeds::Set;
 const WORK_FOR_A_SET: usize = 1_000_000;
 const WORK_FOR_A_PART: usize = 8_000_000;
 const WORK_FOR_A_FILE: usize = 16_000_000;
-/// That for the suspects of a [`Focus`], where the rest of their part is left out.
-const WORK_FOR_SUSPECTS: usize = 100_000;
+/// That for a few rules, where the rest of their part is left out.
+const WORK_FOR_A_FEW: usize = 100_000;
 
 /// What it counts as to see whether a set is worth deciding.
 const WORK_FOR_A_LOOK: usize = 1000;
@@ -41,13 +41,22 @@ pub(super) struct Completion {
     pub shielded: Vec<RuleId>,
 }
 
+impl Completion {
+    fn with(mut self, other: Completion) -> Self {
+        self.conflicts.extend(other.conflicts);
+        self.open.extend(other.open);
+        self.shielded.extend(other.shielded);
+        self
+    }
+}
+
 /// Narrows the situational check to the conflicts that a change may have brought. Its lists are sorted.
 pub(super) struct Focus<'f> {
     /// The rules that have changed, and the suspects.
     pub changed: &'f [RuleId],
     /// The rules that a changed rule may have kept out of a conflict before.
     pub unshielded: &'f [RuleId],
-    /// Sets that are taken to be conflicts, so that none that holds one is looked at.
+    /// The conflicts that are still there, so that no set that holds one is looked at.
     pub known: Vec<Vec<RuleId>>,
     /// In a part with one of these rules, the complete search covers only the suspects.
     pub cut_short: &'f [RuleId],
@@ -55,8 +64,9 @@ pub(super) struct Focus<'f> {
 }
 
 impl Focus<'_> {
-    pub fn covers_clashes(&self, root: RuleId, rules: &[RuleId]) -> bool {
-        holds_any(rules, self.changed) || holds_any(&[root], self.unshielded)
+    /// Whether the answer for these rules may have changed, where it rested on shields of these roots.
+    pub fn covers(&self, roots: &[RuleId], rules: &[RuleId]) -> bool {
+        holds_any(rules, self.changed) || holds_any(roots, self.unshielded)
     }
 }
 
@@ -90,6 +100,31 @@ impl Engine<'_> {
     pub(super) fn complete(&self, focus: Option<&Focus>, known: &[Conflict]) -> Completion {
         let relevance = &Relevance::new(self, Question::Conflicts);
         let (parts, left_out) = self.parts_to_complete(focus, relevance);
+        self.complete_each(&parts, known, relevance)
+            .fold(Completion { open: left_out, ..Completion::default() }, Completion::with)
+    }
+
+    /// Searches each of some small sets of rules by itself. A set in which it fails stays open whole.
+    pub(super) fn complete_sets(&self, sets: Vec<Vec<RuleId>>, known: &[Conflict]) -> Completion {
+        if sets.is_empty() {
+            return Completion::default();
+        }
+        let allowance = WORK_FOR_A_FEW.min(WORK_FOR_A_FILE / sets.len());
+        let sets = sets.into_iter().map(|it| (it, allowance)).collect_vec();
+        let each = self.complete_each(&sets, known, &Relevance::new(self, Question::Conflicts));
+        let confined = each.zip(&sets).map(|(it, (set, _))| match it.open.is_empty() {
+            true => it,
+            false => Completion { open: set.clone(), ..it },
+        });
+        confined.fold(Completion::default(), Completion::with)
+    }
+
+    fn complete_each(
+        &self,
+        parts: &[(Vec<RuleId>, usize)],
+        known: &[Conflict],
+        relevance: &Relevance,
+    ) -> impl Iterator<Item = Completion> + use<> {
         let each = parts.par_iter().map(|(part, allowance)| {
             let mut completion = Completion::default();
             if self.complete_part(part, known, relevance, *allowance, &mut completion).is_err() {
@@ -97,13 +132,7 @@ impl Engine<'_> {
             }
             completion
         });
-        let mut all = Completion { open: left_out, ..Completion::default() };
-        for one in each.collect::<Vec<_>>() {
-            all.conflicts.extend(one.conflicts);
-            all.open.extend(one.open);
-            all.shielded.extend(one.shielded);
-        }
-        all
+        each.collect::<Vec<_>>().into_iter()
     }
 
     /// The parts to search, each with its work, and the rules that stay open without a search.
@@ -127,7 +156,7 @@ impl Engine<'_> {
             left_out.extend(hopeless.flat_map(|it| it.0));
         }
         if left_out.iter().any(|it| focus.suspects.contains(it)) {
-            parts.push((focus.suspects.to_vec(), WORK_FOR_SUSPECTS));
+            parts.push((focus.suspects.to_vec(), WORK_FOR_A_FEW));
         }
         (parts, left_out)
     }

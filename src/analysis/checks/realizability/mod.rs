@@ -29,6 +29,7 @@ impl Engine<'_> {
     pub(super) fn realizability(
         &self,
         conflicts: &mut [Conflict],
+        escapable: &[Vec<RuleId>],
         allowance: Allowance,
     ) -> Realizability {
         let relevance = &Relevance::new(self, Question::Game);
@@ -65,6 +66,16 @@ impl Engine<'_> {
             open.extend(outcome.err().map(|why| (*rules, why)));
             cores.extend(found);
         }
+        // No other finding tells of these, so they are played alone where their part is too much work.
+        let is_hidden =
+            |set: &&Vec<RuleId>| has_run == Ok(true) && open.iter().any(|it| is_within(set, it.0));
+        let hidden = escapable.iter().filter(is_hidden).unique().take(MOST_CORES).collect_vec();
+        cores.par_extend(hidden.par_iter().flat_map_iter(|rules| {
+            let (work, mut found) =
+                (Work::new(Allowance::BRIEF.for_a_part, self.budget()), Vec::new());
+            _ = cores::find(self, rules, &[], relevance, &work, &mut found);
+            found
+        }));
         cores.sort_by(|a, b| a.rules.cmp(&b.rules));
         cores.dedup_by(|a, b| a.rules == b.rules);
         let marks = conflicts.iter().map(|Conflict { cause, .. }| {
