@@ -97,7 +97,8 @@ impl Recheck<'_, '_> {
         let unshielded =
             shields.into_iter().filter(is_gone).map(|it| it.root).sorted().collect_vec();
         let remains = |(rules, situation): &&(Vec<RuleId>, &Trace)| {
-            rules.iter().all(|it| !changed.contains(it))
+            Focus::is_crowded(cut_short)
+                || rules.iter().all(|it| !changed.contains(it))
                 || self.engine.is_situation(situation)
                     && matches!(self.engine.refute_continuations(situation, rules), Ok(Some(_)))
         };

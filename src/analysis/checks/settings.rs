@@ -23,11 +23,14 @@ pub(crate) struct Settings {
     pub game: Option<Allowance>,
 }
 
+/// Repairs spare their work on a part with more rules than this.
+pub(super) const CROWD: usize = 24;
+
 /// An amount of work for the game, for each part of a file and for all together.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Allowance {
     pub(super) for_a_part: usize,
-    /// For a part of many rules in which there is a conflict.
+    /// For a [crowd](CROWD) in which there is a conflict.
     pub(super) for_a_crowded_part: usize,
     pub(super) for_a_file: usize,
 }

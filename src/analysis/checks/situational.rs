@@ -203,6 +203,9 @@ impl Engine<'_> {
             set.iter().any(|it| conflicts.open.contains(it))
                 && focus.as_ref().is_none_or(|focus| focus.covers(set, set))
         });
+        if focus.is_some_and(|it| Focus::is_crowded(it.cut_short)) {
+            return Conflicts { unseen: doubtful.into_iter().flatten().collect(), ..conflicts };
+        }
         let complete =
             || self.complete_sets(doubtful.into_iter().unique().collect(), &conflicts.found);
         let completion = self.stopwatches.time(Some(Check::Situational), complete);

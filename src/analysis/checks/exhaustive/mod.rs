@@ -16,6 +16,7 @@ use super::engine::{Engine, Reply};
 use super::findings::Conflict;
 use super::question::{Goal, Scope};
 use super::relevance::{Question, Relevance};
+use super::settings::CROWD;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::RuleId;
 use doom::Decision;
@@ -64,6 +65,12 @@ pub(super) struct Focus<'f> {
 }
 
 impl Focus<'_> {
+    /// Whether so many rules were cut short that it would take too long to settle each set by itself.
+    /// Their conflicts are then taken to remain, and their doubtful clashes are unknown.
+    pub fn is_crowded(cut_short: &[RuleId]) -> bool {
+        cut_short.len() > CROWD
+    }
+
     /// Whether the answer for these rules may have changed, where it rested on shields of these roots.
     pub fn covers(&self, roots: &[RuleId], rules: &[RuleId]) -> bool {
         holds_any(rules, self.changed) || holds_any(roots, self.unshielded)

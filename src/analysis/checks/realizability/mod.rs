@@ -13,7 +13,7 @@ use super::engine::Engine;
 use super::findings::{Conflict, Core, Realizability, Verdict};
 use super::question::Scope;
 use super::relevance::{Question, Relevance};
-use super::settings::Allowance;
+use super::settings::{Allowance, CROWD};
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::{Moment, RuleId};
 use cores::MOST_CORES;
@@ -21,8 +21,6 @@ pub(crate) use play::play_against;
 
 /// Of a larger part, only the rules of each conflict are tried.
 const LARGEST_PART: usize = 200;
-/// A part with more rules than this is crowded if it has a conflict.
-const CROWD: usize = 24;
 
 impl Engine<'_> {
     /// Also marks each conflict as forced or avoidable, where that is decided.
