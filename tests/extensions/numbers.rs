@@ -200,8 +200,8 @@ fn a_conflict_shows_and_proves_its_decimals() {
 fn a_repair_writes_a_decimal_so_that_it_can_be_read() {
     let folder = folder("R1 when A and x > 1.1250 then B\nR2 when A and abs(y) > 2 then not B", "");
     let patches = said(&folder, "fix");
-    assert!(patches.contains("unless (x > 1.1250)"), "{patches}");
-    assert!(patches.contains("unless (abs(y) > 2)"), "{patches}");
+    assert!(patches.contains("unless x > 1.1250"), "{patches}");
+    assert!(patches.contains("unless abs(y) > 2"), "{patches}");
 }
 
 #[test]

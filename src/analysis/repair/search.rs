@@ -47,7 +47,7 @@ impl<'m> Repairer<'m> {
     /// The fix, and the work that it took. It is left out if that reaches the limit.
     pub fn fix(&self, problem: Problem, limit: u64) -> (Fix, u64) {
         let mut search = Search::new(&self.verifier, &problem, limit);
-        let is_choice = limit > 0 && search.run(self.proposer.proposals(&problem));
+        let ways = if limit > 0 { search.run(self.proposer.proposals(&problem)) } else { 0 };
         (self.verifier.brief.control.progress)(1);
         let is_left_out = search.work.get() >= limit;
         let Search { mut found, obstacles, work, .. } = search;
@@ -55,11 +55,11 @@ impl<'m> Repairer<'m> {
         if is_left_out {
             return (fix, work.get());
         }
-        let rest = found.split_off(if is_choice { 2 } else { 0 });
+        let rest = found.split_off(ways);
         found.extend(self.verifier.rank(rest, &work));
         let (ruled_out, faults): (Vec<_>, Vec<_>) =
             obstacles.into_iter().unique().partition(|it| matches!(it, Obstacle::RuledOut(_)));
-        fix.is_choice = is_choice;
+        fix.is_choice = ways == 2;
         fix.patches = found.iter().map(|it| self.patch(it)).collect();
         fix.ruled_out = ruled_out.into_iter().map(Obstacle::into_text).collect();
         fix.obstacles = match (&found[..], fix.ruled_out.len() + faults.len()) {
@@ -125,22 +125,25 @@ impl<'s> Search<'s> {
         Search { verifier, problem, work, limit, tried, found, obstacles }
     }
 
-    /// Says whether the first two patches found are the two ways round.
+    /// Says how many of the first patches found are ways round that keep their place: both, or the
+    /// one in which the prohibition stands.
     fn run(
         &mut self,
         Proposals { ways, guards, escalations, others, last_resorts }: Proposals,
-    ) -> bool {
+    ) -> usize {
         let is_choice = self.first_of(&ways) && {
             let winners = self.found[0].draft.winners.clone();
             self.first_of(ways.iter().filter(|it| it.rule.is_some_and(|it| winners.contains(&it))))
         };
+        let one_stands = self.found.iter().any(|it| !it.draft.lifts_a_prohibition);
+        let placed = if is_choice { 2 } else { usize::from(one_stands) };
         if self.problem.is_avoidable(self.verifier.brief.findings) {
             self.first_of(&guards);
         }
         self.first_of(&escalations);
         // The other drafts seldom mend a conflict that can arise at any time, and never by less.
         if is_choice && matches!(self.problem, Problem::Conflict(_)) {
-            return true;
+            return placed;
         }
         // People choose which rule changes, so each gets one patch before any gets two.
         for wants_new_rule in [true, false] {
@@ -161,7 +164,7 @@ impl<'s> Search<'s> {
         if self.found.is_empty() {
             self.first_of(&delays);
         }
-        is_choice
+        placed
     }
 
     fn may_go_on(&self) -> bool {
