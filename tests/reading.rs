@@ -76,7 +76,8 @@ fn the_option_and_the_comment_reach_every_command() {
     for command in [
         "check",
         "conflicts",
-        "fix",
+        // A patch's id depends on the text, and the two texts differ.
+        "fix --protect R1 --protect R2",
         "replay rules.sleec run.csv",
         "ask rules.sleec may.scenarios",
         "test rules.sleec may.scenarios",
@@ -154,7 +155,7 @@ fn patches_and_their_english_follow_the_reading() {
     let checked = run(&text, "check --reading tk").stdout;
     let words = checked.split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(words.contains("R2 forbids B for 4 minutes 59 seconds"), "{checked}");
-    let fixes = run(&text, "fix --reading tk").stdout;
+    let fixes = run(&text, "fix --reading tk --portable").stdout;
     assert!(fixes.contains("R1 when A then B within 5 minutes"), "{fixes}");
     assert!(fixes.contains("R2 when A then not B within 2 minutes"), "{fixes}");
 

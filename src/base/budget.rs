@@ -104,6 +104,8 @@ pub(crate) struct Limits {
     pub timeout: Duration,
     /// Whether the built-in solver tries before Z3.
     pub shortcuts: bool,
+    /// Whether each object brings so many clauses that a search on a cycle has to count those too.
+    pub counts_clauses: bool,
 }
 
 /// The limits of one search, whose clock is running.

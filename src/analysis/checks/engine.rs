@@ -12,7 +12,7 @@ use super::settings::{Control, Settings};
 use super::shrink::shrink;
 use super::stats::Stopwatches;
 use crate::analysis::translate::{Clash, Premise};
-use crate::base::budget::{Budget, Effort, Stop};
+use crate::base::budget::{Budget, Effort, Limits, Stop};
 use crate::base::unknown::Undecided;
 use crate::base::workers;
 use crate::logic::fol::{Formula, Structure};
@@ -41,6 +41,7 @@ pub(crate) struct Engine<'e> {
     pub replayer: Replayer<'e>,
     pub effort: Effort,
     pub stopwatches: Stopwatches,
+    has_large_formulas: bool,
     duties: OnceLock<DutyIndex>,
     sides: OnceLock<Sides>,
     at_rest: OnceLock<Option<Vec<(MeasureId, i64)>>>,
@@ -66,6 +67,7 @@ pub(crate) fn with_engine<T>(
         replayer,
         effort: Effort::default(),
         stopwatches: Stopwatches::default(),
+        has_large_formulas: has_large_formulas(spec),
         duties: OnceLock::new(),
         sides: OnceLock::new(),
         at_rest: OnceLock::new(),
@@ -74,9 +76,19 @@ pub(crate) fn with_engine<T>(
     })
 }
 
+/// Priorities, the past and `every` nest quantifiers deeply.
+fn has_large_formulas(spec: &Spec) -> bool {
+    let mut conditions = spec.relations.iter().flat_map(|it| it.kind.conditions());
+    !spec.priorities.is_empty()
+        || !spec.fluents.is_empty()
+        || spec.rules.iter().any(|it| !it.pasts().is_empty() || it.asks_as_time_passes())
+        || conditions.any(|it| it.reads_the_past())
+}
+
 impl<'e> Engine<'e> {
     pub fn budget(&self) -> Budget<'_> {
-        Budget::start(self.settings.limits(), self.control.cancelled, &self.effort)
+        let limits = Limits { counts_clauses: self.has_large_formulas, ..self.settings.limits() };
+        Budget::start(limits, self.control.cancelled, &self.effort)
     }
 
     pub fn duties(&self) -> &DutyIndex {

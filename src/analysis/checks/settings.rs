@@ -64,7 +64,12 @@ impl Default for Settings {
 
 impl Settings {
     pub fn limits(&self) -> Limits {
-        Limits { bound: self.bound, timeout: self.timeout, shortcuts: self.shortcuts }
+        Limits {
+            bound: self.bound,
+            timeout: self.timeout,
+            shortcuts: self.shortcuts,
+            counts_clauses: false,
+        }
     }
 }
 

@@ -131,8 +131,8 @@ impl<'f, 'b> Search<'f, 'b> {
 
     fn has_tried_too_much(&self) -> bool {
         let Grounding { objects, problem, .. } = &self.grounding;
-        let tried =
-            (objects.len() / OBJECTS_TRIED_FOR_ONE).max(problem.clauses.len() / CLAUSES_FOR_ONE);
+        let clauses = if self.budget.limits.counts_clauses { problem.clauses.len() } else { 0 };
+        let tried = (objects.len() / OBJECTS_TRIED_FOR_ONE).max(clauses / CLAUSES_FOR_ONE);
         !self.cyclic.is_empty() && tried > self.budget.limits.bound.max(32)
     }
 
@@ -185,7 +185,7 @@ impl<'f, 'b> Search<'f, 'b> {
                     if !self.refine(&candidate, &model)? {
                         return Ok(Some(Outcome::Solution(candidate.structure)));
                     }
-                    if self.has_tried_too_much() {
+                    if self.budget.limits.counts_clauses && self.has_tried_too_much() {
                         return Ok(None);
                     }
                 }
