@@ -16,7 +16,7 @@ use super::engine::Engine;
 use super::graph::Link;
 use crate::sleec::obligation::{Node, Norm, Obligation};
 use crate::sleec::spec::{
-    Condition, EventId, Limit, MeasureId, RelationId, RelationKind, RuleId, Spec, Ties,
+    Condition, EventId, Limit, MeasureId, RelationId, RelationKind, Rule, RuleId, Spec, Ties,
 };
 
 /// Dropping rules can make others harmless. After so many rounds the rest are kept.
@@ -26,6 +26,8 @@ const MOST_ROUNDS: usize = 8;
 pub(super) enum Question {
     Conflicts,
     Game,
+    /// The game from wherever a run has come to, whatever the system has chosen so far.
+    Monitor,
 }
 
 type Events = FxHashSet<EventId>;
@@ -88,7 +90,7 @@ fn connect(lists: impl ExactSizeIterator<Item = Vec<Shared>>) -> Vec<usize> {
 impl<'r, 'e> Relevance<'r, 'e> {
     pub fn new(engine: &'r Engine<'e>, question: Question) -> Self {
         let (spec, sides, ties) = (engine.spec, engine.sides(), &engine.formulas.translation.ties);
-        let is_game = question == Question::Game;
+        let is_game = question != Question::Conflicts;
         let (mut needs, mut needed, mut contested, mut spontaneous) =
             (vec![], vec![], vec![], vec![]);
         for (id, relation) in spec.relation_ids().zip(&spec.relations) {
@@ -180,7 +182,8 @@ impl<'r, 'e> Relevance<'r, 'e> {
 
     /// The events that the system may do for the sake of an obligation.
     fn calls_for(&self, duty: &Obligation) -> impl Iterator<Item = EventId> + use<> {
-        let counts = |&it: &EventId| self.question == Question::Game || self.ties.can_count_on(it);
+        let counts =
+            |&it: &EventId| self.question != Question::Conflicts || self.ties.can_count_on(it);
         let until = duty.until().map(|it| it.id).filter(counts);
         duty.is_demand().then_some(duty.event.id).into_iter().chain(until)
     }
@@ -283,13 +286,7 @@ impl Round<'_, '_> {
     fn is_won(&self, node: &Node) -> bool {
         match node {
             Node::One(duty) => {
-                duty.until().is_some_and(|it| !self.is_contested(it.id))
-                    || if duty.is_demand() {
-                        self.can_be_done(duty)
-                    } else {
-                        !self.is_needed(duty.event.id)
-                    }
-                    || duty.fallback.as_ref().is_some_and(|it| self.is_won(it))
+                self.is_won_alone(duty) || duty.fallback.as_ref().is_some_and(|it| self.is_won(it))
             }
             Node::AnyOf(ways) => ways.iter().any(|it| self.is_won(it)),
             Node::Defeasible { default, defeaters } => defeaters
@@ -300,12 +297,29 @@ impl Round<'_, '_> {
         }
     }
 
+    fn is_won_alone(&self, duty: &Obligation) -> bool {
+        duty.until().is_some_and(|it| !self.is_contested(it.id))
+            || if duty.is_demand() {
+                self.can_be_done(duty)
+            } else {
+                !self.is_needed(duty.event.id)
+            }
+    }
+
+    /// Whether that meets a firing, whichever of its ways is the last that is left.
+    fn stays_won(&self, rule: &Rule) -> bool {
+        let hands_over =
+            |it: &Obligation| it.fallback.is_some() && !(it.is_demand() && it.is_endless());
+        rule.norm.obligations().into_iter().all(|it| hands_over(it) || self.is_won_alone(it))
+    }
+
     fn is_harmless(&self, rule: RuleId) -> bool {
         let rule = &self.relevance.spec[rule];
         let may_be_fired = rule.trigger.event.is_none_or(|it| self.is_needed(it.id));
         match (&rule.norm, self.relevance.question) {
             (Norm::Guard(_), Question::Game) => !may_be_fired,
             (Norm::Response(node), Question::Game) => !may_be_fired || self.is_won(node),
+            (_, Question::Monitor) => self.stays_won(rule),
             // A situation may have left any one way open, so each has to be harmless.
             (norm, Question::Conflicts) => {
                 // An added event can also change what a firing in the last state asks.
@@ -367,7 +381,7 @@ impl Round<'_, '_> {
     /// All through which a rule can affect another.
     fn ties_of(&self, rule: RuleId) -> Vec<Shared> {
         let Relevance { spec, question, engine, .. } = *self.relevance;
-        let (is_game, sides) = (question == Question::Game, engine.sides());
+        let (is_game, sides) = (question != Question::Conflicts, engine.sides());
         let has_fallback = spec[rule].norm.obligations().iter().any(|it| it.fallback.is_some());
         let reads_ahead = has_fallback
             || spec[rule].norm.may_give_way()

@@ -18,8 +18,8 @@ pub(super) const CROWD: usize = 1024;
 
 /// What is left of one firing, or of several with the same future.
 #[derive(Clone)]
-pub(super) struct OpenFiring<'s> {
-    pub(super) subject: usize,
+pub(crate) struct OpenFiring<'s> {
+    pub subject: usize,
     pub ways: Vec<Way<'s>>,
     /// The time and line of its first firing.
     pub fired: (Time, u64),
@@ -34,7 +34,7 @@ pub(super) struct OpenFiring<'s> {
 }
 
 impl<'s> OpenFiring<'s> {
-    /// What a higher rule has in force, which no report names.
+    /// One that no line of a log has fired.
     pub(super) fn of_ways(subject: usize, time: Time, ways: Vec<Way<'s>>) -> Self {
         OpenFiring { ways, ..OpenFiring::new(subject, time, NO_LINE) }
     }
@@ -103,7 +103,20 @@ impl<'s> OpenFiring<'s> {
         })
     }
 
-    fn alarm(&self) -> Option<Time> {
+    /// By how many seconds it and those in its queue come after it: for the first `most`, and the last.
+    pub fn delays(&self, most: usize) -> impl Iterator<Item = i64> {
+        let waiters = self.queue.iter().take(most).chain(self.queue.last());
+        let first = self.alarm().unwrap_or(0);
+        [0].into_iter().chain(waiters.map(move |it| it.alarm - first))
+    }
+
+    /// What it has in common with the firings that are the same but for a delay.
+    pub(super) fn shape(&self) -> Key {
+        let alarm = i128::from(self.alarm().unwrap_or(0));
+        self.ways.iter().map(|way| way.delayed(-alarm)).map(|it| entry(&it, it.due)).collect()
+    }
+
+    pub(super) fn alarm(&self) -> Option<Time> {
         let next = self.ways.iter().flat_map(|way| [way.opens, way.due]).flatten().min()?;
         next.try_into().ok()
     }
@@ -116,7 +129,7 @@ impl<'s> OpenFiring<'s> {
 /// For a way its part, its obligation, its window, its stance and its period.
 type Entry = (usize, ObligationId, Option<i128>, Option<i128>, Stance, i128);
 
-type Key = SmallVec<[Entry; 1]>;
+pub(super) type Key = SmallVec<[Entry; 1]>;
 
 fn entry(way: &Way, due: Option<i128>) -> Entry {
     (way.part, way.duty.id, way.opens, due, way.stance, way.period)
@@ -237,10 +250,8 @@ impl<'s> Agenda<'s> {
     /// Puts firings that are the same but for a delay into a queue behind the first of them.
     fn line_up(&mut self, subject: usize) {
         let entries = self.by_key[subject].values().filter_map(|id| {
-            let (open, alarm) = (&self.open[id], self.open[id].alarm()?);
-            let shape = open.ways.iter().map(|way| way.delayed(-i128::from(alarm)));
-            let shape: Key = shape.map(|it| entry(&it, it.due)).collect();
-            Some((shape, alarm, *id))
+            let alarm = self.open[id].alarm()?;
+            Some((self.open[id].shape(), alarm, *id))
         });
         let entries = entries.sorted_unstable().collect_vec();
         for alike in entries.chunk_by(|a, b| a.0 == b.0) {

@@ -2,10 +2,12 @@
 
 use std::cmp::Ordering;
 
+use crate::sleec::spec::{DECIMAL_PLACES, MeasureKind};
+
 /// `units` divided by 10 to the power of `places`. It has no more places than it needs, so equal
 /// numbers have equal fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Decimal {
+pub(crate) struct Decimal {
     units: i128,
     places: u32,
 }
@@ -14,6 +16,10 @@ pub(super) struct Decimal {
 pub(super) type Fraction = u64;
 
 pub(super) const FRACTION_PLACES: u32 = 18;
+
+fn places_of(kind: &MeasureKind) -> u32 {
+    if *kind == MeasureKind::Decimal { DECIMAL_PLACES } else { 0 }
+}
 
 impl From<i64> for Decimal {
     fn from(whole: i64) -> Self {
@@ -27,6 +33,27 @@ impl Decimal {
             (units, places) = (units / 10, places - 1);
         }
         Decimal { units, places }
+    }
+
+    /// The value that a state of a trace holds as this whole number.
+    pub fn of(kind: &MeasureKind, value: i64) -> Self {
+        Decimal::new(value.into(), places_of(kind))
+    }
+
+    /// The nearest value below it that a state of a trace can hold.
+    pub fn in_a_state(self, kind: &MeasureKind) -> i64 {
+        let scaled = self.checked_mul(Decimal::new(10_i128.pow(places_of(kind)), 0));
+        scaled.unwrap_or(self).floor().clamp(i64::MIN.into(), i64::MAX.into()) as i64
+    }
+
+    /// Its digits and the place of its point, such as `375e-1`.
+    pub fn spelt(self) -> String {
+        format!("{}e-{}", self.units, self.places)
+    }
+
+    pub fn from_spelt(text: &str) -> Option<Self> {
+        let (units, places) = text.split_once("e-")?;
+        Some(Decimal::new(units.parse().ok()?, places.parse::<u16>().ok()?.into()))
     }
 
     pub fn places(self) -> u32 {

@@ -67,6 +67,14 @@ impl<'s> Obstacles<'s> {
         self.all.is_empty()
     }
 
+    pub fn at(&self, place: usize) -> Obstacle {
+        self.all[place].obstacle
+    }
+
+    pub fn place_of(&self, obstacle: &Obstacle) -> Option<usize> {
+        self.places.get(obstacle).copied()
+    }
+
     pub fn empty_agenda(&self, events: usize) -> Agenda<'s> {
         Agenda::with_crowd(self.all.len(), events, CROWD)
     }
@@ -88,9 +96,9 @@ fn depth(spec: &Spec, obstacle: Obstacle, known: &mut FxHashMap<RuleId, usize>) 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Lasting {
     /// A prohibition that nothing can end is in force.
-    for_good: BTreeSet<usize>,
+    pub for_good: BTreeSet<usize>,
     /// An `if overridden` may have started it, which only the rest of the run can tell.
-    in_doubt: BTreeSet<usize>,
+    pub in_doubt: BTreeSet<usize>,
 }
 
 impl Lasting {

@@ -2,19 +2,20 @@
 
 use std::cell::{Cell, RefCell};
 
+use super::coverage::{self, Touch};
 use super::decimal::{Decimal, FRACTION_PLACES, Fraction};
 use super::force::{Force, Obstacles};
 use super::past::{History, NO_HISTORY, Recall, Truth};
 use super::summary::Ground;
-use crate::sleec::obligation::{Obligation, Observation};
+use crate::sleec::obligation::{Node, Obligation, Observation, Status, Way};
 use crate::sleec::spec::{
-    Condition, ConditionKind, EventId, EventRef, Limit, LookBack, MeasureId, Number, Obstacle,
-    Past, Trigger,
+    Condition, ConditionKind, Defeater, EventId, EventRef, Limit, LookBack, MeasureId, Number,
+    Obstacle, Past, Trigger,
 };
 use crate::sleec::trace::{State, Time, Window};
 
 /// The value of each measure, once it has had one.
-pub(super) type Values = Vec<Option<Decimal>>;
+pub(crate) type Values = Vec<Option<Decimal>>;
 
 /// What is known in advance of a second that has several states.
 pub(super) struct Outlook {
@@ -43,6 +44,14 @@ pub(super) struct Findings {
     pub gave_way: RefCell<Vec<Ground>>,
     /// A duty that failed, and that a higher rule may or may not excuse.
     pub doubt: Cell<Option<Ground>>,
+    /// What a firing has done that counts for coverage. `None` if nobody asks.
+    pub touches: Option<RefCell<Vec<Touch>>>,
+}
+
+impl Findings {
+    pub fn with_touches() -> Self {
+        Findings { touches: Some(RefCell::default()), ..Findings::default() }
+    }
 }
 
 /// What a rule needs in order to give way.
@@ -118,6 +127,13 @@ impl<'i> Instant<'i> {
     pub fn truth(&self, condition: &Condition) -> Truth {
         let holds = self.holds(condition);
         self.missing().map_or(Truth::Known(holds), Truth::Lacks)
+    }
+
+    /// The truth of a condition, if its measures have values. Asking leaves no trace in the findings.
+    pub fn peek(&self, condition: &Condition) -> Option<bool> {
+        let findings = &Findings::default();
+        let holds = Instant { findings, ..*self }.holds(condition);
+        (findings.missing.get().is_none() && !findings.overflowed.get()).then_some(holds)
     }
 
     /// How many whole seconds a look-back reaches, unless it takes in all the past.
@@ -305,6 +321,29 @@ impl Observation for Instant<'_> {
 
     fn gave_way(&self, duty: &Obligation) {
         self.findings.gave_way.borrow_mut().extend(self.excuse(duty));
+        if let Some(touches) = &self.findings.touches {
+            let higher = duty.obstacles.iter().filter(|it| self.is_in_the_way(it, false));
+            touches.borrow_mut().extend(higher.map(|it| Touch::GaveWay(it.rule)));
+        }
+    }
+
+    fn has_read(&self, way: &Way, status: Status) {
+        if let Some(touches) = &self.findings.touches {
+            // A deadline that is held has been moved by a second.
+            let due = way.due.map(|due| due - i128::from(!self.ends_its_second()));
+            coverage::touch_way(
+                &Way { due, ..*way },
+                status,
+                self.state,
+                &mut touches.borrow_mut(),
+            );
+        }
+    }
+
+    fn consults(&self, defeaters: &[Defeater<Node>]) {
+        if let Some(touches) = &self.findings.touches {
+            coverage::touch_defeaters(defeaters, &|it| self.peek(it), &mut touches.borrow_mut());
+        }
     }
 
     fn is_open(&self) -> bool {

@@ -377,7 +377,8 @@ impl<'s> Keys<'s> {
         let mut names = vec![Box::<str>::default(); self.ids.len()];
         self.ids.into_iter().for_each(|(name, key)| names[key.index()] = name);
         let runs = endings.iter().map(|(id, ending)| (&self.tracks[id.index()].keys[..], ending));
-        Ok(Summary::new(self.spec, outline, tally, runs, names))
+        let summary = Summary::new(self.spec, outline, tally, runs, names);
+        Ok(Summary { exercised: self.monitor.exercise.seen, ..summary })
     }
 }
 

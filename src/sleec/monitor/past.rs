@@ -8,9 +8,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use crate::base::source::Span;
-use crate::sleec::spec::{
-    Condition, EventId, EventRef, Fluent, LookBack, MeasureId, Past, Rule, Spec,
-};
+use crate::sleec::spec::{Condition, EventId, EventRef, Fluent, LookBack, MeasureId, Past, Spec};
 use crate::sleec::trace::{State, Time};
 
 /// The truth of a condition in one state.
@@ -24,11 +22,11 @@ pub(super) enum Truth {
 /// All that one run remembers of its past. Each list is in the order of that in [`Recall`].
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct History {
-    fluents: Vec<bool>,
-    occurrences: Vec<Occurrences>,
+    pub fluents: Vec<bool>,
+    pub occurrences: Vec<Occurrences>,
     /// For each `c becomes true`, the truth of c in the state before and in this one. Between two
     /// states they are the same.
-    rises: Vec<[Truth; 2]>,
+    pub rises: Vec<[Truth; 2]>,
     /// The next instant at which a look-back inside a `becomes true` can change with no row.
     pub alarm: Option<Time>,
 }
@@ -39,10 +37,10 @@ pub(super) static NO_HISTORY: History =
 
 /// Those of one event, as far as any comparison can tell them apart.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct Occurrences {
-    total: usize,
+pub(super) struct Occurrences {
+    pub total: usize,
     /// The times of the last few, the oldest first.
-    recent: VecDeque<Time>,
+    pub recent: VecDeque<Time>,
 }
 
 /// What the look-backs need to know of one event.
@@ -57,7 +55,7 @@ struct Counter {
 
 #[derive(Default)]
 pub(super) struct Recall<'s> {
-    fluents: Vec<&'s Fluent>,
+    pub fluents: Vec<&'s Fluent>,
     counters: Vec<Counter>,
     /// The c of each `c becomes true`.
     rises: Vec<&'s Condition>,
@@ -65,7 +63,7 @@ pub(super) struct Recall<'s> {
     moving: Vec<&'s LookBack>,
     /// The place of a fluent by the span of its name, and of a rise by that of its condition.
     places: FxHashMap<Span, usize>,
-    counter_of: FxHashMap<EventId, usize>,
+    pub counter_of: FxHashMap<EventId, usize>,
     fluents_on: FxHashMap<EventId, Vec<usize>>,
 }
 
@@ -75,10 +73,12 @@ impl<'s> Recall<'s> {
             let defeaters = fact.parts.iter().flat_map(|it| it.defeaters());
             fact.trigger.condition.iter().chain(defeaters.map(|it| &it.condition))
         });
-        let of_relations = spec.relations.iter().flat_map(|it| it.kind.conditions());
-        let all = spec.rules.iter().flat_map(Rule::conditions).chain(of_facts).chain(of_relations);
+        Recall::of(spec.conditions().chain(of_facts))
+    }
+
+    pub fn of(conditions: impl Iterator<Item = &'s Condition>) -> Self {
         let mut recall = Recall::default();
-        all.flat_map(Condition::pasts).for_each(|past| recall.add(past));
+        conditions.flat_map(Condition::pasts).for_each(|past| recall.add(past));
         recall
     }
 
@@ -173,17 +173,26 @@ impl History {
             }
         }
         self.rises.iter_mut().for_each(|[before, now]| *before = *now);
-        let now = i128::from(state.time);
         let next_change = |(counted, length): (&&LookBack, &Option<i128>)| {
             if state.has(counted.event.id) {
-                return Some(now + 1);
+                return Some(i128::from(state.time) + 1);
             }
-            let (length, recent) = ((*length)?, &self.of(recall, counted).recent);
-            let mut drops_out = recent.iter().map(|&it| length.saturating_add(i128::from(it) + 1));
-            drops_out.find(|&time| time > now)
+            self.next_drop(recall, counted, (*length)?, state.time)
         };
         let first = recall.moving.iter().zip(lengths).filter_map(next_change).min();
         self.alarm = first.and_then(|time| time.try_into().ok());
+    }
+
+    /// The first instant after `now` at which a look-back of this length loses an occurrence.
+    pub fn next_drop(
+        &self,
+        recall: &Recall,
+        counted: &LookBack,
+        length: i128,
+        now: Time,
+    ) -> Option<i128> {
+        let recent = self.of(recall, counted).recent.iter();
+        recent.map(|&it| length.saturating_add(i128::from(it) + 1)).find(|&it| it > now.into())
     }
 
     /// Drops the occurrences that no window reaches from `now` on, so that more runs are alike.

@@ -49,6 +49,27 @@ impl Queue {
         self.0.iter().map(|run| u64::from(run.count)).sum()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = Waiter> {
+        self.0.iter().flat_map(|run| (0..run.count).filter_map(|place| run.at(place)))
+    }
+
+    /// Each run as its first waiter, the seconds from one to the next, and their number.
+    pub fn runs(&self) -> impl ExactSizeIterator<Item = (Waiter, u32, u32)> {
+        self.0.iter().map(|run| (run.first, run.step.0, run.count))
+    }
+
+    /// The queue with these [runs](Self::runs), if they are in order.
+    pub fn of_runs(runs: impl Iterator<Item = (Waiter, u32, u32)>) -> Option<Self> {
+        let mut queue = Queue::default();
+        for (first, seconds, count) in runs {
+            let run = Run { first, step: (seconds, 0), count };
+            let is_later = queue.last().is_none_or(|last| last.alarm < first.alarm);
+            run.at(count.checked_sub(1)?).filter(|_| is_later && (seconds > 0 || count == 1))?;
+            queue.0.push_back(run);
+        }
+        Some(queue)
+    }
+
     pub fn last(&self) -> Option<Waiter> {
         self.0.back().and_then(|run| run.at(run.count - 1))
     }

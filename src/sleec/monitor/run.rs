@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::agenda::{Agenda, OpenFiring};
 use super::decimal::Decimal;
+use super::exercise::Exercise;
 use super::force::{Force, Level, Obstacles};
 use super::instant::{Findings, Instant, Priorities, Values};
 use super::log::{LogError, Outline, Row, Second};
@@ -16,7 +17,7 @@ use super::summary::{Concession, Decision, Ending, Fate, Ground, KeyId, NO_LINE,
 use crate::sleec::obligation::{
     Node, Norm, Obligation, Observation, Progress, Stance, Way, at_the_end,
 };
-use crate::sleec::spec::{MeasureId, Spec, Trigger};
+use crate::sleec::spec::{MeasureId, RuleId, Spec, Trigger};
 use crate::sleec::trace::{State, Time};
 
 /// A rule, or one fact of a concern.
@@ -59,6 +60,7 @@ pub(super) struct Monitor<'s> {
     /// The keys whose run this is. Whatever happens is counted for each of them.
     pub owners: Vec<KeyId>,
     pub tally: Tally<'s>,
+    pub exercise: Exercise<'s>,
     /// Kept only so that a state needs no new memory.
     state: State,
 }
@@ -91,6 +93,7 @@ impl<'s> Monitor<'s> {
             fates: Vec::new(),
             owners: Vec::new(),
             tally: Tally::new(subjects.len(), spec.relations.len()),
+            exercise: Exercise::new(spec),
             state: State::default(),
             subjects,
             subjects_on,
@@ -142,7 +145,7 @@ impl<'s> Monitor<'s> {
         rows: impl DoubleEndedIterator<Item = &'r Row> + Clone,
         values: &mut Values,
     ) -> Result<(), LogError> {
-        let (recall, findings) = (&Arc::clone(&self.recall), &Findings::default());
+        let (recall, findings) = (&Arc::clone(&self.recall), &Findings::with_touches());
         let rows = Rows { second, rows, recall, findings };
         if second.rows.len() > 1 && self.tally.first_overwritten.is_none() {
             self.tally.first_overwritten = rows.first_overwritten();
@@ -188,6 +191,7 @@ impl<'s> Monitor<'s> {
                 None => self.fire(self.rising[index], now, line)?,
             }
         }
+        self.exercise.end_state(now, self.owners.first().copied());
         // An inserted state is no evidence, but it can start or end a relation with `becomes true`.
         if now.line.is_some() || !self.recall.moving().is_empty() {
             for (place, relation) in self.spec.relations.iter().enumerate() {
@@ -224,7 +228,7 @@ impl<'s> Monitor<'s> {
         place: fn(Instant) -> Instant,
     ) -> Result<(), LogError> {
         let (state, recall, findings) =
-            (State::at(time), Arc::clone(&self.recall), Findings::default());
+            (State::at(time), Arc::clone(&self.recall), Findings::with_touches());
         let now = place(Instant::inserted(&state, values, &recall, &findings));
         let mut history = take(&mut self.history);
         let result = match history.alarm.is_some_and(|alarm| alarm <= time) {
@@ -290,6 +294,9 @@ impl<'s> Monitor<'s> {
                 // Its `if overridden` would have started when the bar did, and was not followed.
                 let is_unjudged = ground.is_in_doubt || duty.if_overridden.is_some();
                 let fate = if is_unjudged { Fate::Unjudged } else { Fate::GaveWay };
+                if !is_unjudged {
+                    self.exercise.note_giving_way(RuleId::new(open.subject), ground.higher);
+                }
                 self.concede(&open, fate, ground, (end, None));
             }
             _ => self.settle(open, progress, (end, None)),
@@ -363,6 +370,8 @@ impl<'s> Monitor<'s> {
     /// Counts what a state has made of a firing, and keeps what is left of it.
     fn account_for(&mut self, open: OpenFiring<'s>, progress: Progress<'s>, now: &Instant) {
         let when = (now.state.time, now.line);
+        let rule = self.subjects[open.subject].is_rule().then(|| RuleId::new(open.subject));
+        self.exercise.take_touches(rule, now, self.owners.first().copied());
         if self.obstacles.is_empty() {
             return self.settle(open, progress, when);
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::agenda::OpenFiring;
+use super::coverage::Points;
 use super::log::Outline;
 use crate::base::ids::index_type;
 use crate::sleec::obligation::{Failure, Obligation, Way};
@@ -26,6 +27,7 @@ pub(crate) struct Summary<'s> {
     pub relations: Vec<Contradictions>,
     pub keys: Vec<Box<str>>,
     pub unread: Unread,
+    pub exercised: Points,
 }
 
 /// For each measure for want of which a `becomes true` could not be read, the first line with that lack.
@@ -216,7 +218,7 @@ impl<'s> Summary<'s> {
             [&mut it.decided_keys, &mut it.open_keys, &mut it.gave_way.keys, &mut it.unjudged.keys]
         });
         of_rules.chain(concerns.iter_mut().map(|it| &mut it.keys)).for_each(|it| it.sort());
-        Summary { outline, rules, concerns, relations, keys, unread }
+        Summary { outline, rules, concerns, relations, keys, unread, exercised: Points::default() }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::step::{Stance, Status, Way};
 use super::{Node, Norm, Obligation};
-use crate::sleec::spec::{Condition, EventId, Obstacle};
+use crate::sleec::spec::{Condition, Defeater, EventId, Obstacle};
 use crate::sleec::trace::{Time, Window};
 
 /// The way that was the last to fail.
@@ -42,6 +42,12 @@ pub(crate) trait Observation: Sized {
     /// Is told when a firing gives way, with the obligation whose excuse completes that.
     fn gave_way(&self, _duty: &Obligation) {}
 
+    /// Is told what this state does to a way, which is given as it was before.
+    fn has_read(&self, _way: &Way, _status: Status) {}
+
+    /// Is told when these defeaters are about to choose what starts.
+    fn consults(&self, _defeaters: &[Defeater<Node>]) {}
+
     /// Whether an `until` event happens, and counts.
     fn ends(&self, until: EventId) -> bool {
         self.happens(until)
@@ -70,6 +76,16 @@ pub(crate) trait Observation: Sized {
 
     fn advance<'s>(&self, ways: &[Way<'s>]) -> Progress<'s> {
         all_met(self, ways.chunk_by(|a, b| a.part == b.part).map(|ways| Part::advanced(self, ways)))
+    }
+
+    /// What stays in force of a prohibition or an `every` that has been broken here. `ways` are those
+    /// of its firing before this state.
+    fn outlasting<'s>(&self, failure: Failure<'s>, ways: &[Way<'s>]) -> Option<Way<'s>> {
+        let duty = failure.duty;
+        let older = ways.iter().find(|it| it.duty.id == duty.id).copied();
+        let way = older.unwrap_or_else(|| Way::new(duty, self.window(duty), self.time()));
+        let stance = if duty.may_be_excused { Stance::Tolerant } else { Stance::Firm };
+        Way { opens: None, stance, ..way }.after_failure(self.time().into())
     }
 }
 
@@ -149,7 +165,8 @@ impl<'s> Remainder<'s> {
         match response {
             Node::One(duty) => self.begin_one(state, duty, heritage),
             Node::AnyOf(ways) => ways.iter().any(|it| self.begin(state, it, heritage)),
-            Node::Defeasible { .. } => {
+            Node::Defeasible { defeaters, .. } => {
+                state.consults(defeaters);
                 response.chosen(state).is_none_or(|chosen| self.begin(state, chosen, heritage))
             }
         }
@@ -184,7 +201,9 @@ impl<'s> Remainder<'s> {
             }
             return false;
         }
-        match way.read(state) {
+        let (before, status) = (way, way.read(state));
+        state.has_read(&before, status);
+        match status {
             Status::Met | Status::Cancelled => return way.stance != Stance::Excused,
             Status::Open
                 if way.stance == Stance::Yielding
@@ -311,7 +330,7 @@ fn gather<'s>(
     for way in excused {
         let all =
             [Way { stance: Stance::Tolerant, ..way }].into_iter().chain(spares.iter().copied());
-        open.extend(all.map(|it| Way { part: 1 + way.duty.id.0 as usize, ..it }));
+        open.extend(all.map(|it| Way { part: 1 + way.duty.id.index(), ..it }));
     }
     let next = match last.duty.if_overridden.as_deref() {
         None => Part::Met,

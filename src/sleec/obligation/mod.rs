@@ -13,7 +13,7 @@ mod step;
 pub(crate) use configuration::{Failure, Observation, Progress, at_the_end};
 pub(crate) use course::{Course, Instance, Standing};
 pub(crate) use in_force::InForce;
-pub(crate) use step::{Stance, Way};
+pub(crate) use step::{Keeps, Stance, Status, Way};
 
 use std::sync::Arc;
 
@@ -64,6 +64,12 @@ pub(crate) struct Obligation {
 /// Numbers the obligations of one response, in the order of the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ObligationId(u32);
+
+impl ObligationId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Kind {

@@ -47,13 +47,36 @@ pub(crate) enum Stance {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Status {
+pub(crate) enum Status {
     Open,
     /// The event of a demand has happened, or the window of a prohibition has passed without its own.
     Met,
     /// Its `until` event has happened.
     Cancelled,
     Failed,
+}
+
+/// Which of several firings that are the same but for a delay can be the first to break their rule.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Keeps {
+    Oldest,
+    Newest,
+    All,
+}
+
+impl Keeps {
+    pub fn of(ways: &[Way]) -> Self {
+        let timed = || ways.iter().filter(|way| way.times().next().is_some());
+        let is_plain_demand = |it: &Way, stance| {
+            it.duty.is_demand() && it.duty.fallback.is_none() && it.stance == stance
+        };
+        match timed().all(|way| way.opens.is_none()) {
+            true if timed().all(|way| !way.duty.is_demand()) => Keeps::Newest,
+            true if timed().all(|way| is_plain_demand(way, Stance::Firm)) => Keeps::Oldest,
+            true if timed().all(|way| is_plain_demand(way, Stance::Watched)) => Keeps::Newest,
+            _ => Keeps::All,
+        }
+    }
 }
 
 impl<'s> Way<'s> {
@@ -125,6 +148,11 @@ impl<'s> Way<'s> {
                 (!self.duty.is_demand() && self.due.is_none_or(|due| now < due)).then_some(self)
             }
         }
+    }
+
+    /// The instants at which its window is still to open and to close.
+    pub fn times(&self) -> impl Iterator<Item = i128> + use<> {
+        [self.opens, self.due].into_iter().flatten().filter(|&time| time != NEVER)
     }
 
     pub fn delayed(self, seconds: i128) -> Self {

@@ -300,6 +300,14 @@ impl Rule {
     }
 }
 
+impl Spec {
+    /// The conditions of the rules, and then those of the relations.
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        let of_relations = self.relations.iter().flat_map(|it| it.kind.conditions());
+        self.rules.iter().flat_map(Rule::conditions).chain(of_relations)
+    }
+}
+
 impl RelationKind {
     /// Every event that the relation names outside its conditions.
     pub fn events(&self) -> Vec<EventId> {

@@ -27,6 +27,7 @@ const SKIP: u32 = 0;
 /// The variables kept free beside those of each member: a selector, then `PENDING` ones.
 const SPARE: usize = 16;
 
+#[derive(Clone)]
 pub(crate) struct Alphabet<'a> {
     pub bdds: Bdds<'a>,
     /// Whether a measured window can have a length that no letter gives it.
@@ -290,9 +291,7 @@ impl<'a> Alphabet<'a> {
         let events = self.events.iter().filter(|&(_, &var)| is_set(var) || is_set(var - 1));
         state.events.extend(events.map(|(&event, _)| event));
         for (group, first) in &self.groups {
-            let class: usize =
-                (0..bits(group)).map(|bit| usize::from(is_set(first + bit as u32)) << bit).sum();
-            let class = &group.classes[class.min(group.classes.len() - 1)];
+            let class = &group.classes[class_in(letter, group, *first)];
             class.measures.iter().for_each(|&(measure, value)| state.set(measure, value));
         }
         (!is_set(SKIP)).then_some(state)
@@ -300,14 +299,45 @@ impl<'a> Alphabet<'a> {
 
     /// The letter of a state, or with `None` of a second that has no state. Its signals are not set.
     pub fn letter(&self, state: Option<&State>) -> Result<Letter, Undecided> {
+        let Some(state) = state else {
+            let mut letter = self.bdds.simplest(Bdd::TRUE).unwrap_or_default();
+            letter[SKIP as usize] = true;
+            return Ok(letter);
+        };
+        let reader = Reader::default();
+        self.letter_where(state, |it| {
+            Some(reader.holds(it, state)).filter(|_| !reader.overflowed())
+        })
+    }
+
+    /// The letter with the events of a state, in which conditions on measures have these truths.
+    pub fn letter_where(
+        &self,
+        state: &State,
+        holds: impl Fn(&Condition) -> Option<bool>,
+    ) -> Result<Letter, Undecided> {
         let mut letter = self.bdds.simplest(Bdd::TRUE).unwrap_or_default();
-        letter[SKIP as usize] = state.is_none();
-        let Some(state) = state else { return Ok(letter) };
         self.events.iter().for_each(|(&event, &var)| letter[var as usize] = state.has(event));
         for (group, first) in &self.groups {
-            let class = group.class_of(state).ok_or(Undecided::Solver)?;
+            let class = group.class_where(&holds).ok_or(Undecided::Solver)?;
             (0..bits(group)).for_each(|bit| letter[*first as usize + bit] = class >> bit & 1 == 1);
         }
         Ok(letter)
     }
+
+    /// The values that lead from the classes of one letter to those of another.
+    pub fn changes(&self, from: &Letter, to: &Letter) -> Vec<(MeasureId, i64)> {
+        let values = self.groups.iter().flat_map(|(group, first)| {
+            let [old, new] = [from, to].map(|it| class_in(it, group, *first));
+            let changed = group.measures.iter().filter(move |_| old != new);
+            changed.map(move |&it| (it, group.classes[new].value(it)))
+        });
+        values.collect()
+    }
+}
+
+/// The class of a group, whose number starts at the variable `first`.
+fn class_in(letter: &Letter, group: &Group, first: u32) -> usize {
+    let bits = (0..bits(group)).map(|bit| usize::from(letter[first as usize + bit]) << bit);
+    bits.sum::<usize>().min(group.classes.len() - 1)
 }

@@ -71,6 +71,7 @@ enum Rewrite {
     AsGiven,
 }
 
+#[derive(Clone)]
 pub(crate) struct Bdds<'w> {
     work: &'w Work<'w>,
     /// The kind of each variable, in their order.
@@ -238,30 +239,59 @@ impl<'w> Bdds<'w> {
         cube
     }
 
-    /// A solution with the fewest events, and then with the fewest other variables set.
-    pub fn simplest(&self, mut f: Bdd) -> Option<Vec<bool>> {
-        let mut costs = FxHashMap::from_iter([(Bdd::TRUE, 0), (Bdd::FALSE, u32::MAX)]);
-        self.cost(f, &mut costs);
-        let mut values = vec![false; self.kinds.len()];
-        while let Some(value) = values.get_mut(self.top(f).var as usize) {
-            let Branch { low, high, .. } = self.top(f);
-            *value = costs[&low] != costs[&f];
-            f = if *value { high } else { low };
-        }
-        (f == Bdd::TRUE).then_some(values)
+    /// How many diagrams and results are stored.
+    pub fn size(&self) -> usize {
+        self.branches.len() + self.choices.len() + self.rewrites.len()
     }
 
-    fn cost(&self, f: Bdd, costs: &mut FxHashMap<Bdd, u32>) -> u32 {
+    /// A solution with the fewest events, and then with the fewest other variables set.
+    pub fn simplest(&self, f: Bdd) -> Option<Vec<bool>> {
+        self.cheapest(f, vec![false; self.kinds.len()], &|kind, _| match kind {
+            _ if (Vars::EVENTS | Vars::GIVEN).has(kind) => EVENT_COST,
+            _ => u32::from(kind != Vars::SIGNALS),
+        })
+    }
+
+    /// The solution that the system reaches from a letter with the fewest further events, and then with
+    /// the least change to its measures.
+    pub fn nearest(&self, f: Bdd, letter: &[bool]) -> Option<Vec<bool>> {
+        self.cheapest(f, letter.to_vec(), &|kind, value| match kind {
+            Vars::SYSTEM_EVENTS if !value => EVENT_COST,
+            Vars::SYSTEM_MEASURES => 1,
+            Vars::SIGNALS => 0,
+            _ => u32::MAX,
+        })
+    }
+
+    fn cheapest(&self, mut f: Bdd, mut values: Vec<bool>, price: Price) -> Option<Vec<bool>> {
+        let mut costs = FxHashMap::from_iter([(Bdd::TRUE, 0), (Bdd::FALSE, u32::MAX)]);
+        (self.cost(f, &values, price, &mut costs) < u32::MAX).then_some(())?;
+        while let Some(value) = values.get_mut(self.top(f).var as usize) {
+            let Branch { low, high, .. } = self.top(f);
+            *value ^= costs[if *value { &high } else { &low }] != costs[&f];
+            f = if *value { high } else { low };
+        }
+        Some(values)
+    }
+
+    fn cost(&self, f: Bdd, values: &[bool], price: Price, costs: &mut FxHashMap<Bdd, u32>) -> u32 {
         if let Some(&known) = costs.get(&f) {
             return known;
         }
         let Branch { var, low, high } = self.top(f);
-        let own = match self.kinds[var as usize] {
-            kind if (Vars::EVENTS | Vars::GIVEN).has(kind) => 1000,
-            kind => u32::from(kind != Vars::SIGNALS),
-        };
-        let cost = self.cost(low, costs).min(self.cost(high, costs).saturating_add(own));
+        let value = values[var as usize];
+        let (kept, changed) = if value { (high, low) } else { (low, high) };
+        let mut cost = self.cost(kept, values, price, costs);
+        let own = price(self.kinds[var as usize], value);
+        if own < cost {
+            cost = cost.min(self.cost(changed, values, price, costs).saturating_add(own));
+        }
         costs.insert(f, cost);
         cost
     }
 }
+
+/// What it costs to change a variable of this kind that has this value.
+type Price<'p> = &'p dyn Fn(Vars, bool) -> u32;
+
+const EVENT_COST: u32 = 1000;

@@ -10,7 +10,7 @@ use crate::base::unknown::Undecided;
 /// Timers up to this long are counted exactly from the start, which is then no more work.
 const SHORT: i64 = 3;
 /// Timers up to this long are counted exactly when nothing coarser decides.
-const COUNTABLE: i64 = 64;
+pub(crate) const COUNTABLE: i64 = 64;
 const UNBOUNDED: i64 = i64::MAX / 4;
 
 /// For each timer in turn, its own interval and then that of its difference with each earlier timer.
@@ -96,6 +96,12 @@ impl Precision {
 
     pub fn is_due(&self, cell: &Cell, timer: u8) -> bool {
         cell[self.place(timer.into(), None)] == self.interval(None, 0)
+    }
+
+    /// After how many seconds a timer with this value, which runs on, lies in another interval.
+    pub fn steady_for(&self, value: i64) -> i64 {
+        let (least, _) = self.ends(None, self.interval(None, value));
+        value - least + 1
     }
 
     pub fn cell_of(&self, values: &[i64]) -> Cell {

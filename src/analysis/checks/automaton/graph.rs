@@ -57,6 +57,17 @@ impl Graph {
 
     /// The location and the cell that hold a position.
     fn place_of(&self, position: &Position) -> (Location, Cell) {
+        let (location, values) = self.tracked(position);
+        (location, self.precision.cell_of(&values))
+    }
+
+    /// After how many seconds in which nothing happens a timer takes a position to another node.
+    pub fn steady_for(&self, position: &Position) -> Option<i64> {
+        self.tracked(position).1.into_iter().map(|it| self.precision.steady_for(it)).min()
+    }
+
+    /// The location of a position, and the values of the timers that it tracks.
+    fn tracked(&self, position: &Position) -> (Location, Vec<i64>) {
         let (mut location, mut values) = (Vec::new(), Vec::new());
         for (shape, timers) in position.queues() {
             let has_gap = timers.len() > 2 && self.precision != Precision::Exact;
@@ -64,7 +75,7 @@ impl Graph {
             location.push(Queue { shape, timers: tracked.len().min(255) as u8, has_gap });
             values.extend(tracked);
         }
-        (location, self.precision.cell_of(&values))
+        (location, values)
     }
 
     pub fn add(&mut self, position: &Position) -> NodeId {

@@ -5,9 +5,10 @@ use smallvec::SmallVec;
 
 use super::bdd::{Bdd, Vars};
 use super::member::Member;
-use super::shape::{Automaton, Keeps, Outcome, ShapeId, Source, View};
+use super::shape::{Automaton, Outcome, ShapeId, Source, View};
 use super::signal::MemoryId;
 use crate::base::unknown::Undecided;
+use crate::sleec::obligation::Keeps;
 
 /// The firings that have one shape, oldest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -20,7 +20,7 @@ const MOST_CLASSES: usize = 256;
 const WORK_PER_QUERY: usize = 2000;
 
 /// Measures that some atom or window reads together.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Group {
     pub measures: Vec<MeasureId>,
     atoms: Vec<Condition>,
@@ -143,8 +143,9 @@ impl Group {
         }
     }
 
-    pub fn class_of(&self, state: &State) -> Option<usize> {
-        let truths = self.truths(state);
+    /// The class of the values under which the atoms have these truths.
+    pub fn class_where(&self, holds: impl Fn(&Condition) -> Option<bool>) -> Option<usize> {
+        let truths = Ok(self.atoms.iter().map(holds).collect::<Option<_>>()?);
         self.classes.iter().position(|class| self.truths(class) == truths)
     }
 

@@ -7,8 +7,9 @@ use itertools::Itertools;
 
 use super::alphabet::Letter;
 use super::member::Member;
-use super::shape::{Automaton, Keeps, Outcome, ShapeId, Source, View};
+use super::shape::{Automaton, Outcome, ShapeId, Source, View};
 use crate::base::unknown::Undecided;
+use crate::sleec::obligation::Keeps;
 
 /// For each shape, the seconds until each of its timers is due, the soonest first.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -79,7 +80,15 @@ impl Position {
                 }
             }
         }
-        for (&(_, shape), timers) in &mut next {
+        Ok(Ok(Position::of(next, automaton)))
+    }
+
+    /// The position with these timers, less those that cannot matter.
+    pub(super) fn of(
+        mut all: BTreeMap<(Member, ShapeId), Vec<i64>>,
+        automaton: &Automaton,
+    ) -> Self {
+        for (&(_, shape), timers) in &mut all {
             timers.sort_unstable();
             timers.dedup();
             match automaton.shape(shape).keeps {
@@ -88,7 +97,7 @@ impl Position {
                 Keeps::All => {}
             }
         }
-        Ok(Ok(Position(next)))
+        Position(all)
     }
 
     /// Where a second that led from here to `next` leads if it is repeated, up to `most` times, for as

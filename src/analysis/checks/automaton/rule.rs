@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::bdd::Bdd;
 use super::member::Member;
-use super::shape::{Automaton, Outcome, Source, View, key, times};
+use super::shape::{Automaton, Outcome, Source, View, key};
 use crate::base::unknown::Undecided;
 use crate::sleec::obligation::{Observation, Progress, Way};
 use crate::sleec::spec::RuleId;
@@ -75,39 +75,51 @@ impl<'a> Automaton<'a> {
         source: Source,
         ways: Vec<Way<'a>>,
     ) -> Result<Outcome, Undecided> {
-        let ways = ways
-            .into_iter()
-            .map(|it| Way { part: 0, ..it })
-            .sorted_by_key(key)
-            .dedup_by(|a, b| key(a) == key(b))
-            .collect_vec();
-        let (next, last) = ways.iter().flat_map(times).minmax().into_option().unzip();
-        let counted_from = |time: i128| ways.iter().map(|it| it.delayed(-time)).collect_vec();
+        let ways = in_order(ways);
+        let next = ways.iter().flat_map(Way::times).min();
         if let Source::Shape(old, false) = source
             && next.is_none_or(|next| next >= FAR)
         {
-            let (ways, timer) = (counted_from(FAR), self.shape(old).timer);
+            let (ways, timer) = (counted_from(&ways, FAR), self.shape(old).timer);
             if ways.iter().map(key).eq(self.shape(old).ways.iter().map(key)) {
                 return Ok(Outcome::Continues(old));
             } else if next.is_some() {
                 return Ok(Outcome::Continues(self.intern(member, ways, timer, Some(old))));
             }
         }
-        (last < Some(FAR)).then_some(()).ok_or(Undecided::Internal)?;
-        // A breach, or an occurrence that renews an `every`, may start a window beside one that is running.
-        // One timer cannot serve both, so
-        // such a shape counts the seconds in itself.
-        let starts_window = |way: &Way| {
-            let later = way.duty.fallback.iter().flat_map(|it| it.obligations());
-            way.duty.is_recurring()
-                || !way.duty.is_demand()
-                    && later.flat_map(|it| it.limit.durations()).next().is_some()
-        };
-        let mut pairs = ways.iter().array_combinations().flat_map(|[a, b]| [(a, b), (b, a)]);
-        let counts = pairs.any(|(one, other)| starts_window(one) && times(other).next().is_some());
-        (!counts || last <= Some(LONGEST_COUNT)).then_some(()).ok_or(Undecided::Bound)?;
-        let due = if counts { Some(1) } else { next };
-        let (ways, timer) = (counted_from(due.unwrap_or(0)), due.map(|due| due as i64 - 1));
+        let (ways, timer) = with_a_timer(&ways)?;
         Ok(Outcome::Starts(self.intern(member, ways, timer, None)))
     }
+}
+
+/// The ways of one part, as a shape lists them.
+pub(super) fn in_order(ways: Vec<Way>) -> Vec<Way> {
+    let ways = ways.into_iter().map(|it| Way { part: 0, ..it });
+    ways.sorted_by_key(key).dedup_by(|a, b| key(a) == key(b)).collect()
+}
+
+fn counted_from<'a>(ways: &[Way<'a>], time: i128) -> Vec<Way<'a>> {
+    ways.iter().map(|it| it.delayed(-time)).collect()
+}
+
+/// A breach, or an occurrence that renews an `every`, may start a window beside one that is running. One
+/// timer cannot serve both, so such a shape counts the seconds in itself.
+pub(super) fn counts_seconds(ways: &[Way]) -> bool {
+    let starts_window = |way: &Way| {
+        let later = way.duty.fallback.iter().flat_map(|it| it.obligations());
+        way.duty.is_recurring()
+            || !way.duty.is_demand() && later.flat_map(|it| it.limit.durations()).next().is_some()
+    };
+    let mut pairs = ways.iter().array_combinations().flat_map(|[a, b]| [(a, b), (b, a)]);
+    pairs.any(|(one, other)| starts_window(one) && other.times().next().is_some())
+}
+
+/// For ways whose times count from this second, those of their shape and the value of its timer.
+pub(super) fn with_a_timer<'a>(ways: &[Way<'a>]) -> Result<(Vec<Way<'a>>, Option<i64>), Undecided> {
+    let (next, last) = ways.iter().flat_map(Way::times).minmax().into_option().unzip();
+    (last < Some(FAR)).then_some(()).ok_or(Undecided::Internal)?;
+    let counts = counts_seconds(ways);
+    (!counts || last <= Some(LONGEST_COUNT)).then_some(()).ok_or(Undecided::Bound)?;
+    let due = if counts { Some(1) } else { next };
+    Ok((counted_from(ways, due.unwrap_or(0)), due.map(|due| due as i64 - 1)))
 }

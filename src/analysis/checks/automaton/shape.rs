@@ -13,7 +13,7 @@ use crate::analysis::checks::engine::Engine;
 use crate::analysis::checks::graph::Link;
 use crate::base::ids::index_type;
 use crate::base::unknown::Undecided;
-use crate::sleec::obligation::{ObligationId, Stance, Way};
+use crate::sleec::obligation::{Keeps, ObligationId, Stance, Way};
 use crate::sleec::spec::{EventId, RelationKind, Spec};
 
 index_type!(ShapeId);
@@ -21,6 +21,7 @@ index_type!(ShapeId);
 /// The longest time that a timer holds.
 pub(super) const LONGEST: i128 = 1 << 56;
 /// What is left of a firing, or what a relation or a memory remembers.
+#[derive(Clone)]
 pub(crate) struct Shape<'a> {
     pub member: Member,
     /// For a rule, or what one has in force. Their times count from the second in which the timer is due.
@@ -30,14 +31,6 @@ pub(crate) struct Shape<'a> {
     pub keeps: Keeps,
     /// One more than that of the shape that it came from. Of a memory's occurrences, the newest has 1.
     pub rank: i64,
-}
-
-/// Which of several firings with one shape can matter.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Keeps {
-    Oldest,
-    Newest,
-    All,
 }
 
 impl Shape<'_> {
@@ -83,11 +76,12 @@ pub(crate) enum View {
     Unaided,
 }
 
-type WayKey = (ObligationId, Option<i128>, Option<i128>, i128, Stance);
+pub(super) type WayKey = (ObligationId, Option<i128>, Option<i128>, i128, Stance);
 /// Shapes with different parents are kept apart, so that each has its timers in the order of arrival.
 type ShapeKey = (Member, Vec<WayKey>, Option<i64>, Option<ShapeId>);
 pub(crate) type Outcomes = Rc<[(Bdd, Outcome)]>;
 
+#[derive(Clone)]
 pub(crate) struct Automaton<'a> {
     pub spec: &'a Spec,
     pub alphabet: Alphabet<'a>,
@@ -96,15 +90,11 @@ pub(crate) struct Automaton<'a> {
     pub(super) uncounted: Vec<EventId>,
     /// Whether each measured window is replaced by the hardest that it could be.
     pub(super) is_strengthened: bool,
-    shapes: Vec<Shape<'a>>,
+    pub(super) shapes: Vec<Shape<'a>>,
     ids: FxHashMap<ShapeKey, ShapeId>,
     outcomes: FxHashMap<(Source, View), Outcomes>,
     splits: Vec<Vec<Outcome>>,
     pub(super) raised: FxHashMap<(Signal, Source, View), Bdd>,
-}
-
-pub(super) fn times(way: &Way) -> impl Iterator<Item = i128> + use<> {
-    [way.opens, way.due].into_iter().flatten().filter(|&time| time != i128::MAX)
 }
 
 pub(super) fn key(way: &Way) -> WayKey {
@@ -181,18 +171,7 @@ impl<'a> Automaton<'a> {
     ) -> ShapeId {
         *self.ids.entry((member, ways.iter().map(key).collect(), timer, parent)).or_insert_with(
             || {
-                let timed = || ways.iter().filter(|way| times(way).next().is_some());
-                let is_plain_demand = |it: &Way, stance| {
-                    it.duty.is_demand() && it.duty.fallback.is_none() && it.stance == stance
-                };
-                let keeps = match timed().all(|way| way.opens.is_none()) {
-                    true if timed().all(|way| !way.duty.is_demand()) => Keeps::Newest,
-                    true if timed().all(|way| is_plain_demand(way, Stance::Firm)) => Keeps::Oldest,
-                    true if timed().all(|way| is_plain_demand(way, Stance::Watched)) => {
-                        Keeps::Newest
-                    }
-                    _ => Keeps::All,
-                };
+                let keeps = Keeps::of(&ways);
                 let rank = parent.map_or(1, |it| self.shapes[it.index()].rank + 1);
                 self.shapes.push(Shape { member, ways, timer, keeps, rank });
                 ShapeId::new(self.shapes.len() - 1)

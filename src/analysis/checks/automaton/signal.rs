@@ -57,7 +57,7 @@ pub(crate) struct Signal {
     pub level: i64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Signals<'a> {
     memories: Vec<Memory<'a>>,
     ids: FxHashMap<Key, MemoryId>,

@@ -4,12 +4,12 @@
 //! them. It may count on one thing in return: no timer runs for ever.
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cell::Precision;
 use super::graph::{Graph, NodeId};
 use super::location::Wait;
-use super::shape::Automaton;
+use super::shape::{Automaton, ShapeId};
 use crate::base::unknown::Undecided;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +23,7 @@ pub(crate) enum Objective {
 }
 
 /// The nodes from which an objective is reached.
+#[derive(Default)]
 pub(crate) struct Region {
     /// Each has a rank, and maybe a wait. From it the winner reaches a lower rank, or else keeps the
     /// rank while the wait goes on.
@@ -46,6 +47,17 @@ impl Region {
     }
 }
 
+/// The waits with which the side that has an objective wins, if they go on for ever.
+fn wins_for_ever(waits: &[Wait], objective: Objective) -> Vec<Wait> {
+    let wins = |wait: &Wait| match wait {
+        Wait::Oldest(_) | Wait::Newest(_) => true,
+        Wait::Eventuality(_) => objective == Objective::Defeat,
+        Wait::AllBarred => objective == Objective::Obey,
+        Wait::Barred(_) => false,
+    };
+    waits.iter().copied().filter(wins).collect()
+}
+
 impl Graph {
     pub fn all_targets(&self, node: NodeId, place: usize, test: impl Fn(NodeId) -> bool) -> bool {
         self.nodes[node].targets[place].iter().all(|&it| test(it as NodeId))
@@ -53,6 +65,35 @@ impl Graph {
 
     fn goes_on(&self, node: NodeId, place: usize, wait: Wait) -> bool {
         self.nodes[node].moves.iter().any(|it| it.moves[place].waits.contains(&wait))
+    }
+
+    /// Whether an eventuality does not wait through a move.
+    fn ends(&self, node: NodeId, place: usize, eventuality: ShapeId) -> bool {
+        let waits = [Wait::Eventuality(eventuality), Wait::Barred(eventuality)];
+        !waits.iter().any(|&it| self.goes_on(node, place, it))
+    }
+
+    /// For each node from which the system is known to obey, the moves that keep it so and bring an
+    /// eventuality nearer.
+    pub fn towards(
+        &self,
+        eventuality: ShapeId,
+        obeyed: &Region,
+        automaton: &Automaton,
+    ) -> Result<FxHashMap<NodeId, Vec<usize>>, Undecided> {
+        let open = self.expanded().into_iter().filter(|&it| obeyed.has(it)).collect_vec();
+        let meets = |node, place| {
+            self.ends(node, place, eventuality)
+                && self.all_targets(node, place, |it| obeyed.has(it))
+        };
+        let (won, waits) =
+            (vec![false; self.nodes.len()], wins_for_ever(&self.waits(), Objective::Obey));
+        let near = self.attractor(open.clone(), won, Objective::Obey, &meets, &waits, automaton)?;
+        let moves = |node: NodeId| {
+            let places = 0..self.nodes[node].targets.len();
+            (node, places.filter(|&it| meets(node, it) || near.allows(self, node, it)).collect())
+        };
+        Ok(open.into_iter().map(moves).collect())
     }
 
     /// Whether the side with the objective can see to it that the move from a node is a good one.
@@ -172,13 +213,7 @@ impl Graph {
                 || objective == Objective::End && automaton.can_end(&node.location)
         });
         let (won, waits, mut open) = (won.collect_vec(), self.waits(), self.expanded());
-        let wins_for_ever = |wait: &Wait| match wait {
-            Wait::Oldest(_) | Wait::Newest(_) => true,
-            Wait::Eventuality(_) => objective == Objective::Defeat,
-            Wait::AllBarred => objective == Objective::Obey,
-            Wait::Barred(_) => false,
-        };
-        let winning = waits.iter().copied().filter(wins_for_ever).collect_vec();
+        let winning = wins_for_ever(&waits, objective);
         if objective != Objective::Obey {
             return self.attractor(open, won, objective, &|_, _| false, &winning, automaton);
         }
@@ -194,11 +229,8 @@ impl Graph {
             open = self.largest(open, &mut safe, objective, stays, automaton)?;
             let before = open.len();
             for &eventuality in &eventualities {
-                let meets = |node, place| {
-                    let waits = [Wait::Eventuality(eventuality), Wait::Barred(eventuality)];
-                    !waits.iter().any(|&it| self.goes_on(node, place, it))
-                        && stays(node, place, &safe)
-                };
+                let meets =
+                    |node, place| self.ends(node, place, eventuality) && stays(node, place, &safe);
                 let met = self.attractor(
                     open.clone(),
                     won.clone(),

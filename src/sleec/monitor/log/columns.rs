@@ -1,12 +1,12 @@
 //! What a column, or a key of a JSON object, holds.
 
 use super::values::{Names, folded};
-use super::{LogError, Settings, TimeUnit, quote};
-use crate::sleec::spec::{MeasureId, Spec};
+use super::{Complaint, LogError, Settings, TimeUnit, quote};
+use crate::sleec::spec::{EventId, MeasureId, Spec};
 
 /// No error advises `--ignore`. Whatever the rules do not know may be a key, a part of the time, or
 /// their own measure or event under another name, and then passing over it hides violations.
-pub(super) const IF_UNRELATED: &str = "`wfcheck replay --help` says what to do with anything else";
+const IF_UNRELATED: &str = "`wfcheck replay --help` says what to do with anything else";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Field {
@@ -110,6 +110,17 @@ impl<'a> Columns<'a> {
         });
         LogError::new(line, format!("the rules define no measure {}", quote(name)), help)
     }
+}
+
+/// The event that a log means by a name.
+pub(super) fn event(name: &str, events: &Names) -> Result<EventId, Complaint> {
+    events.find(name).map(EventId::new).ok_or_else(|| {
+        let help = events.suggestion(name).unwrap_or_else(|| {
+            let known = events.listed();
+            format!("if it stands for {known}, write it as the rules do; {IF_UNRELATED}")
+        });
+        (format!("the rules define no event {}", quote(name)), help)
+    })
 }
 
 /// The further names of a date or a time, such as `Event date` or `time [ms]`. The name is folded.

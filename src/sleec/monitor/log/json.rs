@@ -38,10 +38,10 @@ pub(super) fn read(text: impl BufRead, first: u64, states: &mut States) -> Resul
 }
 
 /// Counts lines as they are read. The parser takes a byte at a time, so this is its position.
-struct Counted<'l, R> {
-    text: R,
-    line: &'l Cell<u64>,
-    number: &'l LastNumber,
+pub(super) struct Counted<'l, R> {
+    pub text: R,
+    pub line: &'l Cell<u64>,
+    pub number: &'l LastNumber,
 }
 
 impl<R: BufRead> Read for Counted<'_, R> {
@@ -122,7 +122,7 @@ impl Rows<'_, '_, '_> {
     }
 }
 
-fn scalar(value: &Value, line: u64) -> Result<Cow<'_, str>, LogError> {
+pub(super) fn scalar(value: &Value, line: u64) -> Result<Cow<'_, str>, LogError> {
     match value {
         Value::Null => Ok("".into()),
         Value::String(text) => Ok(trim(text).into()),

@@ -3,6 +3,7 @@
 mod clock;
 mod columns;
 mod json;
+mod line;
 mod literal;
 mod second;
 mod states;
@@ -15,12 +16,14 @@ use std::collections::BTreeSet;
 use std::io::{self, BufRead, Read};
 
 pub(crate) use clock::Clock;
+pub(crate) use line::{LONGEST_LINE, Line, LineReader};
 pub(super) use second::{Row, Second};
 use states::States;
 pub use times::TimeUnit;
 
+use super::decimal::Decimal;
 use crate::sleec::spec::Spec;
-use crate::sleec::trace::Time;
+use crate::sleec::trace::{Time, Trace};
 
 /// How a log is to be read.
 #[derive(Clone, Default)]
@@ -62,7 +65,7 @@ pub(super) fn quote(text: &str) -> String {
     format!("`{start}{}`", if start.len() < text.len() { "…" } else { "" })
 }
 
-type Sink<'k> = &'k mut dyn FnMut(&Second) -> Result<(), LogError>;
+pub(super) type Sink<'k> = &'k mut dyn FnMut(&Second) -> Result<(), LogError>;
 
 /// The log as a whole.
 #[derive(Default)]
@@ -120,4 +123,20 @@ pub(super) fn read(
         None => {}
     }
     states.finish()
+}
+
+/// Hands on a trace as a complete log with one row for each state.
+pub(super) fn read_trace(spec: &Spec, trace: &Trace, sink: Sink) -> Result<Outline, LogError> {
+    let mut second = Second::new(spec.measures.len());
+    for (state, line) in trace.states.iter().zip(1..) {
+        second.restart(state.time);
+        second.start_row(0, "", line);
+        second.make_whole();
+        state.events.iter().for_each(|&event| second.add(event));
+        for &(measure, value) in &state.measures {
+            second.set(measure, Decimal::of(&spec[measure].kind, value));
+        }
+        sink(&second)?;
+    }
+    Ok(Outline { end: trace.end(), is_complete: true, ..Outline::default() })
 }

@@ -1,12 +1,12 @@
 //! Gathers the rows of each second, whatever their format.
 
-use super::columns::{Columns, Field, IF_UNRELATED};
+use super::columns::{self, Columns, Field};
 use super::text::{RowLength, trim};
 use super::times::Times;
 use super::values::{self, Names, Notation};
 use super::{Clock, Complaint, LogError, Outline, Second, Settings, Sink, TimeUnit, clock, quote};
 use crate::sleec::monitor::decimal::{Decimal, Fraction};
-use crate::sleec::spec::{EventId, MeasureKind, Spec};
+use crate::sleec::spec::Spec;
 
 /// The cells that say when a row happened, and for whom. `None` stands for no such column.
 #[derive(Default)]
@@ -46,10 +46,7 @@ impl<'a, 'k> States<'a, 'k> {
         row_length: &'a RowLength,
         sink: Sink<'k>,
     ) -> Self {
-        let levels = spec.measures.iter().map(|measure| match &measure.kind {
-            MeasureKind::Scale(levels) => Names::new(levels.iter().map(String::as_str)),
-            _ => Names::new(std::iter::empty()),
-        });
+        let levels = spec.measures.iter().map(Names::of_levels);
         let (is_complete, per) = (settings.is_complete, settings.per.clone());
         States {
             spec,
@@ -204,14 +201,8 @@ impl<'a, 'k> States<'a, 'k> {
 
     fn add_one(&mut self, name: &str) -> Result<(), LogError> {
         if !name.is_empty() && !self.columns.is_ignored(name) {
-            let place = self.events.find(name).ok_or_else(|| {
-                let help = self.events.suggestion(name).unwrap_or_else(|| {
-                    let known = self.events.listed();
-                    format!("if it stands for {known}, write it as the rules do; {IF_UNRELATED}")
-                });
-                self.error((format!("the rules define no event {}", quote(name)), help))
-            })?;
-            self.second.add(EventId::new(place));
+            let event = columns::event(name, &self.events).map_err(|it| self.error(it))?;
+            self.second.add(event);
         }
         Ok(())
     }

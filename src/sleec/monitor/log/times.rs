@@ -31,7 +31,7 @@ pub enum TimeUnit {
 
 impl TimeUnit {
     /// How many decimal places of a second it stands for, and its name.
-    fn describe(self) -> (u32, &'static str) {
+    pub(super) fn describe(self) -> (u32, &'static str) {
         match self {
             TimeUnit::Seconds => (0, "seconds"),
             TimeUnit::Milliseconds => (3, "milliseconds"),

@@ -31,6 +31,12 @@ impl<'s> Names<'s> {
         Names { exact: all.iter().copied().zip(0..).collect(), all, loose }
     }
 
+    /// The levels of a measure, of which only a scale has any.
+    pub fn of_levels(measure: &'s Measure) -> Self {
+        let levels = if let MeasureKind::Scale(levels) = &measure.kind { &levels[..] } else { &[] };
+        Names::new(levels.iter().map(String::as_str))
+    }
+
     pub fn exactly(&self, name: &str) -> Option<usize> {
         self.exact.get(name).copied()
     }
