@@ -48,6 +48,7 @@ pub use api::{
     TraceError, Verification, apply, call, check, check_named, diff, explain, fix, fix_named,
     format, lint, realizability,
 };
+pub use api::{Suite, SuiteFile};
 pub use base::clock::set_clock;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -58,6 +59,7 @@ pub use report::json::{
     Diagnostic, Gap, ItemRef, NearMiss, Realizability, Reason, RelationRef, Report, Role, Severity,
     State, Stretch, Value, Verdict,
 };
+pub use report::json::{Point, PointKind, PointTests, TestCase};
 #[cfg(fuzzing)]
 pub use sleec::spec::invariants::assert_read_soundly;
 

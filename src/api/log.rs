@@ -4,6 +4,8 @@ use std::io::{self, Read};
 
 use super::{CancelToken, Error, Format, Options, Outcome, Render, Specification, Style, render};
 use crate::base::workers;
+use crate::report::coverage;
+use crate::report::json::Point;
 use crate::report::replay::Replayed;
 use crate::sleec::monitor::{self, Summary};
 
@@ -50,6 +52,11 @@ impl<R: Read> Read for Cancellable<'_, R> {
 }
 
 impl LogReplay<'_> {
+    /// All points of the rules, each with whether the run exercised it.
+    pub fn coverage(&self) -> Vec<Point> {
+        workers::run_alone(|| coverage::points(&self.rules.spec, &self.summary.exercised))
+    }
+
     /// The names of the rules that the run broke, in file order.
     pub fn broken(&self) -> impl Iterator<Item = &str> {
         let rules = self.rules.spec.rules.iter().zip(&self.summary.rules);
@@ -94,8 +101,14 @@ impl Render for LogReplay<'_> {
 
     fn render(&self, format: Format, style: &Style) -> Option<String> {
         let LogReplay { rules, log_name, summary } = self;
-        let report =
-            Replayed { spec: &rules.spec, spec_path: &rules.name, log_path: log_name, summary };
+        let points = &self.coverage();
+        let report = Replayed {
+            spec: &rules.spec,
+            spec_path: &rules.name,
+            log_path: log_name,
+            summary,
+            points,
+        };
         render::text_or_json(format, style, |layout| report.text(layout), || report.json())
     }
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod comply;
+mod cover;
 mod diff;
 pub(crate) mod editor;
 mod error;
@@ -24,6 +25,7 @@ pub(crate) mod verify;
 
 pub use check::{Findings, check, check_named, lint, realizability};
 pub use comply::{Compliance, MfotlProblem};
+pub use cover::Suite;
 pub use diff::{Diff, diff};
 pub use error::{Error, ErrorKind};
 pub use facade::call;
@@ -43,6 +45,7 @@ pub use verify::Verification;
 
 pub use crate::analysis::checks::Check;
 pub use crate::report::json::CheckedFile;
+pub use crate::report::suite::SuiteFile;
 pub use crate::sleec::format::Dialect;
 pub use crate::sleec::monitor::log::TimeUnit;
 pub use crate::sleec::spec::Reading;

@@ -1,6 +1,5 @@
 //! The proofs behind the verdicts of a check, each with a name for its file.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use serde::Serialize;
@@ -8,11 +7,9 @@ use serde::Serialize;
 use super::{Error, ErrorKind, Findings, Options};
 use crate::analysis::certificate::Certifier;
 use crate::analysis::checks::Certificate;
+use crate::base::file_names::FileNames;
 use crate::base::workers;
 use crate::report::{FileReport, STANDARD_INPUT};
-
-/// File systems allow 255 bytes in a name; this leaves room for a number and the extension.
-const LONGEST_PART: usize = 100;
 
 /// A proof in the format of `docs/proofs.md`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -71,23 +68,4 @@ fn proofs_of(file: &FileReport, stem: &str, options: &Options) -> Vec<Result<Pro
             }
         })
     })
-}
-
-/// Hands out names that differ even where a file system ignores case.
-#[derive(Default)]
-struct FileNames(HashSet<String>);
-
-impl FileNames {
-    fn unique(&mut self, wanted: &str) -> String {
-        let safe = |c: char| if c.is_alphanumeric() || c == '_' { c } else { '-' };
-        let mut base = String::new();
-        for character in wanted.chars().map(safe) {
-            if base.len() < LONGEST_PART {
-                base.push(character);
-            }
-        }
-        let numbered = (2..).map(|number| format!("{base}-{number}"));
-        let mut candidates = std::iter::once(base.clone()).chain(numbered);
-        candidates.find(|name| self.0.insert(name.to_lowercase())).unwrap_or_default()
-    }
 }

@@ -67,12 +67,13 @@ pub enum Format {
 pub struct Style {
     color: bool,
     pub(super) verbose: bool,
+    coverage: bool,
     width: usize,
 }
 
 impl Default for Style {
     fn default() -> Self {
-        Style { color: false, verbose: false, width: PROSE_WIDTH }
+        Style { color: false, verbose: false, coverage: false, width: PROSE_WIDTH }
     }
 }
 
@@ -87,13 +88,19 @@ impl Style {
         Style { verbose, ..self }
     }
 
+    /// Whether the text of `replay` and `test` lists the [points](crate::Point) that were never
+    /// exercised, as `--coverage` does. Default: no.
+    pub fn coverage(self, coverage: bool) -> Self {
+        Style { coverage, ..self }
+    }
+
     /// The column at which the sentences of text output are wrapped. Default: 88.
     pub fn width(self, width: usize) -> Self {
         Style { width, ..self }
     }
 
     pub(super) fn layout(&self) -> Layout {
-        Layout::new(self.color, self.verbose, self.width)
+        Layout::new(self.color, self.verbose, self.coverage, self.width)
     }
 }
 

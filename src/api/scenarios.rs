@@ -7,7 +7,10 @@ use self_cell::self_cell;
 use super::{Error, Format, Input, Options, Outcome, Render, Specification, Style, render};
 use crate::analysis::checks::{Verdict, scenarios};
 use crate::base::diagnostic::Diagnostic;
-use crate::report::{ScriptReport, json, text};
+use crate::base::workers;
+use crate::report::json::Point;
+use crate::report::{ScriptReport, coverage, json, text};
+use crate::sleec::monitor::live::Follower;
 use crate::sleec::scenario::{self, Needs, Script};
 use crate::sleec::spec::Spec;
 
@@ -17,6 +20,7 @@ pub struct Answers(Answered);
 
 struct Scripts {
     spec: Arc<Spec>,
+    needs: Needs,
     files: Vec<(String, Result<Script, Box<Diagnostic>>)>,
 }
 
@@ -50,7 +54,7 @@ impl Specification {
         };
         options.in_pool(|| {
             let files = inputs.iter().map(read).collect();
-            Answers(Answered::new(Scripts { spec: self.spec.clone(), files }, |scripts| {
+            Answers(Answered::new(Scripts { spec: self.spec.clone(), needs, files }, |scripts| {
                 Vec::from_iter(scripts.files.iter().map(|(path, script)| {
                     let answers = script.iter().flat_map(|it| {
                         decide(&scripts.spec, &it.scenarios, &options.settings, options.control())
@@ -59,6 +63,18 @@ impl Specification {
                 }))
             }))
         })
+    }
+}
+
+impl Answers {
+    /// From [`test`](Specification::test), all points of the rules, each with whether a possible
+    /// scenario exercises it. `None` from [`ask`](Specification::ask).
+    pub fn coverage(&self) -> Option<Vec<Point>> {
+        let Scripts { spec, needs, .. } = self.0.borrow_owner();
+        let answers = self.0.borrow_dependent().iter().flat_map(|it| &it.answers);
+        let tested = answers.filter(|it| it.possible.verdict == Verdict::Ok).map(|it| it.scenario);
+        let points = || coverage::points(spec, &scenario::exercised(&Follower::new(spec), tested));
+        (*needs == Needs::Expectations).then(|| workers::run_alone(points))
     }
 }
 
@@ -79,11 +95,19 @@ impl Render for Answers {
 
     fn render(&self, format: Format, style: &Style) -> Option<String> {
         let (spec, reports) = (&*self.0.borrow_owner().spec, self.0.borrow_dependent());
+        let points = self.coverage();
         render::text_or_json(
             format,
             style,
-            |layout| text::scenarios::render(spec, reports, layout),
-            || json::scenarios::render(spec, reports),
+            |layout| {
+                text::scenarios::render(
+                    spec,
+                    reports,
+                    points.as_deref().unwrap_or_default(),
+                    layout,
+                )
+            },
+            || json::scenarios::render(spec, reports, points.as_deref()),
         )
     }
 }

@@ -5,6 +5,7 @@ pub(crate) mod clock;
 pub(crate) mod diagnostic;
 pub(crate) mod encoding;
 pub(crate) mod escape;
+pub(crate) mod file_names;
 pub(crate) mod ids;
 pub(crate) mod pairs;
 pub(crate) mod source;

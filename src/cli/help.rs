@@ -10,7 +10,7 @@ const GROUPS: [(&str, &[&str]); 8] = [
     ("Check the rules", &["check", "conflicts", "redundancy", "restrictiveness", "insufficiency"]),
     ("Ask whether the system can always obey", &["realizability"]),
     ("Write and repair them", &["init", "lint", "fmt", "fix", "diff", "explain"]),
-    ("Try them on scenarios and logs", &["ask", "test", "replay"]),
+    ("Try them on scenarios and logs", &["ask", "test", "cover", "replay"]),
     ("Proofs and other logics", &["verify", "comply", "translate", "solve"]),
     ("With a language model", &["relations", "argue", "argue-eval"]),
     ("For other tools", &["lsp", "schema", "completions", "man"]),

@@ -149,8 +149,13 @@ impl PlainOutputArgs {
 
     /// Prints a result, and gives the status that it calls for.
     pub fn emit(&self, result: &impl Render) -> Status {
+        self.emit_in(result, &self.style())
+    }
+
+    /// The same, in a variant of its [`style`](Self::style).
+    pub fn emit_in(&self, result: &impl Render, style: &Style) -> Status {
         let format = if self.is_json() { api::Format::Json } else { api::Format::Text };
-        self.print(&result.render(format, &self.style()).unwrap_or_default()).max(result.outcome())
+        self.print(&result.render(format, style).unwrap_or_default()).max(result.outcome())
     }
 
     /// Runs a command, and reports its error if it fails.

@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 pub(crate) mod arguments;
 pub(crate) mod compliance;
+pub(crate) mod coverage;
 pub(crate) mod fixes;
 pub(crate) mod github;
 pub(crate) mod html;
@@ -14,6 +15,7 @@ pub(crate) mod replay;
 pub(crate) mod sarif;
 mod scenarios;
 pub(crate) mod solution;
+pub(crate) mod suite;
 mod tally;
 pub(crate) mod text;
 

@@ -3,6 +3,7 @@
 pub(crate) mod format;
 pub(crate) mod monitor;
 pub(crate) mod obligation;
+pub(crate) mod route;
 pub(crate) mod scenario;
 pub(crate) mod spec;
 pub(crate) mod syntax;

@@ -236,6 +236,7 @@ impl<'e> Engine<'e> {
         match (premise, goal) {
             (Premise::Question, Goal::Scenario(inquiry)) => translation.inquiry(inquiry),
             (Premise::Question, Goal::Block(rule, higher)) => translation.blocked_by(rule, higher),
+            (Premise::Question, Goal::Take(route)) => translation.route(route),
             (Premise::Question, Goal::Reach(moment)) => translation.moments([(moment, true)]),
             (Premise::Question, Goal::Disobey(Link::Rule(rule))) => {
                 !self.formula(Premise::Rule(rule), goal)

@@ -109,7 +109,7 @@ impl<'g> Guess<'g> {
                 }
             }
             Goal::Block(rule, higher) => self.block(&spec[rule], higher),
-            Goal::Scenario(_) | Goal::Disobey(_) => None,
+            Goal::Scenario(_) | Goal::Disobey(_) | Goal::Take(_) => None,
             Goal::ShowConcern(index) => self.show(&spec.concerns[index]),
             Goal::ShowPurpose(index) => self.show(&spec.purposes[index]),
             Goal::Reach(moment) => {

@@ -7,6 +7,7 @@ mod accept;
 mod automaton;
 mod cause;
 mod confirm;
+pub(crate) mod cover;
 mod endless;
 mod engine;
 mod examples;

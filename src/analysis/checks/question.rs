@@ -5,6 +5,7 @@ use super::graph::Link;
 use crate::analysis::translate::{Premise, Translation};
 use crate::logic::fol::Formula;
 use crate::sleec::obligation::{Node, Obligation};
+use crate::sleec::route::Route;
 use crate::sleec::scenario::Inquiry;
 use crate::sleec::spec::{
     Behaviour, Condition, Defeater, EventId, Fact, MeasureId, Moment, RuleId, Spec, Trigger,
@@ -25,6 +26,7 @@ pub(crate) enum Goal<'g> {
     Scenario(&'g Inquiry<'g>),
     /// Have a firing of a rule fail where one of these higher rules stands in its way.
     Block(RuleId, &'g [RuleId]),
+    Take(&'g Route<'g>),
 }
 
 fn mentioned(Fact { trigger, parts, .. }: &Fact) -> impl Iterator<Item = EventId> {
@@ -50,9 +52,11 @@ impl Goal<'_> {
             Goal::ShowConcern(index) => Some(Premise::Concern(index)),
             Goal::ShowPurpose(index) => Some(Premise::Purpose(index)),
             Goal::Continue(_) => None,
-            Goal::Reach(_) | Goal::Scenario(_) | Goal::Disobey(_) | Goal::Block(..) => {
-                Some(Premise::Question)
-            }
+            Goal::Reach(_)
+            | Goal::Scenario(_)
+            | Goal::Disobey(_)
+            | Goal::Block(..)
+            | Goal::Take(_) => Some(Premise::Question),
         }
     }
 
@@ -61,7 +65,9 @@ impl Goal<'_> {
         let of = |behaviour: &Behaviour| behaviour.facts.iter().flat_map(mentioned).collect();
         match self {
             Goal::Fire(rule) => Goal::Reach(&Moment::firing(&spec[rule].trigger)).events(spec),
-            Goal::Break(rule) | Goal::Block(rule, _) => Link::Rule(rule).events(spec),
+            Goal::Break(rule) | Goal::Block(rule, _) | Goal::Take(&Route { rule, .. }) => {
+                Link::Rule(rule).events(spec)
+            }
             Goal::Disobey(link) => link.events(spec),
             Goal::ShowConcern(index) => of(&spec.concerns[index]),
             Goal::ShowPurpose(index) => of(&spec.purposes[index]),
@@ -87,7 +93,10 @@ impl Goal<'_> {
             }
         };
         match self {
-            Goal::Fire(rule) | Goal::Break(rule) | Goal::Block(rule, _) => {
+            Goal::Fire(rule)
+            | Goal::Break(rule)
+            | Goal::Block(rule, _)
+            | Goal::Take(&Route { rule, .. }) => {
                 return Link::Rule(rule).measures(spec);
             }
             Goal::Disobey(link) => return link.measures(spec),
@@ -111,6 +120,7 @@ impl Goal<'_> {
             Goal::Disobey(Link::Relation(id)) => !replay.satisfies(id),
             Goal::Continue(_) => true,
             Goal::Block(rule, higher) => replay.is_blocked_by(rule, higher),
+            Goal::Take(route) => route.is_taken_by(replay),
             Goal::Scenario(inquiry) => inquiry.is_answered_by(replay),
             Goal::Reach(moment) => {
                 replay.trace.states.iter().any(|it| moment.describes(it, &replay.reader))

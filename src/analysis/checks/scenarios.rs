@@ -93,8 +93,7 @@ impl Engine<'_> {
     pub(super) fn test<'s>(&self, scenario: &'s Scenario) -> Answer<'s> {
         let mut answer = self.possibility(scenario);
         let judge = |expectation: &'s Expectation| {
-            let probe = Probe::Duty { duty: &expectation.duty, is_met: !expectation.is_must };
-            let inquiry = Inquiry { scenario, probe };
+            let inquiry = Inquiry::about(scenario, expectation);
             let unreached = self.horizon_unreached(&inquiry);
             (expectation, unreached.unwrap_or_else(|| self.judge(&inquiry, expectation.is_must)))
         };
@@ -102,6 +101,20 @@ impl Engine<'_> {
             answer.expectations = scenario.expectations.par_iter().map(judge).collect();
         }
         answer
+    }
+
+    /// The verdict of [`Self::test`] on one expectation, without the evidence for a failure.
+    pub(super) fn passes(
+        &self,
+        scenario: &Scenario,
+        expectation: &Expectation,
+    ) -> Result<bool, Undecided> {
+        let inquiry = Inquiry::about(scenario, expectation);
+        let has_a_trace =
+            |probe| self.is_reachable(Goal::Scenario(&Inquiry { scenario, probe }), Scope::ALL);
+        let lasts =
+            inquiry.horizon(self.spec).map_or(Ok(true), |it| has_a_trace(Probe::Lasts(it)))?;
+        Ok(lasts && has_a_trace(inquiry.probe)? != expectation.is_must)
     }
 
     fn possibility<'s>(&self, scenario: &'s Scenario) -> Answer<'s> {

@@ -11,6 +11,7 @@ mod priority;
 mod recurrence;
 mod relation;
 mod response;
+mod route;
 mod scenario;
 mod situation;
 mod text;

@@ -76,6 +76,18 @@ impl Writer<'_> {
 
     /// Some firing fails, and at a failure of one of its leaves one of these rules is in the way.
     pub fn blocked_by(&self, rule: &Rule, higher: &[RuleId]) -> Formula {
+        self.some_firing(&rule.trigger, |start| self.firing_is_blocked(&rule.norm, higher, start))
+    }
+
+    /// The firing at `start` gives way, and this rule is among those in its way.
+    pub fn gives_way_to(&self, norm: &Norm, higher: RuleId, start: &Term) -> Formula {
+        let is_excused = with_node(norm, |node| {
+            self.leaves(node, start, Ways::All, &|leaf, at| self.is_excused(leaf, at, None))
+        });
+        Formula::all([is_excused, self.firing_is_blocked(norm, &[higher], start)])
+    }
+
+    fn firing_is_blocked(&self, norm: &Norm, higher: &[RuleId], start: &Term) -> Formula {
         let is_blocked = |leaf: &Obligation, start: &Term| {
             let obstacles = || leaf.obstacles.iter().filter(|it| higher.contains(&it.rule));
             match has_no_deadline(leaf) {
@@ -91,17 +103,15 @@ impl Writer<'_> {
                 self.leaves(node, start, Ways::One, &is_blocked),
             ])
         };
-        self.some_firing(&rule.trigger, |start| {
-            with_node(&rule.norm, |node| {
-                let later = rule.norm.if_overridden().map(|then| {
-                    let is_broken = self.response(node, start, Status::Broken);
-                    Formula::all([
-                        is_broken,
-                        self.at_giving_way(node, start, &|time| fails(then, time)),
-                    ])
-                });
-                Formula::any([fails(node, start)].into_iter().chain(later))
-            })
+        with_node(norm, |node| {
+            let later = norm.if_overridden().map(|then| {
+                let is_broken = self.response(node, start, Status::Broken);
+                Formula::all([
+                    is_broken,
+                    self.at_giving_way(node, start, &|time| fails(then, time)),
+                ])
+            });
+            Formula::any([fails(node, start)].into_iter().chain(later))
         })
     }
 

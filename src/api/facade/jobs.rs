@@ -53,6 +53,9 @@ pub(super) enum Job {
         rules: File,
         log: File,
     },
+    Cover {
+        rules: File,
+    },
     Verify {
         rules: File,
         proofs: Files,
@@ -106,6 +109,10 @@ impl Job {
             Job::Replay { rules, log: File(log) } => {
                 let bytes = log.bytes.as_deref().unwrap_or_default();
                 view.show(&read(rules)?.replay_log(&log.name, bytes, options)?)
+            }
+            Job::Cover { rules } => {
+                let suite = read(rules)?.cover(options)?;
+                Ok(view.show(&suite)?.with("files", suite.files()))
             }
             Job::Verify { rules, proofs } => view.show(&read(rules)?.verify(&proofs.0, options)?),
             Job::Comply { signature, requirements, property } => {

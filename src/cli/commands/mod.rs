@@ -6,6 +6,7 @@ mod bench;
 mod checks;
 mod completions;
 mod comply;
+mod cover;
 mod diff;
 mod explain;
 mod fix;
@@ -34,6 +35,7 @@ pub(super) enum Command {
     Realizability(checks::Realizability),
     Ask(scenarios::Ask),
     Test(scenarios::Test),
+    Cover(cover::Arguments),
     Replay(replay::Arguments),
     Fix(fix::Arguments),
     Diff(diff::Arguments),
@@ -66,6 +68,7 @@ impl Command {
             Command::Realizability(arguments) => arguments.run(),
             Command::Ask(arguments) => arguments.run(),
             Command::Test(arguments) => arguments.run(),
+            Command::Cover(arguments) => arguments.run(),
             Command::Replay(arguments) => arguments.run(),
             Command::Fix(arguments) => arguments.run(),
             Command::Diff(arguments) => arguments.run(),

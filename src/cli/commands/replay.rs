@@ -42,6 +42,10 @@ pub(in crate::cli) struct Arguments {
     #[arg(long)]
     complete: bool,
 
+    /// List the parts of the rules that the run never exercised
+    #[arg(long)]
+    coverage: bool,
+
     #[command(flatten)]
     reading: inputs::ReadingArgs,
 
@@ -79,8 +83,9 @@ impl Arguments {
         self.output.run(|| {
             let rules = Specification::read(&self.reading.read(&self.spec))?;
             let name = self.log.to_string_lossy();
+            let style = self.output.style().coverage(self.coverage);
             Ok(match inputs::open(&self.log) {
-                Ok(log) => self.output.emit(&rules.replay_log(&name, log, &options)?),
+                Ok(log) => self.output.emit_in(&rules.replay_log(&name, log, &options)?, &style),
                 Err(error) => fail(&format!("cannot read `{name}`: {error}")),
             })
         })

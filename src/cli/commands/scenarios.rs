@@ -30,7 +30,7 @@ pub(in crate::cli) struct Ask {
 impl Ask {
     pub(super) fn run(self) -> Status {
         let inline = (!self.after.is_empty()).then(|| Input::new("--after", self.after.join("\n")));
-        self.options.run(Specification::ask, &self.spec, self.scenario.as_slice(), inline)
+        self.options.run(Specification::ask, &self.spec, self.scenario.as_slice(), inline, false)
     }
 }
 
@@ -46,13 +46,17 @@ pub(in crate::cli) struct Test {
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 
+    /// List the parts of the rules that no scenario exercises
+    #[arg(long)]
+    coverage: bool,
+
     #[command(flatten)]
     options: ScenarioArgs,
 }
 
 impl Test {
     pub(super) fn run(self) -> Status {
-        self.options.run(Specification::test, &self.spec, &self.files, None)
+        self.options.run(Specification::test, &self.spec, &self.files, None, self.coverage)
     }
 }
 
@@ -72,7 +76,14 @@ type Job = fn(&Specification, &[Input], &Options) -> Result<Answers, Error>;
 
 impl ScenarioArgs {
     /// `inline` is a scenario that is in no file.
-    fn run(&self, job: Job, rules: &Path, paths: &[PathBuf], inline: Option<Input>) -> Status {
+    fn run(
+        &self,
+        job: Job,
+        rules: &Path,
+        paths: &[PathBuf],
+        inline: Option<Input>,
+        lists_coverage: bool,
+    ) -> Status {
         let paths = paths.iter().map(PathBuf::as_path);
         if paths.clone().chain([rules]).filter(|path| inputs::is_stdin(path)).count() > 1 {
             return fail("only one of the files can be standard input");
@@ -80,7 +91,8 @@ impl ScenarioArgs {
         self.output.run(|| {
             let rules = Specification::read(&self.reading.read(rules))?;
             let scenarios = Vec::from_iter(paths.map(inputs::read).chain(inline));
-            Ok(self.output.emit(&job(&rules, &scenarios, &self.search.options())?))
+            let style = self.output.style().coverage(lists_coverage);
+            Ok(self.output.emit_in(&job(&rules, &scenarios, &self.search.options())?, &style))
         })
     }
 }

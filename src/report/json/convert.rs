@@ -146,7 +146,7 @@ fn examples<'t>(first: Option<&'t Trace>, more: &'t [Trace]) -> impl Iterator<It
     first.filter(|_| !more.is_empty()).into_iter().chain(more)
 }
 
-pub(super) fn because(spec: &Spec, cause: &checks::Cause) -> Vec<CausePart> {
+pub(crate) fn because(spec: &Spec, cause: &checks::Cause) -> Vec<CausePart> {
     rules(spec, cause).map(CausePart::Rule).chain(relations(spec, cause)).collect()
 }
 

@@ -2,6 +2,7 @@
 //! apart.
 
 mod convert;
+mod coverage;
 mod decimal;
 pub(crate) mod diff;
 mod realizability;
@@ -10,7 +11,9 @@ mod types;
 
 use std::fmt::Write;
 
-pub(crate) use convert::states;
+pub(crate) use convert::{because, states};
+pub(crate) use coverage::Coverage;
+pub use coverage::{Point, PointKind, PointTests, TestCase};
 pub use decimal::Decimal;
 pub use realizability::{Breach, Core, Realizability, Stretch};
 use serde::Serialize;

@@ -5,7 +5,9 @@ use std::ops::Not;
 use serde::Serialize;
 
 use super::convert::{because, states};
-use super::{CausePart, Diagnostic, ItemRef, Reason, RelationRef, State, VERSION, Verdict};
+use super::{
+    CausePart, Coverage, Diagnostic, ItemRef, Point, Reason, RelationRef, State, VERSION, Verdict,
+};
 use crate::analysis::checks;
 use crate::analysis::checks::scenarios::{Answer, Judgement};
 use crate::analysis::explain::{Diagnosis, Explainer};
@@ -18,6 +20,8 @@ use crate::sleec::spec::{EventId, Spec};
 struct Document<'r> {
     version: u32,
     files: Vec<File<'r>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coverage: Option<Coverage<'r, Point>>,
 }
 
 #[derive(Serialize)]
@@ -113,7 +117,7 @@ impl From<Interval> for Instant {
     }
 }
 
-pub(crate) fn render(spec: &Spec, files: &[ScriptReport]) -> String {
+pub(crate) fn render(spec: &Spec, files: &[ScriptReport], points: Option<&[Point]>) -> String {
     let converter = Converter { spec, explainer: Explainer::new(spec) };
     let files = files.iter().map(|file| match file.script {
         Ok(script) => File {
@@ -131,7 +135,11 @@ pub(crate) fn render(spec: &Spec, files: &[ScriptReport]) -> String {
             scenarios: Vec::new(),
         },
     });
-    super::to_string(&Document { version: VERSION, files: files.collect() })
+    super::to_string(&Document {
+        version: VERSION,
+        files: files.collect(),
+        coverage: points.map(Into::into),
+    })
 }
 
 struct Converter<'s> {

@@ -4,6 +4,8 @@ mod priorities;
 
 use serde_json::{Value, json};
 
+use super::coverage;
+use super::json::{Coverage, Point};
 use super::text::Layout;
 use crate::analysis::explain::{Diagnosis, English, Kind, Mark};
 use crate::base::escape::visible;
@@ -22,6 +24,7 @@ pub(crate) struct Replayed<'r> {
     pub spec_path: &'r str,
     pub log_path: &'r str,
     pub summary: &'r Summary<'r>,
+    pub points: &'r [Point],
 }
 
 impl Replayed<'_> {
@@ -225,8 +228,8 @@ impl Replayed<'_> {
         };
         let outline = &self.summary.outline;
         let (start, end) = (self.show(outline.start), self.show(outline.end));
-        text + &layout
-            .closing_line(&format!("{} from {start} to {end}", count(outline.rows, "row")))
+        text + &coverage::text(self.points, layout)
+            + &layout.closing_line(&format!("{} from {start} to {end}", count(outline.rows, "row")))
             + &layout.closing_line(&format!(
                 "{} of {} broken{}{}, {} pending, {} occurred, {} contradicted",
                 number("broken"),
@@ -298,6 +301,7 @@ impl Replayed<'_> {
             "rules": Value::from_iter(rules),
             "concerns": Value::from_iter(concerns),
             "relations": Value::from_iter(relations),
+            "coverage": Coverage::from(self.points),
         });
         if let Some(column) = &outline.per {
             report["log"]["per"] = json!(column);

@@ -24,16 +24,19 @@ pub(crate) struct Layout {
     emphasis: Style,
     /// Whether timelines show side effects too.
     pub(super) is_verbose: bool,
+    /// Whether the points that were never exercised are listed.
+    pub lists_coverage: bool,
     width: usize,
 }
 
 impl Layout {
-    pub fn new(colour: bool, is_verbose: bool, width: usize) -> Self {
+    pub fn new(colour: bool, is_verbose: bool, lists_coverage: bool, width: usize) -> Self {
         let (renderer, emphasis) = match colour {
             true => (Renderer::styled(), DEFAULT_EMPHASIS_STYLE),
             false => (Renderer::plain(), Style::new()),
         };
-        Layout { renderer: renderer.term_width(NO_WIDTH_LIMIT), emphasis, is_verbose, width }
+        let renderer = renderer.term_width(NO_WIDTH_LIMIT);
+        Layout { renderer, emphasis, is_verbose, lists_coverage, width }
     }
 
     /// A diagnosis and a blank line. `origin` is the path and text of the file that it is about.
@@ -80,7 +83,7 @@ impl Layout {
     }
 
     /// Wraps each line. The later lines of a list entry are indented past its dash.
-    pub(super) fn prose(&self, text: &str, indent: &str) -> String {
+    pub fn prose(&self, text: &str, indent: &str) -> String {
         let wrap = |text: &str| {
             let hanging = if text.starts_with("- ") { "  " } else { indent };
             let options = textwrap::Options::new(self.width).initial_indent(indent);

@@ -7,11 +7,17 @@ use crate::analysis::checks::Verdict;
 use crate::analysis::checks::scenarios::Answer;
 use crate::analysis::explain::{Diagnosis, Explainer, clock};
 use crate::base::wording::{count, list};
-use crate::report::ScriptReport;
+use crate::report::json::Point;
+use crate::report::{ScriptReport, coverage};
 use crate::sleec::scenario::{Entry, Outlook, Stage};
 use crate::sleec::spec::Spec;
 
-pub(crate) fn render(spec: &Spec, files: &[ScriptReport], layout: &Layout) -> String {
+pub(crate) fn render(
+    spec: &Spec,
+    files: &[ScriptReport],
+    points: &[Point],
+    layout: &Layout,
+) -> String {
     let explainer = Explainer::new(spec);
     let mut text = String::new();
     for file in files {
@@ -57,7 +63,7 @@ pub(crate) fn render(spec: &Spec, files: &[ScriptReport], layout: &Layout) -> St
     if errors > 0 {
         summary += &format!("; {} in files that were not run", count(errors, "error"));
     }
-    text + &layout.closing_line(&summary)
+    text + &coverage::text(points, layout) + &layout.closing_line(&summary)
 }
 
 fn lists(

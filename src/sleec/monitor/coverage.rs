@@ -35,7 +35,7 @@ pub(crate) enum Aspect {
     GivesWay(RuleId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Point {
     pub rule: RuleId,
     /// The rule's name, or the part, the defeater or the head of the duty.

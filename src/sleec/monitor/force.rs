@@ -245,12 +245,17 @@ impl<'s> Force<'s> {
 
     /// The first higher rule that bars a demand with no deadline, if nothing more happens.
     pub fn bar(&self, obstacles: &Obstacles, duty: &Obligation) -> Option<RuleId> {
+        self.bars(obstacles, duty).next()
+    }
+
+    /// All such rules.
+    pub fn bars(&self, obstacles: &Obstacles, duty: &Obligation) -> impl Iterator<Item = RuleId> {
         let bars = |obstacle: &&Obstacle| {
             let place = obstacles.places[*obstacle];
             is_total_guard(obstacles.all[place].rule, obstacle)
                 || self.prohibits(obstacle, place, Obligation::is_endless)
         };
-        duty.obstacles.iter().find(bars).map(|it| it.rule)
+        duty.obstacles.iter().filter(bars).map(|it| it.rule)
     }
 
     /// The first higher rule whose `if overridden` may or may not stand in the way of a duty.

@@ -294,8 +294,8 @@ impl<'s> Monitor<'s> {
                 // Its `if overridden` would have started when the bar did, and was not followed.
                 let is_unjudged = ground.is_in_doubt || duty.if_overridden.is_some();
                 let fate = if is_unjudged { Fate::Unjudged } else { Fate::GaveWay };
-                if !is_unjudged {
-                    self.exercise.note_giving_way(RuleId::new(open.subject), ground.higher);
+                for higher in self.force.bars(&self.obstacles, duty).filter(|_| !is_unjudged) {
+                    self.exercise.note_giving_way(RuleId::new(open.subject), higher);
                 }
                 self.concede(&open, fate, ground, (end, None));
             }

@@ -60,6 +60,11 @@ impl<'t> Replay<'t> {
 
     /// Whether a firing fails where one of these higher rules stands in the way of one of its duties.
     pub fn is_blocked_by(&self, rule: RuleId, higher: &[RuleId]) -> bool {
+        self.courses(rule).any(|it| self.gives_way_to(&it, higher))
+    }
+
+    /// The same for one firing.
+    pub fn gives_way_to(&self, course: &Course, higher: &[RuleId]) -> bool {
         let is_blocked = |it: &Instance| {
             let mut obstacles = it.duty.obstacles.iter().filter(|it| higher.contains(&it.rule));
             match it.standing {
@@ -75,7 +80,7 @@ impl<'t> Replay<'t> {
                 _ => false,
             }
         };
-        self.courses(rule).any(|it| it.gave_way.is_some() && it.obligations.iter().any(is_blocked))
+        course.gave_way.is_some() && course.obligations.iter().any(is_blocked)
     }
 
     pub fn course_of(&self, norm: &'t Norm, fired: &'t State) -> Course<'t> {

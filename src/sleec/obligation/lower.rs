@@ -32,8 +32,14 @@ impl Rule {
 
 impl Fact {
     pub fn new(trigger: Trigger, responses: Vec<Response>) -> Self {
-        let parts = responses.iter().map(|it| Lowering::default().node(it)).collect();
+        let parts = responses.iter().map(Node::from).collect();
         Fact { trigger, parts, responses }
+    }
+}
+
+impl From<&Response> for Node {
+    fn from(response: &Response) -> Self {
+        Lowering::default().node(response)
     }
 }
 

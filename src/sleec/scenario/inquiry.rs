@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Scenario;
+use super::{Expectation, Scenario};
 use crate::sleec::obligation::{Instance, Obligation};
 use crate::sleec::spec::{
     Condition, Duty, DutyKind, EventId, Obstacle, Past, RelationKind, Rule, Spec, Trigger,
@@ -63,7 +63,15 @@ impl Trigger {
     }
 }
 
-impl Inquiry<'_> {
+impl<'i> Inquiry<'i> {
+    /// A trace that answers it refutes a `must`, and bears out a `may`.
+    pub fn about(
+        scenario: &'i Scenario,
+        Expectation { is_must, duty, .. }: &'i Expectation,
+    ) -> Self {
+        Inquiry { scenario, probe: Probe::Duty { duty, is_met: !is_must } }
+    }
+
     /// The event that is asked about, which may happen at the last time with nothing calling for
     /// it. Otherwise `may` would fail, and `must not` pass, only because the scenario omits it.
     pub fn tried(&self) -> Option<EventId> {

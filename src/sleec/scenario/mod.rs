@@ -1,5 +1,6 @@
 //! Scenarios: what happened, what is expected next, and which traces have them.
 
+mod coverage;
 mod entry;
 mod inquiry;
 mod outlook;
@@ -7,10 +8,11 @@ mod read;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(crate) use coverage::exercised;
 pub(crate) use entry::{Entry, Interval, Proviso, Reason, Stage};
 pub(crate) use inquiry::{Inquiry, Probe};
 pub(crate) use outlook::Outlook;
-pub(crate) use read::{Needs, Script, read};
+pub(crate) use read::{LARGEST_FILE, Needs, Script, read};
 
 use crate::base::source::Span;
 use crate::sleec::spec::{CalendarUnits, Duty, EventId, MeasureId};
@@ -29,7 +31,7 @@ pub(crate) struct Scenario {
 }
 
 /// What a scenario says of one instant.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Step {
     pub events: BTreeSet<EventId>,
     pub measures: BTreeMap<MeasureId, i64>,

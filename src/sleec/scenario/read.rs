@@ -20,7 +20,7 @@ use crate::sleec::syntax::words;
 use crate::sleec::trace::Time;
 
 const VERSION: &str = "1";
-const LARGEST_FILE: usize = 1 << 20;
+pub(crate) const LARGEST_FILE: usize = 1 << 20;
 const FORMS: &str = "a line is one of these:\n\
     - scenario A name\n\
     - at 5 min: Event, measure = value, not flag\n\

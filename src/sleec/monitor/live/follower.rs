@@ -133,18 +133,33 @@ impl<'s> Follower<'s> {
     }
 
     /// The points that some runs exercise. Each state has only the values that are listed with it.
-    pub fn exercised(&self, runs: &[Vec<(State, Vec<Option<Decimal>>)>]) -> Points {
+    /// With each run comes whether nothing ever happens after it.
+    pub fn exercised(
+        &self,
+        runs: impl Iterator<Item = (Vec<(State, Vec<Option<Decimal>>)>, bool)>,
+    ) -> Points {
         let (mut exercise, unknown) =
             (Exercise::new(self.spec), vec![None; self.spec.measures.len()]);
-        for states in runs {
+        for (states, is_complete) in runs {
             let mut run = self.start();
             exercise.start_run();
-            for (state, values) in states {
+            for (state, values) in &states {
                 while let Some(time) = run.next_alarm().filter(|&it| it < state.time) {
                     let idle = State::at(time);
                     self.read_for(Some(&mut exercise), &mut run, &idle, &unknown, Manner::Closed);
                 }
                 self.read_for(Some(&mut exercise), &mut run, state, values, Manner::Closed);
+            }
+            if is_complete {
+                let mut force = Force::new(self.obstacles.empty_agenda(self.spec.events.len()));
+                run.watched.into_iter().for_each(|it| force.watched.add(it, true));
+                force.lasting = run.lasting;
+                for open in &run.open {
+                    let barred = open.ways.iter().filter(|it| it.may_be_barred());
+                    for higher in barred.flat_map(|it| force.bars(&self.obstacles, it.duty)) {
+                        exercise.note_giving_way(RuleId::new(open.subject), higher);
+                    }
+                }
             }
         }
         exercise.seen

@@ -159,7 +159,11 @@ impl<'de> Visitor<'de> for &mut Rows<'_, '_, '_> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let (line, mut entries, mut holds_trace) = (self.line.get(), Vec::new(), false);
         while let Some(key) = map.next_key::<String>()? {
-            if matches!(&*key, "trace" | "situation") && !self.states.columns.is_measure(&key) {
+            // A log of `wfcheck cover` has a trace even if a measure has that name.
+            let is_of_a_suite = matches!(&entries[..], [_, (name, Value::Object(_)), (_, Value::Array(_))] if name == "point");
+            if matches!(&*key, "trace" | "situation")
+                && (is_of_a_suite || !self.states.columns.is_measure(&key))
+            {
                 self.states.is_ours = true;
                 if key == "trace" {
                     self.states.complete();
