@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::spec::{Condition, Duty, DutyKind, EventId, Limit, Response, RuleId};
+use super::spec::{Condition, Duty, DutyKind, EventId, Limit, Obstacle, Response, RuleId};
 use super::trace::{Outcome, Replay, State, Window};
 
 #[derive(Clone, Debug)]
@@ -29,6 +29,8 @@ pub(crate) enum Step<'s> {
     Meets(&'s Response, bool),
     /// The rule fires here, and that firing is broken. With `false`, it does not fire or is met.
     Breaks(bool),
+    /// A higher rule has one of these in force here.
+    InTheWay(Vec<Obstacle>),
     /// The firing here gives way, and this rule is among those in its way.
     GivesWayTo(RuleId),
     /// Another way of meeting the firing starts here, and is not met before the route ends. A way
@@ -99,6 +101,9 @@ impl Route<'_> {
                     replay.outcome_of_firing(rule, here?) == met_or_broken(!truth)
                 }
                 Step::Breaks(truth) => !truth,
+                Step::InTheWay(ref obstacles) => {
+                    obstacles.iter().any(|it| replay.is_in_the_way(it, now) == Some(true))
+                }
                 Step::GivesWayTo(higher) => {
                     replay.gives_way_to(&replay.course_of(&rule.norm, here?), &[higher])
                 }

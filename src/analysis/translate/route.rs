@@ -64,6 +64,9 @@ impl Writer<'_> {
                     self.response(&Node::from(response), now, met_or_broken(truth))
                 }
                 Step::Breaks(truth) => self.breaks_here(rule, now, truth),
+                Step::InTheWay(ref obstacles) => {
+                    Formula::any(obstacles.iter().map(|it| self.is_in_the_way(it, now)))
+                }
                 Step::GivesWayTo(higher) => self.gives_way_to(&rule.norm, higher, now),
                 Step::Rival { duty, is_first } => {
                     rivals.push(Rival { duty, start: now.clone(), is_first });

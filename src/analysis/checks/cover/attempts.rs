@@ -9,7 +9,7 @@ use crate::sleec::monitor::coverage::{Aspect, Point};
 use crate::sleec::route::{Milestone, Route, Step};
 use crate::sleec::spec::{
     Comparison, Condition, ConditionKind, Defeater, Duty, DutyKind, Limit, Number, Past, Response,
-    Rule, Spec,
+    Rule, RuleId, Spec,
 };
 
 /// A defeater is set against the default, and against this many of the defeaters before it.
@@ -52,6 +52,9 @@ pub(super) fn attempts<'s>(spec: &'s Spec, point: Point, breaks: bool) -> Vec<At
             all.push(Attempt { route: Route { rule: point.rule, steps, breaks }, is_telling });
         };
     if breaks {
+        if whole.len() > bare.len() {
+            breaking.iter().for_each(|it| add(Some(true), whole, it, true));
+        }
         let needed_too = (!breaking.is_empty()).then_some(&needed);
         breaking.iter().chain(needed_too).for_each(|it| add(Some(true), bare, it, true));
         // One firing exercises the point, and another is broken.
@@ -75,16 +78,17 @@ fn plan(rule: &Rule, point: Point) -> Option<(Approach<'_>, Endings<'_>)> {
         (Aspect::Fires, _) => Some((Vec::new(), of_trigger(rule, &Part::none()))),
         (_, Some(part)) => Some((Vec::new(), of_trigger(rule, &part))),
         (Aspect::GivesWay(higher), _) => {
+            approach.push((opposed(rule, Some(higher)), false));
             let needed = vec![Step::GivesWayTo(higher)];
-            let then = rule.if_overridden.as_ref().map(|it| &it.response);
-            let go_on = |rest: Steps<'static>| [needed.clone(), vec![Step::GiveWay], rest].concat();
-            let obeying = vec![([go_on(vec![]), then.map_or(vec![], plainly)].concat(), true)];
-            let breaking = vec![go_on(vec![])];
+            let goes_on = vec![Step::GivesWayTo(higher), Step::GiveWay];
+            let then = rule.if_overridden.as_ref().map_or(Vec::new(), |it| plainly(&it.response));
+            let (obeying, breaking) =
+                (vec![([goes_on.clone(), then].concat(), true)], vec![goes_on]);
             Some((approach, Endings { needed, obeying, breaking }))
         }
         _ => {
             let endings = locate(&rule.response, point, &mut approach).or_else(|| {
-                approach.push((Step::GiveWay, true));
+                approach.extend([(opposed(rule, None), false), (Step::GiveWay, true)]);
                 locate(&rule.if_overridden.as_ref()?.response, point, &mut approach)
             });
             Some((approach, endings?))
@@ -106,6 +110,12 @@ fn in_force(rule: &Rule) -> Steps<'_> {
 
 fn firing(rule: &Rule) -> Steps<'_> {
     [happening(rule), in_force(rule)].concat()
+}
+
+/// A higher rule, or this one, is in the way from the firing on. A scenario can then rely on it.
+fn opposed(rule: &Rule, higher: Option<RuleId>) -> Step<'_> {
+    let obstacles = rule.norm.obstacles().filter(|it| higher.is_none_or(|rule| it.rule == rule));
+    Step::InTheWay(obstacles.unique().collect())
 }
 
 /// The defeater at this place decides, or with `None` the default does.

@@ -6,7 +6,9 @@ use crate::base::source::Span;
 use crate::sleec::monitor::coverage::{Aspect, Point};
 use crate::sleec::route::{Route, Step};
 use crate::sleec::scenario::Expectation;
-use crate::sleec::spec::{Duration, Duty, DutyKind, EventId, EventRef, Limit, Number, Response};
+use crate::sleec::spec::{
+    Condition, Duration, Duty, DutyKind, EventId, EventRef, Limit, Number, Response,
+};
 use crate::sleec::trace::{Replay, State, Time, Window};
 
 /// The most duties that one scenario is about.
@@ -157,6 +159,16 @@ impl<'d> Duties<'d> {
             lists.extend(escape.map(|it| vec![Candidate { until: Some(it), ..must }]));
             lists.extend(until.map(|_| vec![need_not]));
         }
+        if is_asked && until.is_none() {
+            // The duty binds for as long as nothing brings a higher rule into its way.
+            let higher = duty.obstacles.iter().map(|it| &self.replay.spec[it.rule]);
+            let starts = higher.flat_map(|it| {
+                let read = it.conditions().flat_map(Condition::events);
+                it.trigger.event_id().filter(|_| !it.is_guard()).into_iter().chain(read)
+            });
+            let starts = starts.filter(|&it| it != must.event).unique().take(MOST_DUTIES);
+            lists.push(starts.map(|it| Candidate { until: Some(it), ..must }).collect());
+        }
         // `must` fails if a demand's window grows, or a prohibition's shrinks. These fail the other way.
         let beside = match (self.point.aspect, to) {
             _ if duty.head != self.point.span => None,
@@ -167,7 +179,9 @@ impl<'d> Duties<'d> {
             _ => None,
         };
         let beside = beside.filter(|&(from, to)| (0..=to).contains(&from));
-        lists.extend(beside.map(|(from, to)| vec![Candidate { from, to: Some(to), ..need_not }]));
+        let beside = beside.map(|(from, to)| Candidate { from, to: Some(to), ..need_not });
+        // If a demand's event can stay out of the whole window, it can stay out of a part.
+        lists.extend(beside.map(|it| if is_demand { vec![need_not, it] } else { vec![it] }));
         Some(lists)
     }
 }

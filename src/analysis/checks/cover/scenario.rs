@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::{Itertools, iproduct};
+use rustc_hash::FxHashMap;
 
 use super::expectations::{Candidate, Duties};
 use super::logs::{Lack, Log};
@@ -46,6 +47,7 @@ impl Engine<'_> {
         let drafts = short.chain(iproduct!(ends, [Listed::All]));
         let drafts =
             drafts.map(|(end, it)| steps(self.spec, point.rule, trace, start.time, end, it));
+        let mut weak = None;
         for steps in drafts.unique() {
             let mut scenario = Scenario { steps, ..Scenario::default() };
             let candidates = duties.candidates(scenario.end());
@@ -54,13 +56,20 @@ impl Engine<'_> {
             if !exercises(&scenario) {
                 continue;
             }
-            scenario.expectations =
-                self.that_hold(&scenario, &candidates).map_err(Lack::Unknown)?;
-            if !scenario.expectations.is_empty() && exercises(&scenario) {
+            scenario.expectations = match self.that_hold(&scenario, &candidates) {
+                Ok(expectations) => expectations,
+                Err(why) => return weak.ok_or(Lack::Unknown(why)),
+            };
+            if !exercises(&scenario) {
+                continue;
+            }
+            // A firing that can be broken asks for something, which a longer scenario may pin down.
+            if !attempt.route.breaks || scenario.expectations.iter().any(|it| it.is_must) {
                 return Ok(scenario);
             }
+            weak = weak.or(Some(scenario));
         }
-        Err(Lack::Unconfirmed)
+        weak.ok_or(Lack::Unconfirmed)
     }
 
     /// The first of each list that `wfcheck test` passes. There are none if the steps are impossible.
@@ -73,22 +82,14 @@ impl Engine<'_> {
         if !self.is_reachable(Goal::Scenario(&possible), Scope::ALL)? {
             return Ok(Vec::new());
         }
-        let (mut kept, mut undecided) = (Vec::new(), None);
-        for list in candidates {
-            let mut holds = |&it: &Candidate| {
-                kept.contains(&it)
-                    || self.passes(scenario, &it.into()).unwrap_or_else(|why| {
-                        undecided = Some(why);
-                        false
-                    })
-            };
-            let first = list.iter().copied().find(|it| holds(it));
-            kept.extend(first);
-        }
-        match undecided.filter(|_| kept.is_empty()) {
-            Some(why) => Err(why),
-            None => Ok(kept.into_iter().unique().map(Expectation::from).collect()),
-        }
+        let mut verdicts = FxHashMap::default();
+        let mut holds = |&it: &Candidate| {
+            *verdicts.entry(it).or_insert_with(|| self.passes(scenario, &it.into())) == Ok(true)
+        };
+        let kept = candidates.iter().filter_map(|list| list.iter().copied().find(&mut holds));
+        let kept = kept.unique().map(Expectation::from).collect_vec();
+        let undecided = candidates.iter().flatten().find_map(|it| verdicts.get(it)?.err());
+        undecided.filter(|_| kept.is_empty()).map_or(Ok(kept), Err)
     }
 }
 
