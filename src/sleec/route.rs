@@ -61,6 +61,13 @@ impl Duty {
         matches!(self.limit, Limit::Every { .. })
     }
 
+    /// The milestones at which it is sure to meet its firing. A prohibition that has been excused
+    /// can reach its `until` event without doing so.
+    pub fn fulfilments(&self) -> impl Iterator<Item = Milestone> {
+        let is_sure = self.is_stopped_by_its_event(Milestone::Cancelled);
+        [Milestone::Met].into_iter().chain(is_sure.then_some(Milestone::Cancelled))
+    }
+
     /// Whether an earlier occurrence of its event keeps it from a milestone. An `every` goes on after
     /// one, and so does a prohibition that is excused.
     pub fn is_stopped_by_its_event(&self, milestone: Milestone) -> bool {
@@ -108,7 +115,7 @@ impl Route<'_> {
                     replay.gives_way_to(&replay.course_of(&rule.norm, here?), &[higher])
                 }
                 Step::Rival { duty, is_first } => {
-                    rivals.push((duty, replay.window_of(duty, here?), is_first));
+                    rivals.push((duty, here?, is_first));
                     true
                 }
                 Step::Reach(duty, milestone) => {
@@ -122,13 +129,9 @@ impl Route<'_> {
             };
             passes.then_some(())?;
         }
-        let is_met = |(duty, window, is_first): (&Duty, Window, bool)| {
-            let (first, last) =
-                (replay.first_in(duty.event.id, window), now - i128::from(!is_first));
-            match duty.kind {
-                DutyKind::Demand => first.is_some_and(|it| i128::from(it) <= last),
-                DutyKind::Prohibition => first.is_none() && window.to.is_some_and(|it| it <= last),
-            }
+        let is_met = |(duty, start, is_first): (&Duty, &State, bool)| {
+            let mut times = duty.fulfilments().filter_map(|it| replay.milestone(duty, start, it));
+            times.any(|time| time < now + i128::from(is_first))
         };
         (!rivals.into_iter().any(is_met)).then_some(())
     }

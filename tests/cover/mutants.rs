@@ -1,12 +1,13 @@
 //! Small changes to the text of rules, and how many of them a suite's scenarios catch.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use wfcheck::{Check, Input, Options, Outcome, Render, Specification, TestCase};
+use wfcheck::{Check, Input, Options, Outcome, PointKind, Render, Specification, TestCase};
 
 use crate::common::{project, shared, sleec_files};
+use crate::file;
 
 const UNITS: [&str; 7] = ["second", "minute", "hour", "day", "week", "month", "year"];
 const OPPOSITES: [(&str, &str); 3] = [("<", ">="), (">", "<="), ("=", "<>")];
@@ -92,51 +93,85 @@ fn mutants(text: &str) -> Vec<Mutant> {
     all
 }
 
-/// For each change that `diff` calls real, its kind and whether a scenario fails on it.
-fn trials(path: &PathBuf) -> Vec<(&'static str, bool)> {
+/// A change that `diff` calls real.
+struct Trial {
+    kind: &'static str,
+    /// Whether the changed rule has an `otherwise`, an `else` or an `until`.
+    has_ways_out: bool,
+    /// Whether a scenario of the changed rule fails.
+    fails_a_scenario: bool,
+    /// Whether a log of the changed rule no longer breaks just what it did.
+    changes_a_log: bool,
+}
+
+fn trials(path: &Path) -> Vec<Trial> {
     let (text, options) = (std::fs::read_to_string(path).unwrap(), Options::default());
-    let suite = Specification::parse(&text).unwrap().cover(&options).unwrap();
-    let scripts = suite.files().iter().filter(|it| it.name.ends_with(".scenarios"));
+    let suite = &Specification::parse(&text).unwrap().cover(&options).unwrap();
     let trial = |Mutant { kind, place, replacement }: Mutant| {
         let changed = format!("{}{replacement}{}", &text[..place.start], &text[place.end..]);
         let rules = Specification::parse(&changed).ok()?;
         let [old, new] = [&text, &changed].map(|it| Input::new("rules.sleec", it.as_str()));
-        let no_findings = options.clone().checks([] as [Check; 0]);
-        (wfcheck::diff(&old, &new, &no_findings).unwrap().outcome() == Outcome::Issue)
-            .then_some(())?;
-        // The scenarios of the changed rule come first, only to save time.
+        let difference = wfcheck::diff(&old, &new, &options.clone().checks([] as [Check; 0]));
+        (difference.unwrap().outcome() == Outcome::Issue).then_some(())?;
+
         let line = 1 + text[..place.start].matches('\n').count();
-        let own = suite.points().iter().rev().find_map(|it| match &it.scenario {
-            TestCase::Written { file, .. } if it.point.rule.line <= line => Some(file),
+        let rule = suite.points().iter().map(|it| &it.point.rule).rfind(|it| it.line <= line);
+        let own = suite.points().iter().filter(|it| Some(&it.point.rule) == rule);
+        let name = |case: &TestCase| match case {
+            TestCase::Written { file, .. } => Some(file.clone()),
             _ => None,
-        });
-        let is_caught = scripts.clone().sorted_by_key(|it| Some(&it.name) != own).any(|it| {
-            let answers = rules.test(&[Input::new(&it.name, it.text.as_str())], &options).unwrap();
+        };
+        let fails_a_scenario = own.clone().filter_map(|it| name(&it.scenario)).dedup().any(|it| {
+            let answers = rules.test(&[Input::new(&it, file(suite, &it))], &options).unwrap();
             assert_ne!(answers.outcome(), Outcome::BadInput);
             answers.outcome() == Outcome::Issue
         });
-        if !is_caught {
-            println!("missed: {}:{line}: `{}` to `{replacement}`", path.display(), &text[place]);
+        let mut logs = own.clone().flat_map(|it| [(&it.obeys, 0), (&it.breaks, 1)]);
+        let changes_a_log = logs.any(|(case, broken)| {
+            name(case).is_some_and(|it| {
+                let replay = rules.replay_log(&it, file(suite, &it).as_bytes(), &options);
+                replay.unwrap().broken().count() != broken
+            })
+        });
+        if !fails_a_scenario {
+            let (path, old) = (path.display(), &text[place]);
+            println!("no scenario fails: {path}:{line}: `{old}` to `{replacement}`");
         }
-        Some((kind, is_caught))
+        let ways_out = [PointKind::Fallback, PointKind::Way, PointKind::Until];
+        let has_ways_out = own.clone().any(|it| ways_out.contains(&it.point.kind));
+        Some(Trial { kind, has_ways_out, fails_a_scenario, changes_a_log })
     };
     mutants(&text).into_iter().filter_map(trial).collect()
 }
 
-fn assert_most_are_caught(paths: &[PathBuf]) {
-    let all = paths.iter().flat_map(trials).collect_vec();
-    let caught = |kind| all.iter().filter(|&&it| it == (kind, true)).count();
-    let kinds = all.iter().map(|it| it.0).counts().into_iter().sorted().collect_vec();
-    kinds.iter().for_each(|&(kind, real)| println!("{kind}: {} of {real}", caught(kind)));
-    let caught: usize = kinds.iter().map(|it| caught(it.0)).sum();
-    println!("caught {caught} of {} real changes", all.len());
-    assert_eq!(kinds.len(), 4, "each kind of change is tried");
-    assert!(100 * caught >= 95 * all.len());
+/// The trials of some files. It prints their figures.
+fn measure(paths: &[PathBuf]) -> Vec<Trial> {
+    let all = paths.iter().flat_map(|it| trials(it)).collect_vec();
+    for kind in ["deadline", "not", "and/or", "defeater", ""] {
+        let real = all.iter().filter(|it| it.kind.starts_with(kind));
+        let by_scenarios = real.clone().filter(|it| it.fails_a_scenario).count();
+        let by_any = real.clone().filter(|it| it.fails_a_scenario || it.changes_a_log).count();
+        let (name, real) = (if kind.is_empty() { "all" } else { kind }, real.count());
+        println!(
+            "{name}: of {real} real changes, scenarios catch {by_scenarios}, and with logs {by_any}"
+        );
+        assert!(real > 0);
+    }
+    all
 }
 
+fn are_95_percent(trials: impl Iterator<Item = bool>) -> bool {
+    let (caught, missed): (Vec<_>, Vec<_>) = trials.partition(|&it| it);
+    !caught.is_empty() && caught.len() >= 19 * missed.len()
+}
+
+/// No expectation can say that a rule's ways out all stay unused, so there the logs have to help.
 #[test]
-fn the_scenarios_catch_changes_to_a_case_study() {
-    assert_most_are_caught(&[project().join("case-studies/exam-proctor-corrected.sleec")]);
+fn a_suite_catches_changes_to_the_case_studies() {
+    let path = |name| project().join(format!("case-studies/{name}-corrected.sleec"));
+    let all = measure(&["exam-proctor", "farm-drone"].map(path));
+    assert!(are_95_percent(all.iter().filter(|it| !it.has_ways_out).map(|it| it.fails_a_scenario)));
+    assert!(are_95_percent(all.iter().map(|it| it.fails_a_scenario || it.changes_a_log)));
 }
 
 #[test]
@@ -145,5 +180,12 @@ fn the_scenarios_catch_changes_to_reserve() {
     let Some(folder) = shared("reserve") else { return };
     let mut paths = sleec_files(&folder);
     paths.retain(|it| it.to_string_lossy().ends_with("-corrected.sleec"));
-    assert_most_are_caught(&paths);
+    assert!(are_95_percent(measure(&paths).iter().map(|it| it.fails_a_scenario)));
+}
+
+#[test]
+#[ignore]
+fn tmp_home() {
+    let path = |name| project().join(format!("case-studies/{name}-corrected.sleec"));
+    measure(&["medication-robot", "home-care-robot"].map(path));
 }

@@ -7,7 +7,7 @@ use super::writer::Writer;
 use crate::logic::fol::{Formula, Origin, Term};
 use crate::sleec::obligation::{Node, Norm, Obligation};
 use crate::sleec::route::{Milestone, Route, Step};
-use crate::sleec::spec::{Duty, DutyKind, Rule};
+use crate::sleec::spec::{Duty, Rule};
 
 const NONE: Origin = Origin::NONE;
 
@@ -97,17 +97,8 @@ impl Writer<'_> {
     }
 
     fn is_met_by(&self, Rival { duty, start, is_first }: &Rival, end: &Term) -> Formula {
-        let (window, last) = (self.window(&duty.limit, start), later(end, -i128::from(!is_first)));
-        match (duty.kind, &window.to) {
-            (DutyKind::Demand, _) => self.sometime(duty.event.id, NONE, |time| {
-                Formula::all([window.contains(time), time.clone().at_most(last, NONE)])
-            }),
-            (DutyKind::Prohibition, Some(to)) => Formula::all([
-                !self.occurs(duty.event.id, NONE, &window),
-                to.clone().at_most(last, NONE),
-            ]),
-            (DutyKind::Prohibition, None) => Formula::FALSE,
-        }
+        let is_in_time = &|time: &Term| time.clone().less(later(end, (*is_first).into()), NONE);
+        Formula::any(duty.fulfilments().map(|it| self.at_milestone(duty, start, it, is_in_time)))
     }
 
     /// A duty reaches a milestone, and a formula holds of that instant.
@@ -136,6 +127,7 @@ impl Writer<'_> {
             (Milestone::Opens, _) => Formula::any(window.from.iter().map(in_the_window)),
             (Milestone::Closes, _) => self.at_due(duty, start, window, at),
             (Milestone::Met, _) if duty.is_demand() => self.sometime(event, NONE, in_the_window),
+            (Milestone::Met, _) if duty.is_endless() => Formula::FALSE,
             (Milestone::Met, _) => Formula::all([
                 !self.occurs(event, NONE, window),
                 self.at_due(duty, start, window, at),

@@ -153,10 +153,7 @@ fn lacking(spec: &Spec, english: &English, rule: &str, lack: &Lack, breaks: bool
     let cause = match lack {
         Lack::Impossible(cause) => cause,
         Lack::Unconfirmed => {
-            return unknown(
-                Undecided::Solver,
-                "A trace does this, but as a test it would not show it.",
-            );
+            return unknown(Undecided::Solver, "No such test was found, and none was ruled out.");
         }
         Lack::Unknown(why) => return unknown(*why, advice(*why)),
     };

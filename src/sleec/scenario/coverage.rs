@@ -29,7 +29,8 @@ pub(crate) fn exercised<'s>(
     }))
 }
 
-/// An expectation tries its event at both ends of its window. One with `not` also tries its absence.
+/// The first is that nothing follows. An expectation tries its event at both ends of its window, and
+/// one with `not` also tries its absence.
 fn sequels(scenario: &Scenario) -> impl Iterator<Item = Sequel> {
     let last = State::at(scenario.end());
     let each = scenario.expectations.iter().flat_map(move |it| {
@@ -40,7 +41,7 @@ fn sequels(scenario: &Scenario) -> impl Iterator<Item = Sequel> {
         let absence = absence.filter(|_| it.duty.kind == DutyKind::Prohibition);
         [at(window.from, event), window.to.and_then(|to| at(to, event)), absence]
     });
-    each.flatten().unique()
+    [Sequel::At(scenario.end(), None)].into_iter().chain(each.flatten()).unique()
 }
 
 fn run(spec: &Spec, scenario: &Scenario, sequel: Sequel) -> Vec<(State, Values)> {

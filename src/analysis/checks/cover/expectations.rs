@@ -155,6 +155,9 @@ impl<'d> Duties<'d> {
         let kind = if is_demand { DutyKind::Prohibition } else { DutyKind::Demand };
         let need_not = Candidate { is_must: false, kind, until: None, ..must };
         let mut lists = vec![vec![must, need_not]];
+        if (self.point.aspect, self.point.span) == (Aspect::Way, duty.head) {
+            lists.push(vec![must, Candidate { is_must: false, ..must }]);
+        }
         if is_asked && is_demand {
             lists.extend(escape.map(|it| vec![Candidate { until: Some(it), ..must }]));
             lists.extend(until.map(|_| vec![need_not]));

@@ -16,7 +16,7 @@ use crate::sleec::trace::{Ending, Trace};
 pub(crate) enum Lack {
     /// These rules and relations leave no trace that would do.
     Impossible(Cause),
-    /// A trace was found, but `replay` or `test` would not say of it what it is meant to show.
+    /// The search found a trace, but `replay` or `test` would not say of it what it is meant to show.
     Unconfirmed,
     Unknown(Undecided),
 }

@@ -60,7 +60,7 @@ impl Engine<'_> {
                 Ok(expectations) => expectations,
                 Err(why) => return weak.ok_or(Lack::Unknown(why)),
             };
-            if !exercises(&scenario) {
+            if scenario.expectations.is_empty() || !exercises(&scenario) {
                 continue;
             }
             // A firing that can be broken asks for something, which a longer scenario may pin down.
