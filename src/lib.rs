@@ -43,10 +43,10 @@ mod sleec;
 
 pub use api::{
     Answers, CancelToken, Check, CheckedFile, Compliance, Dialect, Diff, Error, ErrorKind,
-    Findings, Fixes, FolProblem, Format, Input, LogReplay, MfotlProblem, Options, Outcome,
-    Progress, Proof, ReadError, Reading, Render, Replay, Rewrite, Specification, Style, TimeUnit,
-    TraceError, Verification, apply, call, check, check_named, diff, explain, fix, fix_named,
-    format, lint, realizability,
+    Findings, Fixes, FolProblem, Format, Input, LogReplay, MfotlProblem, Monitor, MonitorReply,
+    Options, Outcome, Progress, Proof, ReadError, Reading, Render, Replay, Rewrite, Specification,
+    Style, TimeUnit, TraceError, Verification, apply, call, check, check_named, diff, explain, fix,
+    fix_named, format, lint, realizability,
 };
 pub use base::clock::set_clock;
 #[cfg(feature = "cli")]
@@ -54,9 +54,9 @@ pub use base::clock::set_clock;
 pub use cli::run_command_line;
 pub use logic::notation::{FolAnswer, FolObject, FolValue, UnknownGoal};
 pub use report::json::{
-    Attribution, Basis, Breach, CausePart, CheckResult, Clause, Conflict, Core, Decimal,
-    Diagnostic, Gap, ItemRef, NearMiss, Realizability, Reason, RelationRef, Report, Role, Severity,
-    State, Stretch, Value, Verdict,
+    Attribution, Basis, Breach, BrokenRule, CausePart, CheckResult, Clause, Conflict, Core,
+    Decimal, Diagnostic, Due, Forbidden, Gap, Guidance, ItemRef, KeyTask, NearMiss, Permission,
+    Realizability, Reason, RelationRef, Report, Role, Severity, State, Stretch, Value, Verdict,
 };
 #[cfg(fuzzing)]
 pub use sleec::spec::invariants::assert_read_soundly;

@@ -13,6 +13,7 @@ mod input;
 #[cfg(feature = "cli")]
 pub(crate) mod internal;
 mod log;
+pub(crate) mod monitor;
 mod options;
 mod proofs;
 mod render;
@@ -33,6 +34,7 @@ pub(crate) use fol::solve;
 pub use format::{explain, format};
 pub use input::{Input, Rewrite};
 pub use log::LogReplay;
+pub use monitor::Monitor;
 pub use options::{CancelToken, Options, Progress};
 pub use proofs::Proof;
 pub use render::{Format, Outcome, Render, Style};
@@ -42,7 +44,7 @@ pub use specification::{ReadError, Specification};
 pub use verify::Verification;
 
 pub use crate::analysis::checks::Check;
-pub use crate::report::json::CheckedFile;
+pub use crate::report::json::{CheckedFile, MonitorReply};
 pub use crate::sleec::format::Dialect;
 pub use crate::sleec::monitor::log::TimeUnit;
 pub use crate::sleec::spec::Reading;

@@ -70,6 +70,15 @@ pub(crate) fn run_alone<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     }
 }
 
+/// Starts a thread with a deep stack, and does not wait for it.
+pub(crate) fn spawn(work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+    let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
+        IS_OURS.set(true);
+        work();
+    });
+    spawned.map(drop)
+}
+
 /// Whether work can be shared out here. Only our own pools are sure to have the stack for it.
 pub(crate) fn has_company() -> bool {
     rayon::current_thread_index().is_some() && rayon::current_num_threads() > 1

@@ -6,11 +6,12 @@ use clap::builder::StyledStr;
 use clap::{Command, CommandFactory};
 
 /// Every command under its heading. The summaries come from the commands themselves.
-const GROUPS: [(&str, &[&str]); 8] = [
+const GROUPS: [(&str, &[&str]); 9] = [
     ("Check the rules", &["check", "conflicts", "redundancy", "restrictiveness", "insufficiency"]),
     ("Ask whether the system can always obey", &["realizability"]),
     ("Write and repair them", &["init", "lint", "fmt", "fix", "diff", "explain"]),
     ("Try them on scenarios and logs", &["ask", "test", "replay"]),
+    ("Keep a running system to them", &["monitor"]),
     ("Proofs and other logics", &["verify", "comply", "translate", "solve"]),
     ("With a language model", &["relations", "argue", "argue-eval"]),
     ("For other tools", &["lsp", "schema", "completions", "man"]),

@@ -8,6 +8,7 @@ pub(crate) mod github;
 pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod manual;
+pub(crate) mod monitor;
 #[cfg(feature = "cli")]
 pub(crate) mod relations;
 pub(crate) mod replay;

@@ -16,6 +16,7 @@ mod formulas;
 mod graph;
 mod guess;
 mod implied;
+pub(crate) mod monitor;
 mod opposition;
 mod priorities;
 mod question;

@@ -6,7 +6,9 @@ use serde_json::json;
 use super::editor::Query;
 use super::request::{File, Files};
 use super::{Reply, View};
-use crate::api::{self, Dialect, Error, Format, MfotlProblem, Options, Specification};
+use crate::api::monitor::{Session, refused_state};
+use crate::api::{self, Dialect, Error, Format, MfotlProblem, Options, Outcome, Specification};
+use crate::report::json::to_string;
 
 #[derive(Deserialize)]
 #[serde(tag = "job", rename_all = "kebab-case", deny_unknown_fields)]
@@ -52,6 +54,11 @@ pub(super) enum Job {
     Replay {
         rules: File,
         log: File,
+    },
+    Monitor {
+        rules: File,
+        lines: Vec<String>,
+        state: Option<String>,
     },
     Verify {
         rules: File,
@@ -107,6 +114,14 @@ impl Job {
                 let bytes = log.bytes.as_deref().unwrap_or_default();
                 view.show(&read(rules)?.replay_log(&log.name, bytes, options)?)
             }
+            Job::Monitor { .. } if view.format != Format::Json => {
+                Err(Error::request("this job has only the format `json`"))
+            }
+            Job::Monitor { rules, lines, state } => {
+                let output =
+                    read(rules)?.with_monitor(options, |it| monitor(it, &lines, state))??;
+                view.reply(Outcome::Clean, Some(output))
+            }
             Job::Verify { rules, proofs } => view.show(&read(rules)?.verify(&proofs.0, options)?),
             Job::Comply { signature, requirements, property } => {
                 let problem = read_mfotl(signature, requirements, property)?;
@@ -144,6 +159,16 @@ fn check(
     let unfinished = findings.unfinished_proofs().map(|it| json!({"path": it.0, "count": it.1}));
     let unfinished = Vec::from_iter(unfinished);
     Ok(reply.with("proofs", findings.proofs(options)?).with("unfinished_proofs", unfinished))
+}
+
+fn monitor(
+    session: &mut Session,
+    lines: &[String],
+    state: Option<String>,
+) -> Result<String, Error> {
+    state.iter().try_for_each(|it| session.restore(it.as_bytes())).map_err(refused_state)?;
+    let replies = Vec::from_iter(lines.iter().map(|it| session.answer(it.as_bytes())));
+    Ok(to_string(&json!({"version": 1, "replies": replies, "state": session.save()})))
 }
 
 fn read_mfotl(

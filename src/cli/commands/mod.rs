@@ -14,6 +14,7 @@ mod init;
 mod lint;
 mod lsp;
 mod man;
+mod monitor;
 mod relations;
 mod replay;
 mod scenarios;
@@ -40,6 +41,7 @@ pub(super) enum Command {
     Lint(lint::Arguments),
     Fmt(fmt::Arguments),
     Lsp(lsp::Arguments),
+    Monitor(monitor::Arguments),
     Comply(comply::Arguments),
     Relations(relations::Arguments),
     Translate(translate::Arguments),
@@ -72,6 +74,7 @@ impl Command {
             Command::Lint(arguments) => arguments.run(),
             Command::Fmt(arguments) => arguments.run(),
             Command::Lsp(arguments) => arguments.run(),
+            Command::Monitor(arguments) => arguments.run(),
             Command::Comply(arguments) => arguments.run(),
             Command::Relations(arguments) => arguments.run(),
             Command::Translate(arguments) => arguments.run(),

@@ -20,6 +20,23 @@ pub(in crate::cli) struct Arguments {
     /// The run, in CSV, JSON Lines or JSON; `-` is standard input
     log: PathBuf,
 
+    #[command(flatten)]
+    lines: LogArgs,
+
+    /// Take it that nothing happens after the log, so that a pending demand is broken
+    #[arg(long)]
+    complete: bool,
+
+    #[command(flatten)]
+    reading: inputs::ReadingArgs,
+
+    #[command(flatten)]
+    output: PlainOutputArgs,
+}
+
+// How a log, or the lines of a running system, are read.
+#[derive(clap::Args)]
+pub(super) struct LogArgs {
     /// Follow the rules separately for each value in this column; a row with none counts for all
     #[arg(long, value_name = "COLUMN")]
     per: Option<String>,
@@ -37,16 +54,13 @@ pub(in crate::cli) struct Arguments {
     /// under another name can hide a violation.
     #[arg(long, value_name = "NAME")]
     ignore: Vec<String>,
+}
 
-    /// Take it that nothing happens after the log, so that a pending demand is broken
-    #[arg(long)]
-    complete: bool,
-
-    #[command(flatten)]
-    reading: inputs::ReadingArgs,
-
-    #[command(flatten)]
-    output: PlainOutputArgs,
+impl LogArgs {
+    pub fn options(&self) -> Options {
+        let options = self.per.iter().fold(Options::default().ignore(&self.ignore), Options::per);
+        self.time_unit.into_iter().map(Into::into).fold(options, Options::time_unit)
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -73,9 +87,7 @@ impl Arguments {
         if inputs::is_stdin(&self.spec) && inputs::is_stdin(&self.log) {
             return fail("only one of the rules and the log can come from standard input");
         }
-        let options = Options::default().ignore(&self.ignore).complete(self.complete);
-        let options = self.per.iter().fold(options, Options::per);
-        let options = self.time_unit.into_iter().map(Into::into).fold(options, Options::time_unit);
+        let options = self.lines.options().complete(self.complete);
         self.output.run(|| {
             let rules = Specification::read(&self.reading.read(&self.spec))?;
             let name = self.log.to_string_lossy();

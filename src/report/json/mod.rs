@@ -4,6 +4,7 @@
 mod convert;
 mod decimal;
 pub(crate) mod diff;
+mod monitor;
 mod realizability;
 pub(crate) mod scenarios;
 mod types;
@@ -12,6 +13,7 @@ use std::fmt::Write;
 
 pub(crate) use convert::states;
 pub use decimal::Decimal;
+pub use monitor::{BrokenRule, Due, Forbidden, Guidance, KeyTask, MonitorReply, Permission};
 pub use realizability::{Breach, Core, Realizability, Stretch};
 use serde::Serialize;
 pub use types::*;
@@ -71,9 +73,17 @@ pub(crate) fn render(files: &[FileReport]) -> String {
     to_string(&Document { version: VERSION, files: workers::map(files, CheckedFile::new) })
 }
 
-/// A JSON document that is safe to print: serde_json escapes only the controls below U+0020.
 pub(crate) fn to_string(document: &impl Serialize) -> String {
-    let json = serde_json::to_string_pretty(document).expect("wire types have only string keys");
+    printable(serde_json::to_string_pretty(document))
+}
+
+fn to_line(document: &impl Serialize) -> String {
+    printable(serde_json::to_string(document))
+}
+
+/// Makes JSON safe to print: serde_json escapes only the controls below U+0020.
+fn printable(json: serde_json::Result<String>) -> String {
+    let json = json.expect("wire types have only string keys");
     let mut safe = String::with_capacity(json.len() + 1);
     for character in json.chars() {
         if character >= '\x7f' && escape::is_hazard(character) {

@@ -309,6 +309,11 @@ impl Spec {
 }
 
 impl RelationKind {
+    /// Whether time alone can change what it asks.
+    pub fn moves_with_time(&self) -> bool {
+        self.conditions().iter().any(|it| it.reads_the_past())
+    }
+
     /// Every event that the relation names outside its conditions.
     pub fn events(&self) -> Vec<EventId> {
         match self {

@@ -20,6 +20,7 @@ const MOST_TIMERS: usize = 64;
 
 pub(crate) type NodeId = usize;
 
+#[derive(Clone)]
 pub(crate) struct Node {
     pub location: Location,
     pub cell: Cell,
@@ -29,6 +30,7 @@ pub(crate) struct Node {
     pub targets: Vec<SmallVec<[u32; 4]>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Graph {
     /// Sorted.
     pub members: Vec<Member>,

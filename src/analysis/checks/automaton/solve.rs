@@ -23,7 +23,7 @@ pub(crate) enum Objective {
 }
 
 /// The nodes from which an objective is reached.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Region {
     /// Each has a rank, and maybe a wait. From it the winner reaches a lower rank, or else keeps the
     /// rank while the wait goes on.

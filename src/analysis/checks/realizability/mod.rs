@@ -20,7 +20,7 @@ use cores::MOST_CORES;
 pub(crate) use play::play_against;
 
 /// Of a larger part, only the rules of each conflict are tried.
-const LARGEST_PART: usize = 200;
+pub(super) const LARGEST_PART: usize = 200;
 
 impl Engine<'_> {
     /// Also marks each conflict as forced or avoidable, where that is decided.
