@@ -4,6 +4,7 @@
 //! `WFCHECK_CASES` sets the number of cases of each property and `WFCHECK_SEED` the first seed.
 //! With `--nocapture`, each property prints what it counted.
 
+mod advice;
 mod causes;
 #[path = "../common/mod.rs"]
 mod common;

@@ -1,6 +1,7 @@
 //! Whether the system can always obey, decided by visiting every state of the game.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::ast::*;
 use super::machine::{Machine, Move, Node, Numbered, TooLarge, states};
@@ -31,21 +32,36 @@ pub fn pick(spec: &Spec, system: Events, state: &State) -> (Events, Valuation) {
     (state.events - system, measures)
 }
 
+/// For each pick of the environment, the states that the system can make of it.
+pub fn answers(spec: &Spec) -> Result<Vec<Vec<State>>, TooLarge> {
+    let (states, system) = (states(spec)?, system_events(spec));
+    let picks = states.iter().map(|it| pick(spec, system, it)).unique();
+    let answers =
+        |picked| states.iter().copied().filter(move |it| pick(spec, system, it) == picked);
+    Ok(picks.map(|it| answers(it).collect()).collect())
+}
+
+fn prepared(machine: &mut Machine, answers: &[Vec<State>]) -> Vec<Vec<Move>> {
+    let mut prepare = |&state| machine.prepare(Second::of(state));
+    answers.iter().map(|it| it.iter().map(&mut prepare).collect()).collect()
+}
+
+/// The nodes from which the system can obey these rules.
+pub fn safe_nodes(machine: &mut Machine, rules: &[usize]) -> Result<FxHashSet<Node>, TooLarge> {
+    let moves = prepared(machine, &answers(machine.spec)?);
+    let game = Game::explore(machine, &moves, rules)?;
+    Ok(game.nodes.iter().zip(game.won()).filter(|it| it.1).map(|it| *it.0).collect())
+}
+
 /// Every set of rules that is not realizable, and from which none can be dropped.
 pub fn cores(spec: &Spec) -> Result<Vec<Vec<usize>>, TooLarge> {
-    let (mut machine, system) = (Machine::new(spec), system_events(spec));
-    let states = states(spec)?;
-    let picks = states.iter().map(|it| pick(spec, system, it)).unique().collect_vec();
-    let mut answers = |picked| {
-        let answers = states.iter().filter(|it| pick(spec, system, it) == picked);
-        answers.map(|&it| machine.prepare(Second::of(it))).collect_vec()
-    };
-    let moves = picks.into_iter().map(&mut answers).collect_vec();
+    let mut machine = Machine::new(spec);
+    let moves = prepared(&mut machine, &answers(spec)?);
     let mut cores: Vec<Vec<usize>> = Vec::new();
     // Smaller sets come first.
     for rules in spec.all_rules().into_iter().powerset() {
         if !cores.iter().any(|core| is_subset(core, &rules))
-            && !Game::explore(&mut machine, &moves, &rules)?.is_won()
+            && !Game::explore(&mut machine, &moves, &rules)?.won()[0]
         {
             cores.push(rules);
         }
@@ -55,6 +71,7 @@ pub fn cores(spec: &Spec) -> Result<Vec<Vec<usize>>, TooLarge> {
 
 /// The nodes that runs reach without breaking a rule. The first is the start.
 struct Game {
+    nodes: Vec<Node>,
     /// By node and by the environment's pick: the nodes to which the system can answer.
     choices: Vec<Vec<Vec<usize>>>,
     goals: Vec<Goal>,
@@ -104,7 +121,7 @@ impl Game {
             goal
         };
         let demands = waits.iter().flatten().map(|(rule, it)| (rule, &it.demands)).unique();
-        Ok(Game { choices, goals: demands.map(goal).collect() })
+        Ok(Game { nodes: nodes.all, choices, goals: demands.map(goal).collect() })
     }
 
     /// Whether the system has an answer to every pick that leads into `target`.
@@ -112,9 +129,9 @@ impl Game {
         self.choices[node].iter().all(|answers| answers.iter().any(|&next| target[next]))
     }
 
-    fn is_won(&self) -> bool {
+    fn won(&self) -> Nodes {
         let count = self.choices.len();
-        self.winning(&self.goals.iter().collect_vec(), &vec![true; count], &vec![false; count])[0]
+        self.winning(&self.goals.iter().collect_vec(), &vec![true; count], &vec![false; count])
     }
 
     /// The nodes from which the system can keep to `inside`, until it comes to `target` or else for
