@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::mpsc::{self, Sender};
 
 use super::{Error, ErrorKind, Options, Specification};
+use crate::analysis::checks::Allowance;
 use crate::analysis::checks::monitor::{Advisor, with_advisor};
 use crate::analysis::explain::MonitorWords;
 use crate::base::workers;
@@ -52,7 +53,7 @@ impl Specification {
         work: impl FnOnce(&mut Session) -> T + Send,
     ) -> Result<T, Error> {
         workers::run_alone(|| {
-            let settings = (&options.settings, &options.log);
+            let settings = (&options.settings, Allowance::ALONE, &options.log);
             with_advisor(&self.spec, settings, options.control(), |advisor| {
                 // A game that was cut short would pass for an undecided one.
                 options.unless_cancelled(|| Ok(()))?;

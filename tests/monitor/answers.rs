@@ -103,6 +103,29 @@ fn a_demand_with_no_deadline_is_done_as_soon_as_it_can_be() {
 }
 
 #[test]
+fn it_takes_the_steps_that_bring_such_a_demand_nearer() {
+    let mut talk = with(
+        "event Fall event Share event Ask as system event Wait as system",
+        "rule_start R1 when Fall then Share eventually\nR2 when Ask then not Share within 1 hour\n\
+         R3 never Share when not Wait happened in the last 10 seconds rule_end\n\
+         relation_start happenBefore Ask Share relation_end",
+    );
+    let (mut answer, mut done) = (talk.say("{'time': 0, 'events': ['Fall']}"), Vec::new());
+    for _ in 0..20 {
+        let (time, events) = (answer["time"].take(), answer["do_now"].take());
+        done.extend(
+            events.as_array().unwrap().iter().map(|it| format!("{} {time}", it.as_str().unwrap())),
+        );
+        answer = talk.say(&json!({"time": time, "events": events}).to_string());
+        let Some(next) = answer["next"].as_i64() else { break };
+        answer = talk.say(&format!("{{'time': {next}}}"));
+    }
+    assert_eq!(answer["due"], json!([]), "{done:?}");
+    assert_eq!(done.iter().filter(|it| it.starts_with("Ask")).count(), 1, "{done:?}");
+    assert!(done.len() <= 4, "{done:?}");
+}
+
+#[test]
 fn a_choice_and_a_late_window_are_listed_as_such() {
     let mut talk = Talk::about(
         "R1 when A then B within [2 seconds, 5 seconds] until D else C within 9 seconds",
@@ -146,6 +169,17 @@ fn it_advises_values_for_the_systems_own_measures() {
     );
     let answer = talk.say("{'time': 0, 'events': ['Fall'], 'measures': {'speed': 90}}");
     assert_eq!((&answer["do_now"], &answer["set"]), (&json!(["Move"]), &json!({"speed": 37})));
+}
+
+#[test]
+fn it_finds_the_one_value_that_will_do() {
+    let mut talk = with(
+        "event Move measure tilt: decimal as system",
+        "rule_start G never Move when abs(tilt - 0.5) > 0 rule_end",
+    );
+    talk.say("{'time': 0, 'measures': {'tilt': -3}}");
+    assert_eq!(talk.say("{'time': 0, 'may': ['Move']}")["allowed"], true);
+    assert_eq!(talk.say("{'time': 0, 'events': ['Move']}")["set"], json!({"tilt": 0.5}));
 }
 
 #[test]

@@ -64,6 +64,14 @@ fn a_state_that_does_not_fit_is_refused_with_the_cause_and_left_alone() {
 }
 
 #[test]
+fn an_empty_file_is_a_fresh_start_with_a_warning() {
+    let folder = Folder::with(&[("rules.sleec", LOOK_AHEAD), ("state.json", "")]);
+    let started = run(&folder, WITH_STATE, ALARM);
+    assert!(started.status == 0 && started.stderr.contains("is empty"), "{started:?}");
+    assert_eq!(run(&folder, WITH_STATE, r#"{"time": 8}"#).json()["next"], 127);
+}
+
+#[test]
 fn a_state_that_cannot_be_written_is_found_out_before_the_first_line() {
     let folder = Folder::with_rules(LOOK_AHEAD);
     for path in ["absent/state.json", "."] {

@@ -6,7 +6,7 @@ use serde_json::json;
 use wfcheck::{Guidance, Monitor, MonitorReply, Options, Permission, Specification};
 
 use crate::harness::{Fault, Tally, ensure, for_specs};
-use crate::oracle::ast::Spec;
+use crate::oracle::ast::{Limit, Spec};
 use crate::oracle::machine::{Machine, Node};
 use crate::oracle::print::{self, Printed, Style};
 use crate::oracle::step::Second;
@@ -20,9 +20,7 @@ const LONG_WAIT: usize = 30;
 #[test]
 fn the_monitor_allows_exactly_what_is_safe() {
     let tally = for_specs(150, generate::brief, follow_runs);
-    for seen in
-        ["refusals that look ahead", "safe runs lost", "advice to act", "demands that waited"]
-    {
+    for seen in ["refusals that look ahead", "safe runs lost", "advice to act"] {
         tally.assert_seen(seen);
     }
 }
@@ -31,6 +29,29 @@ fn the_monitor_allows_exactly_what_is_safe() {
 fn the_monitor_allows_exactly_what_is_safe_with_additions() {
     let tally = for_specs(100, generate::brief_with_additions, follow_runs);
     tally.assert_seen("refusals that look ahead");
+}
+
+/// Timers of over three seconds are not counted one by one, but put into cells.
+#[test]
+fn the_monitor_allows_exactly_what_is_safe_with_longer_deadlines() {
+    let tally = for_specs(40, |seed| generate::brief(seed).stretched(3), follow_runs);
+    tally.assert_seen("refusals that look ahead");
+}
+
+#[test]
+fn the_monitor_meets_demands_with_no_deadline() {
+    let patient = |seed| {
+        let (mut spec, mut random) = (generate::brief(seed), fastrand::Rng::with_seed(seed));
+        for rule in &mut spec.rules {
+            rule.for_each_simple(&mut |it| {
+                if !it.forbidden && random.bool() {
+                    it.limit = Limit::Eventually;
+                }
+            });
+        }
+        spec
+    };
+    for_specs(100, patient, follow_runs).assert_seen("demands that waited");
 }
 
 #[derive(Clone, Copy, PartialEq)]

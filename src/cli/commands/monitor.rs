@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::replay::LogArgs;
 use crate::api::monitor::{LONGEST_LINE, Session};
 use crate::api::{MonitorReply, Specification};
+use crate::base::escape::visible;
 use crate::cli::output::{self, complain_of, fail};
 use crate::cli::{Status, atomic, inputs};
 
@@ -45,14 +46,22 @@ impl<'p> StateFile<'p> {
         if path.metadata().is_ok_and(|it| !it.is_file()) {
             return Err(format!("cannot keep the state in `{name}`: it is not an ordinary file"));
         }
+        let unusable = |why| format!("cannot keep the state in `{name}`: {why}");
         let saved = match std::fs::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                atomic::create(path, b"").map(|()| Vec::new())
+                let saved = session.save().into_bytes();
+                return atomic::create(path, &saved)
+                    .map(|()| StateFile { path, saved })
+                    .map_err(unusable);
             }
-            read => read,
+            read => read.map_err(unusable)?,
         };
-        let saved = saved.map_err(|why| format!("cannot keep the state in `{name}`: {why}"))?;
-        if !saved.is_empty() {
+        if saved.is_empty() {
+            let name = visible(&name.to_string());
+            output::complain(&format!(
+                "warning: `{name}` is empty, so the monitor starts afresh\n"
+            ));
+        } else {
             session.restore(&saved).map_err(|why| {
                 format!("cannot go on from `{name}`: {why}. To start afresh, name another file")
             })?;

@@ -3,6 +3,8 @@
 use itertools::Itertools;
 
 use super::second::{Act, Trial};
+use crate::analysis::checks::automaton::{Automaton, Work};
+use crate::analysis::checks::engine::Engine;
 use crate::analysis::checks::graph::Link;
 use crate::sleec::monitor::live::{Breach, Follower};
 use crate::sleec::monitor::{Decimal, Values};
@@ -20,6 +22,27 @@ pub(super) struct Cures<'a> {
     pub sides: &'a Sides,
     /// For each comparison that reads a measure of the system's, whether its left side is the less.
     comparisons: Vec<Condition>,
+    /// Values of the system's numbers, with which the conditions have each mix of truths that they can.
+    classes: Vec<(MeasureId, i64)>,
+}
+
+/// Empty if a number of the system's is compared with one of the environment's.
+fn classes(engine: &Engine, work: &Work) -> Vec<(MeasureId, i64)> {
+    let (spec, sides) = (engine.spec, engine.sides());
+    let is_own_number = |it: &MeasureId| {
+        sides.system_sets(*it)
+            && matches!(spec[*it].kind, MeasureKind::Numeric | MeasureKind::Decimal)
+    };
+    let links = spec.rule_ids().map(Link::Rule).chain(spec.relation_ids().map(Link::Relation));
+    let links = links.filter(|it| it.measures(spec).iter().any(is_own_number)).collect_vec();
+    let Ok(Automaton { mut alphabet, .. }) = Automaton::new(engine, &links, work) else {
+        return Vec::new();
+    };
+    let own = alphabet.measures().filter(is_own_number).collect_vec();
+    let values = |measure| {
+        alphabet.cases(&[measure]).into_iter().map(move |it| (measure, it.1.value(measure)))
+    };
+    own.into_iter().flat_map(values).collect()
 }
 
 fn comparisons(spec: &Spec, sides: &Sides) -> Vec<Condition> {
@@ -40,8 +63,9 @@ fn comparisons(spec: &Spec, sides: &Sides) -> Vec<Condition> {
 }
 
 impl<'a> Cures<'a> {
-    pub fn new(follower: &'a Follower<'a>, sides: &'a Sides) -> Self {
-        Cures { follower, sides, comparisons: comparisons(follower.spec, sides) }
+    pub fn new(engine: &'a Engine, follower: &'a Follower<'a>, work: &Work) -> Self {
+        let (sides, classes) = (engine.sides(), classes(engine, work));
+        Cures { follower, sides, comparisons: comparisons(follower.spec, sides), classes }
     }
 
     /// For a duty that fails.
@@ -100,10 +124,11 @@ impl<'a> Cures<'a> {
         all.into_iter().filter(move |&it| it != now).unique().sorted_by_key(|it| it.abs_diff(now))
     }
 
-    /// The values around those at which a comparison changes, as far as bisection finds them.
+    /// The values of its classes, and those at which a comparison changes, as far as bisection finds them.
     fn turning_points(&self, measure: MeasureId, now: i64, values: &Values) -> Vec<i64> {
         let (kind, mut tried) = (&self.follower.spec[measure].kind, values.clone());
-        let mut found = vec![0];
+        let mut found =
+            self.classes.iter().filter(|it| it.0 == measure).map(|it| it.1).collect_vec();
         for less in self.comparisons.iter().filter(|it| it.measures().contains(&measure)) {
             let mut holds = |value| {
                 tried[measure.index()] = Some(Decimal::of(kind, value));

@@ -34,13 +34,15 @@ impl<'a> Lookahead<'a> {
         engine: &'a Engine,
         follower: &'a Follower<'a>,
         relevance: &Relevance,
-        work: &'a Work<'a>,
+        (work, allowance): (&'a Work<'a>, Allowance),
     ) -> Self {
+        work.renew(WORK_FOR_A_QUESTION);
+        let cures = Cures::new(engine, follower, work);
         let all = relevance.parts(&engine.spec.rule_ids().collect_vec());
         let (mut parts, mut is_realizable) = (Vec::new(), Ok(true));
-        let (mut left, mut most) = (Allowance::ALONE.for_a_file, 0);
+        let (mut left, mut most) = (allowance.for_a_file, 0);
         for rules in all.into_iter().sorted_by_key(Vec::len) {
-            work.renew(left.min(Allowance::ALONE.for_a_part));
+            work.renew(left.min(allowance.for_a_part));
             let part = match rules.len() <= LARGEST_PART {
                 true => Part::new(engine, rules, (follower, relevance), work),
                 false => Err(Undecided::Bound),
@@ -60,7 +62,7 @@ impl<'a> Lookahead<'a> {
             .flat_map(|(part, place)| part.links.iter().map(move |&it| (it, place)));
         Lookahead {
             follower,
-            cures: Cures::new(follower, engine.sides()),
+            cures,
             is_realizable,
             part_of: links.collect(),
             parts,

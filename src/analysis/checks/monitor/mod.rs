@@ -19,7 +19,7 @@ use super::automaton::Work;
 use super::engine::{Engine, with_engine};
 use super::question::Scope;
 use super::relevance::{Question, Relevance};
-use super::settings::{Control, Settings};
+use super::settings::{Allowance, Control, Settings};
 use crate::sleec::monitor::live::{Broken, Follower, Manner, Track, Tracks};
 use crate::sleec::monitor::log::{self, Line, LineReader};
 use crate::sleec::monitor::{Decimal, Values};
@@ -78,7 +78,7 @@ pub(crate) enum Danger {
 /// Solves the game, and then works with an advisor whose runs have not begun.
 pub(crate) fn with_advisor<T>(
     spec: &Spec,
-    (settings, log): (&Settings, &log::Settings),
+    (settings, allowance, log): (&Settings, Allowance, &log::Settings),
     control: Control,
     work: impl FnOnce(&mut Advisor) -> T,
 ) -> T {
@@ -90,7 +90,7 @@ pub(crate) fn with_advisor<T>(
             (Follower::new(spec), Relevance::new(engine, Question::Monitor));
         let limit = Work::new(0, engine.budget());
         work(&mut Advisor {
-            lookahead: Lookahead::new(engine, &follower, &relevance, &limit),
+            lookahead: Lookahead::new(engine, &follower, &relevance, (&limit, allowance)),
             reader: LineReader::new(spec, log),
             stand_ins,
             tracks: Tracks::new(&follower, stand_ins, log.per.clone()),
