@@ -183,7 +183,7 @@ fn the_case_study_meets_its_scenarios() {
     };
     let rules = "medication-robot-corrected.sleec";
     let tested = run(&["test", rules, "medication-robot-corrected.scenarios"]);
-    let summary = "29 of 71 points exercised (--coverage lists the others)\n8 scenarios: 8 passed, 0 failed\n";
+    let summary = "25 of 81 points exercised (--coverage lists the others)\n8 scenarios: 8 passed, 0 failed\n";
     assert_eq!((tested.status, &*tested.stdout), (0, summary));
     let lines = "at 0: PatientRefuses, urgency = important; at 10 min: DoseDue";
     insta::assert_snapshot!(run(&["ask", rules, "--after", lines]).stdout);
