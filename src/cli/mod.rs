@@ -13,12 +13,18 @@ mod signals;
 mod stats;
 mod watch;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use clap::{FromArgMatches, Parser};
 
 /// The exit status of a command is the outcome of its job.
 type Status = crate::api::Outcome;
+
+/// The file that starts this command again.
+static PROGRAM: OnceLock<io::Result<PathBuf>> = OnceLock::new();
 
 const HELP_WIDTH: usize = 100;
 
@@ -44,12 +50,15 @@ struct Arguments {
     command: commands::Command,
 }
 
-/// The whole of the `wfcheck` binary. It is no part of the library's interface.
+/// The whole of the `wfcheck` command, which gives its exit status or ends the process with it.
+/// `program` is the binary or script that was started, and `words` begin with its name. This is no
+/// part of the library's interface.
 #[doc(hidden)]
-pub fn run_command_line() -> ExitCode {
+pub fn run_command_line(program: io::Result<PathBuf>, words: Vec<OsString>) -> u8 {
+    PROGRAM.get_or_init(|| program);
     // Laying out the grouped help takes time, so only a run that will print help or fail does it.
-    let arguments = Arguments::try_parse()
-        .or_else(|_| Arguments::from_arg_matches(&help::grouped().get_matches()))
+    let arguments = Arguments::try_parse_from(&words)
+        .or_else(|_| Arguments::from_arg_matches(&help::grouped().get_matches_from(&words)))
         .unwrap_or_else(|error| error.exit());
-    arguments.command.run().exit_status().into()
+    arguments.command.run().exit_status()
 }

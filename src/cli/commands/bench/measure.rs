@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use crate::api::internal::Figures;
 use crate::api::{self, Check, Findings, Format, Input, Options, Render, Style};
+use crate::cli::PROGRAM;
 use crate::cli::checking::LimitArgs;
 use crate::cli::inputs::{ReadingArgs, is_stdin};
 use crate::cli::stats::milliseconds;
@@ -122,7 +123,8 @@ impl Method<'_> {
         if is_stdin(path) {
             return Err("a peer needs a file, and not standard input".to_owned());
         }
-        let mut own = Command::new(std::env::current_exe().map_err(|error| error.to_string())?);
+        let program = PROGRAM.get().expect("the command line sets it before any command runs");
+        let mut own = Command::new(program.as_ref().map_err(ToString::to_string)?);
         own.arg("check").args(self.limits.arguments()).arg(format!("--jobs={}", self.jobs[0]));
         own.args(self.reading.argument()).arg("--").arg(path);
         let own: Vec<_> = (0..self.runs).map(|_| time_process(&mut own)).try_collect()?;
