@@ -28,10 +28,11 @@ impl Output {
         format: &str,
         color: bool,
         verbose: bool,
+        coverage: bool,
         width: Option<usize>,
     ) -> Result<String, Failure> {
         let chosen = choice("format", format)?;
-        let style = Style::default().color(color).verbose(verbose);
+        let style = Style::default().color(color).verbose(verbose).coverage(coverage);
         let style = width.into_iter().fold(style, Style::width);
         py.detach(|| self.lock().render(chosen, &style))
             .ok_or_else(|| Failure::request(format!("this result has no format `{format}`")))

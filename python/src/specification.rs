@@ -50,6 +50,15 @@ impl Specification {
         job.run(py, |options| Ok(Output::of(self.0.verify(&inputs(proofs), options)?)))
     }
 
+    /// With the name and the text of each file.
+    fn cover(&self, py: Python, job: &Job) -> PyResult<(Output, Vec<(String, String)>)> {
+        job.run(py, |options| {
+            let suite = self.0.cover(options)?;
+            let files = suite.files().iter().map(|it| (it.name.clone(), it.text.clone())).collect();
+            Ok((Output::of(suite), files))
+        })
+    }
+
     fn replay_log(&self, name: &str, read: &Bound<PyAny>, job: &Job) -> PyResult<Output> {
         stream::run(job, read, |log, options| {
             let replayed =

@@ -26,6 +26,7 @@ rule_end
 """
 
 SOUND = CLASH.replace("not Call within 10 minutes", "Call within 10 minutes")
+REDUNDANT = SOUND.replace("when Fall and not assents", "when Smoke and Fall happened")
 
 # R can never fire, by Fermat's last theorem, and Z3 searches until it is stopped.
 ENDLESS = """\

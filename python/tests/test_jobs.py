@@ -8,10 +8,8 @@ from decimal import Decimal
 import pytest
 
 import wfcheck
-from common import CLASH, COMMAND, SOUND, STUDIES, names, run
+from common import CLASH, COMMAND, REDUNDANT, SOUND, STUDIES, names, run
 from wfcheck import Input, Specification, State
-
-REDUNDANT = SOUND.replace("when Fall and not assents", "when Smoke and Fall happened")
 
 
 def test_a_conflict_has_its_rules_and_a_situation_that_replays():
@@ -112,6 +110,20 @@ def test_ask_and_test():
     assert (duty.event, duty.from_.earliest, duty.to.latest) == ("Call", 10, 310)
     tested = rules.test(Input("s", "Smoke\nmust Call within 5 minutes\nmust Call within 1 minute"))
     assert [it.verdict for it in tested.files[0].scenarios[0].expectations] == ["ok", "issue"]
+
+
+def test_a_suite_covers_what_a_short_run_leaves_out():
+    rules = Specification.parse(SOUND)
+    suite = rules.cover()
+    files = {file.name: file for file in suite.files}
+    tested = rules.test({files[point.scenario.file] for point in suite.points})
+    assert tested.outcome == "clean"
+    assert tested.coverage.covered == suite.covered == suite.total > 0
+    assert names(rules.replay_log(files[suite.points[0].breaks.file]).broken) == ["R1"]
+    short = rules.replay_log(Input("log", "time,event\n0,Smoke\n"))
+    missed = [point for point in short.coverage.points if not point.covered]
+    assert missed[0].description in short.render(coverage=True, width=200)
+    assert missed[0].description not in short.render(width=200)
 
 
 def test_decimals_are_exact_in_both_directions():

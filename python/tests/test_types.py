@@ -10,7 +10,7 @@ from typing import Literal, Union, get_args, get_origin, get_type_hints
 import pytest
 
 import wfcheck
-from common import ROOT, STUDIES
+from common import REDUNDANT, ROOT, STUDIES
 from wfcheck import Specification
 
 # These fields of JSON say nothing that the type does not.
@@ -101,6 +101,12 @@ def test_the_replay_of_a_log():
     first, _, third, _ = replayed.rules
     assert all([first.violations, first.pending_demands, third.gave_way_firings])
     assert all([replayed.concerns[0].facts[0].showings, replayed.relations[0].states])
+
+
+def test_a_suite():
+    suite = Specification.parse(REDUNDANT).cover()
+    assert_mirrors(suite, json.loads(suite.render("json"))["coverage"])
+    assert {"written", "impossible"} <= {point.breaks.status for point in suite.points}
 
 
 def test_the_answers_of_the_monitor():

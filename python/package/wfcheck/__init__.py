@@ -18,6 +18,7 @@ from ._checks import (
     Report,
     Stretch,
 )
+from ._coverage import Coverage, Point, PointTest, PointTests, Suite
 from ._diff import (
     ChangedFinding,
     ChangedFindings,
@@ -97,6 +98,7 @@ __all__ = [
     "ConcernRecord",
     "Conflict",
     "Core",
+    "Coverage",
     "DataEvent",
     "DecidedFiring",
     "Diagnostic",
@@ -141,6 +143,9 @@ __all__ = [
     "Outcome",
     "Patch",
     "Permission",
+    "Point",
+    "PointTest",
+    "PointTests",
     "ReadError",
     "Realizability",
     "RealizabilityReport",
@@ -159,6 +164,7 @@ __all__ = [
     "State",
     "Statement",
     "Stretch",
+    "Suite",
     "TimePoint",
     "Trigger",
     "UndecidedItem",

@@ -175,11 +175,12 @@ class _Checked(Page):
         *,
         color: bool = False,
         verbose: bool = False,
+        coverage: bool = False,
         width: int | None = None,
     ) -> str:
         """What the command prints. The first page of HTML starts a search for patches."""
         output = self._patched if format == "html" else self._output
-        return output.render(format, color, verbose, width)
+        return output.render(format, color, verbose, coverage, width)
 
 
 @dataclass(frozen=True, kw_only=True)

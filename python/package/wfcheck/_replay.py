@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ._coverage import Coverage
 from ._items import ItemRef, RelationRef
 from ._result import Result
 
@@ -158,6 +159,7 @@ class LogReplay(Result):
     rules: list[RuleRecord]
     concerns: list[ConcernRecord]
     relations: list[RelationRecord]
+    coverage: Coverage
 
     @property
     def broken(self) -> list[RuleRecord]:

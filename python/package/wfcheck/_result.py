@@ -28,10 +28,11 @@ class Result:
         *,
         color: bool = False,
         verbose: bool = False,
+        coverage: bool = False,
         width: int | None = None,
     ) -> str:
         """What the command prints in this format. Every result has `text` and `json`."""
-        return self._output.render(format, color, verbose, width)
+        return self._output.render(format, color, verbose, coverage, width)
 
     def __str__(self) -> str:
         return self.render()
@@ -58,14 +59,14 @@ R = TypeVar("R", bound=Result)
 
 def document(output: _native.Output) -> Any:
     """The JSON that the command prints."""
-    return loads(output.render("json", False, False, None))
+    return loads(output.render("json", False, False, False, None))
 
 
 def sound_document(output: _native.Output) -> Any:
     """Like `document`, for a result that lists files, but it raises if one of them has errors."""
     data = document(output)
     if output.outcome == "bad-input":
-        message = output.render("text", False, False, None).removeprefix("error: ").rstrip()
+        message = output.render("text", False, False, False, None).removeprefix("error: ").rstrip()
         raise ReadError(message, decode(list[FileDiagnostics], data["files"]))
     return data
 

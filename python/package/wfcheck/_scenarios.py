@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ._coverage import Coverage
 from ._items import CausePart, FileDiagnostics, ItemRef, Reason, State, Verdict
 from ._result import Result
 
@@ -88,6 +89,7 @@ class ScenarioFile(FileDiagnostics):
 
 @dataclass(frozen=True, kw_only=True)
 class Answers(Result):
-    """What `Specification.ask` or `Specification.test` found."""
+    """What `Specification.ask` or `Specification.test` found. Only `test` has `coverage`."""
 
     files: list[ScenarioFile]
+    coverage: Coverage | None

@@ -9,6 +9,7 @@ from typing import IO, TYPE_CHECKING, Literal
 
 from . import _native
 from ._checks import RealizabilityReport, Report
+from ._coverage import Suite
 from ._decode import decode, dumps, loads
 from ._diff import Diff
 from ._inputs import (
@@ -137,6 +138,12 @@ class Specification:
         """Checks what the scenarios of these files say must, must not and may happen."""
         output = self._native.test(some(scenarios), job(limits))
         return build(Answers, output, sound_document(output))
+
+    def cover(self, **limits: Unpack[Limits]) -> Suite:
+        """Finds a scenario and two logs for each point of the rules."""
+        output, files = self._native.cover(job(limits))
+        named = [{"name": name, "contents": text} for name, text in files]
+        return build(Suite, output, {**document(output)["coverage"], "files": named})
 
     def replay(self, trace: Iterable[State], *, complete: bool = True) -> Replay:
         """Evaluates the rules on a trace. The situation of a conflict is not `complete`."""
