@@ -1,4 +1,4 @@
-//! Follows the tutorial, and compares each answer with the one that it prints.
+//! Follows the tutorial for the terminal, and compares each answer with the one that it prints.
 
 mod common;
 
@@ -22,7 +22,7 @@ fn edit(file: &str, block: &str) -> String {
 
 #[test]
 fn the_commands_give_the_answers_that_it_shows() {
-    let page = std::fs::read_to_string(project().join("docs/tutorial.md")).unwrap();
+    let page = std::fs::read_to_string(project().join("docs/terminal-tutorial.md")).unwrap();
     let (folder, mut file, mut statuses) = (Folder::with(&[]), String::new(), Vec::new());
     for block in page.split("```").skip(1).step_by(2) {
         match block.split_once('\n').unwrap() {

@@ -14,7 +14,7 @@ use crate::sleec::monitor::{self, Summary};
 pub struct LogReplay<'s> {
     rules: &'s Specification,
     log_name: String,
-    summary: Summary<'s>,
+    pub(super) summary: Summary<'s>,
 }
 
 impl Specification {

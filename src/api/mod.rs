@@ -23,6 +23,8 @@ mod scenarios;
 mod selection;
 mod specification;
 pub(crate) mod verify;
+#[cfg(feature = "workbench")]
+mod workbench;
 
 pub use check::{Findings, check, check_named, lint, realizability};
 pub use comply::{Compliance, MfotlProblem};

@@ -10,6 +10,7 @@ use crate::analysis::explain::MonitorWords;
 use crate::base::workers;
 use crate::report::json::MonitorReply;
 use crate::report::monitor::reply;
+#[cfg(feature = "cli")]
 pub(crate) use crate::sleec::monitor::log::LONGEST_LINE;
 
 /// Follows a run as it happens, and says what the system must do and what it may.

@@ -67,7 +67,7 @@ pub(crate) fn preface(file: &FileReport, layout: &Layout) -> String {
 }
 
 /// What stood in the way of all patches, or else of those that the user ruled out.
-pub(super) fn obstacles(fix: &Fix) -> Option<String> {
+pub(crate) fn obstacles(fix: &Fix) -> Option<String> {
     match (&fix.patches[..], &fix.ruled_out[..]) {
         ([], _) => Some(format!("No patch was verified: {}.", fix.obstacles.join("; or "))),
         (_, []) => None,

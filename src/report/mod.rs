@@ -23,9 +23,9 @@ pub(crate) mod text;
 pub(crate) use scenarios::ScriptReport;
 pub(crate) use tally::Tally;
 
-use crate::analysis::checks::{self, Control, Findings, Settings};
-use crate::analysis::explain::{self, Detail, Diagnosis, Explainer};
-use crate::analysis::repair::{Fix, Kept};
+use crate::analysis::checks::{self, Control, Core, Findings, Settings};
+use crate::analysis::explain::{self, Detail, Diagnosis, Explainer, Kind};
+use crate::analysis::repair::{Fix, Kept, Problem};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::escape::visible;
 use crate::base::source::{Position, Source, Span};
@@ -109,6 +109,21 @@ impl FileReport {
     /// The errors in the request, which have no place, and then its diagnoses.
     pub fn all_told(&self, detail: Detail) -> Vec<Diagnosis> {
         self.request_errors.iter().map(Diagnosis::from).chain(self.diagnoses(detail)).collect()
+    }
+
+    /// The first finding that a diagnosis tells of, if it is one that patches can mend.
+    pub fn problem(&self, diagnosis: &Diagnosis) -> Option<Problem> {
+        let (findings, spec) = (&self.findings, self.spec()?);
+        if diagnosis.is_core() {
+            let headline = |core: &Core| core.headline(|it| spec[it].item.name.clone());
+            let core = findings.open_cores().find(|it| headline(it) == diagnosis.title);
+            return core.map(|it| Problem::Core(it.rules.clone()));
+        }
+        let conflict = diagnosis
+            .conflict
+            .map(|it| Problem::Conflict(findings.conflicts[it].cause.rules.clone()));
+        let issue = diagnosis.subjects.first().copied().map(Problem::Issue);
+        conflict.or(issue).filter(|_| diagnosis.kind == Kind::Issue)
     }
 
     /// Where a span starts, and the place just after it.

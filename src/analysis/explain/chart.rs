@@ -66,6 +66,17 @@ impl Explainer<'_> {
         std::iter::once(&conflict.situation).chain(&conflict.more_situations).map(chart).collect()
     }
 
+    /// All that the rules have asked in a run that is not over.
+    #[cfg(feature = "workbench")]
+    pub fn run_chart(&self, run: &Trace) -> Chart {
+        let (replay, mut relevance) = (self.replayer.replay(run, Ending::Open), Relevance::default());
+        relevance.events.extend(self.spec.event_ids());
+        let mut chart = self.chart(&replay, &self.spec.rule_ids().collect_vec(), &relevance);
+        chart.now = Some(run.end());
+        chart.collide();
+        chart
+    }
+
     /// A chart for each timeline of a finding's diagnosis.
     pub fn trace_charts(&self, diagnosis: &Diagnosis, finding: &Finding) -> Vec<Chart> {
         let chart = |trace: &Trace| {

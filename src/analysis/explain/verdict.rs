@@ -167,7 +167,7 @@ impl Diagnosis {
             ),
             Undecided::NoZ3 => (
                 "the query needs Z3, which this build lacks",
-                "use a build of wfcheck with the `z3` feature",
+                "the installed wfcheck has Z3, and can decide it",
             ),
             Undecided::Internal => (
                 "the search gave an answer that failed its own check, which is a fault in wfcheck",

@@ -30,6 +30,9 @@ pub(crate) struct Patch {
     pub edits: Vec<Edit>,
     /// Whether it has syntax that LEGOS-SLEEC lacks, such as a guard or a priority.
     pub uses_own_syntax: bool,
+    /// The rule that it changes, or that gives way.
+    #[cfg(feature = "workbench")]
+    pub rule: Option<crate::sleec::spec::RuleId>,
 }
 
 impl Fix {

@@ -115,6 +115,8 @@ impl<'m> Repairer<'m> {
             summary,
             edits: edit::between(&self.verifier.original.source, &trial.loaded.source),
             uses_own_syntax: draft.uses_own_syntax,
+            #[cfg(feature = "workbench")]
+            rule: draft.rule,
         }
     }
 }

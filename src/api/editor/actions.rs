@@ -102,7 +102,7 @@ fn definitions(document: &Document, diagnostic: &Diagnostic) -> Vec<Action> {
         Place::Value => vec![format!("measure {name}: boolean")],
     };
     let define = |line: &String| {
-        fix(diagnostic, &format!("Define {}", quote(line)), insertion(document, line))
+        fix(diagnostic, &format!("Define {}", quote(line)), insertion(document, BlockKind::Definitions, line))
     };
     lines.iter().map(define).collect()
 }
@@ -119,23 +119,28 @@ fn is_in_arithmetic(document: &Document, span: Span) -> bool {
     before.is_some_and(|it| is_sign(it) || starts_amount(it)) || after.is_some_and(is_sign)
 }
 
-/// Puts a definition after the last one, or in a new block.
-fn insertion(document: &Document, definition: &str) -> (Span, String) {
+/// Puts an item after the last one of its kind, or in a new block.
+pub(crate) fn insertion(document: &Document, kind: BlockKind, item: &str) -> (Span, String) {
     let (source, newline) = (document.source(), document.source().line_end());
     let mut blocks = document.loaded.tree.blocks.iter();
-    let block = blocks.rfind(|it| it.kind == BlockKind::Definitions && it.end.is_some());
+    let block = blocks.rfind(|it| it.kind == kind && it.end.is_some());
     let Some((block, end)) = block.and_then(|block| Some((block, block.end?))) else {
-        let text = format!("def_start\n    {definition}\ndef_end\n\n");
-        return (Span::default(), text.replace('\n', newline));
+        let item = item.replace('\n', "\n    ");
+        let block = format!("{}\n    {item}\n{}\n", kind.start_word(), kind.end_word());
+        let end = document.whole().end;
+        return match kind {
+            BlockKind::Definitions => (Span::default(), (block + "\n").replace('\n', newline)),
+            _ => (Span { start: end, end }, format!("\n{block}").replace('\n', newline)),
+        };
     };
     let indentation = |span: Span| {
         let start = source.line_span(source.line_of(span.start)).start;
         Some(source.slice(Span { start, end: span.start })).filter(|it| it.chars().all(is_space))
     };
     let Some(margin) = indentation(end) else {
-        return (Span { end: end.start, ..end }, format!("{definition} "));
+        return (Span { end: end.start, ..end }, format!("{item} "));
     };
     let indent = block.items.last().and_then(|item| indentation(item.span)).unwrap_or("    ");
     let start = end.start - margin.len() as u32;
-    (Span { start, end: start }, format!("{indent}{definition}{newline}"))
+    (Span { start, end: start }, item.lines().map(|it| format!("{indent}{it}{newline}")).collect())
 }

@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use super::document::Document;
-use crate::analysis::checks::{self, Settings, Subject};
 use crate::analysis::explain::{Detail, Diagnosis, English, Kind, Mark};
 use crate::api::{Error, Findings, Options, Outcome, Render};
 use crate::base::diagnostic::{Code, clip};
@@ -45,17 +44,16 @@ pub(crate) enum Severity {
 impl Analysis {
     /// The errors and warnings that take no solver to find.
     pub fn lint(document: &Document) -> Self {
-        Analysis::of(document, FileReport::of(String::new(), Ok(document.loaded.clone())))
+        Analysis::of(document, document.unchecked())
     }
 
     /// The same with the findings of all five checks. It fails only if it is cancelled.
     pub fn check(document: &Document, options: &Options) -> Result<Self, Error> {
-        let Some(spec) = &document.loaded.spec else { return Ok(Analysis::lint(document)) };
-        let settings = Settings { warnings: true, ..options.settings };
+        if document.loaded.spec.is_none() {
+            return Ok(Analysis::lint(document));
+        }
         options.in_pool(|| {
-            let mut report = FileReport::of(String::new(), Ok(document.loaded.clone()));
-            report.findings = checks::run(spec, &Subject::all(spec), &settings, options.control());
-            report.warn_of_tk_reading(&settings, options.control());
+            let report = document.checked(options);
             options.unless_cancelled(|| Ok(Analysis::of(document, report)))
         })
     }

@@ -3,12 +3,15 @@
 use serde::Serialize;
 
 use super::symbols::Symbols;
+use crate::analysis::checks::{self, Settings, Subject};
+use crate::api::Options;
 use crate::base::source::{Source, Span};
+use crate::report::FileReport;
 use crate::sleec::format::format;
 use crate::sleec::spec::{Loaded, load_text};
 
 pub(crate) struct Document {
-    pub(super) loaded: Loaded,
+    pub(in crate::api) loaded: Loaded,
     pub(super) symbols: Symbols,
 }
 
@@ -28,6 +31,27 @@ impl Document {
 
     pub fn source(&self) -> &Source {
         &self.loaded.source
+    }
+
+    #[cfg(feature = "workbench")]
+    pub fn spec(&self) -> Result<&crate::sleec::spec::Spec, crate::api::Error> {
+        let refusal = || crate::api::Error::request("The rules have errors. Mend those first.");
+        self.loaded.spec.as_ref().ok_or_else(refusal)
+    }
+
+    /// The report on it, before any check.
+    pub(in crate::api) fn unchecked(&self) -> FileReport {
+        FileReport::of(String::new(), Ok(self.loaded.clone()))
+    }
+
+    /// The report with all five checks, unless it has errors. This needs a pool.
+    pub(in crate::api) fn checked(&self, options: &Options) -> FileReport {
+        let (mut report, settings) = (self.unchecked(), Settings { warnings: true, ..options.settings });
+        if let Some(spec) = &self.loaded.spec {
+            report.findings = checks::run(spec, &Subject::all(spec), &settings, options.control());
+            report.warn_of_tk_reading(&settings, options.control());
+        }
+        report
     }
 
     pub(super) fn whole(&self) -> Span {

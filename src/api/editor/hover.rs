@@ -42,7 +42,7 @@ fn definition(document: &Document, symbol: &Symbol) -> String {
     with_comments(document, symbol.item, [written].into_iter().chain(meaning).join("\n\n"))
 }
 
-fn in_english(document: &Document, offset: u32) -> Option<(Span, String)> {
+pub(crate) fn in_english(document: &Document, offset: u32) -> Option<(Span, String)> {
     let spec = document.loaded.spec.as_ref()?;
     let english = English::new(spec);
     let holds = |span: Span| (span.start..=span.end).contains(&offset);

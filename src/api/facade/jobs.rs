@@ -93,6 +93,11 @@ pub(super) enum Job {
         text: String,
         query: Query,
     },
+    #[cfg(feature = "workbench")]
+    Workbench {
+        text: String,
+        query: api::workbench::Query,
+    },
 }
 
 impl Job {
@@ -143,6 +148,11 @@ impl Job {
             Job::Translate { rules } => view.show_text(read(rules)?.to_fol()),
             Job::Solve { file, goals } => view.show(&api::solve(&file.0, &goals, options)?),
             Job::Editor { text, query } => query.run(&text, options, view),
+            #[cfg(feature = "workbench")]
+            Job::Workbench { text, query } => {
+                let result = options.in_pool(|| query.answer(&text, options))?;
+                view.reply(Outcome::Clean, Some(json!({"result": result}).to_string()))
+            }
             Job::Explain { code } => view.show_text(api::explain(code.as_deref())?),
         }
     }

@@ -8,12 +8,11 @@ use super::chart::Drawing;
 use super::graph::Graph;
 use super::listing::{Excerpt, Listing};
 use super::patch::{ShownPatch, fix_command};
-use crate::analysis::checks::{Check, Core, Finding, Subject};
+use crate::analysis::checks::{Check, Finding, Subject};
 use crate::analysis::explain::{
     Chart, Diagnosis, English, Explainer, Kind, Remark, Row, Timeline, clock,
 };
-use crate::analysis::repair::{Fix, Problem};
-use crate::base::diagnostic::Code;
+use crate::analysis::repair::Fix;
 use crate::base::source::Span;
 use crate::report::{FileReport, fixes};
 
@@ -184,12 +183,23 @@ impl<'r> Teller<'r> {
     }
 
     pub fn card(&self, reference: Reference, diagnosis: &Diagnosis) -> Card {
+        let problem = self.report.problem(diagnosis);
+        let fix = self.report.fixes.iter().find(|it| Some(&it.problem) == problem.as_ref());
+        let (patches, no_patch) = problem.map(|_| self.patches(fix)).unwrap_or_default();
+        let mut card = self.without_patches(reference, diagnosis);
+        card.notes.extend(no_patch.iter().map(note));
+        Card {
+            patches,
+            choice: fix.filter(|it| it.is_choice).map(|_| fixes::CHOICE),
+            is_left_out: fix.is_some_and(|it| it.is_left_out),
+            ..card
+        }
+    }
+
+    pub fn without_patches(&self, reference: Reference, diagnosis: &Diagnosis) -> Card {
         let rules =
             diagnosis.rules.iter().filter_map(|&it| Some(self.report.spec()?[it].item.span));
         let (graph, examples) = self.pictures(diagnosis).unwrap_or_default();
-        let problem = self.problem(diagnosis);
-        let fix = self.report.fixes.iter().find(|it| Some(&it.problem) == problem.as_ref());
-        let (patches, no_patch) = problem.map(|_| self.patches(fix)).unwrap_or_default();
         // Any other title may start with a name, whose case matters.
         let is_prose =
             ["the ", "who ", "could not "].iter().any(|it| diagnosis.title.starts_with(it));
@@ -204,30 +214,15 @@ impl<'r> Teller<'r> {
             excerpts: self.listing.iter().flat_map(|it| it.excerpts(&diagnosis.marks)).collect(),
             graph,
             examples,
-            notes: diagnosis.remarks.iter().chain(&no_patch).map(note).collect(),
-            patches,
-            choice: fix.filter(|it| it.is_choice).map(|_| fixes::CHOICE),
-            is_left_out: fix.is_some_and(|it| it.is_left_out),
+            notes: diagnosis.remarks.iter().map(note).collect(),
+            patches: Vec::new(),
+            choice: None,
+            is_left_out: false,
             issues: diagnosis.issues.clone(),
             subjects: diagnosis.subjects.clone(),
             places: rules.chain(diagnosis.marks.iter().map(|it| it.span)).collect(),
             conflict: diagnosis.conflict,
         }
-    }
-
-    /// The first finding that the diagnosis tells of, if it is one that patches can mend.
-    fn problem(&self, diagnosis: &Diagnosis) -> Option<Problem> {
-        let (findings, spec) = (&self.report.findings, self.report.spec()?);
-        if diagnosis.code == Code::Unrealizable.as_str() {
-            let headline = |core: &Core| core.headline(|it| spec[it].item.name.clone());
-            let core = findings.open_cores().find(|it| headline(it) == diagnosis.title);
-            return core.map(|it| Problem::Core(it.rules.clone()));
-        }
-        let conflict = diagnosis
-            .conflict
-            .map(|it| Problem::Conflict(findings.conflicts[it].cause.rules.clone()));
-        let issue = diagnosis.subjects.first().copied().map(Problem::Issue);
-        conflict.or(issue).filter(|_| diagnosis.kind == Kind::Issue)
     }
 
     /// The patches for a problem, and what is to be said of those that are missing.

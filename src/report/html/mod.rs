@@ -6,6 +6,8 @@ mod card;
 mod caveat;
 mod chart;
 pub(crate) mod diff;
+#[cfg(feature = "workbench")]
+pub(crate) mod fragment;
 mod graph;
 mod listing;
 mod patch;

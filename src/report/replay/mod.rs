@@ -144,7 +144,7 @@ impl Replayed<'_> {
         self.spec.concerns.iter().zip(&self.summary.concerns)
     }
 
-    pub fn text(&self, layout: &Layout) -> String {
+    pub fn diagnoses(&self) -> Vec<Diagnosis> {
         let english = English::new(self.spec);
         let mut told = Vec::new();
         for (rule, record) in self.rules().filter(|(_, record)| record.decided > 0) {
@@ -213,14 +213,20 @@ impl Replayed<'_> {
         for Diagnosis { story, marks, .. } in &mut told {
             *story += self.spec.calendar_units(marks.iter().map(|it| it.context)).note();
         }
-        let origin = Some((self.spec_path, &self.spec.source));
-        let mut text: String = told.iter().map(|it| layout.diagnosis(it, origin)).collect();
+        told
+    }
+
+    /// The rules that never fired, and how the log was read.
+    pub fn remarks(&self) -> Vec<String> {
+        let english = English::new(self.spec);
         let idle = self.rules().filter(|(rule, record)| record.fired == 0 && !rule.is_guard());
         let idle: Vec<_> = idle.map(|(rule, _)| english.name(&rule.item)).collect();
         let idle = (!idle.is_empty()).then(|| format!("Never fired: {}.", idle.join(", ")));
-        for note in idle.into_iter().chain(self.notes()) {
-            text += &(layout.paragraph(&note) + "\n");
-        }
+        idle.into_iter().chain(self.notes()).collect()
+    }
+
+    /// The extent of the log, and the counts of its diagnoses.
+    pub fn closing_lines(&self, told: &[Diagnosis]) -> [String; 2] {
         let number = |code| told.iter().filter(|it| it.code == code).count();
         let if_any = |code, words| match number(code) {
             0 => String::new(),
@@ -228,18 +234,26 @@ impl Replayed<'_> {
         };
         let outline = &self.summary.outline;
         let (start, end) = (self.show(outline.start), self.show(outline.end));
-        text + &coverage::text(self.points, layout)
-            + &layout.closing_line(&format!("{} from {start} to {end}", count(outline.rows, "row")))
-            + &layout.closing_line(&format!(
-                "{} of {} broken{}{}, {} pending, {} occurred, {} contradicted",
-                number("broken"),
-                count(self.spec.rules.len(), "rule"),
-                if_any("gave-way", "gave way"),
-                if_any("unjudged", "not judged"),
-                number("pending"),
-                count(number("concern"), "concern"),
-                count(number("relation"), "relation"),
-            ))
+        let counts = format!(
+            "{} of {} broken{}{}, {} pending, {} occurred, {} contradicted",
+            number("broken"),
+            count(self.spec.rules.len(), "rule"),
+            if_any("gave-way", "gave way"),
+            if_any("unjudged", "not judged"),
+            number("pending"),
+            count(number("concern"), "concern"),
+            count(number("relation"), "relation"),
+        );
+        [format!("{} from {start} to {end}", count(outline.rows, "row")), counts]
+    }
+
+    pub fn text(&self, layout: &Layout) -> String {
+        let (told, origin) = (self.diagnoses(), Some((self.spec_path, &self.spec.source)));
+        let mut text: String = told.iter().map(|it| layout.diagnosis(it, origin)).collect();
+        text.extend(self.remarks().iter().map(|it| layout.paragraph(it) + "\n"));
+        text += &coverage::text(self.points, layout);
+        text.extend(self.closing_lines(&told).iter().map(|it| layout.closing_line(it)));
+        text
     }
 
     fn note_decided(&self, diagnosis: &mut Diagnosis, record: &Record) {

@@ -33,6 +33,12 @@ fn kinds() -> impl Iterator<Item = &'static str> {
     CHECKS.into_iter().chain(warnings.map(|code| code.as_str()))
 }
 
+/// Whether a comment can accept a finding or a warning with this code.
+#[cfg(feature = "workbench")]
+pub(crate) fn can_be_allowed(code: &str) -> bool {
+    kinds().any(|it| it == code)
+}
+
 /// For a comment that is meant for wfcheck, its text from the marker on, and after the marker.
 pub(super) fn directive(comment: &str) -> Option<(&str, &str)> {
     let body = comment.trim_start_matches(|c: char| c == '/' || c == '*' || c.is_whitespace());

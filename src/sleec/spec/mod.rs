@@ -32,6 +32,8 @@ mod undefined;
 mod walk;
 
 pub(crate) use crate::base::suggest::nearest;
+#[cfg(feature = "workbench")]
+pub(crate) use allow::can_be_allowed;
 pub(crate) use allow::{Allow, accept_warnings, allows_at, read as read_allows};
 pub(crate) use attribution::{Attribution, read as read_attributions};
 pub(crate) use calendar::CalendarUnits;

@@ -116,6 +116,12 @@ impl<'a> Advisor<'a> {
         self.lookahead.follower.spec
     }
 
+    /// What a measure is taken to be until a line gives it.
+    #[cfg(feature = "workbench")]
+    pub fn stand_in(&self, measure: MeasureId) -> i64 {
+        self.stand_ins[measure.index()].unwrap_or_default().in_a_state(&self.spec()[measure].kind)
+    }
+
     /// The error says what is wrong with the line, which then changes nothing.
     pub fn answer(&mut self, bytes: &[u8]) -> Result<Answer, String> {
         let line = self.reader.read(bytes)?;

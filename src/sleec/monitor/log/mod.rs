@@ -16,7 +16,9 @@ use std::collections::BTreeSet;
 use std::io::{self, BufRead, Read};
 
 pub(crate) use clock::Clock;
-pub(crate) use line::{LONGEST_LINE, Line, LineReader};
+#[cfg(feature = "cli")]
+pub(crate) use line::LONGEST_LINE;
+pub(crate) use line::{Line, LineReader};
 pub(super) use second::{Row, Second};
 use states::States;
 pub use times::TimeUnit;
