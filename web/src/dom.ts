@@ -23,6 +23,11 @@ export function h<K extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+/** The engine puts backticks round what it quotes from the rules. */
+export function quoted(text: string): Child {
+  return text.split(/`([^`]+)`/).map((part, place) => (place % 2 === 1 ? h("code", {}, part) : part));
+}
+
 export function button(label: Child, onclick: () => void, attributes: Attributes = {}): HTMLButtonElement {
   return h("button", { type: "button", onclick, ...attributes }, label);
 }
@@ -63,7 +68,7 @@ export function markStale(element: HTMLElement, isStale: boolean): void {
 }
 
 export function problem(message: string): HTMLElement {
-  return h("p", { class: "problem", role: "alert" }, message);
+  return h("p", { class: "problem", role: "alert" }, quoted(message));
 }
 
 export function waiting(message: string): HTMLElement {

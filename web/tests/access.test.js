@@ -20,7 +20,7 @@ async function* states(bench) {
   const { page } = bench;
   const showText = async () => (await page.getByRole("tab", { name: "Rules" }).count()) && bench.tab("Rules");
   yield "start";
-  await bench.click("Take the three-minute tour");
+  await bench.click("Take the short tour");
   await bench.sees(".decide h3", "Which rule should win?");
   yield "conflict";
   await bench.click("End the tour", "Decide");
@@ -83,7 +83,7 @@ async function* states(bench) {
 for (const [setting, options] of Object.entries(SETTINGS)) {
   test(`no state fails the accessibility check or overflows: ${setting}`, async (t) => {
     const [bench, faults] = [await start(t, { ...options, reducedMotion: "reduce" }), []];
-    if (setting === "projector") await bench.click("Larger text");
+    if (setting === "projector") await bench.click(/^Larger text/);
     await bench.page.evaluate(axe.source);
     for await (const state of states(bench)) {
       const folder = process.env.WFCHECK_SCREENSHOTS;

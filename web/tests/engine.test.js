@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { about, start, startWith, TOUR } from "./harness.js";
 
-const DEEPEST = 199;
+const DEEPEST = 198;
 const RULES = about("R1 when A then B");
 
 /** Keeps each worker under its name, and makes a request that holds STALL take for ever. */

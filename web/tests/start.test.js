@@ -14,7 +14,7 @@ test("the page is at most 3 MB compressed", () => {
 test("the tour leads from a conflict to a comparison", async (t) => {
   const bench = await start(t, { offline: true });
   await bench.sees("h1", "Find what is wrong with a set of rules");
-  await bench.click("Take the three-minute tour");
+  await bench.click("Take the short tour");
   assert.equal(await bench.verdict(), "1 issue to review");
   await bench.click("Next", "Decide", "Let R1 win", "Next", "Smoke");
   await bench.sees(".due", "CallHelp within 5 minutes");
@@ -27,7 +27,7 @@ test("the tour leads from a conflict to a comparison", async (t) => {
 test("the tutorial shows the rules and the finding of the tour", async (t) => {
   const [bench, tutorial] = [await start(t), readFileSync(join(project, "docs/tutorial.md"), "utf8")];
   assert.ok(tutorial.includes(TOUR));
-  await bench.click("Take the three-minute tour");
+  await bench.click("Take the short tour");
   await bench.sees(".card .story", tutorial.match(/^> .*/gm).map((it) => it.slice(2)).join(" "));
 });
 

@@ -50,7 +50,7 @@ test("a tab that has missed another's change keeps both versions", async (t) => 
 test("an example or a link opens beside the earlier work, and deleting asks first", async (t) => {
   const bench = await startWith(t, RULES);
   await bench.typeRule("// mine");
-  await bench.click("Open", "Take the three-minute tour");
+  await bench.click("Open", "Take the short tour");
   await bench.sees("#notice", "Your earlier work is kept");
   await bench.page.goto(url + stored("link.txt"));
   await bench.sees("#rules", "Größe");
@@ -93,7 +93,7 @@ test("it says so if the storage is off, and loses nothing while it is open", asy
   const bench = await startWith(t, RULES, { prepare });
   await bench.sees("#trouble", "storage is turned off");
   await bench.typeRule("// mine");
-  await bench.click("Open", "Take the three-minute tour", "Open", "rules.sleec");
+  await bench.click("Open", "Take the short tour", "Open", "rules.sleec");
   assert.equal(await bench.text(), EDITED);
   const [question] = await Promise.all([bench.page.waitForEvent("dialog"), bench.page.close({ runBeforeUnload: true })]);
   assert.equal(question.type(), "beforeunload");

@@ -28,7 +28,7 @@ test("an error is underlined, and cured in a click", async (t) => {
   assert.equal(await bench.verdict(), "1 error to review");
   await bench.sees("#obeying", "not known until the errors are mended");
   assert.equal((await bench.texts(".cm-lintRange-error")).join(""), "TelFamily");
-  await bench.click("Change `TelFamily` to `TellFamily`");
+  await bench.click("Change TelFamily to TellFamily");
   assert.equal(await bench.text(), TOUR);
 });
 

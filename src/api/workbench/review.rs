@@ -156,6 +156,7 @@ pub(super) fn repairs(
         let winner = (fix.is_choice && place < 2).then(|| fix.patches[1 - place].rule).flatten();
         json!({
             "winner": winner.map(|it| visible(&english.rule_name(it))),
+            "meaning": winner.map(|it| visible(&english.rule(it))),
             "summary": visible(&in_the_page(&patch.summary)),
             "changes": fragment::changes(&report, patch),
             "text": patch.applied_to(spec.source.text()),

@@ -22,6 +22,8 @@ pub(super) fn test(spec: &Spec, text: &str, options: &Options) -> Value {
         let impossible = (answer.possible.verdict != Verdict::Ok).then(|| explainer.possibility(answer));
         let failed = answer.expectations.iter().filter(|it| it.1.verdict != Verdict::Ok);
         let failed = failed.map(|(it, judgement)| explainer.expectation(answer.scenario, it, judgement, &script.source));
+        let mut cards = fragments(&origin, &mut impossible.into_iter().chain(failed).collect_vec());
+        cards.iter_mut().filter(|it| it.key == "error").for_each(|it| it.kinds = "Failed".to_owned());
         let outcome = match answer.passes() {
             true => "passes",
             false if answer.verdicts().contains(&Verdict::Issue) => "fails",
@@ -31,7 +33,7 @@ pub(super) fn test(spec: &Spec, text: &str, options: &Options) -> Value {
             "name": visible(answer.scenario.name.as_deref().unwrap_or("Scenario")),
             "span": answer.scenario.span,
             "outcome": outcome,
-            "cards": fragments(&origin, &mut impossible.into_iter().chain(failed).collect_vec()),
+            "cards": cards,
         })
     };
     let answers = scenarios::test(spec, &script.scenarios, &options.settings, options.control());

@@ -90,6 +90,11 @@ export class Editor {
     this.view.focus();
   }
 
+  /** Brings a place into view, and leaves the cursor where it is. */
+  scrollTo(span: Span): void {
+    this.view.dispatch({ effects: EditorView.scrollIntoView(this.snapshot.range(span).from, { y: "center" }) });
+  }
+
   goToLine(number: number): void {
     const { doc } = this.view.state;
     const line = doc.line(Math.min(number, doc.lines));

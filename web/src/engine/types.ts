@@ -35,7 +35,7 @@ export interface Step {
 export interface Finding {
   card: Card;
   steps: Step[] | null;
-  cures?: { title: string; edits: Edit[] }[];
+  cures?: { title: string; edits: Edit[]; is_preferred: boolean }[];
   can_be_mended?: boolean;
   can_be_accepted?: boolean;
 }
@@ -57,7 +57,9 @@ export interface Which {
 }
 
 export interface Patch {
+  /** For a choice between two rules: the name of the one that wins, and what it says. */
   winner: string | null;
+  meaning: string | null;
   summary: string;
   /** Markup. */
   changes: string;

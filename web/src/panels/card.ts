@@ -1,7 +1,7 @@
 // A card of the report, which opens and closes.
 
 import type { Editor } from "../editor/editor";
-import { type Child, h, markup } from "../dom";
+import { type Child, h, markup, quoted } from "../dom";
 import type { Card } from "../engine/types";
 
 /** A piece of the report, whose links to lines lead into an editor. */
@@ -19,7 +19,7 @@ export function linked(html: string, editor: Editor, before: () => void = () => 
 
 /** Its body is built only when it is first opened. */
 export function foldedCard(card: Card, isOpen: boolean, body: () => Child): HTMLDetailsElement {
-  const heading = h("summary", {}, h("span", { class: "kind" }, card.kinds), h("span", { class: "title" }, card.title));
+  const heading = h("summary", {}, h("span", { class: "kind" }, card.kinds), h("span", { class: "title" }, quoted(card.title)));
   const details = h("details", { class: `card ${card.key}`, open: isOpen }, heading);
   const build = (): void => {
     if (!details.open || details.children.length > 1) return;

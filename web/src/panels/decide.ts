@@ -1,7 +1,7 @@
 // The ways to deal with a finding: a verified patch, or accepting it with a reason.
 
 import type { Desk } from "../desk";
-import { button, dialog, fill, h, labelled, problem, submitButton, waiting } from "../dom";
+import { button, dialog, fill, h, labelled, problem, quoted, submitButton, waiting } from "../dom";
 import { ask, messageOf } from "../engine";
 import type { Patch, Which } from "../engine/types";
 import { linked } from "./card";
@@ -19,8 +19,8 @@ export function patches(desk: Desk, finding: Which, signal: AbortSignal): HTMLEl
     return h(
       "div",
       { class: "option" },
-      patch.winner && h("h4", {}, `${patch.winner} wins`),
-      h("p", {}, patch.winner && h("b", {}, "What that gives up: "), patch.summary),
+      patch.winner && [h("h4", {}, `${patch.winner} wins`), h("p", { class: "meaning" }, patch.meaning)],
+      h("p", {}, patch.winner && h("b", {}, "What that gives up: "), quoted(patch.summary)),
       linked(patch.changes, desk.rules, () => desk.tabs.showText()),
       button(label, apply, { class: "primary" }),
     );

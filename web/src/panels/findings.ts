@@ -3,7 +3,7 @@
 import type { Diagnostic } from "@codemirror/lint";
 
 import type { Desk } from "../desk";
-import { button, byId, type Child, fill, h, markStale, problem, waiting } from "../dom";
+import { button, byId, type Child, fill, h, markStale, problem, quoted, waiting } from "../dom";
 import { ask, Latest } from "../engine";
 import type { Finding, Review, Step } from "../engine/types";
 import { foldedCard, linked } from "./card";
@@ -83,6 +83,8 @@ export class Findings {
 
   #draw(review: Review, signal: AbortSignal): void {
     const { findings } = (this.review = review);
+    const [isJustOpened, first] = [byId("found").children.length === 0, findings.at(0)?.card.marks.at(0)];
+    if (isJustOpened && first && !this.desk.rules.view.hasFocus) this.desk.rules.scrollTo(first);
     this.#headline(review.is_clean ? "yes" : "no", review.verdict, review.obeys ?? "unknown", review.obeying);
     byId("findings-count").textContent = `${findings.length + review.left_out || ""}`;
     this.#cards = findings.map((finding, place) => this.#card(finding, place, signal));
@@ -158,12 +160,15 @@ export class Findings {
         decision.focus({ preventScroll: true });
       };
       return this.#body(finding, decision, [
-        finding.cures?.map((cure) => button(cure.title, () => this.#cure(cure), { class: "primary" })),
+        finding.cures?.map((cure) => button(quoted(cure.title), () => this.#cure(cure), { class: cure.is_preferred ? "primary" : "" })),
         decision && button("Decide", goToDecision, { class: "primary" }),
         finding.can_be_accepted && button("Accept…", () => accept(this.desk, which, signal)),
       ]);
     });
-    details.querySelector("summary")?.addEventListener("click", () => this.#left.set(card.title, !details.open));
+    details.querySelector("summary")?.addEventListener("click", () => {
+      this.#left.set(card.title, !details.open);
+      if (!details.open && card.marks.length > 0) this.desk.rules.scrollTo(card.marks[0]);
+    });
     details.addEventListener("toggle", () => this.#markOpen());
     return details;
   }
