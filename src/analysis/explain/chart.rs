@@ -69,7 +69,8 @@ impl Explainer<'_> {
     /// All that the rules have asked in a run that is not over.
     #[cfg(feature = "workbench")]
     pub fn run_chart(&self, run: &Trace) -> Chart {
-        let (replay, mut relevance) = (self.replayer.replay(run, Ending::Open), Relevance::default());
+        let (replay, mut relevance) =
+            (self.replayer.replay(run, Ending::Open), Relevance::default());
         relevance.events.extend(self.spec.event_ids());
         let mut chart = self.chart(&replay, &self.spec.rule_ids().collect_vec(), &relevance);
         chart.now = Some(run.end());

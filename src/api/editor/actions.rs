@@ -102,7 +102,11 @@ fn definitions(document: &Document, diagnostic: &Diagnostic) -> Vec<Action> {
         Place::Value => vec![format!("measure {name}: boolean")],
     };
     let define = |line: &String| {
-        fix(diagnostic, &format!("Define {}", quote(line)), insertion(document, BlockKind::Definitions, line))
+        fix(
+            diagnostic,
+            &format!("Define {}", quote(line)),
+            insertion(document, BlockKind::Definitions, line),
+        )
     };
     lines.iter().map(define).collect()
 }

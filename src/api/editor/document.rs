@@ -46,7 +46,8 @@ impl Document {
 
     /// The report with all five checks, unless it has errors. This needs a pool.
     pub(in crate::api) fn checked(&self, options: &Options) -> FileReport {
-        let (mut report, settings) = (self.unchecked(), Settings { warnings: true, ..options.settings });
+        let (mut report, settings) =
+            (self.unchecked(), Settings { warnings: true, ..options.settings });
         if let Some(spec) = &self.loaded.spec {
             report.findings = checks::run(spec, &Subject::all(spec), &settings, options.control());
             report.warn_of_tk_reading(&settings, options.control());

@@ -18,10 +18,10 @@ pub(crate) use document::Document;
 pub(crate) use hover::hover;
 pub(crate) use navigation::{definition, name_at, references, rename};
 pub(crate) use outline::{folds, highlights, outline};
-#[cfg(feature = "workbench")]
-pub(crate) use {actions::insertion, hover::in_english};
 #[cfg(feature = "cli")]
 pub(crate) use {
     actions::Action, completion::Completion, diagnostics::Diagnostic, diagnostics::Severity,
     document::Edit, outline::Entry, symbols::Kind,
 };
+#[cfg(feature = "workbench")]
+pub(crate) use {actions::insertion, hover::in_english};

@@ -36,7 +36,8 @@ pub(super) fn accept(
         let comment = format!("{lead}// wfcheck: allow({what}) {reason}\n{indent}");
         text.insert_str(item.start as usize, &comment);
     }
-    let alike = |report: &FileReport| told(report).iter().filter(|it| it.code == diagnosis.code).count();
+    let alike =
+        |report: &FileReport| told(report).iter().filter(|it| it.code == diagnosis.code).count();
     match alike(&Document::new(&text).checked(options)) < alike(&report) {
         true => Ok(text),
         false => Err(Error::request(
@@ -57,7 +58,10 @@ fn allows(document: &Document, report: &FileReport, diagnosis: &Diagnosis) -> Ve
     }
     let conflict = diagnosis.conflict.map(|it| &findings.conflicts[it].cause.rules);
     let conflict = conflict.map(|it| of_rules(spec, Check::Situational.name(), it));
-    let own = findings.results.iter().filter(|it| it.is_open() && diagnosis.subjects.contains(&it.subject));
+    let own = findings
+        .results
+        .iter()
+        .filter(|it| it.is_open() && diagnosis.subjects.contains(&it.subject));
     let own = own.filter_map(|it| match it.subject.check {
         Check::Situational => None,
         Check::Vacuous => Some(of_rules(spec, Check::Vacuous.name(), &it.with_cause())),
@@ -70,5 +74,8 @@ fn allows(document: &Document, report: &FileReport, diagnosis: &Diagnosis) -> Ve
 fn of_rules(spec: &Spec, kind: &str, rules: &[RuleId]) -> (Span, String) {
     let rules = rules.iter().sorted().map(|&it| &spec[it].item).collect_vec();
     let others = rules[1..].iter().map(|it| &it.name).join(", ");
-    (rules[0].span, if others.is_empty() { kind.to_owned() } else { format!("{kind} with {others}") })
+    (
+        rules[0].span,
+        if others.is_empty() { kind.to_owned() } else { format!("{kind} with {others}") },
+    )
 }

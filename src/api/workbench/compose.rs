@@ -75,9 +75,10 @@ fn name(text: &str, what: &str) -> Result<String, Error> {
     match tokens(text, Span::new(0, text.len())).map(|it| it.kind).collect_vec()[..] {
         [] => Err(Error::request(format!("Fill in {what}."))),
         [TokenKind::Word(Word::Name)] => Ok(normalise(text).into_owned()),
-        [TokenKind::Word(_)] => {
-            Err(Error::request(format!("{} is a word of the language. Pick another name.", quote(text))))
-        }
+        [TokenKind::Word(_)] => Err(Error::request(format!(
+            "{} is a word of the language. Pick another name.",
+            quote(text)
+        ))),
         _ => Err(Error::request(format!(
             "{} cannot be a name. Write one word that starts with a letter, such as CallHelp.",
             quote(text)
@@ -88,7 +89,9 @@ fn name(text: &str, what: &str) -> Result<String, Error> {
 fn number(text: &str, what: &str) -> Result<String, Error> {
     let digits = text.trim().strip_prefix('-').unwrap_or(text.trim());
     let is_number = !digits.is_empty() && digits.chars().all(|it| it.is_ascii_digit() || it == '.');
-    is_number.then(|| text.trim().to_owned()).ok_or_else(|| Error::request(format!("Give a number for {what}.")))
+    is_number
+        .then(|| text.trim().to_owned())
+        .ok_or_else(|| Error::request(format!("Give a number for {what}.")))
 }
 
 impl Writer<'_> {
@@ -121,17 +124,23 @@ impl Writer<'_> {
     }
 
     fn rule(&mut self, parts: &Parts) -> Result<String, Error> {
-        let (name, trigger) = (name(&parts.name, "the rule's name")?, self.event(&parts.trigger, "the event")?);
+        let (name, trigger) =
+            (name(&parts.name, "the rule's name")?, self.event(&parts.trigger, "the event")?);
         if self.spec.rules.iter().any(|it| it.item.name == name) {
             return Err(Error::request(format!("There is a rule {} already.", quote(&name))));
         }
         let conditions: Vec<_> = parts.conditions.iter().map(|it| self.test(it)).try_collect()?;
         let conditions = conditions.join(" and ");
-        let after = |word| if conditions.is_empty() { String::new() } else { format!(" {word} {conditions}") };
+        let after = |word| {
+            if conditions.is_empty() { String::new() } else { format!(" {word} {conditions}") }
+        };
         if parts.is_guard {
             return Ok(format!("{name} never {trigger}{}", after("when")));
         }
-        let (not, event) = (if parts.is_forbidden { "not " } else { "" }, self.event(&parts.event, "what must or must not happen")?);
+        let (not, event) = (
+            if parts.is_forbidden { "not " } else { "" },
+            self.event(&parts.event, "what must or must not happen")?,
+        );
         let mut rule = format!("{name} when {trigger}{} then {not}{event}", after("and"));
         match parts.unit.as_str() {
             "" => {}
@@ -171,5 +180,7 @@ pub(super) fn compose(document: &Document, parts: &Parts) -> Result<Value, Error
     let spec = written.spec()?;
     let new = spec.rule_ids().last().expect("a rule has been added");
     let english = English::new(spec).rule(new);
-    Ok(json!({"text": text, "rule": rule, "span": spec[new].item.span, "english": english, "definitions": definitions}))
+    Ok(
+        json!({"text": text, "rule": rule, "span": spec[new].item.span, "english": english, "definitions": definitions}),
+    )
 }

@@ -27,9 +27,11 @@ pub(super) fn scenario(
     let name = name.split([';', '#', '/', '"', '=']).flat_map(str::split_whitespace).join(" ");
     let heading = format!("scenario {}\n", if name.is_empty() { "What was tried" } else { &name });
     let story = heading + &lines(spec, &played.trace).iter().map(|it| format!("  {it}\n")).join("");
-    let with = |lines: &[&String]| story.clone() + &lines.iter().map(|it| format!("  {it}\n")).join("");
+    let with =
+        |lines: &[&String]| story.clone() + &lines.iter().map(|it| format!("  {it}\n")).join("");
     let candidates = candidates(spec, &played);
-    let script = scenario::read(with(&candidates.iter().collect_vec()).as_bytes(), spec, Needs::Steps);
+    let script =
+        scenario::read(with(&candidates.iter().collect_vec()).as_bytes(), spec, Needs::Steps);
     let answers = scenarios::test(spec, &script.scenarios, &options.settings, options.control());
     let Some(answer) = answers.first().filter(|it| it.possible.verdict == Verdict::Ok) else {
         return Err(Error::request(
@@ -37,7 +39,8 @@ pub(super) fn scenario(
              Go back a step, or mend the rules first.",
         ));
     };
-    let holding = candidates.iter().zip(&answer.expectations).filter(|it| it.1.1.verdict == Verdict::Ok);
+    let holding =
+        candidates.iter().zip(&answer.expectations).filter(|it| it.1.1.verdict == Verdict::Ok);
     let holding = holding.map(|it| it.0).collect_vec();
     let is_short = candidates.iter().any(|it| it.starts_with("must") && !holding.contains(&it));
     let chosen = holding.iter().copied().filter(|it| !left_out.contains(it)).collect_vec();
@@ -61,9 +64,15 @@ fn lines(spec: &Spec, trace: &Trace) -> Vec<String> {
         };
         let mut read: Vec<MeasureId> = Vec::new();
         spec.rules.iter().filter(reads_it).for_each(|it| it.add_measures(&mut read));
-        let values = read.into_iter().sorted().dedup().map(|it| trial::assignment(spec, it, state.value(it)));
-        let facts = state.events.iter().map(|&it| english.event(it).to_owned()).chain(values).join(", ");
-        (is_last || !facts.is_empty()).then(|| format!("at {}: {facts}", clock::short(state.time)).trim_end().to_owned())
+        let values = read
+            .into_iter()
+            .sorted()
+            .dedup()
+            .map(|it| trial::assignment(spec, it, state.value(it)));
+        let facts =
+            state.events.iter().map(|&it| english.event(it).to_owned()).chain(values).join(", ");
+        (is_last || !facts.is_empty())
+            .then(|| format!("at {}: {facts}", clock::short(state.time)).trim_end().to_owned())
     };
     trace.states.iter().enumerate().filter_map(line).collect()
 }
@@ -75,17 +84,32 @@ fn candidates(spec: &Spec, Played { trace, advice, allowed, .. }: &Played) -> Ve
         let limit = match (duty.from, duty.to) {
             (Some(from), Some(to)) => format!(" within [{}, {}]", left(from), left(to)),
             (None, Some(to)) if to == now => " immediately".to_owned(),
-            (None, Some(to)) => format!(" {} {}", if duty.is_demand { "within" } else { "for" }, left(to)),
+            (None, Some(to)) => {
+                format!(" {} {}", if duty.is_demand { "within" } else { "for" }, left(to))
+            }
             (_, None) if duty.until.is_none() => " eventually".to_owned(),
             (_, None) => String::new(),
         };
-        let until = duty.until.map(|it| format!(" until {}", english.event(it))).unwrap_or_default();
-        format!("must {}{}{limit}{until}", if duty.is_demand { "" } else { "not " }, english.event(duty.event))
+        let until =
+            duty.until.map(|it| format!(" until {}", english.event(it))).unwrap_or_default();
+        format!(
+            "must {}{}{limit}{until}",
+            if duty.is_demand { "" } else { "not " },
+            english.event(duty.event)
+        )
     };
     let duties = advice.duties.iter().filter(|it| !it.has_way_out).map(expectation);
     // The events of the rules that have fired are the likeliest to be of interest.
-    let has_fired = |rule: &&Rule| rule.trigger.event_id().is_some_and(|it| trace.states.iter().any(|at| at.has(it)));
-    let named = spec.rules.iter().filter(has_fired).flat_map(|it| it.norm.obligations()).map(|it| it.event.id).collect_vec();
+    let has_fired = |rule: &&Rule| {
+        rule.trigger.event_id().is_some_and(|it| trace.states.iter().any(|at| at.has(it)))
+    };
+    let named = spec
+        .rules
+        .iter()
+        .filter(has_fired)
+        .flat_map(|it| it.norm.obligations())
+        .map(|it| it.event.id)
+        .collect_vec();
     let free = allowed.iter().filter(|&&event| advice.duties.iter().all(|it| it.event != event));
     let free = free.sorted_by_key(|it| !named.contains(it)).take(MOST_PERMISSIONS);
     duties.chain(free.map(|&it| format!("may {}", english.event(it)))).unique().collect()

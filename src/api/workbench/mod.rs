@@ -17,45 +17,82 @@ use super::editor::{self, Document};
 use super::{Error, Format, Input, Options, Render, Specification, Style};
 use crate::base::encoding;
 use crate::base::source::Span;
-use crate::report::json::State;
 use crate::report::html;
+use crate::report::json::State;
 use review::Which;
 
 #[derive(Deserialize)]
 #[serde(tag = "feature", rename_all = "kebab-case", deny_unknown_fields)]
 pub(super) enum Query {
     /// The text of a file. The job's own text is the name of that file.
-    Decode { base64: String },
+    Decode {
+        base64: String,
+    },
     /// The colours and the folds that start in a stretch of the text.
-    Looks { start: u32, end: u32 },
-    Meaning { offset: u32 },
+    Looks {
+        start: u32,
+        end: u32,
+    },
+    Meaning {
+        offset: u32,
+    },
     Review {},
     Game {},
-    Repairs { finding: Which, scenarios: String },
-    Accept { finding: Which, reason: String },
+    Repairs {
+        finding: Which,
+        scenarios: String,
+    },
+    Accept {
+        finding: Which,
+        reason: String,
+    },
     Vocabulary {},
-    Compose { parts: compose::Parts },
-    Trial { steps: Vec<State> },
-    Keep { steps: Vec<State>, name: String, left_out: Vec<String> },
-    Scenarios { scenarios: String },
-    Log { name: String, base64: String },
+    Compose {
+        parts: compose::Parts,
+    },
+    Trial {
+        steps: Vec<State>,
+    },
+    Keep {
+        steps: Vec<State>,
+        name: String,
+        left_out: Vec<String>,
+    },
+    Scenarios {
+        scenarios: String,
+    },
+    Log {
+        name: String,
+        base64: String,
+    },
     /// What `wfcheck check` writes.
-    Export { name: String, scenarios: String, format: Format },
-    Compare { old_name: String, old: String, name: String },
+    Export {
+        name: String,
+        scenarios: String,
+        format: Format,
+    },
+    Compare {
+        old_name: String,
+        old: String,
+        name: String,
+    },
 }
 
 impl Query {
     pub fn answer(self, text: &str, options: &Options) -> Result<Value, Error> {
         if let Query::Decode { base64 } = &self {
             let decoded = encoding::decode(&bytes(base64)?);
-            return decoded.map(|it| json!(it.0)).map_err(|why| Input::new(text, "").refuse(*why).into());
+            return decoded
+                .map(|it| json!(it.0))
+                .map_err(|why| Input::new(text, "").refuse(*why).into());
         }
         let document = &Document::new(text);
         Ok(match self {
             Query::Decode { .. } => unreachable!("it has been answered"),
             Query::Looks { start, end } => {
                 let is_here = |span: Span| (start..=end).contains(&span.start);
-                let (mut colours, mut folds) = (editor::highlights(document), editor::folds(document));
+                let (mut colours, mut folds) =
+                    (editor::highlights(document), editor::folds(document));
                 colours.retain(|it| is_here(it.span));
                 folds.retain(|it| is_here(it.span));
                 json!({"colours": colours, "folds": folds})
@@ -63,7 +100,8 @@ impl Query {
             Query::Meaning { offset } => {
                 let is_inside = document.source().text().is_char_boundary(offset as usize);
                 let defined = || editor::hover(document, offset).map(|it| (it.span, it.text));
-                let meaning = is_inside.then(|| editor::in_english(document, offset).or_else(defined));
+                let meaning =
+                    is_inside.then(|| editor::in_english(document, offset).or_else(defined));
                 json!(meaning.flatten().map(|(span, text)| json!({"span": span, "text": text})))
             }
             Query::Review {} => review::review(document, options),
@@ -80,7 +118,9 @@ impl Query {
             Query::Keep { steps, name, left_out } => {
                 keep::scenario(document.spec()?, (&steps, &name, &left_out), options)?
             }
-            Query::Scenarios { scenarios } => scenarios::test(document.spec()?, &scenarios, options),
+            Query::Scenarios { scenarios } => {
+                scenarios::test(document.spec()?, &scenarios, options)
+            }
             Query::Log { name, base64 } => {
                 document.spec()?;
                 let rules = Specification::read(&Input::new("", text))?;
@@ -99,8 +139,10 @@ impl Query {
             }
             Query::Compare { old_name, old, name } => {
                 document.spec()?;
-                let diff = super::diff(&Input::new(old_name, old), &Input::new(name, text), options);
-                let reworded = |it: Error| Error::request(html::fragment::in_the_page(&it.to_string()));
+                let diff =
+                    super::diff(&Input::new(old_name, old), &Input::new(name, text), options);
+                let reworded =
+                    |it: Error| Error::request(html::fragment::in_the_page(&it.to_string()));
                 json!(diff.map_err(reworded)?.render(Format::Html, &Style::default()))
             }
         })
@@ -110,4 +152,3 @@ impl Query {
 fn bytes(base64: &str) -> Result<Vec<u8>, Error> {
     BASE64_STANDARD.decode(base64).map_err(|why| Error::request(format!("in `base64`: {why}")))
 }
-

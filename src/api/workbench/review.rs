@@ -54,7 +54,9 @@ pub(super) fn review(document: &Document, options: &Options) -> Value {
             true => editor::actions(document, None, span, None, options),
             false => Vec::new(),
         };
-        cures.retain(|it| it.fixes.as_ref().is_some_and(|it| (it.code, it.span) == (diagnosis.code, span)));
+        cures.retain(|it| {
+            it.fixes.as_ref().is_some_and(|it| (it.code, it.span) == (diagnosis.code, span))
+        });
         json!({
             "card": card,
             "cures": cures,
@@ -75,8 +77,12 @@ pub(super) fn review(document: &Document, options: &Options) -> Value {
     });
     let assurances = Tally::of(std::slice::from_ref(&report)).assurances();
     let obeying = match report.spec() {
-        None => "Whether the system can always obey is not known until the errors are mended.".into(),
-        Some(_) if assurances.is_empty() => "There is no rule yet, so the system can always obey.".into(),
+        None => {
+            "Whether the system can always obey is not known until the errors are mended.".into()
+        }
+        Some(_) if assurances.is_empty() => {
+            "There is no rule yet, so the system can always obey.".into()
+        }
         Some(_) => in_the_page(&assurances.join(" ")),
     };
     json!({
@@ -98,7 +104,8 @@ pub(super) fn game(document: &Document, options: &Options) -> Result<Value, Erro
     let mut told = told(&report);
     told.retain(|it| it.kind != Kind::Warning || it.is_core());
     let cards = fragment::fragments(&report, &mut told).into_iter().zip(&told);
-    let findings = cards.map(|(card, diagnosis)| json!({"card": card, "steps": steps(&report, diagnosis)}));
+    let findings =
+        cards.map(|(card, diagnosis)| json!({"card": card, "steps": steps(&report, diagnosis)}));
     let obeying = Tally::of(std::slice::from_ref(&report)).assurances().join(" ");
     Ok(json!({"obeying": obeying, "findings": findings.collect_vec()}))
 }
@@ -116,7 +123,9 @@ fn steps(report: &FileReport, diagnosis: &Diagnosis) -> Option<Vec<State>> {
             findings.results.iter().find(|it| it.subject == *subject)?.trace.clone()?.states
         }
     };
-    (1..=MOST_STEPS).contains(&states.len()).then(|| states.iter().map(|it| named(spec, it)).collect())
+    (1..=MOST_STEPS)
+        .contains(&states.len())
+        .then(|| states.iter().map(|it| named(spec, it)).collect())
 }
 
 /// A phase in which nothing happens takes one step.
@@ -133,7 +142,9 @@ fn named(spec: &Spec, state: &trace::State) -> State {
     State {
         time: state.time,
         events: state.events.iter().map(|&it| spec[it].item.name.clone()).collect(),
-        measures: measures.map(|it| (spec[it].item.name.clone(), Named::of(spec, it, state))).collect(),
+        measures: measures
+            .map(|it| (spec[it].item.name.clone(), Named::of(spec, it, state)))
+            .collect(),
     }
 }
 

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::analysis::checks::scenarios::{self, Answer};
 use crate::analysis::checks::Verdict;
+use crate::analysis::checks::scenarios::{self, Answer};
 use crate::analysis::explain::{Diagnosis, Explainer};
 use crate::api::Options;
 use crate::base::escape::visible;
@@ -15,15 +15,22 @@ use crate::sleec::spec::{Loaded, Spec};
 
 /// The marks of its cards are in the text of the scenarios.
 pub(super) fn test(spec: &Spec, text: &str, options: &Options) -> Value {
-    let (script, explainer) = (scenario::read(text.as_bytes(), spec, Needs::Expectations), Explainer::new(spec));
+    let (script, explainer) =
+        (scenario::read(text.as_bytes(), spec, Needs::Expectations), Explainer::new(spec));
     let origin = Loaded::failed(script.source.text().to_owned(), Vec::new());
     let origin = FileReport::of(String::new(), Ok(origin));
     let told = |answer: &Answer| {
-        let impossible = (answer.possible.verdict != Verdict::Ok).then(|| explainer.possibility(answer));
+        let impossible =
+            (answer.possible.verdict != Verdict::Ok).then(|| explainer.possibility(answer));
         let failed = answer.expectations.iter().filter(|it| it.1.verdict != Verdict::Ok);
-        let failed = failed.map(|(it, judgement)| explainer.expectation(answer.scenario, it, judgement, &script.source));
+        let failed = failed.map(|(it, judgement)| {
+            explainer.expectation(answer.scenario, it, judgement, &script.source)
+        });
         let mut cards = fragments(&origin, &mut impossible.into_iter().chain(failed).collect_vec());
-        cards.iter_mut().filter(|it| it.key == "error").for_each(|it| it.kinds = "Failed".to_owned());
+        cards
+            .iter_mut()
+            .filter(|it| it.key == "error")
+            .for_each(|it| it.kinds = "Failed".to_owned());
         let outcome = match answer.passes() {
             true => "passes",
             false if answer.verdicts().contains(&Verdict::Issue) => "fails",

@@ -26,39 +26,56 @@ pub(super) struct Played {
 
 pub(super) fn play(spec: &Spec, steps: &[State], options: &Options) -> Result<Played, Error> {
     let settings = (&options.settings, Allowance::BESIDE_THE_CHECKS, &Default::default());
-    with_advisor(spec, settings, options.control(), |advisor| follow(advisor, steps)).map_err(|why| {
-        // The rest is advice about logs.
-        let cause = why.split("; ").next().unwrap_or_default();
-        Error::request(format!("This story does not fit the rules as they are now: {cause}."))
-    })
+    with_advisor(spec, settings, options.control(), |advisor| follow(advisor, steps)).map_err(
+        |why| {
+            // The rest is advice about logs.
+            let cause = why.split("; ").next().unwrap_or_default();
+            Error::request(format!("This story does not fit the rules as they are now: {cause}."))
+        },
+    )
 }
 
 fn follow(advisor: &mut Advisor, steps: &[State]) -> Result<Played, String> {
     let (spec, mut start) = (advisor.spec(), trace::State::at(0));
     let measures = (0..spec.measures.len()).map(MeasureId::new).collect_vec();
     measures.iter().for_each(|&it| start.set(it, advisor.stand_in(it)));
-    let values = measures.iter().map(|&it| (spec[it].item.name.clone(), Named::of(spec, it, &start)));
+    let values =
+        measures.iter().map(|&it| (spec[it].item.name.clone(), Named::of(spec, it, &start)));
     let first = State { measures: values.collect(), ..State::at(0) };
     let (mut trace, mut advice) = (Trace { states: vec![start.clone()] }, None);
     for step in [&first].into_iter().chain(steps) {
         let answer = advisor.answer(json!(step).to_string().as_bytes())?;
         let last = trace.states.last().filter(|it| it.time < step.time);
-        trace.states.extend(last.map(|it| trace::State { measures: it.measures.clone(), ..trace::State::at(step.time) }));
+        trace.states.extend(last.map(|it| trace::State {
+            measures: it.measures.clone(),
+            ..trace::State::at(step.time)
+        }));
         let state = trace.states.last_mut().expect("there is a first state");
         answer.line.events.iter().for_each(|&it| state.add(it));
-        answer.line.values.iter().for_each(|&(it, value)| state.set(it, value.in_a_state(&spec[it].kind)));
+        answer
+            .line
+            .values
+            .iter()
+            .for_each(|&(it, value)| state.set(it, value.in_a_state(&spec[it].kind)));
         if let Content::Advice(mut all) = answer.content {
             advice = all.pop().map(|it| it.1);
         }
     }
     let (advice, now) = (advice.expect("no step is a question"), trace.end());
     let teller = Teller { spec, english: English::new(spec), words: MonitorWords::new(spec), now };
-    let (sides, mut allowed, mut events) = (Sides::new(spec, &Ties::new(spec)), Vec::new(), Vec::new());
+    let (sides, mut allowed, mut events) =
+        (Sides::new(spec, &Ties::new(spec)), Vec::new(), Vec::new());
     for event in spec.event_ids() {
         let (name, is_system) = (&spec[event].item.name, sides.system_does(event));
         let question = json!({"time": now, "may": [name]}).to_string();
-        let refusal = match is_system.then(|| advisor.answer(question.as_bytes())).transpose()?.map(|it| it.content) {
-            Some(Content::Refusals(all)) => all.first().map(|it| teller.words.refused(&[event], &it.1)),
+        let refusal = match is_system
+            .then(|| advisor.answer(question.as_bytes()))
+            .transpose()?
+            .map(|it| it.content)
+        {
+            Some(Content::Refusals(all)) => {
+                all.first().map(|it| teller.words.refused(&[event], &it.1))
+            }
             _ => None,
         };
         allowed.extend((is_system && refusal.is_none()).then_some(event));
@@ -113,7 +130,9 @@ impl Teller<'_> {
         let left = |to: Time| clock::spoken(to - self.now);
         let when = match (duty.from, duty.to) {
             _ if duty.is_guard => "as things stand".to_owned(),
-            (Some(from), Some(to)) => format!("from {} to {}", clock::short(from), clock::short(to)),
+            (Some(from), Some(to)) => {
+                format!("from {} to {}", clock::short(from), clock::short(to))
+            }
             (Some(from), None) => format!("from {} on", clock::short(from)),
             (None, Some(to)) if to == self.now => "in this second".to_owned(),
             (None, Some(to)) if is_demand => format!("within {}", left(to)),
@@ -135,7 +154,9 @@ impl Teller<'_> {
             let (event, time) = (self.english.event(it.breach.event), clock::short(it.time));
             let text = match it.breach.kind {
                 DutyKind::Demand => format!("{event} was due by {time}, and did not happen"),
-                DutyKind::Prohibition => format!("{event} happened at {time}, while it was forbidden"),
+                DutyKind::Prohibition => {
+                    format!("{event} happened at {time}, while it was forbidden")
+                }
             };
             self.entry(it.breach.rule, text)
         });
@@ -151,10 +172,15 @@ impl Teller<'_> {
         let acts = Some(list(acts, "and")).filter(|it| !it.is_empty());
         let prospect = match advice.danger {
             None => "Every rule can still be obeyed, whatever happens next.".to_owned(),
-            Some(Danger::Unrealizable | Danger::Undecided) => "No rule has been broken so far.".to_owned(),
+            Some(Danger::Unrealizable | Danger::Undecided) => {
+                "No rule has been broken so far.".to_owned()
+            }
             Some(_) => self.words.danger(advice).unwrap_or_default(),
         };
-        visible(&(prospect + &acts.map(|it| format!(" The system should {it} now.")).unwrap_or_default()))
+        visible(
+            &(prospect
+                + &acts.map(|it| format!(" The system should {it} now.")).unwrap_or_default()),
+        )
     }
 
     /// The seconds in which something happened or changed, and the last.
@@ -166,6 +192,8 @@ impl Teller<'_> {
             let changed = changed.map(|it| assignment(self.spec, it, state.value(it))).join(", ");
             (state.time, state.events.iter().map(|&it| self.english.event(it)).join(", "), changed)
         });
-        steps.filter(|it| !(it.1.is_empty() && it.2.is_empty()) || it.0 == self.now && it.0 > 0).collect()
+        steps
+            .filter(|it| !(it.1.is_empty() && it.2.is_empty()) || it.0 == self.now && it.0 > 0)
+            .collect()
     }
 }

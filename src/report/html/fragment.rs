@@ -146,7 +146,10 @@ pub(crate) fn review(
 /// The lines that a patch changes.
 pub(crate) fn changes(report: &FileReport, patch: &Patch) -> String {
     let loaded = report.loaded.as_ref().expect("a file that has a patch has been read");
-    finish(&Changes { patch: ShownPatch::new("", loaded, report.valid_spec(), patch), file: ORIGIN })
+    finish(&Changes {
+        patch: ShownPatch::new("", loaded, report.valid_spec(), patch),
+        file: ORIGIN,
+    })
 }
 
 /// A run so far. Each step has its time, its events and the measures that it changes, in words.
