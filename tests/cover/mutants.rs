@@ -182,10 +182,3 @@ fn the_scenarios_catch_changes_to_reserve() {
     paths.retain(|it| it.to_string_lossy().ends_with("-corrected.sleec"));
     assert!(are_95_percent(measure(&paths).iter().map(|it| it.fails_a_scenario)));
 }
-
-#[test]
-#[ignore]
-fn tmp_home() {
-    let path = |name| project().join(format!("case-studies/{name}-corrected.sleec"));
-    measure(&["medication-robot", "home-care-robot"].map(path));
-}

@@ -48,6 +48,7 @@ impl Duty {
 
     /// Of two that differ only in their ends, the one that says more: the first demand, or the last
     /// prohibition.
+    #[expect(clippy::result_large_err, reason = "`coalesce` asks for this type")]
     fn merge(self, other: Self) -> Result<Self, (Self, Self)> {
         if (Duty { to: other.to, ..self.clone() }) != other {
             return Err((self, other));

@@ -1,5 +1,7 @@
 //! Who wins the game of some rules from each position that a run comes to.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::checks::automaton::{
@@ -134,8 +136,8 @@ impl Game {
                 all.filter(|&it| !graph.all_targets(node, it, |it| defeated.has(it))).collect()
             }
             Moves::Towards(shape) => {
-                if !towards.contains_key(&shape) {
-                    towards.insert(shape, graph.towards(shape, obeyed, automaton)?);
+                if let Entry::Vacant(entry) = towards.entry(shape) {
+                    entry.insert(graph.towards(shape, obeyed, automaton)?);
                 }
                 towards[&shape].get(&node).cloned().unwrap_or_default()
             }
