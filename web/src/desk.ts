@@ -35,7 +35,7 @@ export class Desk {
         this.work[part] = this[part].text;
         if (!transactions.some((it) => it.annotation(Transaction.remote))) this.#save();
         // An offer to undo would now undo something else.
-        fill(byId("notice"));
+        if (byId("notice").querySelector(".undo")) fill(byId("notice"));
         // A listener may change the editor, which is not allowed while that is telling of a change.
         queueMicrotask(() => this.#listeners[part].forEach((tell) => tell()));
       });
@@ -105,7 +105,7 @@ export class Desk {
 
   /** Says what has happened. With an editor, it offers to undo the last change to that. */
   say = (message: string, changed?: Editor): void => {
-    const undoing = changed && button("Undo", () => undo(changed.view) && byId("verdict").focus());
+    const undoing = changed && button("Undo", () => undo(changed.view) && byId("verdict").focus(), { class: "undo" });
     const dismiss = button("×", () => fill(byId("notice")), { "aria-label": "Dismiss" });
     fill(byId("notice"), h("div", {}, h("span", {}, message), undoing, dismiss));
   };

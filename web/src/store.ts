@@ -18,7 +18,7 @@ export interface Work extends Contents {
   lineEnd: string;
   /** Milliseconds since 1970. */
   changed: number;
-  /** New with each write, so that a tab can tell whether another has written since. */
+  /** New with each change, so that a tab can tell whether another has written since. */
   revision: string;
 }
 
@@ -70,11 +70,13 @@ export function unreadable(): string[] {
 
 export function save(work: Work): Saved {
   const text = attempt(() => localStorage.getItem(PREFIX + work.id));
-  const isTaken = typeof text === "string" && parse(work.id, text)?.revision !== work.revision;
+  const stored = parse(work.id, text);
+  const isTaken = typeof text === "string" && stored?.revision !== work.revision;
+  const isUnchanged = !isTaken && (["name", "rules", "scenarios"] as const).every((it) => stored?.[it] === work[it]);
   unsaved.delete(work.id);
   if (isTaken) Object.assign(work, { id: token(), name: `Copy of ${work.name}` });
   work.changed = Date.now();
-  const { id, ...record } = { ...work, revision: token() };
+  const { id, ...record } = { ...work, revision: isUnchanged ? work.revision : token() };
   try {
     localStorage.setItem(PREFIX + id, JSON.stringify({ ...record, version: VERSION }));
   } catch (error) {

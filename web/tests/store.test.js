@@ -40,6 +40,7 @@ test("a tab that has missed another's change keeps both versions", async (t) => 
   await first.typeRule("// mine");
   await second.page.waitForFunction(() => JSON.stringify({ ...localStorage }).includes("// mine"));
   await second.editor.fill(`${RULES}// yours`);
+  await second.page.keyboard.type(" too");
   await second.sees("#notice", "works on a copy");
   await second.click("Open", "rules.sleec");
   assert.equal(await second.text(), EDITED);
