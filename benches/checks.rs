@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
 use shapes::Shape;
-use wfcheck::{Check, Options, Specification};
+use wfcheck::{Check, Options, Solver, Specification};
 
 fn generated(shape: Shape, rules: usize) -> Specification {
     Specification::parse(&shape.generate(rules, 0)).unwrap()
@@ -36,14 +36,17 @@ fn shapes(criterion: &mut Criterion) {
     }
 }
 
+/// Both routes, on each number of threads.
 fn threads(criterion: &mut Criterion) {
-    let rules = generated(Shape::Layered, 1000);
+    let rules = generated(Shape::Layered, 300);
     let mut group = criterion.benchmark_group("threads");
-    for jobs in 1..=std::thread::available_parallelism().map_or(1, NonZeroUsize::get) {
-        let options = Options::default().jobs(jobs);
-        group.bench_function(BenchmarkId::from_parameter(jobs), |bencher| {
-            bencher.iter(|| rules.check(&options))
-        });
+    for (solver, name) in [(Solver::Auto, "auto"), (Solver::Z3, "z3")] {
+        for jobs in 1..=std::thread::available_parallelism().map_or(1, NonZeroUsize::get) {
+            let options = Options::default().solver(solver).jobs(jobs);
+            group.bench_function(BenchmarkId::new(name, jobs), |bencher| {
+                bencher.iter(|| rules.check(&options))
+            });
+        }
     }
 }
 

@@ -41,6 +41,13 @@ fn a_chain_of_three_hundred_steps_is_decided_at_the_default_settings() {
     assert_eq!(report.issues().next().unwrap().because.as_ref().unwrap().len(), 300);
 }
 
+#[test]
+fn a_chain_that_outgrows_the_bound_is_decided_too() {
+    let report = check(Shape::Chain, 1200, 0, &Options::default());
+    assert_eq!(report.issues().map(|it| &it.name).collect::<Vec<_>>(), ["Loose", "missed"]);
+    assert!(report.results.iter().all(|it| it.verdict != Verdict::Unknown));
+}
+
 /// It has two situational conflicts: R1 with R2, and R4 alone.
 const EVERY_ISSUE: &str = include_str!("common/every-issue.sleec");
 
@@ -59,6 +66,7 @@ fn bench_gives_a_row_for_each_file_and_times_a_peer() {
         (&total["runs"][0]["speed_up"], &total["runs"][1]["jobs"]),
         (&1.0.into(), &2.into())
     );
+    assert_eq!(total["z3_runs"][1]["jobs"], 2);
     assert!(total["peer"]["ratio"].as_f64().unwrap() > 0.0);
     let absent = common::Run::of(folder.command("bench c.sleec --peer").arg("no-such-tool {}"));
     assert!(absent.status == 2 && absent.stderr.contains("could not run"), "{absent:?}");

@@ -1,5 +1,8 @@
 //! Seeded specifications of any size, in shapes that are each hard in their own way.
 
+mod dense;
+mod repeating;
+
 use std::fmt::Write;
 
 use fastrand::Rng;
@@ -19,21 +22,35 @@ pub enum Shape {
     Prohibitions,
     /// Layered, with half as many relations as rules.
     Relations,
+    /// Groups of 150 rules on 12 events each, so that many rules ask for the same event.
+    Dense,
+    /// Groups of 60 such rules, in each of which 8 events exclude one another.
+    Modes,
+    /// Reminders and heartbeats, which have to go round for hours or for years.
+    Repeating,
 }
 
 impl Shape {
-    pub const ALL: [(Shape, &str); 6] = [
+    pub const ALL: [(Shape, &str); 9] = [
         (Shape::Layered, "layered"),
         (Shape::Chain, "chain"),
         (Shape::Cycles, "cycles"),
         (Shape::Hubs, "hubs"),
         (Shape::Prohibitions, "prohibitions"),
         (Shape::Relations, "relations"),
+        (Shape::Dense, "dense"),
+        (Shape::Modes, "modes"),
+        (Shape::Repeating, "repeating"),
     ];
 
     pub fn generate(self, rules: usize, seed: u64) -> String {
-        if self == Shape::Chain {
-            return chain(rules);
+        let random = &mut Rng::with_seed(seed);
+        match self {
+            Shape::Chain => return chain(rules),
+            Shape::Dense => return dense::generate(rules, 150, 0, random),
+            Shape::Modes => return dense::generate(rules, 60, 8, random),
+            Shape::Repeating => return repeating::generate(rules, random),
+            _ => {}
         }
         let (events, measures) = ((rules * 3 / 4).max(2 * HUBS + 2), (rules / 2).max(1));
         let mut generator =

@@ -74,6 +74,7 @@ fn set(options: Options, name: &str, value: &Bound<PyAny>) -> PyResult<Options> 
         "renamed" => (value.extract::<Vec<(String, String)>>()?.into_iter())
             .fold(options, |options, (old, new)| options.renamed(old, new)),
         "shortcuts" => options.shortcuts(value.extract()?),
+        "solver" => options.solver(choice(name, value.extract()?)?),
         "time_unit" => options.time_unit(choice(name, value.extract()?)?),
         "timeout" => {
             let limit = Duration::try_from_secs_f64(value.extract()?);

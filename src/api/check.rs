@@ -142,8 +142,11 @@ impl Findings {
 
     /// All of the output but the [`request_errors`](Self::request_errors) of text.
     pub(crate) fn results(&self, format: Format, style: &Style) -> String {
-        let everything = Detail { prevented_concerns: true, every_warning: true };
-        let (files, detail) = (&self.files, if style.verbose { everything } else { self.detail });
+        // Programs place each conflict at its own rules.
+        let every_conflict = matches!(format, Format::Sarif | Format::Github);
+        let everything = Detail { prevented_concerns: true, every_warning: true, every_conflict };
+        let usual = Detail { every_conflict, ..self.detail };
+        let (files, detail) = (&self.files, if style.verbose { everything } else { usual });
         self.with_threads(|| match format {
             Format::Text => text::render(files, detail, &style.layout()),
             Format::Html => html::render(files, detail),

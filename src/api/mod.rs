@@ -48,6 +48,7 @@ pub use specification::{ReadError, Specification};
 pub use verify::Verification;
 
 pub use crate::analysis::checks::Check;
+pub use crate::base::budget::Solver;
 pub use crate::report::json::{CheckedFile, MonitorReply};
 pub use crate::report::suite::SuiteFile;
 pub use crate::sleec::format::Dialect;

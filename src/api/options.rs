@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
-use super::{Error, ErrorKind};
+use super::{Error, ErrorKind, Solver};
 use crate::analysis::checks::{Check, Control, Settings};
 use crate::base::workers;
 use crate::sleec::monitor::log::{self, TimeUnit};
@@ -87,6 +87,19 @@ impl Options {
     /// verdict by a second route.
     pub fn shortcuts(mut self, allowed: bool) -> Self {
         self.settings.shortcuts = allowed;
+        self
+    }
+
+    /// Who decides the queries. It has no effect without [`shortcuts`](Self::shortcuts).
+    pub fn solver(mut self, solver: Solver) -> Self {
+        self.settings.solver = solver;
+        self
+    }
+
+    /// Whatever is undecided so long from now is unknown.
+    #[cfg(feature = "cli")]
+    pub(crate) fn ending_in(mut self, time: Duration) -> Self {
+        self.settings.run_ends = crate::base::clock::current()().checked_add(time);
         self
     }
 
@@ -231,6 +244,12 @@ impl CancelToken {
     /// Cancels every run that has this token, now or later.
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Takes a cancellation back, once no run has this token any more.
+    #[cfg(feature = "cli")]
+    pub(crate) fn renew(&self) {
+        self.0.store(false, Ordering::Relaxed);
     }
 
     /// Whether [`cancel`](Self::cancel) has been called.

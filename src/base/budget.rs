@@ -10,10 +10,12 @@ use super::clock::{self, Clock};
 pub(crate) enum Stop {
     Bound,
     Timeout,
+    /// The whole run has reached its time limit.
+    MaxTime,
     Cancelled,
     /// Z3 gave up, or a number grew too large.
     Solver,
-    /// The built-in solver leaves this problem to Z3. No caller of the search sees this.
+    /// This solver leaves the problem to a Z3 context of its own. No caller of the search sees this.
     HandOver,
     /// The problem needs Z3, and this build lacks it.
     #[cfg_attr(feature = "z3", expect(dead_code))]
@@ -96,14 +98,29 @@ impl Effort {
     }
 }
 
+/// Who decides the queries of a search. Either gives the same verdicts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Solver {
+    /// A guess, then the built-in solver, and Z3 for what is left
+    #[default]
+    Auto,
+    /// Z3 alone, on the part of the file that a query needs
+    Z3,
+}
+
 /// The limits of each search of a run.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
     /// The most objects in a candidate solution.
     pub bound: usize,
     pub timeout: Duration,
-    /// Whether the built-in solver tries before Z3.
-    pub shortcuts: bool,
+    /// When the whole run has to end, on the [`clock`].
+    pub run_ends: Option<Duration>,
+    /// Who tries before the query gets a Z3 context of its own.
+    pub first_solver: Option<Solver>,
     /// Whether each object brings so many clauses that a search on a cycle has to count those too.
     pub counts_clauses: bool,
 }
@@ -131,8 +148,12 @@ impl<'r> Budget<'r> {
     /// Once this fails it fails for good.
     pub fn check(&self) -> Result<(), Stop> {
         if self.cancelled.load(Ordering::Relaxed) {
-            Err(Stop::Cancelled)
-        } else if self.deadline.is_some_and(|deadline| (self.now)() >= deadline) {
+            return Err(Stop::Cancelled);
+        }
+        let has_come = |time: Option<Duration>| time.is_some_and(|it| (self.now)() >= it);
+        if has_come(self.limits.run_ends) {
+            Err(Stop::MaxTime)
+        } else if has_come(self.deadline) {
             Err(Stop::Timeout)
         } else {
             Ok(())

@@ -9,6 +9,8 @@ use super::budget::Stop;
 pub(crate) enum Undecided {
     Bound,
     Timeout,
+    /// The whole run reached its time limit. JSON reports it as a time-out.
+    MaxTime,
     /// The caller cancelled the run. JSON reports it as a time-out.
     Cancelled,
     Solver,
@@ -23,6 +25,11 @@ impl Undecided {
     pub fn is_internal(self) -> bool {
         self == Undecided::Internal
     }
+
+    /// Whether the run ended, so that this says nothing about the question itself.
+    pub fn is_end_of_run(self) -> bool {
+        matches!(self, Undecided::MaxTime | Undecided::Cancelled)
+    }
 }
 
 impl From<Stop> for Undecided {
@@ -30,6 +37,7 @@ impl From<Stop> for Undecided {
         match stop {
             Stop::Bound => Undecided::Bound,
             Stop::Timeout => Undecided::Timeout,
+            Stop::MaxTime => Undecided::MaxTime,
             Stop::Cancelled => Undecided::Cancelled,
             Stop::Solver | Stop::HandOver => Undecided::Solver,
             Stop::NoZ3 => Undecided::NoZ3,
@@ -55,7 +63,7 @@ impl Reason {
     pub(crate) fn of(why: Undecided) -> Self {
         match why {
             Undecided::Bound => Reason::Bound,
-            Undecided::Timeout | Undecided::Cancelled => Reason::Timeout,
+            Undecided::Timeout | Undecided::MaxTime | Undecided::Cancelled => Reason::Timeout,
             Undecided::Solver | Undecided::NoZ3 | Undecided::Internal => Reason::Solver,
         }
     }

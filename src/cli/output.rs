@@ -78,6 +78,12 @@ impl OutputArgs {
         matches!(self.format, Format::Html)
     }
 
+    /// Prints the findings of an interrupted run. They replace no file, and are then told as text.
+    pub fn emit_unfinished(&self, findings: &Findings) {
+        let format = if self.output.is_some() { Format::Text } else { self.format };
+        OutputArgs { format, output: None, ..*self }.emit(findings, &[]);
+    }
+
     /// Prints or saves the report on these inputs, and gives the status that it calls for.
     pub fn emit(&self, findings: &Findings, inputs: &[Input]) -> Status {
         let format = match self.format {

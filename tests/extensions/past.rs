@@ -83,6 +83,7 @@ fn every_binds_for_as_long_as_the_trace_lasts() {
     let concerns = "concern_start
         ends when A then not B eventually while not C eventually
         first when A then not B within 1 year while not C within 1 year while D within [1 year, 2 years]
+        second when A then not B within [366 days, 731 days] while not C eventually while D within [731 days, 3 years]
     concern_end";
     assert_eq!(issues(rule, concerns), ["insufficiency ends"]);
     let later = "concern_start

@@ -1,6 +1,8 @@
-//! Slicing and the built-in solver change no verdict.
+//! Slicing, guessing and the built-in solver change no verdict.
 
 use std::mem::discriminant;
+
+use wfcheck::{Options, Solver};
 
 use crate::conflicts::check_reported;
 use crate::harness::{Fault, Tally, ensure, for_random_specs, for_specs_with_additions};
@@ -23,9 +25,26 @@ fn it_does_with_additions_too() {
     );
 }
 
+#[test]
+fn so_does_the_z3_route() {
+    let on_z3 = |spec: &Spec, style, tally: &mut Tally| {
+        compare_with(&product::options().solver(Solver::Z3), spec, style, tally)
+    };
+    for_random_specs(60, on_z3).assert_under("unknown", 1, "verdicts");
+}
+
 fn compare(spec: &Spec, style: Style, tally: &mut Tally) -> Result<(), Fault> {
+    compare_with(&product::options().shortcuts(false), spec, style, tally)
+}
+
+fn compare_with(
+    route: &Options,
+    spec: &Spec,
+    style: Style,
+    tally: &mut Tally,
+) -> Result<(), Fault> {
     let quick = product::check(spec, style)?;
-    let plain = product::check_with(spec, style, &product::options().shortcuts(false))?;
+    let plain = product::check_with(spec, style, route)?;
     replay_and_count(spec, &plain, tally)?;
     check_reported(spec, &plain, tally)?;
     // Either search may reach the bound first, and unknown contradicts nothing.

@@ -40,6 +40,7 @@ class Limits(TypedDict, total=False):
     bound: int | None
     timeout: float | None
     shortcuts: bool | None
+    solver: Literal["auto", "z3"] | None
     jobs: int | None
     cancel: Event | None
     progress: Callable[[int, int], object] | None

@@ -1,6 +1,6 @@
 //! Cuts the inputs of a refutation down to a minimal cause, and has its proof checked.
 
-use super::engine::{Engine, Reply};
+use super::engine::Engine;
 use super::findings::{Cause, Certificate};
 use super::graph::Link;
 use super::question::{Goal, Scope};
@@ -9,6 +9,9 @@ use crate::analysis::translate::{Clause, Premise};
 use crate::base::unknown::Undecided;
 use crate::logic::solve::{Certified, Refutation};
 use crate::sleec::spec::RuleId;
+
+/// A larger cause is told as it was found, since cutting it down takes quadratic time.
+const MOST_MEMBERS: usize = 500;
 
 impl Cause {
     /// The rules and relations that a refutation used, and `also` in any case.
@@ -54,18 +57,19 @@ impl Engine<'_> {
         fixed: &[RuleId],
     ) -> Minimised {
         let mut best = Minimised { cause: Cause::of(&refutation, fixed), refutation };
-        let mut may_be_smaller = false;
         let rules = best.cause.rules.iter().rev().filter(|rule| !fixed.contains(rule));
         let rules = rules.map(|&r| Link::Rule(r));
         let members: Vec<_> =
             rules.chain(best.cause.relations.iter().rev().map(|&r| Link::Relation(r))).collect();
-        for member in members {
+        let is_too_large = members.len() > MOST_MEMBERS;
+        let mut may_be_smaller = is_too_large;
+        for member in members.into_iter().filter(|_| !is_too_large) {
             if !Scope::Only(&best.cause).holds(member) {
                 continue;
             }
-            match self.ask(goal, Scope::Only(&best.cause.without(member))) {
-                Ok(Reply::Trace(_)) => {}
-                Ok(Reply::NoTrace(smaller)) => {
+            match self.refute(goal, Scope::Only(&best.cause.without(member))) {
+                Ok(None) => {}
+                Ok(Some(smaller)) => {
                     (best.cause, best.refutation) = (Cause::of(&smaller, fixed), smaller);
                 }
                 Err(_) => may_be_smaller = true,

@@ -1,9 +1,13 @@
 //! Confirms that a clash meets the definition of a situational conflict.
 
-use itertools::Itertools;
+use std::cell::RefCell;
 
-use super::engine::{Engine, Reply};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::engine::Engine;
 use super::findings::Conflict;
+use super::graph::{Footprint, Link};
 use super::question::{Constraint, Goal, Scope};
 use super::shrink::shrink;
 use crate::analysis::certificate::Claim;
@@ -51,17 +55,22 @@ impl Engine<'_> {
             };
             (situation, refutation) = (pruned, refuted);
         }
-        let budget = self.budget();
-        let still_shows = |it: &Trace| {
-            budget.check().is_ok()
-                && self
-                    .replays(it, Ending::Open, |replay| Constraint::all_hold(constraints, replay))
-                && self.shows_conflict(it, &rules)
-        };
-        let smallest = shrink(self.spec, situation.clone(), &still_shows);
-        if smallest != situation {
-            refutation =
-                self.refute_continuations(&smallest, &rules)?.ok_or(Undecided::Internal)?;
+        // The quick way is to trust the refutation wherever a change leaves alone all that it uses.
+        let core = refutation.core().filter_map(|it| match it {
+            Premise::Relation(id) => Some(Link::Relation(id)),
+            _ => None,
+        });
+        let used = Footprint::of(self.spec, rules.iter().copied().map(Link::Rule).chain(core));
+        let mut smallest = situation.clone();
+        for trusted in [Some(&used), None] {
+            let shrunk = self.shrink_situation(&situation, &rules, constraints, trusted);
+            if shrunk == situation {
+                break;
+            }
+            if let Some(again) = self.refute_continuations(&shrunk, &rules)? {
+                (smallest, refutation) = (shrunk, again);
+                break;
+            }
         }
         let minimised = self.minimise(Goal::Continue(&smallest), refutation, &rules);
         let claim = Claim::Conflict { rules, situation: smallest.clone() };
@@ -86,10 +95,7 @@ impl Engine<'_> {
             // A situation satisfies the relations, and so is its own continuation.
             return Ok(None);
         }
-        Ok(match self.ask(Goal::Continue(situation), Scope::Rules(rules))? {
-            Reply::Trace(_) => None,
-            Reply::NoTrace(refutation) => Some(refutation),
-        })
+        self.refute(Goal::Continue(situation), Scope::Rules(rules))
     }
 
     pub(super) fn is_situation(&self, trace: &Trace) -> bool {
@@ -105,18 +111,42 @@ impl Engine<'_> {
         Some(pruned)
     }
 
-    /// Tests the whole definition of a conflict, starting with the parts that need no search.
-    fn shows_conflict(&self, situation: &Trace, rules: &[RuleId]) -> bool {
-        let could = self.replays(situation, Ending::Open, |replay| {
+    /// Tests the parts of the definition of a conflict that need no search.
+    fn could_show_conflict(
+        &self,
+        situation: &Trace,
+        rules: &[RuleId],
+        constraints: &[Constraint],
+    ) -> bool {
+        self.replays(situation, Ending::Open, |replay| {
             rules.iter().all(|&rule| self.spec[rule].is_guard() || replay.fires(rule))
+                && Constraint::all_hold(constraints, replay)
                 && Scope::ALL.is_obeyed(replay)
                 && replay.bystanders(rules, &self.formulas.translation.ties).is_empty()
-        });
-        let has_continuation =
-            |rules: &[RuleId]| self.refute_continuations(situation, rules).map(|r| r.is_none());
-        could
-            && has_continuation(rules) == Ok(false)
-            && rules.iter().all(|&rule| has_continuation(&without(rules, rule)) == Ok(true))
+        })
+    }
+
+    /// With a footprint, it takes situations that agree on that to be doomed alike, which can be wrong.
+    fn shrink_situation(
+        &self,
+        situation: &Trace,
+        rules: &[RuleId],
+        constraints: &[Constraint],
+        trusted: Option<&Footprint>,
+    ) -> Trace {
+        let budget = self.budget();
+        let seen =
+            |it: &Trace| trusted.map_or_else(|| it.clone(), |footprint| footprint.of_situation(it));
+        let known = RefCell::new(FxHashMap::from_iter([(seen(situation), true)]));
+        shrink(self.spec, situation.clone(), &|it| {
+            let has_continuation =
+                |rules: &[RuleId]| self.refute_continuations(it, rules).map(|r| r.is_none());
+            let is_doomed = || has_continuation(rules) == Ok(false);
+            budget.check().is_ok()
+                && self.could_show_conflict(it, rules, constraints)
+                && *known.borrow_mut().entry(seen(it)).or_insert_with(is_doomed)
+                && rules.iter().all(|&rule| has_continuation(&without(rules, rule)) == Ok(true))
+        })
     }
 }
 

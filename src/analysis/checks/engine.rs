@@ -20,10 +20,15 @@ use crate::logic::solve::{self, Certified, Input, Query, Refutation, Theory};
 use crate::sleec::spec::{
     DutyIndex, EventId, MeasureId, Moment, RelationId, RelationKind, RuleId, Sides, Spec,
 };
-use crate::sleec::trace::{Ending, Reader, Replay, Replayer, State, Trace, Unaided};
+use crate::sleec::trace::{
+    Ending, Reader, Repeating, Replay, Replayer, Skip, State, Trace, Unaided,
+};
 
 /// Indexing a larger slice for one query costs more than sharing the index of the whole file.
 const LARGEST_SLICE: usize = 64;
+
+/// The most states that are added to write out a trace that repeats.
+const MOST_UNROLLED: usize = 100_000;
 
 pub(crate) enum Reply {
     Trace(Trace),
@@ -125,23 +130,58 @@ impl<'e> Engine<'e> {
         scope: Scope,
         constraints: &[Constraint],
     ) -> Result<Reply, Undecided> {
+        self.answer(goal, scope, constraints, true)
+    }
+
+    /// Like [`Self::ask`], where a trace is not wanted. One that repeats may then have any length.
+    pub fn refute(
+        &self,
+        goal: Goal,
+        scope: Scope,
+    ) -> Result<Option<Refutation<Premise>>, Undecided> {
+        Ok(match self.answer(goal, scope, &[], false)? {
+            Reply::Trace(_) => None,
+            Reply::NoTrace(refutation) => Some(refutation),
+        })
+    }
+
+    /// Unless it is wanted whole, a trace may lack rounds that repeat.
+    pub(super) fn answer(
+        &self,
+        goal: Goal,
+        scope: Scope,
+        constraints: &[Constraint],
+        is_whole_trace_wanted: bool,
+    ) -> Result<Reply, Undecided> {
         let no_situation = Trace::default();
         let situation =
             if let Goal::Continue(situation) = goal { situation } else { &no_situation };
         let ties = &self.formulas.translation.ties;
         let unaided = matches!(goal, Goal::Continue(_)).then_some(Unaided { situation, ties });
-        let confirm = |trace: &Trace| {
-            let replay = self.replayer.replay(trace, Ending::Closed).continuing(unaided);
+        let confirm = |trace: &Trace, skips: &[Skip]| {
+            let replay = self.replayer.replay(trace, Ending::Closed);
+            let replay = replay.continuing(unaided).skipping(skips);
             let passed = trace.continues(situation)
                 && goal.is_reached(&replay)
                 && scope.is_obeyed(&replay)
                 && Constraint::all_hold(constraints, &replay);
             verdict_on(&replay, passed)
         };
+        let accept = |guess: Repeating| {
+            if guess.skips.is_empty() {
+                return confirm(&guess.written, &[]).is_ok().then_some(guess.written);
+            }
+            let sample = guess.sample(self.spec, &self.replayer);
+            match sample.as_ref().map(|it| confirm(it, &guess.skips)) {
+                Some(Ok(())) if !is_whole_trace_wanted => sample,
+                Some(Err(Undecided::Internal)) => None,
+                _ => guess.unrolled(MOST_UNROLLED).filter(|it| confirm(it, &[]).is_ok()),
+            }
+        };
         self.budget().check()?;
-        if self.settings.shortcuts
-            && let Some(trace) = self.guess(goal, scope)
-            && confirm(&trace).is_ok()
+        if self.settings.may_guess()
+            && let Some(trace) =
+                self.with_guesser(|it| it.guess(goal, scope, self.settings.bound, accept))
         {
             self.effort.count_guess();
             return Ok(Reply::Trace(trace));
@@ -183,14 +223,14 @@ impl<'e> Engine<'e> {
                 solve::Answer::Refuted(refutation) => return Ok(Reply::NoTrace(refutation)),
             };
         let trace = self.trace_of(&solution, slice.as_ref(), situation)?;
-        confirm(&trace)?;
+        confirm(&trace, &[])?;
         Ok(Reply::Trace(trace))
     }
 
-    fn guess(&self, goal: Goal, scope: Scope) -> Option<Trace> {
+    pub(super) fn with_guesser<T>(&self, work: impl FnOnce(&Guesser) -> T) -> T {
         let resting_measures = &|| self.resting_measures().map(<[_]>::to_vec);
         let (spec, graph, ties) = (self.spec, &self.graph, &self.formulas.translation.ties);
-        Guesser { spec, graph, ties, resting_measures }.guess(goal, scope, self.settings.bound)
+        work(&Guesser { spec, graph, ties, resting_measures })
     }
 
     fn slice(
@@ -227,7 +267,7 @@ impl<'e> Engine<'e> {
                 solve::Answer::Refuted(_) => None,
             }
         };
-        self.at_rest.get_or_init(find).as_deref()
+        self.at_rest.get_or_init(|| solve::in_batch(find)).as_deref()
     }
 
     /// The formula of a premise, in a query for this goal.

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::sleec::spec::{
     Condition, EventId, MeasureId, Past, RelationId, RelationKind, Rule, RuleId, Spec,
 };
+use crate::sleec::trace::{State, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Link {
@@ -64,6 +65,39 @@ impl Link {
             }
             Link::Relation(id) => spec[id].kind.add_measures(read),
         }
+    }
+}
+
+/// The events and measures on which it depends whether a trace obeys some rules and relations.
+#[derive(Default)]
+pub(super) struct Footprint {
+    events: FxHashSet<EventId>,
+    measures: FxHashSet<MeasureId>,
+}
+
+impl Footprint {
+    pub fn of(spec: &Spec, links: impl Iterator<Item = Link>) -> Self {
+        let mut footprint = Footprint::default();
+        for link in links {
+            footprint.events.extend(link.events(spec));
+            footprint.measures.extend(link.measures(spec));
+        }
+        footprint
+    }
+
+    /// The last state and those with one of its events, with nothing else in them, timed from the last.
+    pub fn of_situation(&self, situation: &Trace) -> Trace {
+        let seen = situation.states.iter().map(|state| State {
+            time: state.time - situation.end(),
+            events: state.events.iter().copied().filter(|it| self.events.contains(it)).collect(),
+            measures: state
+                .measures
+                .iter()
+                .copied()
+                .filter(|it| self.measures.contains(&it.0))
+                .collect(),
+        });
+        Trace { states: seen.filter(|it| it.time == 0 || !it.events.is_empty()).collect() }
     }
 }
 

@@ -4,26 +4,34 @@
 //! each demand as early as nothing forbids. A guess counts only once a replay has accepted it, so
 //! nothing here has to be right, only right often.
 
+mod clash;
+mod cycle;
 mod past;
 mod priority;
 mod recurrence;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+pub(super) use clash::{Firing, likely_clashes};
+
 use super::graph::{Link, RuleGraph};
 use super::question::{Goal, Scope};
 use super::steer::PartialState;
 use crate::sleec::obligation::{Kind, Node, Norm, Obligation};
 use crate::sleec::spec::{
-    Behaviour, Condition, Defeater, DutyKind, EventId, MeasureId, RelationId, RelationKind, Spec,
-    Ties, Trigger,
+    Behaviour, Condition, Defeater, DutyKind, EventId, MeasureId, RelationId, RelationKind, Rule,
+    Spec, Ties, Trigger,
 };
-use crate::sleec::trace::{Reader, State, Time, Trace, Window};
+use crate::sleec::trace::{Reader, Repeating, Skip, State, Time, Trace, Window};
 
 /// How many instants of a window are tried for a demand.
 const MOST_TRIES: usize = 4;
-/// An event that comes about more often than this is on a cycle, which the solver is better at.
+/// How many are looked at for one without a state.
+const MOST_SPREAD: usize = 16;
+/// An event that comes about more often than this is taken to be on a cycle.
 const MOST_REPEATS: usize = 16;
+/// A guess is cheap, so it may exceed the bound once more for each so many events that the file has.
+const EVENTS_FOR_A_BOUND: usize = 500;
 
 /// What a guess needs to know of a specification.
 pub(super) struct Guesser<'g> {
@@ -52,8 +60,29 @@ struct Guess<'g> {
     risen: BTreeSet<Time>,
     /// No event or state may be added before this time.
     earliest: Time,
-    /// How often a demand has been put off until it can be cancelled. Each time is a repeat of more.
-    waits: usize,
+    /// Whether it is a situation, whose last state is at 0.
+    is_open: bool,
+    manner: Manner,
+    /// Set if an eager guess has failed on a cycle.
+    has_met_cycle: bool,
+    /// Set if it has put an event into a state that it could have left alone.
+    has_crowded: bool,
+    /// Set if it has met a demand before the deadline.
+    has_hurried: bool,
+    skips: Vec<Skip>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Manner {
+    Eager,
+    /// Gives each demanded event a state of its own if it can, where no measure is fixed yet.
+    Spread,
+    /// Meets each demand at its deadline.
+    Late,
+    /// Goes round a cycle as slowly as it may, for as long as it has to.
+    Patient {
+        may_skip: bool,
+    },
 }
 
 struct Renewal {
@@ -63,9 +92,47 @@ struct Renewal {
     period: Time,
 }
 
-impl Guesser<'_> {
-    pub fn guess(&self, goal: Goal, scope: Scope, bound: usize) -> Option<Trace> {
-        let mut guess = Guess {
+impl<'g> Guesser<'g> {
+    /// Gives what `accept` makes of the first guess that it takes.
+    pub fn guess<T>(
+        &'g self,
+        goal: Goal<'g>,
+        scope: Scope<'g>,
+        bound: usize,
+        accept: impl Fn(Repeating) -> Option<T>,
+    ) -> Option<T> {
+        let mut manner = Manner::Eager;
+        loop {
+            let mut guess = self.blank(scope, manner);
+            let trace = guess.start(goal).and_then(|()| guess.finish(bound));
+            let is_skipping = trace.as_ref().is_some_and(|it| !it.skips.is_empty());
+            match (trace.and_then(&accept), manner) {
+                (None, _) if guess.has_met_cycle => manner = Manner::Patient { may_skip: true },
+                (None, _) if is_skipping => manner = Manner::Patient { may_skip: false },
+                (None, Manner::Eager) if guess.has_crowded => manner = Manner::Spread,
+                (None, Manner::Eager | Manner::Spread) if guess.has_hurried => {
+                    manner = Manner::Late
+                }
+                (answer, _) => return answer,
+            }
+        }
+    }
+
+    /// Situations that may have a clash of these firings.
+    pub fn situations(
+        &'g self,
+        firings: &'g [Firing<'g>],
+        bound: usize,
+    ) -> impl Iterator<Item = Trace> {
+        [Manner::Eager, Manner::Spread, Manner::Late].into_iter().filter_map(move |manner| {
+            let mut guess = self.blank(Scope::ALL, manner);
+            guess.start_clash(firings)?;
+            Some(guess.finish(bound)?.written)
+        })
+    }
+
+    fn blank(&'g self, scope: Scope<'g>, manner: Manner) -> Guess<'g> {
+        Guess {
             guesser: self,
             spec: self.spec,
             scope,
@@ -77,26 +144,55 @@ impl Guesser<'_> {
             renewals: Vec::new(),
             risen: BTreeSet::new(),
             earliest: Time::MIN,
-            waits: 0,
-        };
-        guess.start(goal)?;
-        loop {
-            (guess.states.len() + guess.occurrences.len() <= bound).then_some(())?;
-            match guess.waiting.pop_front() {
-                Some((event, time)) => guess.follow(event, time)?,
-                None if guess.follow_rises()? || guess.renew()? => {}
-                None => break,
-            }
+            is_open: false,
+            manner,
+            has_met_cycle: false,
+            has_crowded: false,
+            has_hurried: false,
+            skips: Vec::new(),
         }
-        let first = guess.states.keys().next().map_or(0, |&first| first.min(0));
-        let shifted = |partial: PartialState| {
-            Some(State { time: partial.state.time.checked_sub(first)?, ..partial.state })
-        };
-        Some(Trace { states: guess.states.into_values().map(shifted).collect::<Option<_>>()? })
     }
 }
 
 impl<'g> Guess<'g> {
+    /// Follows all that has been started.
+    fn finish(&mut self, bound: usize) -> Option<Repeating> {
+        let bound = bound.saturating_mul(1 + self.spec.events.len() / EVENTS_FOR_A_BOUND);
+        loop {
+            (self.states.len() + self.occurrences.len() <= bound).then_some(())?;
+            if self.is_patient() {
+                self.look_for_a_round()?;
+            }
+            match self.waiting.pop_front() {
+                Some((event, time)) => {
+                    // What is demanded in the last state of a situation is still pending.
+                    let is_last = self.is_open && time == 0;
+                    let forbids =
+                        |it: &Rule| !it.norm.obligations().iter().all(|it| it.is_demand());
+                    self.follow(event, time, |rule| !is_last || forbids(rule))?
+                }
+                None if self.follow_rises()? || self.renew()? => {}
+                None => return self.trace(),
+            }
+        }
+    }
+
+    fn is_patient(&self) -> bool {
+        matches!(self.manner, Manner::Patient { .. })
+    }
+
+    /// Takes the states out, and has them start at 0 or later.
+    fn trace(&mut self) -> Option<Repeating> {
+        let first = self.states.keys().next().map_or(0, |&first| first.min(0));
+        let shifted = |partial: PartialState| {
+            Some(State { time: partial.state.time.checked_sub(first)?, ..partial.state })
+        };
+        let states = std::mem::take(&mut self.states).into_values().map(shifted);
+        let written = Trace { states: states.collect::<Option<_>>()? };
+        let skips = self.skips.iter().map(|&it| Skip { from: it.from - first, ..it });
+        Some(Repeating { written, skips: skips.collect() })
+    }
+
     fn start(&mut self, goal: Goal<'g>) -> Option<()> {
         let spec = self.spec;
         match goal {
@@ -125,6 +221,10 @@ impl<'g> Guess<'g> {
                     self.waiting.extend(occurrences);
                 }
                 self.earliest = situation.end();
+                // A demand can then be met in a way that nothing forbids.
+                for (event, time) in self.waiting.clone() {
+                    self.follow(event, time, |rule| rule.norm.demands().next().is_none())?;
+                }
                 Some(())
             }
         }
@@ -150,7 +250,9 @@ impl<'g> Guess<'g> {
         if self.states.contains_key(&time) {
             return Some(());
         }
-        (time >= self.earliest).then_some(())?;
+        let is_skipped =
+            self.skips.iter().any(|it| (it.from - it.period..it.end()).contains(&time));
+        (time >= self.earliest && !is_skipped).then_some(())?;
         let measures = (self.guesser.resting_measures)()?;
         self.states
             .insert(time, PartialState::new(State { time, events: Vec::new(), measures }, false));
@@ -171,11 +273,13 @@ impl<'g> Guess<'g> {
 
     fn add(&mut self, event: EventId, time: Time) -> Option<()> {
         self.put(event, time)?;
-        (self.repeats(event) <= MOST_REPEATS + self.waits).then_some(())
+        let is_too_often = !self.is_patient() && self.times_of(event).count() > MOST_REPEATS;
+        self.has_met_cycle |= is_too_often;
+        (!is_too_often).then_some(())
     }
 
-    fn repeats(&self, event: EventId) -> usize {
-        self.occurrences.range((event, Time::MIN)..=(event, Time::MAX)).count()
+    fn times_of(&self, event: EventId) -> impl DoubleEndedIterator<Item = Time> {
+        self.occurrences.range((event, Time::MIN)..=(event, Time::MAX)).map(|it| it.1)
     }
 
     /// Adds an event, however often it has happened.
@@ -223,14 +327,22 @@ impl<'g> Guess<'g> {
         trigger.condition.as_ref().is_none_or(|condition| !self.steer(time, [(condition, false)]))
     }
 
-    fn follow(&mut self, event: EventId, time: Time) -> Option<()> {
+    /// Sees to the relations on an occurrence, and to the rules that matter.
+    fn follow(
+        &mut self,
+        event: EventId,
+        time: Time,
+        matters: impl Fn(&Rule) -> bool,
+    ) -> Option<()> {
         let (spec, scope) = (self.spec, self.scope);
         // Relations stand after the rules, and leave less choice.
         for &link in self.guesser.graph.links_on(event).iter().rev().filter(|&&it| scope.holds(it))
         {
             match link {
                 Link::Relation(relation) => self.satisfy(relation, time)?,
-                Link::Rule(rule) if self.has_to_fire(&spec[rule].trigger, time) => {
+                Link::Rule(rule)
+                    if matters(&spec[rule]) && self.has_to_fire(&spec[rule].trigger, time) =>
+                {
                     match &spec[rule].norm {
                         Norm::Response(response) => self.meet(response, time)?,
                         Norm::Guard(prohibition) => {
@@ -306,17 +418,35 @@ impl<'g> Guess<'g> {
         }
         let rivals = self.guesser.ties.rivals(event);
         let mut time = window.from.max(self.earliest.into());
+        let is_used = |it: i128| Time::try_from(it).is_ok_and(|it| self.states.contains_key(&it));
+        let mut later = (time..).take(MOST_SPREAD).take_while(|&it| window.contains(it));
+        match later.find(|&it| !is_used(it)).filter(|&it| it != time) {
+            Some(free) if self.manner == Manner::Spread => time = free,
+            free => self.has_crowded |= free.is_some(),
+        }
+        // A situation has no state after its last.
+        let last = window.to.filter(|&it| it > time && (it < 0 || !self.is_open));
+        let is_banned = |&it: &i128| self.banned_until(event, it).is_some();
+        match last.filter(|it| self.manner == Manner::Late && !is_banned(it)) {
+            Some(last) => time = last,
+            None => self.has_hurried |= last.is_some(),
+        }
         for _ in 0..MOST_TRIES {
             let instant = Time::try_from(time).ok().filter(|_| window.contains(time))?;
-            let bans = self.banned.range((event, i128::MIN, 0)..=(event, time, i128::MAX));
             let is_taken = rivals.iter().any(|&rival| self.occurrences.contains(&(rival, instant)));
-            match bans.map(|&(_, _, end)| end).max().filter(|&end| end >= time) {
+            match self.banned_until(event, time) {
                 Some(end) => time = end.checked_add(1)?,
                 None if is_taken => time += 1,
                 None => return self.add(event, instant).map(|()| instant),
             }
         }
         None
+    }
+
+    /// The end of the longest ban that holds at a time.
+    fn banned_until(&self, event: EventId, time: i128) -> Option<i128> {
+        let bans = self.banned.range((event, i128::MIN, 0)..=(event, time, i128::MAX));
+        bans.map(|&(_, _, end)| end).max().filter(|&end| end >= time)
     }
 
     /// Makes a state at the instant at which a demand fails.
@@ -357,9 +487,11 @@ impl<'g> Guess<'g> {
             Node::One(duty) => {
                 let (event, window) = (duty.event.id, self.window(duty, time)?);
                 let failed_at = match duty.kind {
-                    // Only on a cycle does a guess count on an `until` event.
-                    Kind::DemandUntil(until) if self.repeats(event) >= MOST_REPEATS => {
-                        return self.wait_for(until.id, event, time, window);
+                    _ if self.is_open && duty.is_demand() && window.to.is_none_or(|it| it >= 0) => {
+                        None
+                    }
+                    Kind::Demand | Kind::DemandUntil(_) if self.puts_off(duty, time, window) => {
+                        None
                     }
                     Kind::Recurring(_) => return self.recur(event, window),
                     // A higher demand may need the event, so it is not kept out.

@@ -1,7 +1,7 @@
 //! The five checks, in parallel. Nothing here does I/O.
 //!
-//! Each query starts from nothing and shares only what cannot change, so no result depends on how
-//! many threads there are or on which query ran first.
+//! Queries on different threads share only what cannot change, so no result depends on how many
+//! threads there are or on which query ran first.
 
 mod accept;
 mod automaton;
@@ -17,6 +17,7 @@ mod formulas;
 mod graph;
 mod guess;
 mod implied;
+mod likely;
 pub(crate) mod monitor;
 mod opposition;
 mod priorities;
@@ -59,6 +60,7 @@ pub(crate) use subject::Subject;
 pub(crate) use warnings::impossible_events;
 
 use crate::base::diagnostic::Code;
+use crate::logic::solve::in_batch;
 use crate::sleec::spec::{RuleId, Spec};
 use single::Question;
 
@@ -92,10 +94,10 @@ fn search(spec: &Spec, subjects: &[Subject], settings: &Settings, control: Contr
     let situational = subjects.iter().filter(|subject| subject.check == Check::Situational);
     let asked: FxHashSet<RuleId> = situational.filter_map(|subject| subject.rule()).collect();
     engine::with_engine(spec, settings, control, |engine| {
-        let decide = |&subject: &Subject| {
+        let decide = |fired: &mut FxHashSet<RuleId>, subject: Subject| {
             let question = Question::of(subject)?;
-            let finding =
-                engine.stopwatches.time(Some(subject.check), || engine.decide(subject, &question));
+            let decide = || engine.decide_after(fired, subject, &question);
+            let finding = engine.stopwatches.time(Some(subject.check), decide);
             (control.progress)(1);
             Some(Finding {
                 rests_on_whole_numbers: engine.rests_on_whole_numbers(&finding),
@@ -115,8 +117,13 @@ fn search(spec: &Spec, subjects: &[Subject], settings: &Settings, control: Contr
             (control.progress)(asked.len());
             (conflicts, realizability)
         };
+        let batches = subjects.par_chunks(settings.batch_size(spec.rules.len()));
+        let decided = batches.flat_map_iter(|batch| {
+            let fired = &mut FxHashSet::default();
+            in_batch(|| batch.iter().map(|&it| decide(fired, it)).collect_vec())
+        });
         let ((conflicts, realizability), decided): (_, Vec<_>) =
-            rayon::join(find_conflicts, || subjects.par_iter().map(decide).collect());
+            rayon::join(find_conflicts, || decided.collect());
         let results = subjects
             .iter()
             .zip(decided)

@@ -14,6 +14,9 @@ const MOST_DEPTH: usize = 3;
 /// The most duties that the formula for such a chain may mention.
 const LARGEST_FORMULA: usize = 20_000;
 
+/// A search slows down quickly as it gets more closers of one way than this.
+const TEAM: usize = 6;
+
 pub(super) struct Opposition<'o> {
     spec: &'o Spec,
     ties: &'o Ties<'o>,
@@ -27,8 +30,11 @@ pub(super) struct Root {
     pub opponents: Vec<RuleId>,
     /// Whether its ways could all be closed with no other rule.
     pub may_clash_alone: bool,
-    /// Whether closing them all could take more than one other rule.
+    /// Whether closing them all could take more than one other rule. Rivals do not make it so: unless
+    /// their windows open late, they block only the last instant of a situation, for which one is enough.
     pub may_need_several: bool,
+    /// Whether an event that it demands excludes others.
+    has_rivals: bool,
     /// The rules, perhaps itself among them, that could be in a clash which the formula would miss.
     pub unseen: Vec<RuleId>,
 }
@@ -59,11 +65,7 @@ impl<'o> Opposition<'o> {
             }
         }
         let may_clash_alone = has_rivals || may_be_empty || opponents.contains(&rule);
-        let opens_late = |&other: &RuleId| {
-            self.spec[other].norm.obligations().iter().any(|it| it.limit.opens_late())
-        };
-        let may_need_several =
-            has_alternatives || has_two_ways || has_rivals || opponents.iter().any(opens_late);
+        let may_need_several = has_alternatives || has_two_ways || opponents.iter().any(|&it| self.opens_late(it));
         let opponents =
             opponents.into_iter().filter(|&other| other != rule).sorted().dedup().collect_vec();
         let may_clash = may_clash_alone || !opponents.is_empty();
@@ -74,7 +76,8 @@ impl<'o> Opposition<'o> {
             opponents.into_iter().partition(|&it| gives_way(rule, it) || gives_way(it, rule));
         let all = || [rule].into_iter().chain(opponents.iter().chain(&settled).copied());
         let has_ways = |&it: &RuleId| self.spec[it].norm.has_alternatives();
-        let is_open = !settled.is_empty() && (may_need_several || settled.iter().any(has_ways));
+        let is_open =
+            !settled.is_empty() && (may_need_several || has_rivals || settled.iter().any(has_ways));
         let may_miss = is_open || all().any(|it| self.has_unseen_duty(it));
         let unseen = all().filter(|_| may_miss).collect_vec();
         (may_clash || may_miss).then_some(Root {
@@ -82,6 +85,7 @@ impl<'o> Opposition<'o> {
             opponents,
             may_clash_alone,
             may_need_several,
+            has_rivals,
             unseen,
         })
     }
@@ -96,6 +100,27 @@ impl<'o> Opposition<'o> {
                 && (duty.limit.is_measured() || !self.ties.rivals(duty.event.id).is_empty())
                 || !self.against(duty.polarity(), duty.event.id).is_empty()
         })
+    }
+
+    /// Splits some opponents into smaller sets, such that each clash among them lies within one. That works
+    /// where one rule is enough to close a way, since each set then needs only some of a way's closers.
+    pub fn teams(&self, root: &Root, opponents: Vec<RuleId>) -> Vec<Vec<RuleId>> {
+        let mut all = opponents.iter().chain([&root.rule]);
+        let needs_several =
+            root.has_rivals || self.has_own_until(root.rule) || all.any(|&it| self.opens_late(it));
+        let ways = self.closers(root.rule);
+        let sole_closers = (0..ways.len()).map(|way| {
+            let closes_just_it = |it: &RuleId| ways.iter().positions(|all| all.contains(it)).eq([way]);
+            opponents.iter().copied().filter(closes_just_it).collect_vec()
+        });
+        let most = sole_closers.filter(|it| it.len() > TEAM).max_by_key(Vec::len);
+        let Some(most) = most.filter(|_| !needs_several) else { return vec![opponents] };
+        let rest = opponents.iter().copied().filter(|it| !most.contains(it)).collect_vec();
+        most.chunks(TEAM).map(|some| [some, &rest].concat()).collect()
+    }
+
+    fn opens_late(&self, rule: RuleId) -> bool {
+        self.spec[rule].norm.obligations().iter().any(|it| it.limit.opens_late())
     }
 
     /// The rules that could close a way of the root once their own alternatives are closed, with all
@@ -115,7 +140,7 @@ impl<'o> Opposition<'o> {
         if !blockers.iter().any(|&it| self.can_lose_choice(it)) {
             return None;
         }
-        rules.retain(|&it| root.may_need_several || self.can_lose_choice(it));
+        rules.retain(|&it| root.may_need_several || root.has_rivals || self.can_lose_choice(it));
         rules.push(root.rule);
         for _ in 0..MOST_DEPTH {
             let with_choice = blockers.iter().filter(|&&it| self.can_lose_choice(it));

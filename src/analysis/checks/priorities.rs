@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::engine::{Engine, Reply, with_engine};
+use super::engine::{Engine, with_engine};
 use super::graph::Link;
 use super::question::{Goal, Scope};
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -13,11 +13,9 @@ use crate::sleec::spec::{Ranking, RuleId, Spec};
 impl Engine<'_> {
     /// Whether some trace reaches a goal. A "no" has been made sure of.
     pub(super) fn is_reachable(&self, goal: Goal, scope: Scope) -> Result<bool, Undecided> {
-        match self.ask(goal, scope)? {
-            Reply::Trace(_) => Ok(true),
-            Reply::NoTrace(it) => {
-                self.make_sure(&it, |premise| self.formula(premise, goal)).map(|()| false)
-            }
+        match self.refute(goal, scope)? {
+            None => Ok(true),
+            Some(it) => self.make_sure(&it, |premise| self.formula(premise, goal)).map(|()| false),
         }
     }
 

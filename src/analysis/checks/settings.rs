@@ -3,7 +3,8 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use crate::base::budget::Limits;
+use crate::base::budget::{Limits, Solver};
+use crate::base::clock;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings {
@@ -11,6 +12,8 @@ pub(crate) struct Settings {
     pub bound: usize,
     /// The time limit for one query.
     pub timeout: Duration,
+    /// When the whole run has to end, on the clock.
+    pub run_ends: Option<Duration>,
     /// Keep the trace behind every verdict that a trace settles.
     pub witnesses: bool,
     /// The most traces for one finding.
@@ -19,6 +22,7 @@ pub(crate) struct Settings {
     pub warnings: bool,
     /// If this is off, every query goes to Z3 with the whole file. No verdict depends on it.
     pub shortcuts: bool,
+    pub solver: Solver,
     /// The work for realizability, which goes with the situational check. `None` leaves it out.
     pub game: Option<Allowance>,
 }
@@ -57,17 +61,34 @@ impl Default for Settings {
             examples: 1,
             warnings: false,
             shortcuts: true,
+            solver: Solver::Auto,
+            run_ends: None,
             game: Some(Allowance::BESIDE_THE_CHECKS),
         }
     }
 }
 
 impl Settings {
+    /// Whether a query may be settled by a guess.
+    pub(super) fn may_guess(&self) -> bool {
+        self.shortcuts && self.solver == Solver::Auto
+    }
+
+    /// How many subjects are decided in turn, so that one trace or one Z3 solver can serve several.
+    pub(super) fn batch_size(&self, rules: usize) -> usize {
+        (1 + rules / 128).max(if self.solver == Solver::Z3 { 12 } else { 1 })
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.run_ends.is_some_and(|it| clock::current()() >= it)
+    }
+
     pub fn limits(&self) -> Limits {
         Limits {
             bound: self.bound,
             timeout: self.timeout,
-            shortcuts: self.shortcuts,
+            run_ends: self.run_ends,
+            first_solver: self.shortcuts.then_some(self.solver),
             counts_clauses: false,
         }
     }

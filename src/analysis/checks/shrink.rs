@@ -3,7 +3,12 @@
 use itertools::Itertools;
 
 use crate::sleec::spec::{DECIMAL_PLACES, MeasureId, MeasureKind, Spec};
-use crate::sleec::trace::{Time, Trace};
+use crate::sleec::trace::{LONGEST_ROUND, State, Time, Trace};
+
+/// A trace with more states is long.
+const LONG: usize = 32;
+/// A trace with more states, events and values to try is left as it is, since each try replays it all.
+const MOST_TO_TRY: usize = 200;
 
 struct Shrinker<'a> {
     spec: &'a Spec,
@@ -16,15 +21,33 @@ struct Shrinker<'a> {
 /// can be reset or rounded. `still_works` must not depend on when a trace starts.
 pub(crate) fn shrink(spec: &Spec, mut trace: Trace, still_works: &dyn Fn(&Trace) -> bool) -> Trace {
     start_at_zero(&mut trace);
+    let to_try = trace.states.iter().enumerate().filter(|it| !is_amid_repeats(&trace, it.0));
+    if to_try.map(|(_, it)| 1 + it.events.len() + it.measures.len()).sum::<usize>() > MOST_TO_TRY {
+        return trace;
+    }
     let mut shrinker = Shrinker { spec, trace, still_works, changed: true };
     while std::mem::take(&mut shrinker.changed) {
         for place in (0..shrinker.trace.states.len()).rev() {
-            if !shrinker.try_change(|trace| drop(trace.states.remove(place))) {
+            if !is_amid_repeats(&shrinker.trace, place)
+                && !shrinker.try_change(|trace| drop(trace.states.remove(place)))
+            {
                 shrinker.shrink_state(place);
             }
         }
     }
     shrinker.trace
+}
+
+/// Whether a state of a long trace is just like one a round earlier and one a round later. To try
+/// changes on all those would take quadratic time.
+fn is_amid_repeats(Trace { states }: &Trace, place: usize) -> bool {
+    let own = &states[place];
+    let comes_round = |size| {
+        let (before, after) = (states.get(place.checked_sub(size)?)?, states.get(place + size)?);
+        let is_alike = |it: &State| (&it.events, &it.measures) == (&own.events, &own.measures);
+        Some(own.time - before.time == after.time - own.time && is_alike(before) && is_alike(after))
+    };
+    states.len() > LONG && (1..=LONGEST_ROUND).any(|size| comes_round(size) == Some(true))
 }
 
 fn start_at_zero(trace: &mut Trace) {

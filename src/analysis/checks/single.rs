@@ -1,11 +1,17 @@
 //! The four checks that are one question each.
 
+use rustc_hash::FxHashSet;
+
 use super::engine::{Engine, Reply};
 use super::findings::{Basis, Finding, Verdict};
 use super::question::{Goal, Scope};
 use super::subject::{Check, Subject};
 use crate::analysis::certificate::Claim;
 use crate::sleec::spec::RuleId;
+use crate::sleec::trace::{Ending, Trace};
+
+/// A trace with more states and events is worth a look at what else fires in it.
+const LARGE: usize = 32;
 
 /// What a check asks of its subject.
 pub(crate) struct Question {
@@ -49,19 +55,36 @@ impl Question {
 
 impl Engine<'_> {
     pub(super) fn decide(&self, subject: Subject, question: &Question) -> Finding {
+        self.decide_after(&mut FxHashSet::default(), subject, question)
+    }
+
+    /// `fired` are rules that are known to fire in a trace that obeys all. It may add to them.
+    pub(super) fn decide_after(
+        &self,
+        fired: &mut FxHashSet<RuleId>,
+        subject: Subject,
+        question: &Question,
+    ) -> Finding {
         let &Question { goal, scope, itself, a_trace_is_an_issue, ref claim } = question;
         let finding = |is_issue| {
             let verdict = if is_issue { Verdict::Issue } else { Verdict::Ok };
             Finding { basis: Some(Basis::Replay), ..Finding::bare(subject, verdict) }
         };
         // A guard is not meant to fire. The empty trace is one that obeys it.
-        if itself.is_some_and(|rule| self.spec[rule].is_guard()) {
+        if itself.is_some_and(|rule| self.spec[rule].is_guard() || fired.contains(&rule)) {
             return finding(false);
         }
-        match self.ask(goal, scope) {
+        let is_wanted = a_trace_is_an_issue || self.settings.witnesses;
+        match self.answer(goal, scope, &[], is_wanted) {
             Err(why) => Finding::bare(subject, Verdict::Unknown(why)),
             Ok(Reply::Trace(trace)) => {
-                let is_wanted = a_trace_is_an_issue || self.settings.witnesses;
+                if itself.is_some()
+                    && !is_wanted
+                    && self.settings.may_guess()
+                    && trace.volume() > LARGE
+                {
+                    fired.extend(self.fired_in(&trace));
+                }
                 let trace = is_wanted.then(|| self.smallest(trace, goal, scope, &[]));
                 let more = trace.as_ref().map(|first| self.more_traces(first, goal, scope));
                 let more_traces = more.unwrap_or_default();
@@ -95,5 +118,14 @@ impl Engine<'_> {
                 }
             }
         }
+    }
+
+    /// It leaves out triggers that read the past, since the trace may lack rounds that repeat.
+    fn fired_in(&self, trace: &Trace) -> Vec<RuleId> {
+        let replay = self.replayer.replay(trace, Ending::Closed);
+        let reads_the_past =
+            |it: RuleId| self.spec[it].trigger.condition.iter().any(|it| it.reads_the_past());
+        let fired = replay.rules_in_play().filter(|&it| !reads_the_past(it) && replay.fires(it));
+        Some(fired.collect()).filter(|_| !replay.reader.overflowed()).unwrap_or_default()
     }
 }

@@ -17,10 +17,14 @@ use super::opposition::{Opposition, Root};
 use super::subject::{Check, Subject};
 use crate::analysis::translate::Clash;
 use crate::base::unknown::Undecided;
+use crate::logic::solve::in_batch;
 use crate::sleec::spec::{EventId, RuleId};
 
 /// A search gives up after so many clashes that are no conflicts and that it cannot rule out.
 const MOST_PASSED_OVER: usize = 8;
+
+/// More small searches than this are run in two waves.
+const MOST_AT_ONCE: usize = 256;
 
 /// The conflicts found so far. None has all the rules of another.
 #[derive(Default)]
@@ -172,10 +176,11 @@ impl Engine<'_> {
         let pairs = pairs.filter(|pair| conflicts.is_open(&pair.rules));
         search_all(pairs.collect(), &mut conflicts);
 
-        let larger = roots.iter().filter(|root| root.may_need_several).filter_map(|root| {
+        let larger = roots.iter().filter(|root| root.may_need_several).flat_map(|root| {
             let is_open = |&other: &RuleId| conflicts.is_open(&with(&[other], root.rule));
             let others = root.opponents.iter().copied().filter(is_open).collect_vec();
-            (others.len() > 1).then(|| Search::new(root, &others))
+            let teams = opposition.teams(root, others).into_iter().filter(|it| it.len() > 1);
+            teams.map(|others| Search::new(root, &others))
         });
         search_all(larger.collect(), &mut conflicts);
 
@@ -213,14 +218,35 @@ impl Engine<'_> {
         conflicts
     }
 
-    fn search_all(&self, searches: Vec<Search>, conflicts: &mut Conflicts) {
+    fn search_all(&self, mut searches: Vec<Search>, conflicts: &mut Conflicts) {
+        let mut small = searches.extract_if(.., |it| it.rules.len() <= 2).collect_vec();
+        if self.settings.may_guess() {
+            let plain = small.iter().chain(&searches).filter(|it| it.depth == 0);
+            let plain = plain.map(|it| (it.root, &it.rules[..])).collect();
+            conflicts.add(self.guess_conflicts(plain, |it| conflicts.is_open(it)));
+        }
+        // A rule may turn out to be a conflict by itself, which spares all its other searches.
+        if small.len() > MOST_AT_ONCE {
+            let mut seen = FxHashSet::default();
+            let has_new_rule =
+                |it: &mut Search| it.rules.iter().filter(|&&it| seen.insert(it)).count() > 0;
+            let mut first = small.extract_if(.., has_new_rule).collect_vec();
+            first.retain(|it| conflicts.is_open(&it.rules));
+            self.search_together(first, conflicts);
+        }
+        small.retain(|it| conflicts.is_open(&it.rules));
+        self.search_together(small, conflicts);
+        self.search_together(searches, conflicts);
+    }
+
+    fn search_together(&self, searches: Vec<Search>, conflicts: &mut Conflicts) {
         if searches.is_empty() {
             return;
         }
         let results = searches.par_iter().map(|search| {
             let (mut result, rules) = (SearchResult::default(), &search.rules);
             let known = conflicts.within(rules).cloned().collect();
-            let run = || self.search(search, known, &mut result);
+            let run = || in_batch(|| self.search(search, known, &mut result));
             if let Err(why) = self.stopwatches.time(Some(Check::Situational), run) {
                 result.undecided.extend(rules.iter().map(|&rule| (rule, why)));
                 result.shields.push(Shield { root: search.root, rule: None });

@@ -1,6 +1,9 @@
 //! Sets measures so that a condition comes out as wanted, greedily. It may fail where a solver
 //! would not, and whatever it builds is evaluated before it is believed.
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use crate::sleec::spec::{
     Comparison, Condition, ConditionKind, MeasureId, MeasureKind, Number, Past, Spec,
 };
@@ -11,23 +14,20 @@ use crate::sleec::trace::{Reader, State};
 pub(super) struct PartialState {
     pub state: State,
     /// The measures that an earlier condition relies on, each with the value that it had before.
-    fixed: Vec<(MeasureId, i64)>,
+    fixed: IndexMap<MeasureId, i64, FxBuildHasher>,
     /// Whether every measure is fixed.
     is_frozen: bool,
 }
 
-/// Beyond so many fixed measures, the solver is the cheaper way.
-const MOST_FIXED: usize = 256;
-
 impl PartialState {
     pub fn new(state: State, is_frozen: bool) -> Self {
-        PartialState { state, fixed: Vec::new(), is_frozen }
+        PartialState { state, fixed: IndexMap::default(), is_frozen }
     }
 
     /// The measures that were fixed after the first `from`, and whose values have changed.
     pub fn changed(&self, from: usize) -> impl Iterator<Item = MeasureId> {
-        let changed = self.fixed[from..].iter().filter(|&&(id, old)| self.state.value(id) != old);
-        changed.map(|&(measure, _)| measure)
+        let changed = self.fixed[from..].iter().filter(|&(&id, &old)| self.state.value(id) != old);
+        changed.map(|(&measure, _)| measure)
     }
 
     pub fn fixed_count(&self) -> usize {
@@ -40,7 +40,7 @@ impl PartialState {
     }
 
     fn is_fixed(&self, measure: MeasureId) -> bool {
-        self.is_frozen || self.fixed.iter().any(|&(fixed, _)| fixed == measure)
+        self.is_frozen || self.fixed.contains_key(&measure)
     }
 
     /// Gives a condition this truth without changing any earlier one. Says whether it could.
@@ -96,9 +96,9 @@ impl PartialState {
         if self.is_fixed(measure) {
             return self.state.value(measure) == value;
         }
-        self.fixed.push((measure, self.state.value(measure)));
+        self.fixed.insert(measure, self.state.value(measure));
         self.state.set(measure, value);
-        self.fixed.len() <= MOST_FIXED
+        true
     }
 
     /// Moves a free measure that stands alone on one side to a value that will do.

@@ -10,6 +10,7 @@ use super::settings::{Control, Settings};
 use super::subject::Check;
 use crate::base::diagnostic::{Code, Diagnostic, quote};
 use crate::base::unknown::Undecided;
+use crate::logic::solve::in_batch;
 use crate::sleec::obligation::Node;
 use crate::sleec::spec::{
     Condition, ConditionKind, DECLARE_DECIMAL, EventId, Moment, ONLY_WHOLE, RelationId, RuleId,
@@ -41,8 +42,10 @@ impl Engine<'_> {
             .iter()
             .map(|it| (&it.trigger, it.norm.response().map_or(&[][..], std::slice::from_ref)));
         let items = rules.chain(facts).sorted_by_key(|(it, _)| it.head()).collect_vec();
-        warnings.par_extend(items.par_iter().flat_map_iter(|&(trigger, responses)| {
-            self.stopwatches.time(None, || self.condition_warnings(trigger, responses))
+        let batches = items.par_chunks(self.settings.batch_size(spec.rules.len()));
+        warnings.par_extend(batches.flat_map_iter(|batch| {
+            let each = batch.iter().flat_map(|it| self.condition_warnings(it.0, it.1));
+            self.stopwatches.time(None, || in_batch(|| each.collect_vec()))
         }));
         for after in spec.rules.iter().filter_map(|it| it.norm.if_overridden()) {
             self.dead_defeaters(after, &Moment::default(), &mut warnings);

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Diagnosis, Explainer, Kind};
-use crate::analysis::checks::{Cause, Check, Finding, Findings};
+use crate::analysis::checks::{Cause, Check, Finding, Findings, Verdict};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
 use crate::base::wording::list;
@@ -18,6 +18,8 @@ pub(crate) struct Detail {
     pub prevented_concerns: bool,
     /// Whether to show each unused definition at its place, and not all of them in one list.
     pub every_warning: bool,
+    /// Whether to tell each conflict, and not only one of each [family](super::family).
+    pub every_conflict: bool,
 }
 
 /// An issue that rests on there being no trace.
@@ -51,7 +53,7 @@ impl Explainer<'_> {
     /// that forced conflicts come first and avoidable ones last.
     pub fn diagnoses(&self, findings: &Findings, detail: Detail) -> Vec<Diagnosis> {
         if findings.is_game_alone {
-            return self.game(findings);
+            return self.game(findings, detail);
         }
         let of = |check| findings.results.iter().filter(move |it| it.subject.check == check);
         let refuted = |check| {
@@ -74,10 +76,10 @@ impl Explainer<'_> {
                     .filter(|(_, it)| !it.cause.rules.iter().any(|rule| never_fire.contains(rule)))
                     .sorted_by_key(|(_, it)| (it.is_forced != Some(true), it.is_forced.is_some()))
                     .collect_vec();
-                told.par_extend(conflicts.into_par_iter().map(|(place, conflict)| Diagnosis {
-                    conflict: Some(place),
-                    ..self.marked_conflict(conflict, findings.realizability.as_ref())
-                }));
+                let families = self.families(conflicts, detail).into_par_iter();
+                told.par_extend(
+                    families.map(|it| self.family(&it, findings.realizability.as_ref())),
+                );
                 told.extend(self.cores(findings, Kind::Warning));
             } else if check == Check::Redundancy {
                 let can_fire =
@@ -86,8 +88,10 @@ impl Explainer<'_> {
                     self.redundancies(&refuted(check).filter(can_fire).collect_vec(), &never_fire),
                 );
             }
-            let others = of(check).collect_vec();
+            let (left, others): (Vec<_>, Vec<_>) = of(check)
+                .partition(|it| matches!(it.verdict, Verdict::Unknown(why) if why.is_end_of_run()));
             told.par_extend(others.par_iter().filter_map(|it| self.on_its_own(it, detail)));
+            told.extend(self.left_undecided(&left));
         }
         told
     }

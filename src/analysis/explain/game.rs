@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::clock::{short, spoken};
 use super::play::Telling;
-use super::{Diagnosis, Explainer, Kind};
+use super::{Detail, Diagnosis, Explainer, Kind};
 use crate::analysis::checks::{
     Advice, Cause, Conflict, Core, Findings, Loss, Realizability, Verdict,
 };
@@ -21,20 +21,19 @@ const LONGEST_LIST: usize = 800;
 
 impl Explainer<'_> {
     /// All that `wfcheck realizability` tells.
-    pub(super) fn game(&self, findings: &Findings) -> Vec<Diagnosis> {
+    pub(super) fn game(&self, findings: &Findings, detail: Detail) -> Vec<Diagnosis> {
         let Some(game) = &findings.realizability else { return Vec::new() };
         let mut told = vec![self.sides(&game.sides)];
         told.extend(self.cores(findings, Kind::Issue));
         let conflicts = findings.conflicts.iter().enumerate();
         let avoidable = conflicts.filter(|(_, it)| it.allowed.is_none() && is_escapable(it, game));
-        told.extend(avoidable.map(|(place, conflict)| {
-            let names = self.english.rule_names(&conflict.cause.rules);
+        told.extend(self.families(avoidable.collect(), detail).iter().map(|family| {
+            let names = self.english.rule_names(&family.conflict.cause.rules);
             Diagnosis {
                 kind: Kind::Ok,
-                title: format!("the system can avoid the conflict of {names}"),
+                title: format!("the system can avoid the conflict of {names}{}", family.others()),
                 issues: Vec::new(),
-                conflict: Some(place),
-                ..self.marked_conflict(conflict, Some(game))
+                ..self.family(family, Some(game))
             }
         }));
         if let Verdict::Unknown(why) = game.verdict {
@@ -261,7 +260,7 @@ fn is_escapable(conflict: &Conflict, game: &Realizability) -> bool {
         && (conflict.advice.is_some() || !game.more_cores && holds_no_core())
 }
 
-fn long_list(names: &[&str]) -> String {
+pub(super) fn long_list(names: &[&str]) -> String {
     let mut length = 0;
     let fits = |name: &&&str| {
         length += name.len() + 2;

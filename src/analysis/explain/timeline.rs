@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::priority::GivingWay;
+use super::repeats::fold_repeats;
 use super::{Explainer, Relevance};
 use crate::sleec::obligation::Standing;
 use crate::sleec::spec::{EventId, RelationKind};
@@ -25,6 +26,7 @@ pub(crate) struct Row {
     pub pace: Option<String>,
 }
 
+#[derive(PartialEq)]
 pub(crate) struct Entry {
     pub text: String,
     /// Such as `required by R1`.
@@ -96,7 +98,7 @@ impl Explainer<'_> {
         for it in GivingWay::all(&replay) {
             self.add_giving_way(&mut rows, &it, relevance.holds(&it));
         }
-        Timeline { heading, rows }
+        Timeline { heading, rows: fold_repeats(rows) }
     }
 
     /// Adds it to the row of its instant, which need not have a state.
@@ -140,8 +142,12 @@ impl Explainer<'_> {
         // The finding's own events come last, so that one of them starts any circle of reasons.
         candidates.sort_by_key(|((_, event), _)| relevance.events.contains(event));
         let mut reasons: FxHashMap<Occurrence, Reason> = FxHashMap::default();
+        // Unless some event is called for by a later one, a circle lies within one instant.
+        let may_return =
+            candidates.iter().any(|(it, why)| why.source.is_some_and(|by| by.0 > it.0));
         for (occurrence, reason) in candidates {
-            let mut chain = std::iter::successors(reason.source, |it| reasons.get(it)?.source);
+            let chain = std::iter::successors(reason.source, |it| reasons.get(it)?.source);
+            let mut chain = chain.take_while(|it| may_return || it.0 == occurrence.0);
             if !chain.contains(&occurrence) {
                 reasons.entry(occurrence).or_insert(reason);
             }

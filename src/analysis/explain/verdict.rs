@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::game::long_list;
 use super::priority::GivingWay;
 use super::{Detail, Diagnosis, Explainer, Kind};
 use crate::analysis::checks::{Check, Finding, Subject, Verdict};
@@ -96,6 +97,22 @@ impl Explainer<'_> {
         Some(diagnosis)
     }
 
+    /// All that one check had not decided when the run ended.
+    pub(super) fn left_undecided(&self, left: &[&Finding]) -> Option<Diagnosis> {
+        let first = self.on_its_own(left.first()?, Detail::default())?;
+        if left.len() == 1 {
+            return Some(first);
+        }
+        let names = left.iter().map(|it| it.subject.item(self.spec).name.as_str()).collect_vec();
+        let (check, items) = (left[0].subject.check.name(), left.len());
+        Some(Diagnosis {
+            title: format!("the {check} check was not finished for {items} items"),
+            story: format!("They are {}.", long_list(&names)),
+            subjects: left.iter().map(|it| it.subject).collect(),
+            ..first
+        })
+    }
+
     /// Adds a concern's near misses to its diagnosis, and returns their rules.
     fn add_near_misses(
         &self,
@@ -159,6 +176,9 @@ impl Diagnosis {
             ),
             Undecided::Timeout => {
                 ("the search ran out of time", "run again with a longer `--timeout`")
+            }
+            Undecided::MaxTime => {
+                ("the run reached its time limit", "run again with a longer `--max-time`")
             }
             Undecided::Cancelled => ("the run was cancelled", "run again"),
             Undecided::Solver => (

@@ -170,7 +170,9 @@ impl<'s> Search<'s> {
     }
 
     fn may_go_on(&self) -> bool {
-        self.work.get() < self.limit && !self.verifier.control.cancelled.load(Ordering::Relaxed)
+        self.work.get() < self.limit
+            && !self.verifier.control.cancelled.load(Ordering::Relaxed)
+            && !self.verifier.settings.is_out_of_time()
     }
 
     /// Adds the first of some drafts that gives a new patch, and says whether one did.

@@ -222,9 +222,9 @@ impl ClashWriter<'_> {
         let wanted = Blockers { prohibitions, demands, blocks, breach_within: Some(window) };
         let duties = self.rules.iter().flat_map(|&rule| self.spec[rule].norm.obligations());
         let blockers = duties.filter(|duty| wanted.matches(duty)).collect_vec();
-        // If every prohibition has begun by now, the longest covers all that any does.
-        if self.may_tile && (!demands.is_empty() || blockers.iter().any(|it| it.limit.opens_late()))
-        {
+        // If every window has opened by now, the longest prohibition covers all that any does, and a
+        // rival can block no later instant.
+        if self.may_tile && blockers.iter().any(|it| it.limit.opens_late()) {
             return self.tiled(window, wanted, &blockers);
         }
         let by_a_rival = window

@@ -69,7 +69,11 @@ impl Analysis {
     }
 
     fn of(document: &Document, report: FileReport) -> Self {
-        let diagnoses = report.diagnoses(Detail { every_warning: true, ..Detail::default() });
+        let diagnoses = report.diagnoses(Detail {
+            every_warning: true,
+            every_conflict: true,
+            ..Detail::default()
+        });
         let english = report.spec().map(English::new);
         let diagnostics = diagnoses.iter().map(|it| convert(document, english.as_ref(), it));
         Analysis { diagnostics: diagnostics.collect(), report }

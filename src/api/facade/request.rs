@@ -53,6 +53,7 @@ struct Overrides {
     witnesses: Option<bool>,
     examples: Option<usize>,
     shortcuts: Option<bool>,
+    solver: Option<crate::api::Solver>,
     jobs: Option<usize>,
     ignore: Option<Vec<String>>,
     complete: Option<bool>,
@@ -76,6 +77,7 @@ impl Overrides {
         let options = self.witnesses.into_iter().fold(options, Options::witnesses);
         let options = self.examples.into_iter().fold(options, Options::examples);
         let options = self.shortcuts.into_iter().fold(options, Options::shortcuts);
+        let options = self.solver.into_iter().fold(options, Options::solver);
         let options = self.jobs.into_iter().fold(options, Options::jobs);
         let options = self.ignore.into_iter().fold(options, Options::ignore);
         let options = self.per.into_iter().fold(options, Options::per);

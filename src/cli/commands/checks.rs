@@ -9,7 +9,7 @@ use crate::cli::checking::{SearchArgs, positive};
 use crate::cli::inputs::{InputArgs, with_scenarios_beside};
 use crate::cli::output::{OutputArgs, complain};
 use crate::cli::stats::{self, Stages};
-use crate::cli::{Status, progress, proofs, watch};
+use crate::cli::{Status, progress, proofs, signals, watch};
 
 /// Run all five checks
 ///
@@ -186,7 +186,7 @@ impl CheckArgs {
     }
 
     fn run_once(&self, job: Job) -> Status {
-        let options = self.search.options();
+        let options = self.search.options().cancel_token(signals::CANCEL.clone());
         let options = &options.witnesses(self.witnesses).examples(self.examples.get());
         // One pool serves all stages.
         options.in_pool(|| {
@@ -198,9 +198,19 @@ impl CheckArgs {
             }
             let read = Findings::read(&inputs, options);
             let reading = lap();
-            let mut findings = progress::showing(options, |options| job(read, options));
-            if self.output.shows_patches() {
-                progress::showing(options, |options| findings.find_patches(options));
+            let findings = signals::cancellable(|| {
+                let mut findings = progress::showing(options, |options| job(read, options));
+                if self.output.shows_patches() {
+                    progress::showing(options, |options| findings.find_patches(options));
+                }
+                findings
+            });
+            if signals::is_interrupted() {
+                self.output.emit_unfinished(&findings);
+                signals::end_if_interrupted();
+            }
+            if signals::CANCEL.is_cancelled() {
+                return Status::Unknown;
             }
             let checking = lap();
             let written = self.proofs.as_ref().map(|it| proofs::write_all(it, &findings, options));

@@ -83,6 +83,16 @@ impl Add for Term {
 }
 
 impl Term {
+    pub fn mentions(&self, var: Var) -> bool {
+        match self {
+            Term::Constant(_) => false,
+            Term::Key(own, _) => *own == var,
+            Term::Field(Lookup { key: parts, .. }, _) | Term::Sum(parts) | Term::Product(parts) => {
+                parts.iter().any(|it| it.mentions(var))
+            }
+        }
+    }
+
     pub fn compare(self, order: Order, other: Term, origin: Origin) -> Formula {
         Formula::Compare(Box::new((self, other)), order, origin)
     }

@@ -3,7 +3,7 @@
 use std::ops::Index;
 use std::sync::OnceLock;
 
-use super::{Formula, Int, Origin, Term, Vars};
+use super::{Formula, Int, Origin, Term, Var, Vars};
 use crate::base::ids::index_type;
 
 index_type!(ClassId);
@@ -24,6 +24,7 @@ pub(crate) struct Class {
     pub keys: Vec<String>,
     pub fields: Vec<Field>,
     finiteness: OnceLock<Box<[Formula; 2]>>,
+    latest: OnceLock<Box<(Var, Formula)>>,
 }
 
 #[derive(Clone, Debug)]
@@ -50,7 +51,13 @@ pub(crate) enum End {
 impl Class {
     pub fn new(name: impl Into<String>, keys: &[&str], fields: Vec<Field>) -> Self {
         let keys = keys.iter().map(|&key| key.to_owned()).collect();
-        Class { name: name.into(), keys, fields, finiteness: OnceLock::new() }
+        Class {
+            name: name.into(),
+            keys,
+            fields,
+            finiteness: OnceLock::new(),
+            latest: OnceLock::new(),
+        }
     }
 }
 
@@ -80,6 +87,25 @@ impl Signature {
         let both = || Box::new([axiom(End::First), axiom(End::Last)]);
         (!self[class].keys.is_empty())
             .then(|| &self[class].finiteness.get_or_init(both)[end as usize])
+    }
+
+    /// "No object comes up to a limit, or one is the last that does", which holds in every finite
+    /// structure. The limit is the first key of the free variable, whose object need not be present.
+    pub fn latest(&self, class: ClassId) -> Option<&(Var, Formula)> {
+        let axiom = || {
+            let (vars, none) = (Vars::default(), Origin::NONE);
+            let (limit, time) = (vars.fresh(), |var| Term::Key(var, 0));
+            let is_late = |it| time(limit).less(time(it), none);
+            let all_are_late = vars.forall(class, none, is_late);
+            let has_last = vars.exists(class, none, |last| {
+                let is_last = vars.forall(class, none, |other| {
+                    Formula::any([time(other).at_most(time(last), none), is_late(other)])
+                });
+                Formula::all([time(last).at_most(time(limit), none), is_last])
+            });
+            Box::new((limit, Formula::any([all_are_late, has_last])))
+        };
+        (!self[class].keys.is_empty()).then(|| &**self[class].latest.get_or_init(axiom))
     }
 }
 

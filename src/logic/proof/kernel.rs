@@ -1,5 +1,5 @@
 //! The checker. To trust a proof is to trust this file, `ground.rs`, and the normal form and the
-//! finiteness axiom of `fol`.
+//! finiteness axioms of `fol`.
 
 use std::time::Duration;
 
@@ -146,6 +146,10 @@ impl<'f> Kernel<'f> {
             Step::Input(label) => Ok(of_formula(self.formulas.alloc(input(label)))),
             Step::Finite(class, end) => {
                 self.signature.finiteness(*class, *end).map(of_formula).ok_or(Flaw::IllSorted)
+            }
+            Step::Latest(limit) => {
+                let (var, axiom) = self.signature.latest(limit.class).ok_or(Flaw::IllSorted)?;
+                Ok(Fact { bindings: vec![(*var, self.mention(limit)?)], ..of_formula(axiom) })
             }
             Step::Push(premise) => {
                 let (fact, formula) = self.with_formula(*premise)?;

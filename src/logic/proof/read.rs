@@ -10,7 +10,7 @@ use super::write::Text;
 use super::{MAGIC, Step, VERSION};
 use crate::logic::fol::{End, Formula, Signature};
 
-/// The rules of version 1. Version 2 adds `farkas`.
+/// The rules of version 1. Version 2 adds `farkas` and `latest`.
 const RULES: [&str; 16] = [
     "input",
     "push",
@@ -100,7 +100,8 @@ impl<'t> Document<'t> {
             let (number, rest) = first_word(head);
             let (rule, arguments) = first_word(rest);
             let number = number.parse().ok()?;
-            let is_known = RULES.contains(&rule) || (rule == "farkas" && version >= 2);
+            let is_known =
+                RULES.contains(&rule) || (matches!(rule, "farkas" | "latest") && version >= 2);
             is_known.then_some(Line { line, number, rule, arguments, fact })
         };
         let steps = lines.map(|(line, text)| step(line, text).ok_or(Unreadable::NotAStep(line)));
@@ -187,6 +188,7 @@ impl Line<'_> {
             "present" => Step::Present(premise(arguments)?),
             "forall" => Step::Forall(premise(arguments)?, arguments.object()?),
             "first" | "last" => Step::Finite(arguments.class()?, end),
+            "latest" => Step::Latest(arguments.object()?),
             "agree" => {
                 let (from, to) = (arguments.object()?, arguments.object()?);
                 let attribute = arguments.field(&to)?.map_or(Attribute::Presence, Attribute::Field);

@@ -22,6 +22,8 @@ pub(crate) enum Step<L> {
     Forall(usize, Object),
     /// A class is empty or has a first, or a last, object.
     Finite(ClassId, End),
+    /// Of the objects of this one's class that come no later than it, there is none or a last.
+    Latest(Object),
     /// If two objects have equal keys, the second's attribute is at least as great as the first's.
     Agree(Object, Object, Attribute),
     /// A field's value is at least the start of its range, or at most its end.

@@ -55,6 +55,7 @@ impl Text<'_> {
             Step::Finite(class, end) => {
                 write!(out, "{} {}", either(end, "first", "last"), self.signature[*class].name)
             }
+            Step::Latest(_) => write!(out, "latest "),
             Step::Agree(..) => write!(out, "agree "),
             Step::Bound(_, _, end) => write!(out, "{} ", either(end, "least", "most")),
             Step::Cycle(_) => write!(out, "cycle"),
@@ -72,7 +73,7 @@ impl Text<'_> {
             Step::Farkas(_, coefficients) => {
                 coefficients.iter().for_each(|coefficient| _ = write!(out, " {coefficient}"))
             }
-            Step::Forall(_, object) => self.object(out, object),
+            Step::Forall(_, object) | Step::Latest(object) => self.object(out, object),
             Step::Bound(object, field, _) => self.field(out, object, *field),
             Step::Agree(from, to, attribute) => {
                 self.object(out, from);

@@ -259,8 +259,8 @@ mod tests {
     #[test]
     fn a_lemma_of_the_built_in_solver_is_not_taken_on_the_word_of_z3() {
         let (cancelled, effort) = (AtomicBool::new(false), Effort::default());
-        let limits =
-            Limits { bound: 0, timeout: Duration::MAX, shortcuts: true, counts_clauses: false };
+        let (timeout, run_ends, first_solver) = (Duration::MAX, None, None);
+        let limits = Limits { bound: 0, timeout, run_ends, first_solver, counts_clauses: false };
         let budget = Budget::start(limits, &cancelled, &effort);
         let [x, y] = [1, 2].map(|it| Sum::from(proof::Unknown::Witness(it)));
         let both = x.clone().add(1, &y).unwrap();

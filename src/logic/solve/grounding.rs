@@ -29,6 +29,7 @@ pub(super) type SideLiterals = SmallVec<[Literal; 4]>;
 pub(super) enum Derivation {
     Input(usize),
     Finite(ClassId, End),
+    Latest(ObjectId),
     Split(StepId, usize),
     /// Names the parts of a disjunction that are not literals. The number says how many there are.
     Name(StepId, usize),
@@ -145,6 +146,35 @@ impl<'f> Grounding<'f> {
             let step = self.step(Derivation::Finite(class, end));
             self.assert(axiom, &[], None, step);
         }
+    }
+
+    /// Adds that a class has a last object up to a time, unless it has none by then.
+    pub fn add_latest(&mut self, class: ClassId, time: Linear) {
+        if let Some((var, axiom)) = self.signature.latest(class) {
+            let mut key = GroundKey::from_elem(Linear::default(), self.signature[class].keys.len());
+            key[0] = time;
+            let limit = self.object(class, key);
+            let (step, scope) =
+                (self.step(Derivation::Latest(limit)), self.bind(*var, limit, None));
+            self.assert(axiom, &[], scope, step);
+        }
+    }
+
+    /// Each time up to which a universal holds of any object, as just before a window opens.
+    pub fn openings(&mut self, universal: usize) -> Vec<Linear> {
+        let Universal { quantified, scope, .. } = self.universals[universal];
+        let Formula::Or(parts) = &quantified.body else { return Vec::new() };
+        let mut openings = Vec::new();
+        for part in parts {
+            if let Formula::Compare(sides, order, _) = part
+                && sides.0 == Term::Key(quantified.var, 0)
+                && !sides.1.mentions(quantified.var)
+            {
+                let before = Linear::constant((*order == Order::Less).into());
+                openings.push(self.term(&sides.1, scope).plus(-1, &before));
+            }
+        }
+        openings
     }
 
     pub fn instantiate_axiom(&mut self, axiom: Axiom<'f>, object: ObjectId) {

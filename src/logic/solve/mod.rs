@@ -23,9 +23,10 @@ mod theory;
 pub(crate) use certify::Certified;
 pub(crate) use minimal::minimal_core;
 pub(crate) use smallest::{Smallest, smallest};
+pub(crate) use smt::in_batch;
 pub(crate) use theory::{Input, Theory};
 
-use crate::base::budget::{Budget, Stop};
+use crate::base::budget::{self, Budget, Stop};
 use crate::logic::fol::{Signature, Structure};
 use cdcl::{Cdcl, Mode};
 use problem::Solver;
@@ -76,8 +77,8 @@ pub(crate) fn solve<L: Copy + Send + Sync>(
 }
 
 impl<L: Copy + Send + Sync> Query<'_, L> {
-    /// Runs `work` with the built-in solver, and again with Z3 if that solver hands over. The last
-    /// argument of `work` is true for Z3.
+    /// Runs `work` with the first solver, and again on a Z3 context of its own if that solver hands
+    /// over. The last argument of `work` is true for Z3.
     fn with_search<T: Send + Sync>(
         &self,
         budget: &Budget,
@@ -92,14 +93,18 @@ impl<L: Copy + Send + Sync> Query<'_, L> {
             is_left_out: &|input| (self.is_left_out)(labels[input]),
         };
         budget.effort.count_search();
-        if budget.limits.shortcuts {
-            let solver = &mut Cdcl::new(budget, Mode::HandOverAfter(CONFLICTS_BEFORE_Z3));
-            match work(Search::new(&task, budget), solver, false) {
-                Err(Stop::HandOver) => {}
-                answer => return answer,
+        let by_z3 = |z3: &mut smt::Z3| work(Search::new(&task, budget), z3, true);
+        let first = budget.limits.first_solver.map(|solver| match solver {
+            budget::Solver::Auto => {
+                let solver = &mut Cdcl::new(budget, Mode::HandOverAfter(CONFLICTS_BEFORE_Z3));
+                work(Search::new(&task, budget), solver, false)
             }
+            budget::Solver::Z3 => smt::with_shared_z3(budget, by_z3),
+        });
+        match first {
+            None | Some(Err(Stop::HandOver)) => smt::with_z3(budget, by_z3),
+            Some(answer) => answer,
         }
-        smt::with_z3(budget, |z3| work(Search::new(&task, budget), z3, true))
     }
 
     fn refutation(&self, core: Vec<usize>, search: Search, is_from_z3: bool) -> Refutation<L> {

@@ -10,6 +10,8 @@ pub(super) fn with_z3<T>(
     Err(Stop::NoZ3)
 }
 
+pub(super) use with_z3 as with_shared_z3;
+
 pub(super) enum Z3 {}
 
 impl Solver for Z3 {
@@ -22,4 +24,8 @@ impl Z3 {
     pub fn contradiction(&self, _: &Problem, _: &[Literal]) -> Result<Option<Vec<Literal>>, Stop> {
         match *self {}
     }
+}
+
+pub(crate) fn in_batch<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }

@@ -61,6 +61,7 @@ impl Record {
                     Step::Push(steps.len() - 1)
                 }),
                 Derivation::Finite(class, end) => Some(Step::Finite(class, end)),
+                Derivation::Latest(limit) => Some(Step::Latest(self.object(limit)?)),
                 Derivation::Split(premise, part) => {
                     place(premise).map(|premise| Step::Split(premise, part))
                 }

@@ -6,14 +6,17 @@
 //!
 //! Along a cycle that would go on for ever. So once a universal is instantiated on one of its own
 //! descendants, the search adds that the classes on the cycle have a first and a last object, and
-//! from time to time tries to close the candidate with the under-approximation.
+//! from time to time tries to close the candidate with the under-approximation. If that does not end
+//! it, it adds that they have a last object before each window, to which the cycle would lead.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidate::{Candidate, Disagreement};
 use super::cap::Cap;
 use super::domain::Domain;
 use super::grounding::{Grounding, ObjectId, Parent};
+use super::linear::Linear;
 use super::problem::{Answer, Literal, Model, Solver};
 use super::theory::{Axiom, Axioms};
 use crate::base::budget::{Budget, Stop};
@@ -25,6 +28,8 @@ const OBJECTS_TRIED_FOR_ONE: usize = 8;
 const CLAUSES_FOR_ONE: usize = 100;
 
 const MOST_OBJECTS_ROUND_A_CYCLE: usize = 48;
+const LONG_CHAIN: usize = 24;
+const ROUNDS_AFTER_A_CHAIN: usize = 4;
 
 /// A query with its inputs numbered.
 pub(super) struct Task<'f> {
@@ -71,12 +76,18 @@ pub(super) struct Search<'f, 'b> {
     pub grounding: Grounding<'f>,
     pub caps: Vec<Cap>,
     instantiated: FxHashSet<(SourceId, ObjectId)>,
+    /// How many objects the goals themselves have. They are the first.
+    goal_objects: usize,
     /// How often each quantifier, by its address, has been instantiated.
     uses: FxHashMap<usize, usize>,
     /// The classes that lie on a cycle.
     cyclic: FxHashSet<ClassId>,
     /// The cyclic classes for which the search has added that there is a first and a last object.
     cut: FxHashSet<ClassId>,
+    /// The times up to which it has added that a class has a last object.
+    limits: FxHashSet<(ClassId, Linear)>,
+    /// The classes whose axioms were instantiated ahead of any candidate.
+    run_down: FxHashSet<ClassId>,
     domain: Domain,
 }
 
@@ -90,31 +101,40 @@ impl<'f, 'b> Search<'f, 'b> {
         Search {
             task,
             budget,
+            goal_objects: grounding.objects.len(),
             grounding,
             caps: Vec::new(),
             instantiated: FxHashSet::default(),
             uses: FxHashMap::default(),
             cyclic: FxHashSet::default(),
             cut: FxHashSet::default(),
+            limits: FxHashSet::default(),
+            run_down: FxHashSet::default(),
             domain: Domain::default(),
         }
     }
 
     pub fn run(&mut self, solver: &mut dyn Solver) -> Result<Outcome, Stop> {
         let (mut cyclic_rounds, mut next_attempt, mut attempts) = (0, 1, 0);
+        let mut large_rounds = 0;
         loop {
             let model = match self.solve(solver, &[])? {
                 Answer::Satisfiable(model) => model,
                 Answer::Unsatisfiable(core) => return Ok(self.refuted(&core)),
             };
             let candidate = Candidate::new(&self.grounding, &model)?;
-            if candidate.structure.volume() > self.budget.limits.bound || self.has_tried_too_much()
-            {
+            // A chain is refuted at its far end, so it gets a few rounds however long it is.
+            let is_too_large = candidate.structure.volume() > self.budget.limits.bound;
+            large_rounds += usize::from(is_too_large);
+            let spare_rounds = if self.run_down.is_empty() { 0 } else { ROUNDS_AFTER_A_CHAIN };
+            if large_rounds > spare_rounds || self.has_tried_too_much() {
                 return Err(Stop::Bound);
             }
             if !self.refine(&candidate, &model)? {
-                return Ok(Outcome::Solution(candidate.structure));
+                let solution = Outcome::Solution(candidate.structure);
+                return (!is_too_large).then_some(solution).ok_or(Stop::Bound);
             }
+            self.run_down_a_chain(candidate.keys.len())?;
             cyclic_rounds += usize::from(!self.cyclic.is_empty());
             if cyclic_rounds == next_attempt {
                 next_attempt += 1 + next_attempt / 2;
@@ -122,6 +142,9 @@ impl<'f, 'b> Search<'f, 'b> {
                 self.saturate(&candidate, &model, attempts)?;
                 let uncut = self.cyclic.difference(&self.cut).min().copied();
                 uncut.into_iter().filter(|_| attempts > 2).for_each(|class| self.cut_at(class));
+                if attempts > 2 {
+                    self.cut_before_windows(&candidate, &model);
+                }
                 if let Some(outcome) = self.try_to_close(solver, &candidate)? {
                     return Ok(outcome);
                 }
@@ -328,6 +351,53 @@ impl<'f, 'b> Search<'f, 'b> {
         self.grounding.add_finiteness(class, End::First);
     }
 
+    /// Takes the last object before one more window, of those that the goal's own objects open. What
+    /// comes after it lies in the window, however many rounds of a cycle it takes to get there.
+    fn cut_before_windows(&mut self, candidate: &Candidate, model: &Model) {
+        let mut wanted = Vec::new();
+        for (source, _) in self.in_force(candidate, model) {
+            let Source::Derived(index) = source else { break };
+            let mut bound = self.grounding.bound_in(self.grounding.universals[index].scope);
+            if bound.all(|it| it.1.index() < self.goal_objects) {
+                drop(bound);
+                let classes = self.cut.iter().copied().sorted();
+                wanted.extend(classes.cartesian_product(self.grounding.openings(index)));
+            }
+        }
+        if let Some((class, time)) = wanted.into_iter().find(|it| self.limits.insert(it.clone())) {
+            let first = self.grounding.objects.len();
+            self.grounding.add_latest(class, time);
+            if let Some(last) = (first..self.grounding.objects.len()).next_back() {
+                self.go_round_once(last, class);
+            }
+        }
+    }
+
+    /// Along a chain each round would add one step. So once a chain is long, this instantiates the
+    /// axioms on the new objects and on all that they call for, once for each class.
+    fn run_down_a_chain(&mut self, mut next: usize) -> Result<(), Stop> {
+        while let Some(object) = self.grounding.objects.get(next).filter(|_| self.cyclic.is_empty())
+        {
+            if object.generation >= LONG_CHAIN
+                && object.is_only_called_for()
+                && self.run_down.insert(object.class)
+            {
+                self.budget.check()?;
+                self.instantiate_axioms(ObjectId::new(next));
+            }
+            next += 1;
+        }
+        Ok(())
+    }
+
+    fn instantiate_axioms(&mut self, object: ObjectId) {
+        for &axiom in self.task.axioms.on(self.grounding.objects[object.index()].class) {
+            if !(self.task.is_left_out)(axiom.input) {
+                self.instantiate(Source::Axiom(axiom), object);
+            }
+        }
+    }
+
     /// Instantiates the axioms on the last object of a class and on what they call for, until that
     /// leads back to the class. A model would sooner make the last object equal to one that has
     /// been examined, and so put off for many rounds the contradiction that lies along this way.
@@ -335,11 +405,7 @@ impl<'f, 'b> Search<'f, 'b> {
         for index in last..last + MOST_OBJECTS_ROUND_A_CYCLE {
             let Some(object) = self.grounding.objects.get(index) else { break };
             if (index == last || object.class != class) && object.is_only_called_for() {
-                for &axiom in self.task.axioms.on(object.class) {
-                    if !(self.task.is_left_out)(axiom.input) {
-                        self.instantiate(Source::Axiom(axiom), ObjectId::new(index));
-                    }
-                }
+                self.instantiate_axioms(ObjectId::new(index));
             }
         }
     }

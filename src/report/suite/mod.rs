@@ -181,6 +181,7 @@ fn advice(why: Undecided) -> &'static str {
         Undecided::Timeout | Undecided::Cancelled => {
             "The search ran out of time. A longer --timeout may help."
         }
+        Undecided::MaxTime => "The run reached its time limit. A longer --max-time may help.",
         Undecided::Solver => "The solver gave up.",
         Undecided::NoZ3 => "This needs Z3, which this build lacks.",
         Undecided::Internal => {

@@ -12,6 +12,9 @@ use crate::report::{ScriptReport, coverage};
 use crate::sleec::scenario::{Entry, Outlook, Stage};
 use crate::sleec::spec::Spec;
 
+/// A list with more entries is folded.
+const LONGEST_LIST: usize = 12;
+
 pub(crate) fn render(
     spec: &Spec,
     files: &[ScriptReport],
@@ -27,13 +30,18 @@ pub(crate) fn render(
         let Some(script) = script else { continue };
         for answer in &file.answers {
             let possibility = explainer.possibility(answer);
-            if let Some(outlook) = &answer.outlook {
-                text += &lists(spec, &explainer, answer, outlook, layout);
+            if answer.outlook.is_some() {
+                let name = answer.scenario.name.as_deref().unwrap_or("After the scenario");
+                let now = clock::short(answer.scenario.end());
+                text += &(layout.closing_line(&format!("{name}, at {now}")) + "\n");
             }
             if answer.possible.verdict != Verdict::Ok {
                 text += &draw(&possibility);
             } else if answer.outlook.is_some() {
                 text += &(layout.closing_line(&possibility.story) + "\n");
+            }
+            if let Some(outlook) = &answer.outlook {
+                text += &lists(spec, &explainer, answer, outlook, layout);
             }
             for (expectation, judgement) in &answer.expectations {
                 if judgement.verdict != Verdict::Ok || layout.is_verbose {
@@ -74,14 +82,16 @@ fn lists(
     layout: &Layout,
 ) -> String {
     let now = answer.scenario.end();
-    let name = answer.scenario.name.as_deref().unwrap_or("After the scenario");
-    let mut text = layout.closing_line(&format!("{name}, at {}", clock::short(now))) + "\n";
+    let mut text = String::new();
     let mut section = |heading: &str, lines: Vec<String>, is_always_shown: bool| {
         if !lines.is_empty() {
             text += &layout.closing_line(&format!("{heading}:"));
-            text.extend(
-                lines.iter().unique().map(|line| layout.prose(&format!("- {line}"), "") + "\n"),
-            );
+            let mut lines = lines.into_iter().unique().collect_vec();
+            if lines.len() > LONGEST_LIST && !layout.is_verbose {
+                let more = lines.drain(LONGEST_LIST - 2..).count();
+                lines.push(format!("and {more} more, which `--verbose` lists"));
+            }
+            text.extend(lines.iter().map(|line| layout.prose(&format!("- {line}"), "") + "\n"));
             text += "\n";
         } else if is_always_shown {
             text += &(layout.closing_line(&format!("{heading}: nothing for certain")) + "\n");

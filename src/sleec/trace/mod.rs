@@ -2,10 +2,12 @@
 
 mod priority;
 mod relations;
+mod repeating;
 mod replay;
 mod values;
 
 pub(crate) use priority::Excuse;
+pub(crate) use repeating::{LONGEST_ROUND, Repeating, Skip};
 pub(crate) use replay::{Ending, Outcome, Replay, Replayer};
 pub(crate) use values::{Reader, Window};
 
@@ -70,6 +72,11 @@ impl Trace {
 
     pub fn end(&self) -> Time {
         self.states.last().map_or(0, |state| state.time)
+    }
+
+    /// How many states and occurrences of events it has.
+    pub fn volume(&self) -> usize {
+        self.states.iter().map(|state| 1 + state.events.len()).sum()
     }
 
     pub fn is_well_ordered(&self) -> bool {

@@ -2,10 +2,12 @@
 //!
 //! This reads responses as they are written and never their obligations, so that it checks those.
 
+use std::borrow::Cow;
+
 use itertools::Either;
 
 use super::values::{Reader, Window};
-use super::{State, Time, Trace, Unaided};
+use super::{Skip, State, Time, Trace, Unaided};
 use crate::sleec::spec::{
     Behaviour, Duty, DutyKind, EventId, Fact, Limit, RelationId, Response, RuleId, Spec, Trigger,
 };
@@ -62,6 +64,10 @@ impl<'s> Replayer<'s> {
         Replayer { spec, rules_on, state_rules, relations_on, state_relations }
     }
 
+    pub(super) fn rules_on(&self, event: EventId) -> &[RuleId] {
+        &self.rules_on[event.index()]
+    }
+
     pub fn replay<'t>(&'t self, trace: &'t Trace, ending: Ending) -> Replay<'t> {
         let mut occurrences: Vec<_> = (trace.states.iter().enumerate())
             .flat_map(|(place, state)| state.events.iter().map(move |&event| (event, place)))
@@ -75,6 +81,7 @@ impl<'s> Replayer<'s> {
             occurrences,
             reader: Reader::of(&trace.states),
             unaided: None,
+            skips: &[],
         }
     }
 }
@@ -89,6 +96,8 @@ pub(crate) struct Replay<'t> {
     /// Each event with the place of a state that has it, sorted.
     occurrences: Vec<(EventId, usize)>,
     unaided: Option<Unaided<'t>>,
+    /// Rounds of which `trace` has only some.
+    skips: &'t [Skip],
 }
 
 impl<'t> Replay<'t> {
@@ -97,10 +106,16 @@ impl<'t> Replay<'t> {
         Replay { unaided, ..self }
     }
 
+    /// Reads the trace as the [sample](super::Repeating::sample) of one with these skips.
+    pub fn skipping(mut self, skips: &'t [Skip]) -> Self {
+        self.reader.is_partial = !skips.is_empty();
+        Replay { skips, ..self }
+    }
+
     /// When the `until` event of a duty first comes, if it does and counts.
     pub fn ended(&self, duty: &Duty, start: &State) -> Option<i128> {
         let until = duty.until?.id;
-        let time = self.states_with(until, start.time.into()).next()?.time;
+        let time = self.first_from(until, start.time.into())?;
         let last = self.unaided.and_then(|unaided| unaided.last_that_counts(until));
         last.is_none_or(|last| time <= last).then_some(time.into())
     }
@@ -116,8 +131,17 @@ impl<'t> Replay<'t> {
     }
 
     pub fn first_in(&self, event: EventId, window: Window) -> Option<Time> {
-        let first = self.states_with(event, window.from).next();
-        first.map(|state| state.time).filter(|&time| window.contains(time.into()))
+        self.first_from(event, window.from).filter(|&time| window.contains(time.into()))
+    }
+
+    fn first_from(&self, event: EventId, from: i128) -> Option<Time> {
+        let skipped = self.skips.iter().find_map(|it| it.first_from(event, from, self.trace));
+        self.states_with(event, from).next().map(|it| it.time).into_iter().chain(skipped).min()
+    }
+
+    fn state_at(&self, time: i128) -> Option<Cow<'t, State>> {
+        let skipped = || self.skips.iter().find_map(|it| it.state_at(time, self.trace));
+        self.trace.state_at(time).map(Cow::Borrowed).or_else(|| skipped().map(Cow::Owned))
     }
 
     pub fn firings(&self, trigger: &Trigger) -> impl Iterator<Item = &'t State> {
@@ -155,6 +179,9 @@ impl<'t> Replay<'t> {
     /// The worst outcome among the firings of a rule.
     pub fn outcome_of(&self, rule: RuleId) -> Outcome {
         let rule = &self.spec[rule];
+        if self.reader.is_partial && rule.norm.may_give_way() {
+            self.reader.needs_all_states();
+        }
         let outcomes = self.firings(&rule.trigger).map(|state| self.outcome_of_firing(rule, state));
         outcomes.min().unwrap_or(Outcome::Met)
     }
@@ -180,8 +207,8 @@ impl<'t> Replay<'t> {
             Response::Duty(duty) => match (self.failure(duty, start), &duty.fallback) {
                 (None, _) => Outcome::Met,
                 (Some(_), None) => Outcome::Broken,
-                (Some(hand_over), Some(fallback)) => (self.trace.state_at(hand_over))
-                    .map_or(Outcome::Neither, |state| self.outcome(fallback, state)),
+                (Some(hand_over), Some(fallback)) => (self.state_at(hand_over))
+                    .map_or(Outcome::Neither, |state| self.outcome(fallback, &state)),
             },
             Response::Choice(ways) => {
                 ways.iter().map(|way| self.outcome(way, start)).max().unwrap_or(Outcome::Broken)
@@ -243,11 +270,19 @@ impl<'t> Replay<'t> {
     /// The windows of an `every`: one after its start, and one after each later occurrence.
     pub fn periods(&self, duty: &Duty, start: &State) -> impl Iterator<Item = Window> {
         let Window { from: now, to } = self.reader.window(&duty.limit, start);
-        let later = self.states_with(duty.event.id, now + 1).map(|it| i128::from(it.time));
+        let event = duty.event.id;
+        // Two rounds of a skip have every gap that it has.
+        let next = move |&last: &i128| {
+            let is_seen = |it: &&Skip| {
+                it.contains(last) && last - now.max(it.from.into()) >= 2 * i128::from(it.period)
+            };
+            let last_round = self.skips.iter().find(is_seen).map(|it| it.end() - it.period);
+            self.first_from(event, (last + 1).max(last_round.unwrap_or(0).into())).map(i128::from)
+        };
         let period = move |from: i128| Window {
             from: from + 1,
             to: to.map(|to| to.saturating_add(from - now)),
         };
-        [now].into_iter().chain(later).map(period)
+        std::iter::successors(Some(now), next).map(period)
     }
 }

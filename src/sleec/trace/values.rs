@@ -41,16 +41,23 @@ impl Comparison {
 pub(crate) struct Reader<'t> {
     /// The states of the trace. By default there are none, so any state is read as a first one.
     states: &'t [State],
+    /// Whether states are missing from them. Reading the past then counts like an overflow.
+    pub(super) is_partial: bool,
     overflowed: Cell<bool>,
 }
 
 impl<'t> Reader<'t> {
     pub fn of(states: &'t [State]) -> Self {
-        Reader { states, overflowed: Cell::new(false) }
+        Reader { states, ..Reader::default() }
     }
 
     pub fn overflowed(&self) -> bool {
         self.overflowed.get()
+    }
+
+    /// Notes that what is being read depends on every state.
+    pub(super) fn needs_all_states(&self) {
+        self.overflowed.set(self.overflowed() || self.is_partial);
     }
 
     fn checked(&self, value: Option<i128>) -> i128 {
@@ -106,6 +113,7 @@ impl<'t> Reader<'t> {
 
     /// The states before this one, the newest first.
     fn before(&self, state: &State) -> impl Iterator<Item = &'t State> + use<'t> {
+        self.needs_all_states();
         self.states[..self.states.partition_point(|it| it.time < state.time)].iter().rev()
     }
 

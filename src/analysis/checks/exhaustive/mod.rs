@@ -12,7 +12,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::automaton::Work;
-use super::engine::{Engine, Reply};
+use super::engine::Engine;
 use super::findings::Conflict;
 use super::question::{Goal, Scope};
 use super::relevance::{Question, Relevance};
@@ -179,10 +179,8 @@ impl Engine<'_> {
         (part.len() <= Set::BITS as usize).then_some(()).ok_or(Undecided::Bound)?;
         // A conflict with a vacuous rule need not be reported.
         let is_vacuous = |rule: RuleId| {
-            let goal = Goal::Fire(rule);
             !self.spec[rule].is_guard()
-                && matches!(self.ask(goal, Scope::ALL), Ok(Reply::NoTrace(it))
-                    if self.make_sure(&it, |premise| self.formula(premise, goal)).is_ok())
+                && self.is_reachable(Goal::Fire(rule), Scope::ALL) == Ok(false)
         };
         let (vacuous, rules): (Vec<_>, Vec<_>) = part.iter().partition(|&&it| is_vacuous(it));
         found.shielded.extend(vacuous);

@@ -1,5 +1,4 @@
-//! Guessing for demands that come back. The event is repeated as late as it may be: for `every` as
-//! long as the trace lasts, and on a cycle until the demand can be cancelled.
+//! Guessing for `every`. The event is repeated as late as it may be, for as long as the trace lasts.
 
 use super::{Guess, Renewal};
 use crate::sleec::spec::EventId;
@@ -13,27 +12,11 @@ impl Guess<'_> {
         Some(())
     }
 
-    /// Cancels a demand that started at `start`, or else meets it at its deadline.
-    pub(super) fn wait_for(
-        &mut self,
-        until: EventId,
-        event: EventId,
-        start: Time,
-        window: Window,
-    ) -> Option<()> {
-        if self.bring_about(until, Window { from: start.into(), ..window }).is_some() {
-            return Some(());
-        }
-        self.waits += 1;
-        self.bring_about(event, Window { from: window.to?, ..window }).map(drop)
-    }
-
-    /// Meets one deadline that the trace has reached. Says whether there was one.
+    /// Meets the first deadline that the trace has reached. Says whether there was one.
     pub(super) fn renew(&mut self) -> Option<bool> {
         let end = self.states.keys().next_back().copied().unwrap_or(0);
-        let Some(place) =
-            self.renewals.iter().position(|it| it.from.saturating_add(it.period) <= end)
-        else {
+        let deadlines = self.renewals.iter().map(|it| it.from.saturating_add(it.period));
+        let Some((_, place)) = deadlines.zip(0..).min().filter(|it| it.0 <= end) else {
             return Some(false);
         };
         let Renewal { event, from, period } = self.renewals[place];
@@ -41,7 +24,7 @@ impl Guess<'_> {
             Window { from: i128::from(from) + 1, to: Some(i128::from(from) + i128::from(period)) };
         self.renewals[place].from = match self.first_in(event, window) {
             Some(time) => time,
-            None => self.put(event, from + period).map(|()| from + period)?,
+            None => self.add(event, from + period).map(|()| from + period)?,
         };
         Some(true)
     }

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::api::internal::Figures;
-use crate::api::{self, Check, Findings, Format, Input, Options, Render, Style};
+use crate::api::{self, Check, Findings, Format, Input, Options, Render, Solver, Style};
 use crate::cli::PROGRAM;
 use crate::cli::checking::LimitArgs;
 use crate::cli::inputs::{ReadingArgs, is_stdin};
@@ -37,6 +37,9 @@ pub(super) struct Row {
     pub check_ms: BTreeMap<Check, f64>,
     /// Reading, all five checks and the text.
     pub runs: Vec<Run>,
+    /// The same with `--solver z3`, unless a route was asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub z3_runs: Vec<Run>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub peer: Option<Peer>,
 }
@@ -89,12 +92,17 @@ impl Method<'_> {
             let once = || time(|| findings.repeat(check, &first)).0;
             median((0..self.runs).map(|_| first.in_pool(once)))
         };
-        // The numbers of threads take turns, so that a noisy moment hits them alike.
-        let mut times = vec![Vec::new(); self.jobs.len()];
-        for (_, (place, &jobs)) in (0..self.runs).cartesian_product(self.jobs.iter().enumerate()) {
-            let options = self.options(jobs);
-            times[place].push(options.in_pool(|| time(|| check_all(&inputs, &options)).0));
+        let mut settings = self.jobs.iter().map(|&it| self.options(it)).collect_vec();
+        if self.limits.has_default_route() && cfg!(feature = "z3") {
+            settings.extend(self.jobs.iter().map(|&it| self.options(it).solver(Solver::Z3)));
         }
+        // The routes and the numbers of threads take turns, so that a noisy moment hits them alike.
+        let mut times = vec![Vec::new(); settings.len()];
+        for (_, (place, options)) in (0..self.runs).cartesian_product(settings.iter().enumerate()) {
+            times[place].push(options.in_pool(|| time(|| check_all(&inputs, options)).0));
+        }
+        let mut times = times.into_iter().map(median);
+        let mut runs = || Run::all(self.jobs.iter().map(|it| it.get()).zip(&mut times));
         let Figures { rules, concerns, purposes, relations, issues, unknown, stats } =
             findings.figures();
         let counts = stats.counts;
@@ -109,7 +117,8 @@ impl Method<'_> {
             solver_calls: counts.solver_calls,
             z3_calls: counts.z3_calls,
             check_ms: Check::ALL.iter().map(|&check| (check, alone(check))).collect(),
-            runs: Run::all(self.jobs.iter().map(|it| it.get()).zip(times.into_iter().map(median))),
+            runs: runs(),
+            z3_runs: runs(),
             peer: self.peer.map(|command| self.beside_peer(command, path)).transpose()?,
             path: name,
         })
@@ -181,7 +190,11 @@ impl Row {
         let sum = |of: &dyn Fn(&Row) -> usize| rows.iter().map(of).sum();
         let ms = |of: &dyn Fn(&Row) -> f64| rows.iter().map(of).sum::<f64>();
         let peers = || rows.iter().flat_map(|row| &row.peer);
-        let runs = rows.first()?.runs.iter().enumerate();
+        let first = rows.first()?;
+        let runs = |of: fn(&Row) -> &[Run]| {
+            let each = of(first).iter().enumerate();
+            Run::all(each.map(|(place, run)| (run.jobs, ms(&|row| of(row)[place].ms))))
+        };
         Some(Row {
             path: "total".to_owned(),
             rules: sum(&|row| row.rules),
@@ -194,7 +207,8 @@ impl Row {
             solver_calls: rows.iter().map(|row| row.solver_calls).sum(),
             z3_calls: rows.iter().map(|row| row.z3_calls).sum(),
             check_ms: Check::ALL.iter().map(|it| (*it, ms(&|row| row.check_ms[it]))).collect(),
-            runs: Run::all(runs.map(|(place, run)| (run.jobs, ms(&|row| row.runs[place].ms)))),
+            runs: runs(|row| &row.runs),
+            z3_runs: runs(|row| &row.z3_runs),
             peer: peers().next().map(|_| {
                 let (own, peer) = (peers().map(|it| it.process_ms), peers().map(|it| it.peer_ms));
                 Peer::new(own.sum(), peer.sum(), peers().all(|it| it.succeeded))

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::measure::Row;
+use super::measure::{Peer, Row, Run};
 use crate::api::internal::to_json;
 use crate::base::escape::visible;
 
@@ -32,17 +32,25 @@ fn cells(row: &Row) -> Vec<Cell> {
         let name = check.name();
         add(&format!("{name}_ms"), &format!("{} ms", &name[..3]), format!("{ms:.2}"));
     }
-    for (place, run) in row.runs.iter().enumerate() {
-        let jobs = run.jobs;
-        add(&format!("jobs_{jobs}_ms"), &format!("all -j{jobs} ms"), format!("{:.2}", run.ms));
-        if place > 0 {
-            add(&format!("jobs_{jobs}_speed_up"), "speed-up", format!("{:.2}", run.speed_up));
-        }
+    cells.extend(run_cells(&row.runs, "", "all"));
+    if let Some(Peer { process_ms, peer_ms, ratio, .. }) = &row.peer {
+        cells.push(("process_ms".into(), "process ms".into(), format!("{process_ms:.2}")));
+        cells.push(("peer_ms".into(), "peer ms".into(), format!("{peer_ms:.2}")));
+        cells.push(("ratio".into(), "ratio".into(), format!("{ratio:.1}")));
     }
-    if let Some(peer) = &row.peer {
-        add("process_ms", "process ms", format!("{:.2}", peer.process_ms));
-        add("peer_ms", "peer ms", format!("{:.2}", peer.peer_ms));
-        add("ratio", "ratio", format!("{:.1}", peer.ratio));
+    cells.extend(run_cells(&row.z3_runs, "z3_", "Z3"));
+    cells
+}
+
+/// The time on each number of threads, and after the first its speed-up.
+fn run_cells(runs: &[Run], prefix: &str, heading: &str) -> Vec<Cell> {
+    let mut cells = Vec::new();
+    for (place, Run { jobs, ms, speed_up }) in runs.iter().enumerate() {
+        let name = format!("{prefix}jobs_{jobs}");
+        cells.push((format!("{name}_ms"), format!("{heading} -j{jobs} ms"), format!("{ms:.2}")));
+        if place > 0 {
+            cells.push((format!("{name}_speed_up"), "speed-up".into(), format!("{speed_up:.2}")));
+        }
     }
     cells
 }

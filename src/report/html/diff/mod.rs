@@ -127,7 +127,11 @@ fn text(side: Side, (file, contents): (&FileReport, &[u8])) -> Text {
 }
 
 fn findings(file: &FileReport, changes: Vec<&Change>) -> Vec<Finding> {
-    let told = if changes.is_empty() { Vec::new() } else { file.diagnoses(Detail::default()) };
+    let told = if changes.is_empty() {
+        Vec::new()
+    } else {
+        file.diagnoses(Detail { every_conflict: true, ..Detail::default() })
+    };
     let entry = |change: &Change| {
         let tells = |it: &&Diagnosis| match change.origin {
             Origin::Conflict(place) => it.conflict == Some(place),
