@@ -48,7 +48,7 @@ pub use api::{
     Style, TimeUnit, TraceError, Verification, apply, call, check, check_named, diff, explain, fix,
     fix_named, format, lint, realizability,
 };
-pub use api::{Solver, Suite, SuiteFile};
+pub use api::{MfotlReading, Solver, Suite, SuiteFile};
 pub use base::clock::set_clock;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

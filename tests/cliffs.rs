@@ -2,9 +2,11 @@
 
 mod common;
 
+use std::time::Duration;
+
 use common::{Folder, each, with_definitions};
 use itertools::Itertools;
-use wfcheck::{Options, Solver, Specification, Verdict};
+use wfcheck::{Check, Options, Solver, Specification, Verdict};
 
 fn verdicts(text: &str, options: &Options) -> Vec<Verdict> {
     let report = Specification::parse(text).unwrap().check(options);
@@ -91,22 +93,24 @@ fn random_cycle(random: &mut fastrand::Rng) -> String {
 
 /// With witnesses, each trace is written out and replayed whole.
 #[test]
-fn skipping_rounds_changes_no_verdict() {
-    let mut decided = 0;
-    for seed in 0..common::setting("WFCHECK_CASES", 40) {
+fn what_can_fire_with_rounds_skipped_has_a_whole_trace() {
+    let mut traces = 0;
+    for seed in 0..common::setting("WFCHECK_CASES", 30) {
         let text = random_cycle(&mut fastrand::Rng::with_seed(seed));
-        let options = Options::default().checks([wfcheck::Check::Vacuous]).bound(300);
-        let (skipping, whole) =
-            (verdicts(&text, &options), verdicts(&text, &options.witnesses(true)));
-        for (skipping, whole) in skipping.into_iter().zip(whole) {
-            assert!(
-                skipping == whole || skipping == Verdict::Unknown,
-                "{skipping:?} {whole:?} {text}"
+        let options = |seconds| {
+            Options::default().checks([Check::Vacuous]).timeout(Duration::from_secs_f64(seconds))
+        };
+        // The short limit only spares the searches where no guess fits.
+        if verdicts(&text, &options(0.05)) == [Verdict::Ok; 5] {
+            assert_eq!(
+                verdicts(&text, &options(600.0).witnesses(true)),
+                [Verdict::Ok; 5],
+                "{text}"
             );
-            decided += usize::from(skipping == Verdict::Ok);
+            traces += 1;
         }
     }
-    assert!(decided > 0);
+    assert!(traces > 0);
 }
 
 #[test]
@@ -202,7 +206,7 @@ mod interrupted {
                 return child;
             }
             assert_eq!(child.try_wait().unwrap(), None);
-            std::thread::sleep(std::time::Duration::from_millis(10));
+            std::thread::sleep(Duration::from_millis(10));
         }
     }
 

@@ -7,11 +7,12 @@ use std::path::Path;
 use common::{Folder, Run, each, project};
 
 /// Worked out by following the requirements back from the violation.
-const VOLUMES: [(&str, usize); 8] = [
+const VOLUMES: [(&str, usize); 9] = [
     ("airworthy-at-departure", 17),
     ("medical-at-briefing", 4),
     ("no-structuring", 7),
     ("refunded-once", 8),
+    ("three-a-day", 9),
     ("erased-in-3-weeks", 5),
     ("unread-after-request", 7),
     ("approver-still-employed", 6),

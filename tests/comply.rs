@@ -178,18 +178,27 @@ fn each_error_is_at_its_place() {
         ("ONCE[2m,5] tick()", "invalid-duration 1:5"),
         ("delete(1.5)", "unsupported 1:8"),
         ("ask(w, _) IMPLIES w MATCHES x", "unsupported 1:21"),
-        ("(n <- CNT r delete(r)) IMPLIES n < 3", "unsupported 1:7"),
-        ("delete(r) IMPLIES r / 2 > 0", "unsupported 1:21"),
+        ("(n <- AVG r delete(r)) IMPLIES n < 3", "unsupported 1:7"),
+        ("(n <- SUM s delete(r)) IMPLIES n < 3", "undeclared-name 1:11"),
+        ("(n <- CNT r; g delete(r)) IMPLIES n < 3", "undeclared-name 1:14"),
+        ("(n <- MAX w ask(w, _)) IMPLIES n < 3", "type-mismatch 1:11"),
+        ("(n <- CNT r r > 0) IMPLIES n < 3", "unguarded-variable 1:13"),
+        ("(n <- MAX i ONCE tp(i)) IMPLIES n < 3", "unsupported 1:18"),
+        ("delete(r) IMPLIES 2 / r > 0", "unsupported 1:19"),
+        ("delete(r) IMPLIES r MOD 0 > 0", "unsupported 1:19"),
+        ("delete(r) IMPLIES r MOD 2 + 1 > 0", "syntax 1:21"),
+        ("delete(r) IMPLIES r.owner = 1", "unsupported 1:20"),
         ("delete(r) IMPLIES r * r > 0", "unsupported 1:19"),
         ("LETPAST f() = tick() IN f()", "unsupported 1:1"),
-        ("NOT ts(t)", "unsupported 1:5"),
+        ("NOT tp(i)", "unsupported 1:5"),
         ("delete(99999999999999999999)", "limit-exceeded 1:8"),
         ("ONCE[0,999999999999999999d] tick()", "limit-exceeded 1:5"),
     ] {
         assert_eq!(errors(&question(&[], property)), [expected], "{property}");
     }
     for (signature, expected) in [
-        ("a(x:float)", "unsupported 1:5"),
+        ("a(x:regexp)", "unsupported 1:5"),
+        ("event a { x: int }", "unsupported 1:9"),
         ("a()\na(int)", "duplicate-definition 2:1"),
         ("a(int", "syntax 1:6"),
     ] {
@@ -344,4 +353,148 @@ fn likely_slips_get_their_cure() {
     let folder = question(&[], "TRUE");
     assert!(comply(&folder, "--format json --log -").stderr.contains("cannot share"));
     assert!(folder.run("verify s.sig proofs").stderr.contains("--property"));
+}
+
+#[test]
+fn policies_are_read_as_their_authors_write_them() {
+    let signature =
+        "ask(who:string, record:int)- approve(int)+ delete(int)+- tick() heat(int, float)";
+    for (written, plain) in [
+        ("□ (∀r. delete(r) → ⧫[0,∞) approve(r))", "delete(r) IMPLIES ONCE approve(r)"),
+        (
+            "∀r. delete(r) →:L (¬ tick() S[1,5] approve(r))",
+            "delete(r) IMPLIES (NOT tick() SINCE[1,5] approve(r))",
+        ),
+        (
+            "tick() → (○ ⊤ ∨ ⊥) ∧ (◊[0,3] ∃r. delete(r))",
+            "tick() IMPLIES (NEXT TRUE) AND (EVENTUALLY[0,3] delete(_))",
+        ),
+        (
+            "tick() → (● tick()) ↔ ■ tick()",
+            "tick() IMPLIES ((PREV tick()) EQUIV PAST_ALWAYS tick())",
+        ),
+        ("delete(?r) AND approve(?r') IMPLIES ?r = ?r'", "delete(r) AND approve(s) IMPLIES r = s"),
+        ("heat(r, _) IMPLIES delete(r)", "heat(r, _) IMPLIES delete(r)"),
+    ] {
+        for (given, goal) in [(written, plain), (plain, written)] {
+            let folder = question(&[("given", given)], goal);
+            folder.write("s.sig", signature);
+            assert_eq!(each(&answer(&folder, "", 0)["because"], "name"), ["given"], "{goal}");
+        }
+    }
+    let folder = question(&[], "heat(r, t) IMPLIES delete(r)");
+    folder.write("s.sig", signature);
+    assert_eq!(errors(&folder), ["unsupported 1:9"]);
+}
+
+#[test]
+fn a_violation_is_read_as_one_where_an_option_says_so() {
+    let violation = "delete(r) AND NOT ONCE approve(r)";
+    assert_eq!(answer(&question(&[], violation), "--negate", 1)["volume"], 1);
+    let folder = &question(&[("given", violation)], violation);
+    answer(folder, "--negate --negate-requirements --proofs .", 0);
+    let verify =
+        "verify s.sig . --requirements given --property goal.mfotl --negate --negate-requirements";
+    assert_eq!(folder.run(verify).status, 0);
+    assert_says(folder, "--negate", "use `--negate-requirements`");
+    assert_says(&question(&[], ERASED), "--negate", "leave out `--negate`");
+}
+
+#[test]
+fn several_time_points_in_a_second_can_break_what_holds_with_one() {
+    let folder = &question(
+        &[("given", "delete(r) IMPLIES ONCE[0,0] approve(r)")],
+        "delete(7) IMPLIES approve(7)",
+    );
+    assert_eq!(answer(folder, "--proofs .", 0)["same_second"], false);
+    assert_says(folder, "", "assumes at most one time point a second");
+    let verify = "verify s.sig . --requirements given --property goal.mfotl";
+    assert_eq!(
+        [verify, &format!("{verify} --same-second")].map(|it| folder.run(it).status),
+        [0, 1]
+    );
+    assert_eq!(answer(folder, "--same-second --log out.log", 1)["violation"]["point"], 1);
+    assert_eq!(
+        fs::read_to_string(folder.path().join("out.log")).unwrap(),
+        "@0 approve(7)\n@0 delete(7)\n"
+    );
+}
+
+/// The volume of a smallest counterexample. Without one, the property holds by a proof that verifies.
+#[track_caller]
+fn volume(given: &[&str], property: &str) -> Option<u64> {
+    let named = ["first", "second"].into_iter().zip(given.iter().copied()).collect_vec();
+    let folder = question(&[&named[..], &[("aside", "TRUE")]].concat(), property);
+    let answer = comply(&folder, "--format json --proofs .").json();
+    if answer["verdict"] != "violated" {
+        let verified =
+            folder.run("verify s.sig goal.holds.proof --requirements given --property goal.mfotl");
+        assert!(
+            answer["verdict"] == "holds" && verified.status == 0,
+            "{property}: {answer} {verified:?}"
+        );
+        return None;
+    }
+    assert_eq!(answer["may_be_smaller"], false, "{property}");
+    answer["volume"].as_u64()
+}
+
+#[test]
+fn aggregations_mean_what_they_do_to_a_monitor() {
+    let sevens = "delete(r) IMPLIES r = 7";
+    for (given, property, expected) in [
+        (&[][..], "(n <- CNT r ONCE[0,1h] delete(r)) IMPLIES n <= 3", Some(4)),
+        // Equal tuples count once, unless a time tells them apart.
+        (&[sevens], "(s <- SUM r ONCE delete(r)) IMPLIES s < 20", None),
+        (&[sevens], "(s <- SUM r ONCE delete(r) AND ts(t)) IMPLIES s < 20", Some(3)),
+        (&[sevens], "(n <- CNT i ONCE delete(_) AND tp(i)) IMPLIES n < 2", Some(2)),
+        // Of nothing, the result is 0. A group with nothing in it has none.
+        (&[sevens], "(m <- MIN r ONCE delete(r)) IMPLIES m = 7", Some(0)),
+        (&[], "(n <- CNT r; w ONCE ask(w, r)) IMPLIES n > 0", None),
+        (&[], "(n <- CNT r; w ONCE ask(w, r)) IMPLIES n < 3", Some(3)),
+        (&[], "delete(r) AND (m <- MAX r ONCE delete(r)) IMPLIES r <= m", None),
+        (&[], "(m <- MAX n (n <- CNT r; w ONCE ask(w, r))) IMPLIES m < 2", Some(2)),
+    ] {
+        assert_eq!(volume(given, property), expected, "{property}");
+    }
+}
+
+#[test]
+fn a_limit_over_a_longer_window_gives_one_over_a_shorter() {
+    let small = "ask(_, r) IMPLIES 0 < r AND r < 3";
+    for operator in ["CNT", "SUM"] {
+        let limit = |window| {
+            format!(
+                "ask(w, _) AND (s <- {operator} r; w ONCE[0,{window}] ask(w, r) AND ts(t)) IMPLIES s <= 10000"
+            )
+        };
+        assert_eq!(volume(&[&limit("7d"), small], &limit("1d")), None);
+    }
+    // A negative amount can hide a large one.
+    let limit = |window| {
+        format!("(s <- SUM r ONCE[0,{window}] delete(r)) AND delete(_) IMPLIES s <= 10000")
+    };
+    assert_eq!(volume(&[&limit("7d")], &limit("1d")), Some(2));
+}
+
+#[test]
+fn division_rounds_towards_zero_and_time_stamps_start_at_zero() {
+    for (property, expected) in [
+        ("delete(r) IMPLIES r MOD 2 = 0 OR r MOD 2 = 1", Some(1)),
+        ("delete(r) AND r = -7 IMPLIES r / 2 = -3 AND r MOD 2 = -1 AND r / -2 = 3", None),
+        ("delete(r) IMPLIES 3 * (r / 3) + r MOD 3 = r", None),
+        ("ts(t) IMPLIES t >= 0", None),
+        ("delete(r) AND ts(t) AND (ONCE[0,5] approve(r) AND ts(u)) IMPLIES t - u <= 5", None),
+    ] {
+        assert_eq!(volume(&[], property), expected, "{property}");
+    }
+    let late = answer(&question(&[], "tick() AND ts(t) IMPLIES NOT t = 500"), "", 1);
+    assert_eq!(late["trace"][0]["time"], 500);
+}
+
+#[test]
+fn a_count_past_the_bound_is_unknown_and_says_how_far_it_got() {
+    let short =
+        answer(&question(&[], "(n <- CNT r ONCE delete(r)) IMPLIES n < 1000"), "--bound 3", 3);
+    assert_eq!((&short["reason"], &short["none_up_to"]), (&json!("bound"), &json!(3)));
 }

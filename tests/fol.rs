@@ -183,3 +183,43 @@ fn a_translation_with_states_and_priorities_reads_back() {
         assert!(run.stdout.starts_with(verdict), "{run:?}");
     }
 }
+
+#[test]
+fn aggregates_agree_with_adding_up() {
+    for seed in 0..30 {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let keys =
+            std::collections::BTreeSet::from_iter((0..random.u8(..5)).map(|_| random.i64(-4..5)));
+        let least = random.i64(-4..3);
+        let kept = || keys.iter().copied().filter(|&it| it >= least);
+        let (term, expected) = [
+            ("count(x: C where x.k >= b.k)", kept().count() as i64),
+            ("sum(x: C where x.k >= b.k of x.k + 1)", kept().map(|it| it + 1).sum()),
+            ("min(x: C where x.k >= b.k of x.k)", kept().min().unwrap_or(0)),
+            (
+                "max(x: C, y: C where x.k >= b.k and y.k = x.k of 2 * y.k)",
+                2 * kept().max().unwrap_or(0),
+            ),
+        ][seed as usize % 4];
+        let present: String = keys.iter().map(|it| format!("C[{it}] and ")).collect();
+        let only: String = keys.iter().map(|it| format!("x.k = {it} or ")).collect();
+        let text = format!(
+            "class C[k] class B[k] formula given: {present} B[{least}] and forall x: C. {only} false
+            goal right: forall b: B. {term} = {expected}
+            goal wrong: exists b: B. b.k = {least} and {term} <> {expected}"
+        );
+        assert_eq!(
+            ["right", "wrong"].map(|it| is_sat(answer(&text, &[it]))),
+            [true, false],
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_sum_has_a_smallest_solution_and_its_words_stay_free_for_names() {
+    let text = "class sum[id] { count: 1..40 } goal large: sum(of: sum of of.count) > 100";
+    let FolAnswer::Sat { objects, absent, .. } = answer(text, &["large"]) else { panic!() };
+    assert_eq!((objects.len(), absent.len()), (3, 0));
+    assert!(FolProblem::parse("class C[k] formula f: sum(x: C) > 0").is_err());
+}

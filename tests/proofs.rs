@@ -334,3 +334,44 @@ fn explain_suggests_the_nearest_code() {
     let run = Run::of(wfcheck().args(["explain", "redundency"]));
     assert!(run.status == 2 && run.stderr.contains("did you mean `redundancy`"), "{}", run.stderr);
 }
+
+#[test]
+fn a_stored_proof_with_the_last_occurrence_before_a_time_still_verifies() {
+    verify_stored("proofs-v2-latest", 1);
+}
+
+fn verify_compliance(name: &str, property: &str, proof: &str) -> Run {
+    let mut command = wfcheck();
+    command.current_dir(project().join("tests/stored").join(name));
+    command.args(["verify", "s.sig", proof, "--requirements", "given", "--property"]);
+    Run::of(command.arg(format!("{property}.mfotl")))
+}
+
+#[test]
+fn stored_proofs_of_compliance_still_verify() {
+    for (name, property) in
+        [("compliance-v1", "goal"), ("compliance-v2", "daily"), ("compliance-v2", "least")]
+    {
+        let run = verify_compliance(name, property, &format!("{property}.holds.proof"));
+        assert_eq!(run.status, 0, "{run:?}");
+    }
+}
+
+#[test]
+fn an_item_of_a_total_has_to_be_fresh() {
+    for (property, rule) in [("daily", " compare "), ("least", " further ")] {
+        let stored = project().join(format!("tests/stored/compliance-v2/{property}.holds.proof"));
+        let text = fs::read_to_string(stored).unwrap();
+        let (head, _) =
+            text.lines().find(|it| it.contains(rule)).unwrap().split_once(" : ").unwrap();
+        let (start, _) = head.rsplit_once('$').unwrap();
+        let folder =
+            Folder::with(&[("forged.proof", &text.replacen(head, &format!("{start}$1"), 1))]);
+        let run = verify_compliance(
+            "compliance-v2",
+            property,
+            folder.path().join("forged.proof").to_str().unwrap(),
+        );
+        assert!(run.status == 1 && run.stdout.contains("is not fresh"), "{run:?}");
+    }
+}

@@ -49,11 +49,19 @@ impl MfotlProblem {
         signature: Input,
         requirements: Vec<Input>,
         property: Input,
+        reading: (bool, bool, bool),
         job: &Job,
     ) -> PyResult<Self> {
+        let (negate, negate_requirements, same_second) = reading;
+        let reading = wfcheck::MfotlReading::default().negate(negate).same_second(same_second);
+        let reading = reading.negate_requirements(negate_requirements);
         job.run(py, |_| {
-            let read =
-                wfcheck::MfotlProblem::read(&signature.0, &inputs(requirements), &property.0);
+            let read = wfcheck::MfotlProblem::read_as(
+                &signature.0,
+                &inputs(requirements),
+                &property.0,
+                reading,
+            );
             Ok(MfotlProblem(read?.into()))
         })
     }

@@ -180,17 +180,20 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::analysis::checks::Verdict;
+    use crate::analysis::checks::{Finding, Subject, Verdict};
     use crate::base::unknown::Undecided;
     use crate::logic::notation::FolAnswer;
 
-    /// No input is known to cause such a fault, so the verdict is put in by hand.
+    /// No input is known to cause such a fault, so the verdict is put in by hand. No unit test runs
+    /// the checks, which keeps them out of the test binary and saves minutes of compiling.
     #[test]
     fn json_tells_an_internal_fault_from_a_solver_that_gave_up() {
         let rules = "def_start event A event B def_end rule_start R when A then B rule_end";
-        let mut findings = check(&[Input::new("rules", rules)], &Options::default());
+        let mut findings = Findings::read(&[Input::new("rules", rules)], &Options::default());
+        let subject = Subject { check: checks::Check::Vacuous, index: 0 };
         for (why, mark) in [(Undecided::Internal, Some(&json!(true))), (Undecided::Solver, None)] {
-            findings.files[0].findings.results[0].verdict = Verdict::Unknown(why);
+            findings.files[0].findings.results =
+                vec![Finding::bare(subject, Verdict::Unknown(why))];
             let checked = json!(findings.files()[0].report.results[0]);
             for unknown in [checked, json!(FolAnswer::unknown(why, None))] {
                 assert_eq!(unknown["reason"], "solver");

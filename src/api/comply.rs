@@ -8,7 +8,7 @@ use crate::base::budget::{Budget, Effort, Limits};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
 use crate::base::workers;
-use crate::mfotl::{self, Policy, Question, Signature, Strings};
+use crate::mfotl::{self, Polarity, Policy, Question, Signature, Strings};
 use crate::report::compliance;
 
 /// The most events in a counterexample, unless the options give a bound.
@@ -16,6 +16,32 @@ const DEFAULT_BOUND: usize = 100;
 
 /// A signature, requirements and a property in MFOTL, free of errors.
 pub struct MfotlProblem(Question);
+
+/// How to read formulas in MFOTL. By default each says what has to hold, and time stamps rise strictly.
+#[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MfotlReading {
+    negate: bool,
+    negate_requirements: bool,
+    same_second: bool,
+}
+
+impl MfotlReading {
+    /// Whether the property describes a violation.
+    pub fn negate(self, negate: bool) -> Self {
+        MfotlReading { negate, ..self }
+    }
+
+    /// Whether each requirement describes a violation.
+    pub fn negate_requirements(self, negate_requirements: bool) -> Self {
+        MfotlReading { negate_requirements, ..self }
+    }
+
+    /// Whether several time points may have one time stamp.
+    pub fn same_second(self, same_second: bool) -> Self {
+        MfotlReading { same_second, ..self }
+    }
+}
 
 /// The answer of [`MfotlProblem::comply`]. It is clean if the property holds in every trace that
 /// meets the requirements, and an issue if there is a counterexample.
@@ -31,7 +57,17 @@ impl MfotlProblem {
         requirements: &[Input],
         property: &Input,
     ) -> Result<Self, Error> {
-        workers::run_alone(|| read(signature, requirements, property)).map(MfotlProblem)
+        Self::read_as(signature, requirements, property, MfotlReading::default())
+    }
+
+    /// Like [`Self::read`], with another reading.
+    pub fn read_as(
+        signature: &Input,
+        requirements: &[Input],
+        property: &Input,
+        reading: MfotlReading,
+    ) -> Result<Self, Error> {
+        workers::run_alone(|| read(signature, requirements, property, reading)).map(MfotlProblem)
     }
 
     /// Looks for a smallest counterexample, or a proof that there is none. The bound of the
@@ -50,17 +86,25 @@ impl MfotlProblem {
     }
 }
 
-fn read(signature: &Input, inputs: &[Input], property: &Input) -> Result<Question, Error> {
+fn read(
+    signature: &Input,
+    inputs: &[Input],
+    property: &Input,
+    reading: MfotlReading,
+) -> Result<Question, Error> {
     let signature = signature.parse(Signature::read)?;
     let (mut strings, mut failures) = (Strings::default(), Vec::new());
-    let mut policy = |input: &Input| {
+    let mut policy = |input: &Input, is_negated, option| {
+        let polarity = Polarity { is_negated, option };
         let name = Path::new(&input.name).file_stem().unwrap_or_default().to_string_lossy();
-        input.parse(|text| mfotl::read_policy(name.into_owned(), text, &signature, &mut strings))
+        input.parse(|text| {
+            mfotl::read_policy(name.into_owned(), text, polarity, &signature, &mut strings)
+        })
     };
-    let property = policy(property);
+    let property = policy(property, reading.negate, "--negate");
     let mut requirements: Vec<Policy> = Vec::new();
     for input in inputs {
-        match policy(input) {
+        match policy(input, reading.negate_requirements, "--negate-requirements") {
             Ok(new) if requirements.iter().any(|it| it.word() == new.word()) => {
                 let message = format!("`{}` has the name of another requirement", input.name);
                 let error = Diagnostic::new(Code::DuplicateDefinition, Span::default(), message);
@@ -71,9 +115,13 @@ fn read(signature: &Input, inputs: &[Input], property: &Input) -> Result<Questio
         }
     }
     match property {
-        Ok(property) if failures.is_empty() => {
-            Ok(Question { signature, strings, requirements, property })
-        }
+        Ok(property) if failures.is_empty() => Ok(Question {
+            signature,
+            strings,
+            requirements,
+            property,
+            same_second: reading.same_second,
+        }),
         property => {
             failures.extend(property.err().map(|failure| *failure));
             Err(Error::in_files(failures))

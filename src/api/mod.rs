@@ -27,7 +27,7 @@ pub(crate) mod verify;
 mod workbench;
 
 pub use check::{Findings, check, check_named, lint, realizability};
-pub use comply::{Compliance, MfotlProblem};
+pub use comply::{Compliance, MfotlProblem, MfotlReading};
 pub use cover::Suite;
 pub use diff::{Diff, diff};
 pub use error::{Error, ErrorKind};

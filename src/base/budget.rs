@@ -131,18 +131,43 @@ pub(crate) struct Budget<'r> {
     pub effort: &'r Effort,
     now: Clock,
     deadline: Option<Duration>,
+    /// The [work](Counts::work) at which it stops.
+    work_ends: Option<u64>,
     cancelled: &'r AtomicBool,
 }
 
 impl<'r> Budget<'r> {
     pub fn start(limits: Limits, cancelled: &'r AtomicBool, effort: &'r Effort) -> Self {
         let now = clock::current();
-        Budget { limits, effort, now, deadline: now().checked_add(limits.timeout), cancelled }
+        Budget {
+            limits,
+            effort,
+            now,
+            deadline: now().checked_add(limits.timeout),
+            work_ends: None,
+            cancelled,
+        }
     }
 
     /// The same limits with the clock started anew, and with this bound.
     pub fn again(&self, bound: usize) -> Self {
         Budget::start(Limits { bound, ..self.limits }, self.cancelled, self.effort)
+    }
+
+    /// The first part of what time there is, with this bound.
+    pub fn part(&self, bound: usize, share: f64) -> Self {
+        let time = Duration::try_from_secs_f64(self.limits.timeout.as_secs_f64() * share).ok();
+        let own = time.and_then(|it| (self.now)().checked_add(it));
+        let deadline = own.into_iter().chain(self.deadline).min();
+        Budget { limits: Limits { bound, ..self.limits }, deadline, ..*self }
+    }
+
+    /// For a search that the verdict does not wait on. It gets a quarter of the time limit at most, and
+    /// mostly ends sooner, after so much work for each second of that limit.
+    pub fn aside(&self, bound: usize, work_a_second: f64) -> Self {
+        let work = (self.limits.timeout.as_secs_f64() * work_a_second) as u64;
+        let work_ends = self.effort.counts().work().checked_add(work);
+        Budget { work_ends, ..self.again(bound).part(bound, 0.25) }
     }
 
     /// Once this fails it fails for good.
@@ -153,7 +178,9 @@ impl<'r> Budget<'r> {
         let has_come = |time: Option<Duration>| time.is_some_and(|it| (self.now)() >= it);
         if has_come(self.limits.run_ends) {
             Err(Stop::MaxTime)
-        } else if has_come(self.deadline) {
+        } else if has_come(self.deadline)
+            || self.work_ends.is_some_and(|it| self.effort.counts().work() >= it)
+        {
             Err(Stop::Timeout)
         } else {
             Ok(())

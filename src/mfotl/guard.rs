@@ -5,16 +5,18 @@ use std::cell::Cell;
 
 use itertools::Itertools;
 
-use super::model::{Formula, Source, Term, Variable};
+use super::model::{Formula, Slot, Slots, Source, Term, Variable};
 use crate::logic::fol::Order;
 
 impl Term {
     pub(super) fn any_variable(&self, test: &impl Fn(Variable) -> bool) -> bool {
         match self {
-            Term::Number(_) | Term::Text(_) => false,
+            Term::Number(_) | Term::Text(_) | Term::Clock(_) => false,
             Term::Variable(variable) => test(*variable),
-            Term::Sum(parts) => parts.iter().any(|part| part.any_variable(test)),
-            Term::Times(_, inner) => inner.any_variable(test),
+            Term::Sum(parts) | Term::Aggregate(_, parts) => {
+                parts.iter().any(|part| part.any_variable(test))
+            }
+            Term::Times(_, inner) | Term::Quotient(inner, _) => inner.any_variable(test),
         }
     }
 
@@ -51,6 +53,10 @@ pub(super) struct Guards<'h> {
     waiting: Vec<Variable>,
     /// The enclosing conjunctions, which are true whenever the current subformula matters.
     around: Vec<&'h Formula>,
+    /// The variables that those conjunctions tie to the time point of the current subformula.
+    clocks: Slots,
+    /// Whether that is the time point of the quantifier.
+    is_now: bool,
     /// How many more open variables of an equation may be traced to places of their own.
     detours: &'h Cell<usize>,
 }
@@ -61,8 +67,8 @@ impl<'h> Guards<'h> {
     pub fn next(body: &Formula, open: &[Variable]) -> Option<(Variable, Vec<Source>)> {
         [0, MOST_DETOURS].into_iter().cartesian_product(open).find_map(|(most, &variable)| {
             let (open, detours) = (open.to_vec(), &Cell::new(most / open.len().isqrt()));
-            let search =
-                Guards { variable, open, waiting: Vec::new(), around: Vec::new(), detours };
+            let (waiting, around, clocks) = Default::default();
+            let search = Guards { variable, open, waiting, around, clocks, is_now: true, detours };
             Some((variable, search.sources(body, true)?))
         })
     }
@@ -70,11 +76,23 @@ impl<'h> Guards<'h> {
     /// Sources of which one holds the variable's value whenever the formula has this truth value.
     fn sources(&self, formula: &'h Formula, truth: bool) -> Option<Vec<Source>> {
         let of = |part: &'h Formula| self.sources(part, truth);
+        let at_another_time = |part: &'h Formula| {
+            Guards { clocks: Vec::new(), is_now: false, ..self.clone() }.sources(part, truth)
+        };
         match (formula, truth) {
             (Formula::Not(inner), _) => self.sources(inner, !truth),
             (Formula::Predicate(id, arguments), true) => {
-                let place = arguments.iter().position(|it| it.is(self.variable))?;
-                Some(vec![Source::Argument(*id, place)])
+                let slot = |(place, argument): (usize, &Term)| match argument {
+                    Term::Variable(variable) => Some((*variable, Slot::Argument(place))),
+                    _ => None,
+                };
+                let slots =
+                    arguments.iter().enumerate().filter_map(slot).chain(self.clocks.clone());
+                let slots = slots.unique_by(|it| it.0).collect_vec();
+                slots
+                    .iter()
+                    .any(|it| it.0 == self.variable)
+                    .then(|| vec![Source::Event(*id, slots)])
             }
             (Formula::Compare(left, Order::Equal, right), true) => {
                 let sides = [(left, right), (right, left)].into_iter();
@@ -82,9 +100,16 @@ impl<'h> Guards<'h> {
                 Some(vec![equals.find_map(|(_, term)| self.value_of(term))?])
             }
             (Formula::And(parts), true) => {
-                let within =
-                    Guards { around: [&self.around[..], &[formula]].concat(), ..self.clone() };
-                parts.iter().filter_map(|part| within.sources(part, true)).min_by_key(Vec::len)
+                let mut within = self.clone();
+                within.around.push(formula);
+                within.clocks.extend(parts.iter().filter_map(|part| match *part {
+                    Formula::Compare(Term::Variable(it), _, Term::Clock(clock)) => {
+                        Some((it, Slot::Clock(clock)))
+                    }
+                    _ => None,
+                }));
+                let cost = |it: &Vec<Source>| (it.len(), matches!(it[..], [Source::Sometime(_)]));
+                parts.iter().filter_map(|part| within.sources(part, true)).min_by_key(cost)
             }
             (Formula::And(parts), false) => {
                 Some(parts.iter().map(of).collect::<Option<Vec<_>>>()?.concat())
@@ -95,8 +120,8 @@ impl<'h> Guards<'h> {
                 within.open.extend(bindings.iter().map(|binding| binding.variable));
                 within.sources(body, truth)
             }
-            (Formula::Adjacent(_, _, inner), true) => of(inner),
-            (Formula::Reach(_, _, sides), true) => of(&sides[1]),
+            (Formula::Adjacent(_, _, inner), true) => at_another_time(inner),
+            (Formula::Reach(_, _, sides), true) => at_another_time(&sides[1]),
             (Formula::Reach(_, interval, sides), false)
                 if interval.from == 0 && interval.to.is_none_or(|to| to >= 0) =>
             {
@@ -110,10 +135,14 @@ impl<'h> Guards<'h> {
     fn value_of(&self, term: &Term) -> Option<Source> {
         let mut needed =
             self.open.iter().copied().filter(|&open| term.any_variable(&|it| it == open));
-        needed.try_fold(Source::Term(term.clone()), |source, variable| {
+        let source = match term {
+            Term::Clock(_) | Term::Aggregate(..) if !self.is_now => Source::Sometime(term.clone()),
+            _ => Source::Term(term.clone()),
+        };
+        needed.try_fold(source, |source, variable| {
             self.detours.set(self.detours.get().checked_sub(1)?);
             let waiting = [&self.waiting[..], &[self.variable]].concat();
-            let search = Guards { variable, waiting, ..self.clone() };
+            let search = Guards { variable, waiting, clocks: Vec::new(), ..self.clone() };
             let mut around =
                 self.around.iter().rev().filter(|_| !search.waiting.contains(&variable));
             let own = around.find_map(|conjunction| search.sources(conjunction, true))?;

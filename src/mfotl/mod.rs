@@ -9,9 +9,10 @@ mod resolve;
 mod signature;
 mod syntax;
 mod translate;
+mod vocabulary;
 
 pub(crate) use comply::{Compliance, Question, Vacuity};
 pub(crate) use evaluate::Breach;
 pub(crate) use model::{Policy, Run, Strings, Value};
-pub(crate) use resolve::read_policy;
+pub(crate) use resolve::{Polarity, read_policy};
 pub(crate) use signature::Signature;

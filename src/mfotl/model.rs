@@ -1,12 +1,13 @@
 //! Formulas with their names resolved, and the traces that they are about.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Not;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use crate::base::ids::index_type;
-use crate::logic::fol::{Int, Order};
+use crate::logic::fol::{Int, Operator, Order};
 
 index_type!(PredicateId);
 index_type!(
@@ -18,6 +19,8 @@ index_type!(
 pub(crate) enum Type {
     Int,
     String,
+    /// Only `_` may stand for one.
+    Float,
 }
 
 #[derive(Clone, Debug)]
@@ -28,6 +31,47 @@ pub(crate) enum Term {
     Variable(Variable),
     Sum(Vec<Term>),
     Times(i64, Box<Term>),
+    /// Rounded towards 0.
+    Quotient(Box<Term>, i64),
+    /// This and the next depend on the time point. They stand only on the right of an equation.
+    Clock(Clock),
+    /// Holds the values of the variables that it groups by.
+    Aggregate(Arc<Aggregation>, Vec<Term>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Clock {
+    Stamp,
+    /// Some number that differs from one time point to the next.
+    Point,
+}
+
+/// An operator over the distinct values of its `items` that make the body true. It is 0 if none do.
+#[derive(Debug)]
+pub(crate) struct Aggregation {
+    pub operator: Operator,
+    pub groups: Vec<Variable>,
+    pub items: Vec<Binding>,
+    pub value: Term,
+    pub body: Formula,
+}
+
+impl Aggregation {
+    /// The variables of its items, in the order of the text.
+    pub fn variables(&self) -> Vec<Variable> {
+        let mut all = Vec::from_iter(self.items.iter().map(|it| it.variable));
+        all.sort_unstable();
+        all
+    }
+}
+
+/// The variables to which an event gives values, each by the place of an argument or by its time.
+pub(crate) type Slots = Vec<(Variable, Slot)>;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Slot {
+    Argument(usize),
+    Clock(Clock),
 }
 
 /// Whole seconds, both ends included.
@@ -69,9 +113,11 @@ pub(crate) struct Binding {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Source {
-    /// That argument of some event, at any time.
-    Argument(PredicateId, usize),
+    /// Some event, at any time. The one that has this variable's value has those of the others too.
+    Event(PredicateId, Slots),
     Term(Term),
+    /// The value of a term at some time point.
+    Sometime(Term),
     /// A source (the last field) that mentions another variable, with that variable's own sources.
     Through(Variable, Vec<Source>, Box<Source>),
 }
@@ -112,6 +158,16 @@ pub(crate) struct Policy {
     pub(super) shown: Vec<Variable>,
     /// The type of each variable.
     pub(super) types: Vec<Type>,
+    pub(super) uses: Uses,
+}
+
+/// What a policy needs besides its predicates.
+#[derive(Default)]
+pub(super) struct Uses {
+    /// Each comes after those within it.
+    pub aggregations: Vec<Arc<Aggregation>>,
+    pub divisors: BTreeSet<i64>,
+    pub stamps: bool,
 }
 
 /// The string constants, each with a number that stands for it. That depends on the string alone,
@@ -138,8 +194,8 @@ impl Strings {
     }
 }
 
-/// For each time stamp, the events with their arguments.
-pub(super) type Trace = BTreeMap<Int, BTreeSet<(PredicateId, Vec<Int>)>>;
+/// For each time point, its time stamp and the events with their arguments.
+pub(super) type Trace = Vec<(Int, BTreeSet<(PredicateId, Vec<Int>)>)>;
 
 /// A value as a person sees it. A string is as it was written between its quotes.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -149,7 +205,7 @@ pub(crate) enum Value {
     String(String),
 }
 
-/// A trace as a person sees it: each time stamp, from 0, with its events and their arguments.
+/// A trace as a person sees it: each time stamp with its events and their arguments.
 pub(crate) type Run = Vec<(Int, Vec<(String, Vec<Value>)>)>;
 
 impl std::fmt::Display for Value {

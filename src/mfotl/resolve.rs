@@ -1,5 +1,6 @@
 //! From a tree to a policy: names, types, `LET` and guards.
 
+mod aggregation;
 mod subject;
 mod terms;
 
@@ -47,30 +48,58 @@ struct Resolver<'t> {
     variables: Vec<(&'t str, Span, Option<Type>)>,
     free: Vec<Variable>,
     comparisons: Vec<(Term, Order, Term, Span)>,
+    uses: Uses,
+    /// Each `tp`, with its argument and where it stands, until an aggregation accounts for it.
+    points: Vec<(Term, Span)>,
+    /// Each time that the text names a variable.
+    mentions: Vec<Variable>,
     operators: usize,
     errors: Vec<Diagnostic>,
+}
+
+/// How a formula is meant.
+#[derive(Clone, Copy)]
+pub(crate) struct Polarity {
+    /// Whether it describes a violation, and not what has to hold.
+    pub is_negated: bool,
+    /// The option that says so.
+    pub option: &'static str,
 }
 
 pub(crate) fn read_policy(
     name: String,
     text: &str,
+    polarity: Polarity,
     signature: &Signature,
     strings: &mut Strings,
 ) -> Result<Policy, Vec<Diagnostic>> {
     let formula = syntax::parse(Rule::policy, text)?.next().expect("a policy is one formula");
-    let (variables, free, comparisons, errors) = Default::default();
-    let mut resolver =
-        Resolver { signature, strings, variables, free, comparisons, operators: 0, errors };
+    let (variables, free, comparisons, uses, points, mentions, operators, errors) =
+        Default::default();
+    let mut resolver = Resolver {
+        signature,
+        strings,
+        variables,
+        free,
+        comparisons,
+        uses,
+        points,
+        mentions,
+        operators,
+        errors,
+    };
     let (place, tree) = (span(&formula), syntax::tree(&formula));
     let formula = resolver.formula(&tree, &Scope::default());
+    let formula = if polarity.is_negated { !formula } else { formula };
     resolver.check_comparisons();
+    resolver.refuse_points();
     let free = resolver.free.clone();
     let is_sound_so_far = resolver.errors.is_empty();
     let violation = resolver.exists(free.clone(), !formula.clone());
     if is_sound_so_far && !resolver.errors.is_empty() {
-        resolver.advise_negation(&formula);
+        resolver.advise_negation(&formula, polarity);
     }
-    if resolver.errors.is_empty() && translate::size(&violation) > MOST_OPERATORS {
+    if resolver.errors.is_empty() && translate::size(&violation, &resolver.uses) > MOST_OPERATORS {
         let message = format!(
             "with a copy for each guard that a variable may have, this formula passes the limit of {MOST_OPERATORS} operators"
         );
@@ -80,10 +109,14 @@ pub(crate) fn read_policy(
         let errors = resolver.errors.into_iter().sorted_by_key(|it| it.span);
         return Err(errors.dedup().take(MAX_ERRORS).collect());
     }
-    let subject = subjects(&!formula, &free, implications(&tree)).map(|each| {
-        let none = each.into_iter().map(|(variables, body)| !resolver.exists(variables, body));
-        !Formula::And(none.collect())
-    });
+    let subject =
+        subjects(&!formula, &free, if polarity.is_negated { 0 } else { implications(&tree) }).map(
+            |each| {
+                let none =
+                    each.into_iter().map(|(variables, body)| !resolver.exists(variables, body));
+                !Formula::And(none.collect())
+            },
+        );
     let bindings = if let Formula::Exists(bindings, _) = &violation { &bindings[..] } else { &[] };
     let named = bindings.iter().filter(|it| !it.name.starts_with('_'));
     let outermost_first =
@@ -95,6 +128,7 @@ pub(crate) fn read_policy(
         shown,
         subject: subject.filter(|_| resolver.errors.is_empty()),
         types: resolver.variables.iter().map(|it| it.2.unwrap_or(Type::Int)).collect(),
+        uses: resolver.uses,
     })
 }
 
@@ -105,15 +139,20 @@ impl<'t> Resolver<'t> {
         stand_in
     }
 
-    /// Suggests `NOT (…)` if the negation is guarded, since monitors are often given the violation.
-    fn advise_negation(&mut self, formula: &Formula) {
+    /// Suggests the other polarity if that is guarded, since monitors are often given the violation.
+    fn advise_negation(&mut self, formula: &Formula, Polarity { is_negated, option }: Polarity) {
         let mut errors = std::mem::take(&mut self.errors);
         self.exists(self.free.clone(), formula.clone());
         if self.errors.is_empty() {
-            let help = "a formula has to hold for all values. If this one describes a violation, \
-                        put `NOT (…)` round it. Temporal operators bind more loosely than \
-                        `IMPLIES`, so brackets may also be missing";
-            errors = errors.into_iter().map(|error| error.with_help(help)).collect();
+            let help = match is_negated {
+                true => format!("if this formula says what has to hold, leave out `{option}`"),
+                false => format!(
+                    "a formula has to hold for all values. If this one describes a violation, \
+                     use `{option}`, or put `NOT (…)` round it. Temporal operators bind more \
+                     loosely than `IMPLIES`, so brackets may also be missing"
+                ),
+            };
+            errors = errors.into_iter().map(|error| error.with_help(&help)).collect();
         }
         self.errors = errors;
     }
@@ -149,6 +188,9 @@ impl<'t> Resolver<'t> {
                 Rule::comparison => self.comparison(node, &scope),
                 _ => self.predicate(node, &scope),
             },
+            Tree::Prefix(operator, operand) if operator.as_rule() == Rule::aggregation => {
+                self.aggregation(operator, operand, &scope)
+            }
             Tree::Prefix(operator, operand) => self.prefix(operator, operand, scope),
             Tree::Infix(operator, operands) => {
                 let interval = self.interval(operator);
@@ -158,7 +200,7 @@ impl<'t> Resolver<'t> {
                     Rule::and => Formula::And(all.map(operand).collect()),
                     Rule::or => !Formula::And(all.map(|place| !operand(place)).collect()),
                     Rule::implies => operand(0).implies(operand(1)),
-                    Rule::equiv => {
+                    Rule::equiv | Rule::iff => {
                         operand(0).implies(operand(1)).and(operand(1).implies(operand(0)))
                     }
                     Rule::since => {
@@ -234,9 +276,15 @@ impl<'t> Resolver<'t> {
             open.extend(inner.iter().map(|binding| binding.variable));
             body = *inner_body;
         }
+        let bindings = self.bindings(open, &body);
+        if bindings.is_empty() { body } else { Formula::Exists(bindings, Box::new(body)) }
+    }
+
+    /// Finds a guard for each of these variables that the body mentions.
+    fn bindings(&mut self, mut open: Vec<Variable>, body: &Formula) -> Vec<Binding> {
         open.retain(|&variable| body.mentions(variable));
         let mut bindings = Vec::new();
-        while let Some((variable, sources)) = Guards::next(&body, &open) {
+        while let Some((variable, sources)) = Guards::next(body, &open) {
             let name = self.variables[variable.index()].0.to_owned();
             bindings.push(Binding { variable, name, sources });
             open.retain(|&other| other != variable);
@@ -252,7 +300,7 @@ impl<'t> Resolver<'t> {
                 )));
             }
         }
-        if bindings.is_empty() { body } else { Formula::Exists(bindings, Box::new(body)) }
+        bindings
     }
 
     fn interval(&mut self, operator: &Node) -> Interval {
@@ -302,8 +350,15 @@ impl<'t> Resolver<'t> {
         let arguments = nodes.iter().zip(&lone).map(argument).collect_vec();
         let definition = scope.definitions.iter().rfind(|it| it.name == name.as_str());
         let declared = self.signature.find(name.as_str());
+        let clocks = match name.as_str() {
+            "ts" => &[Clock::Stamp][..],
+            "tp" => &[Clock::Point],
+            "tpts" => &[Clock::Point, Clock::Stamp],
+            _ => &[],
+        };
         let arity =
             definition.map(|it| it.parameters.len()).or(declared.map(|it| it.1.arguments.len()));
+        let arity = arity.or(Some(clocks.len()).filter(|&it| it > 0));
         let atom = match (definition, declared, arity) {
             (_, _, Some(arity)) if arity != arguments.len() => {
                 let (name, wanted) = (quote(name.as_str()), count(arity, "argument"));
@@ -315,21 +370,28 @@ impl<'t> Resolver<'t> {
                 for ((argument, node), &wanted) in
                     arguments.iter().zip(&nodes).zip(&predicate.arguments)
                 {
-                    self.require(argument, wanted, span(node));
+                    if wanted != Type::Float {
+                        self.require(argument, wanted, span(node));
+                    } else if lone_word(node).is_none_or(|it| it.as_rule() != Rule::wildcard) {
+                        let help = "write `_` for it, or count in a smaller unit, such as cents";
+                        self.errors.push(syntax::unsupported((syntax::FLOATS.0, help), span(node)));
+                    }
                 }
                 Formula::Predicate(id, arguments)
             }
-            (None, None, _) => self.undeclared(&name),
+            (None, None, Some(_)) => {
+                let each = arguments
+                    .into_iter()
+                    .zip(clocks)
+                    .map(|(it, &clock)| self.clock(it, clock, node));
+                each.reduce(Formula::and).unwrap_or(Formula::TRUE)
+            }
+            (None, None, None) => self.undeclared(&name),
         };
         self.exists(wildcards, atom)
     }
 
     fn undeclared(&mut self, name: &Node) -> Formula {
-        if matches!(name.as_str(), "ts" | "tp" | "tpts") {
-            let message =
-                "reading the time as a value is not supported; use an interval".to_owned();
-            return self.fail(Code::Unsupported, span(name), message, Formula::TRUE);
-        }
         let message = format!("the signature has no predicate {}", quote(name.as_str()));
         let error = Diagnostic::new(Code::UndeclaredName, span(name), message);
         let near =

@@ -27,10 +27,13 @@ impl Signature {
             let arguments = types.map(|word| match word.as_str() {
                 "string" => Type::String,
                 "int" => Type::Int,
+                "float" => Type::Float,
                 other => {
                     let message = format!("the type {} is not supported", quote(other));
                     let error = Diagnostic::new(Code::Unsupported, span(&word), message);
-                    errors.push(error.with_help("an argument is an `int` or a `string`"));
+                    errors.push(error.with_help(
+                        "an argument is an `int`, a `string`, or a `float` that no formula reads",
+                    ));
                     Type::Int
                 }
             });

@@ -16,6 +16,9 @@ use crate::base::workers::MAX_NESTING;
 /// The most words, numbers and brackets in one file. It bounds the depth of every later stage.
 const MOST_TOKENS: usize = 20_000;
 
+pub(super) const FLOATS: (&str, &str) = ("floats are", "count in a smaller unit, such as cents");
+const RECORDS: (&str, &str) = ("records are", "give each field an argument of its own");
+
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/mfotl.pest"]
 struct Grammar;
@@ -37,12 +40,12 @@ pub(super) enum Tree<'t> {
 static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
     let temporal = [Rule::next, Rule::once, Rule::eventually, Rule::past_always, Rule::always];
     PrattParser::new()
-        .op(Op::prefix(Rule::define))
+        .op(Op::prefix(Rule::define) | Op::prefix(Rule::aggregation))
         .op(Op::infix(Rule::since, Assoc::Right) | Op::infix(Rule::until, Assoc::Right))
         .op(temporal.into_iter().fold(Op::prefix(Rule::previous), |all, it| all | Op::prefix(it)))
         .op(Op::prefix(Rule::exists) | Op::prefix(Rule::forall))
         .op(Op::infix(Rule::equiv, Assoc::Left))
-        .op(Op::infix(Rule::implies, Assoc::Right))
+        .op(Op::infix(Rule::implies, Assoc::Right) | Op::infix(Rule::iff, Assoc::Right))
         .op(Op::infix(Rule::or, Assoc::Left))
         .op(Op::infix(Rule::and, Assoc::Left))
         .op(Op::prefix(Rule::not))
@@ -108,30 +111,40 @@ fn survey(text: &str) -> Vec<Diagnostic> {
                 errors.push(Diagnostic::new(Code::Syntax, place, message));
                 continue;
             }
-            Rule::float => ("floats are", "count in a smaller unit, such as cents"),
+            Rule::float if matches!(token.as_str(), "AVG" | "MED") => (
+                "`AVG` and `MED` give floats, which are",
+                "compare a `SUM` with a multiple of a `CNT`",
+            ),
+            Rule::float => FLOATS,
             Rule::regular => {
                 ("regular expressions are", "use `SINCE` and `UNTIL`, and `=` on strings")
             }
-            Rule::aggregation => {
-                ("aggregations are", "to count up to a small number, use `EXISTS` for each")
-            }
+            Rule::record => RECORDS,
             Rule::slashes => ("comments with `//` are", "start a comment with `#`"),
-            Rule::division => ("division is", "multiply the other side instead"),
+            Rule::letpast => {
+                ("`LETPAST` is", "use `SINCE`, or let the system log the fact as an event")
+            }
             Rule::other_feature => {
                 ("this feature of MonPoly is", "let the system log the fact as an event")
             }
             _ => continue,
         };
-        errors.push(
-            Diagnostic::new(Code::Unsupported, span(&token), format!("{what} not supported"))
-                .with_help(help),
-        );
+        errors.push(unsupported((what, help), span(&token)));
     }
     errors.truncate(MAX_ERRORS);
     errors
 }
 
+pub(super) fn unsupported((what, help): (&str, &str), place: Span) -> Diagnostic {
+    Diagnostic::new(Code::Unsupported, place, format!("{what} not supported")).with_help(help)
+}
+
 fn explain(failure: &Failure<Rule>, text: &str) -> Diagnostic {
+    let (before, rest) = text.split_at(failure.offset);
+    let is_field = rest.strip_prefix('.').is_some_and(|it| it.starts_with(char::is_alphabetic));
+    if is_field && before.ends_with(char::is_alphanumeric) {
+        return unsupported(RECORDS, Span::new(failure.offset, failure.offset + 1));
+    }
     let wanted = failure.expected.iter().filter_map(|rule| {
         Some(match rule {
             Rule::formula | Rule::truth => "a formula",

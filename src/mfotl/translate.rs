@@ -1,68 +1,54 @@
-//! From MFOTL to FOL*.
-//!
-//! Each predicate is a class keyed by a time and the arguments, and one more class holds the time
-//! points. Stored proofs quote these formulas, so a change needs a new version of the proof format.
+//! From MFOTL to FOL*. Stored proofs quote these formulas, so a change needs a new version of the proof
+//! format.
+
+use itertools::Itertools;
 
 use super::model::{
-    self as mfotl, Binding, Direction, Interval, PredicateId, Source, Trace, Variable,
+    self as mfotl, Aggregation, Binding, Clock, Direction, Interval, PredicateId, Slot, Source,
+    Uses, Variable,
 };
-use super::signature::Signature;
-use crate::logic::fol::{self, Class, ClassId, Formula, Lookup, Origin, Structure, Term, Vars};
+use super::vocabulary::Vocabulary;
+use crate::logic::fol::{Aggregate, ClassId, Formula, Lookup, Meaning, Origin, Term, Vars};
 
 const NOWHERE: Origin = Origin::NONE;
 
-pub(super) struct Vocabulary {
-    pub signature: fol::Signature,
-    /// The class of each predicate, in the order of the signature.
-    pub events: Vec<ClassId>,
-    pub time: ClassId,
-}
-
 impl Vocabulary {
-    pub fn new(predicates: &Signature) -> Self {
-        let mut signature = fol::Signature::default();
-        let events = Vec::from_iter(predicates.predicates.iter().map(|predicate| {
-            let names =
-                Vec::from_iter((1..=predicate.arguments.len()).map(|it| format!("arg{it}")));
-            let keys = Vec::from_iter(["time"].into_iter().chain(names.iter().map(String::as_str)));
-            signature.add(Class::new(&predicate.name, &keys, Vec::new()))
-        }));
-        let mut name = "Time".to_owned();
-        while predicates.find(&name).is_some() {
-            name.push('_');
-        }
-        let time = signature.add(Class::new(name, &["time"], Vec::new()));
-        Vocabulary { signature, events, time }
-    }
-
-    /// Each event of this class is at a time point.
-    pub fn in_time(&self, class: ClassId) -> Formula {
-        Vars::default().forall(class, NOWHERE, |event| {
-            Formula::Present(Lookup { class: self.time, key: vec![Term::Key(event, 0)] }, NOWHERE)
-        })
-    }
-
     /// Says that a closed formula is true at some time point, or, if `truth` is false, at none.
     pub fn somewhere(&self, formula: &mfotl::Formula, truth: bool) -> Formula {
         let writer = Writer { vocabulary: self, vars: &Vars::default(), is_negated: false };
         writer.signed(truth, |it| it.some(formula, true, None, &Vec::new(), &|_| Formula::TRUE))
     }
 
-    /// The trace of a solution, shifted to start at 0, which changes the truth of no formula.
-    pub fn trace(&self, solution: &Structure) -> Option<Trace> {
-        let times = solution.objects(self.time).iter().map(|key| key[0]);
-        let start = times.clone().min()?;
-        let mut trace: Trace = times
-            .map(|time| Some((time.checked_sub(start)?, Default::default())))
-            .collect::<Option<_>>()?;
-        for &class in &self.events {
-            for key in solution.objects(class) {
-                trace
-                    .get_mut(&key[0].checked_sub(start)?)?
-                    .insert((PredicateId::new(class.index()), key[1..].to_vec()));
-            }
-        }
-        Some(trace)
+    /// Adds the computed classes of an aggregation. Its keys are a time point and the group.
+    pub(super) fn define(&mut self, aggregation: &Aggregation, name: &str) -> ClassId {
+        let Aggregation { operator, groups, items, value, body } = aggregation;
+        let (vars, variables) = (&Vars::default(), aggregation.variables());
+        let own = vars.fresh();
+        let key = |place: usize| Term::Key(own, place as u32);
+        let values = groups.iter().chain(&variables).copied().zip((1..).map(key)).collect_vec();
+        let (now, arity) = (&key(0), 1 + groups.len());
+
+        let writer = Writer { vocabulary: self, vars, is_negated: false };
+        let share = Meaning::Share {
+            counts: writer.at(body, now, &values),
+            value: writer.term(value, now, &values),
+        };
+        let shares = self.signature.define(format!("{name}_share"), 1 + values.len(), own, share);
+
+        let writer = Writer { vocabulary: self, vars, is_negated: false };
+        let counts = |values: &Values| {
+            let item =
+                variables.iter().map(|&it| writer.term(&mfotl::Term::Variable(it), now, values));
+            Lookup { class: shares, key: (0..arity).map(key).chain(item).collect() }.counts()
+        };
+        let items = writer.some_values(
+            &items.iter().collect_vec(),
+            now,
+            &values[..groups.len()].to_vec(),
+            &counts,
+        );
+        let whole = Meaning::Aggregate(Aggregate { operator: *operator, shares, items });
+        self.signature.define(name.to_owned(), arity, own, whole)
     }
 }
 
@@ -169,37 +155,123 @@ impl Writer<'_> {
             let matched = wanted
                 .matched
                 .iter()
-                .map(|(it, key)| term(it, &values).equal(key.clone(), NOWHERE));
+                .map(|(it, key)| self.term(it, time, &values).equal(key.clone(), NOWHERE));
             let holds =
                 |&(part, truth): &(_, bool)| self.signed(truth, |it| it.at(part, time, &values));
             let parts = wanted.parts.iter().map(holds);
             return Formula::all(matched.chain([also(time)]).chain(parts));
         }
-        let Binding { variable, sources, .. } = wanted.bindings.remove(0);
-        let with = |value| {
-            let values = [&values[..], &[(*variable, value)]].concat();
-            self.find(wanted.clone(), Some(time), values, also)
-        };
-        self.some_value(sources, &values, &with)
+        let open = std::mem::take(&mut wanted.bindings);
+        self.some_values(&open, time, &values, &|values| {
+            self.find(wanted.clone(), Some(time), values.clone(), also)
+        })
     }
 
+    /// Says that `then` holds for some values that the sources of these variables have.
+    fn some_values(
+        &self,
+        open: &[&Binding],
+        now: &Term,
+        values: &Values,
+        then: &dyn Fn(&Values) -> Formula,
+    ) -> Formula {
+        let Some(first) = open.first() else { return then(values) };
+        let joined = if self.vocabulary.joins { open } else { &open[..1] };
+        let wanted = joined.iter().map(|it| it.variable).collect_vec();
+        self.some_value(&wanted, &first.sources, now, values, &|found| {
+            let rest =
+                open.iter().copied().filter(|it| found.iter().all(|found| found.0 != it.variable));
+            self.some_values(&rest.collect_vec(), now, &[&values[..], &found].concat(), then)
+        })
+    }
+
+    /// The sources are those of the first variable that is wanted. An event may give values to others too.
     fn some_value(
         &self,
+        wanted: &[Variable],
         sources: &[Source],
+        now: &Term,
         values: &Values,
-        with: &dyn Fn(Term) -> Formula,
+        with: &dyn Fn(Values) -> Formula,
     ) -> Formula {
         Formula::any(sources.iter().map(|source| match source {
-            Source::Term(value) => with(term(value, values)),
-            Source::Through(variable, own, then) => self.some_value(own, values, &|value| {
-                let values = [&values[..], &[(*variable, value)]].concat();
-                self.some_value(std::slice::from_ref(then), &values, with)
+            Source::Term(value) => with(vec![(wanted[0], self.term(value, now, values))]),
+            Source::Sometime(value) => self.vars.exists(self.vocabulary.time, NOWHERE, |then| {
+                with(vec![(wanted[0], self.term(value, &Term::Key(then, 0), values))])
             }),
-            Source::Argument(predicate, place) => {
-                let class = self.vocabulary.events[predicate.index()];
-                self.vars.exists(class, NOWHERE, |event| with(Term::Key(event, *place as u32 + 1)))
+            Source::Through(variable, own, then) => {
+                self.some_value(&[*variable], own, now, values, &|found| {
+                    let values = [&values[..], &found].concat();
+                    self.some_value(&wanted[..1], std::slice::from_ref(then), now, &values, with)
+                })
+            }
+            Source::Event(predicate, slots) => {
+                self.vars.exists(self.vocabulary.events[predicate.index()], NOWHERE, |event| {
+                    let value = |&(variable, slot): &(Variable, Slot)| match slot {
+                        Slot::Argument(place) => (variable, Term::Key(event, place as u32 + 1)),
+                        Slot::Clock(clock) => (variable, self.clock(clock, &Term::Key(event, 0))),
+                    };
+                    with(slots.iter().filter(|it| wanted.contains(&it.0)).map(value).collect())
+                })
             }
         }))
+    }
+
+    fn clock(&self, clock: Clock, now: &Term) -> Term {
+        if clock == Clock::Stamp { self.vocabulary.stamp(now) } else { now.clone() }
+    }
+
+    fn term(&self, written: &mfotl::Term, now: &Term, values: &Values) -> Term {
+        let term = |part: &mfotl::Term| self.term(part, now, values);
+        match written {
+            mfotl::Term::Number(number) | mfotl::Term::Text(number) => {
+                Term::Constant((*number).into())
+            }
+            mfotl::Term::Variable(variable) => {
+                let bound = values.iter().rfind(|(it, _)| it == variable);
+                bound.expect("a policy has no free variables").1.clone()
+            }
+            mfotl::Term::Sum(parts) => Term::Sum(parts.iter().map(term).collect()),
+            mfotl::Term::Times(factor, inner) => {
+                Term::Product(vec![Term::Constant((*factor).into()), term(inner)])
+            }
+            mfotl::Term::Quotient(inner, divisor) => {
+                Lookup { class: self.vocabulary.quotients[divisor], key: vec![term(inner)] }.value()
+            }
+            mfotl::Term::Clock(clock) => self.clock(*clock, now),
+            mfotl::Term::Aggregate(aggregation, group) => {
+                let key = [now.clone()].into_iter().chain(group.iter().map(term)).collect();
+                Lookup { class: self.vocabulary.class_of(aggregation), key }.value()
+            }
+        }
+    }
+
+    /// The time point `then` lies in an interval from `now`. With `is_other`, it is not `now` itself.
+    fn is_within(
+        &self,
+        direction: Direction,
+        interval: Interval,
+        is_other: bool,
+        now: &Term,
+        then: &Term,
+    ) -> Formula {
+        let (earlier, later) =
+            if direction == Direction::Future { (now, then) } else { (then, now) };
+        let (start, end) = (self.vocabulary.stamp(earlier), self.vocabulary.stamp(later));
+        let after = |seconds| start.clone() + Term::Constant(seconds);
+        let least = i128::from(is_other || interval.from > 0);
+        // Where a time point is its own stamp, the stamps alone give the order.
+        let (from, in_order) = match self.vocabulary.same_second {
+            true => (
+                interval.from,
+                (earlier.clone() + Term::Constant(least)).at_most(later.clone(), NOWHERE),
+            ),
+            false => (interval.from.max(least), Formula::TRUE),
+        };
+        let in_time = interval.to.map(|to| end.clone().at_most(after(to), NOWHERE));
+        Formula::all(
+            [in_order, after(from).at_most(end.clone(), NOWHERE)].into_iter().chain(in_time),
+        )
     }
 
     fn at(&self, formula: &mfotl::Formula, now: &Term, values: &Values) -> Formula {
@@ -210,13 +282,14 @@ impl Writer<'_> {
         };
         match formula {
             mfotl::Formula::Predicate(id, arguments) => {
-                let key =
-                    [now.clone()].into_iter().chain(arguments.iter().map(|it| term(it, values)));
+                let key = [now.clone()]
+                    .into_iter()
+                    .chain(arguments.iter().map(|it| self.term(it, now, values)));
                 let class = self.vocabulary.events[id.index()];
                 Formula::Present(Lookup { class, key: key.collect() }, NOWHERE)
             }
             mfotl::Formula::Compare(left, order, right) => {
-                term(left, values).compare(*order, term(right, values), NOWHERE)
+                self.term(left, now, values).compare(*order, self.term(right, now, values), NOWHERE)
             }
             &mfotl::Formula::Adjacent(direction, interval, ref inner) => {
                 let time = self.vocabulary.time;
@@ -229,8 +302,7 @@ impl Writer<'_> {
                         ])
                     })
                 };
-                let interval = Interval { from: interval.from.max(1), ..interval };
-                let in_time = |then: &Term| is_within(direction, interval, now, then);
+                let in_time = |then: &Term| self.is_within(direction, interval, true, now, then);
                 if !self.is_negated {
                     let also = |then: &Term| Formula::all([in_time(then), is_next(then)]);
                     return self.some(inner, true, None, values, &also);
@@ -255,7 +327,7 @@ impl Writer<'_> {
                     };
                     let no_lapse = self
                         .signed(false, |it| it.some(&sides[0], false, None, values, &on_the_way));
-                    Formula::all([is_within(direction, interval, now, then), no_lapse])
+                    Formula::all([self.is_within(direction, interval, false, now, then), no_lapse])
                 })
             }
             mfotl::Formula::Not(inner) => self.signed(false, |it| it.at(inner, now, values)),
@@ -270,11 +342,13 @@ impl Writer<'_> {
 fn copies(formula: &mfotl::Formula) -> usize {
     match formula {
         mfotl::Formula::Not(inner) => copies(inner),
-        mfotl::Formula::Exists(bindings, _) => {
-            bindings.iter().map(|it| choices(&it.sources).max(1)).fold(1, usize::saturating_mul)
-        }
+        mfotl::Formula::Exists(bindings, _) => combinations(bindings),
         _ => 1,
     }
+}
+
+fn combinations(bindings: &[Binding]) -> usize {
+    bindings.iter().map(|it| choices(&it.sources).max(1)).fold(1, usize::saturating_mul)
 }
 
 fn choices(sources: &[Source]) -> usize {
@@ -288,35 +362,19 @@ fn choices(sources: &[Source]) -> usize {
 }
 
 /// About how many atoms the translation has.
-pub(super) fn size(formula: &mfotl::Formula) -> usize {
+pub(super) fn size(formula: &mfotl::Formula, uses: &Uses) -> usize {
+    let parts = uses.aggregations.iter().flat_map(|it| [atoms(&it.body), combinations(&it.items)]);
+    parts.fold(atoms(formula), usize::saturating_add)
+}
+
+fn atoms(formula: &mfotl::Formula) -> usize {
     match formula {
         mfotl::Formula::Predicate(..) | mfotl::Formula::Compare(..) => 1,
-        mfotl::Formula::Not(inner) | mfotl::Formula::Adjacent(_, _, inner) => size(inner),
-        mfotl::Formula::And(parts) => parts.iter().map(size).fold(0, usize::saturating_add),
-        mfotl::Formula::Exists(_, body) => size(body).saturating_mul(copies(formula)),
+        mfotl::Formula::Not(inner) | mfotl::Formula::Adjacent(_, _, inner) => atoms(inner),
+        mfotl::Formula::And(parts) => parts.iter().map(atoms).fold(0, usize::saturating_add),
+        mfotl::Formula::Exists(_, body) => atoms(body).saturating_mul(copies(formula)),
         mfotl::Formula::Reach(_, _, sides) => {
-            size(&sides[0]).saturating_mul(copies(&sides[1])).saturating_add(size(&sides[1]))
-        }
-    }
-}
-
-fn is_within(direction: Direction, interval: Interval, now: &Term, then: &Term) -> Formula {
-    let (earlier, later) = if direction == Direction::Future { (now, then) } else { (then, now) };
-    let after = |seconds| earlier.clone() + Term::Constant(seconds);
-    let in_time = interval.to.map(|to| later.clone().at_most(after(to), NOWHERE));
-    Formula::all([after(interval.from).at_most(later.clone(), NOWHERE)].into_iter().chain(in_time))
-}
-
-fn term(written: &mfotl::Term, values: &Values) -> Term {
-    match written {
-        mfotl::Term::Number(number) | mfotl::Term::Text(number) => Term::Constant((*number).into()),
-        mfotl::Term::Variable(variable) => {
-            let bound = values.iter().rfind(|(it, _)| it == variable);
-            bound.expect("a policy has no free variables").1.clone()
-        }
-        mfotl::Term::Sum(parts) => Term::Sum(parts.iter().map(|part| term(part, values)).collect()),
-        mfotl::Term::Times(factor, inner) => {
-            Term::Product(vec![Term::Constant((*factor).into()), term(inner, values)])
+            atoms(&sides[0]).saturating_mul(copies(&sides[1])).saturating_add(atoms(&sides[1]))
         }
     }
 }

@@ -36,7 +36,7 @@ pub(crate) fn text(question: &Question, answer: &Compliance, layout: &Layout) ->
         list(places.iter().map(|&it| visible(&question.requirements[it].name)), "and")
     };
     let diagnosis = match answer {
-        Compliance::Holds { because, may_be_smaller, vacuity, .. } => {
+        Compliance::Holds { because, may_be_smaller, vacuity, may_be_vacuous, .. } => {
             let story = match &because[..] {
                 [] => "It is true of every trace, whatever the requirements say.".to_owned(),
                 some => format!("It follows from {}, in every trace of any size.", names(some)),
@@ -44,6 +44,12 @@ pub(crate) fn text(question: &Question, answer: &Compliance, layout: &Layout) ->
             let mut diagnosis = Diagnosis::new(Kind::Ok, "holds", format!("{name} holds"), story);
             if *may_be_smaller {
                 diagnosis.note("a search was cut short, so some of these may not be needed");
+            }
+            if *may_be_vacuous {
+                diagnosis.note("a search was cut short, so it may hold only because its subject can never happen");
+            }
+            if !question.same_second {
+                diagnosis.note("this assumes at most one time point a second; `--same-second` allows several, as MonPoly does");
             }
             diagnosis.story += &match vacuity {
                 Some(Vacuity::Contradiction(blamed)) => format!(
@@ -139,6 +145,7 @@ struct Event<'a> {
 
 #[derive(Serialize)]
 struct Violation<'a> {
+    point: usize,
     time: i128,
     values: BTreeMap<&'a str, &'a Value>,
 }
@@ -151,8 +158,10 @@ pub(crate) fn to_json<'a>(question: &Question, answer: &'a Compliance) -> String
             .collect()
     };
     let mut document = match answer {
-        Compliance::Holds { because, may_be_smaller, vacuity, .. } => json!({
+        Compliance::Holds { because, may_be_smaller, vacuity, may_be_vacuous, .. } => json!({
             "verdict": "holds",
+            "same_second": question.same_second,
+            "may_be_vacuous": may_be_vacuous,
             "because": named(because),
             "may_be_smaller": may_be_smaller,
             "vacuous": vacuity.as_ref().map(|vacuity| match vacuity {
@@ -173,7 +182,11 @@ pub(crate) fn to_json<'a>(question: &Question, answer: &'a Compliance) -> String
                 trace: run.iter().map(point).collect(),
                 volume: volume(run),
                 may_be_smaller: *may_be_smaller,
-                violation: Violation { time: breach.time, values: values.collect() },
+                violation: Violation {
+                    point: breach.point,
+                    time: breach.time,
+                    values: values.collect(),
+                },
             });
         }
         Compliance::Unknown { why, none_up_to } => {

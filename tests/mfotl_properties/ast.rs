@@ -72,6 +72,19 @@ pub enum Formula {
     Forall(Vec<Name>, Box<Formula>),
     Let(Rc<Definition>, Box<Formula>),
     Call(Rc<Definition>, Term),
+    /// The result of an aggregation, compared with a term.
+    Limit(Box<Aggregation>, &'static str, Term),
+    /// The formula held at a time whose distance from now compares so with a number. It is written with `ts`.
+    Ago(Box<Formula>, &'static str, i64),
+}
+
+/// It aggregates `y`.
+#[derive(Clone, Debug)]
+pub struct Aggregation {
+    pub operator: &'static str,
+    pub group: Option<Name>,
+    pub items: Vec<Name>,
+    pub body: Formula,
 }
 
 #[derive(Clone, Debug)]

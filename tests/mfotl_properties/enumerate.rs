@@ -6,7 +6,6 @@ use crate::ast::{Event, Trace, Value};
 
 const MOST_EVENTS: usize = 3;
 const MOST_POINTS: usize = 4;
-const GAPS: [i64; 4] = [1, 2, 3, 4];
 
 /// Of a size that has more traces than this, a seeded sample of about so many is taken.
 const MOST_OF_A_SIZE: usize = 1000;
@@ -16,8 +15,8 @@ pub fn size(trace: &Trace) -> (usize, usize) {
     (trace.iter().map(|it| it.1.len()).sum(), trace.len())
 }
 
-/// The smallest first.
-pub fn traces() -> Vec<Trace> {
+/// The smallest first. From one time point to the next lies one of the `gaps`.
+pub fn traces(gaps: [i64; 4]) -> Vec<Trace> {
     let mut events: Vec<Event> = vec![("a", Vec::new()), ("b", Vec::new())];
     for number in (0..=2).map(Value::Number) {
         events.push(("p", vec![number.clone()]));
@@ -26,7 +25,7 @@ pub fn traces() -> Vec<Trace> {
     let (mut traces, mut random) = (Vec::new(), fastrand::Rng::with_seed(0));
     for (volume, points) in (0..=MOST_EVENTS).cartesian_product(1..=MOST_POINTS) {
         let timings = (1..points).fold(vec![vec![0]], |shorter, _| {
-            let longer = shorter.iter().cartesian_product(GAPS);
+            let longer = shorter.iter().cartesian_product(gaps);
             longer
                 .map(|(times, gap)| [times, &[times[times.len() - 1] + gap][..]].concat())
                 .collect()

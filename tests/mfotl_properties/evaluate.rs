@@ -1,5 +1,7 @@
 //! Each operator by its textbook definition.
 
+use itertools::Itertools;
+
 use crate::ast::*;
 
 pub type Values = Vec<(Name, Value)>;
@@ -56,6 +58,32 @@ impl Judge<'_> {
         domain
     }
 
+    fn result(
+        &self,
+        Aggregation { operator, group, items, body }: &Aggregation,
+        now: usize,
+        outer: &Values,
+    ) -> Option<i64> {
+        let given = Vec::from_iter(group.map(|it| (it, value(&Term::Variable(it), outer))));
+        let rows = items.iter().fold(vec![given], |rows, &name| {
+            let longer = |row: Values| {
+                self.domain(name, &row)
+                    .into_iter()
+                    .map(move |it| [&row[..], &[(name, it)]].concat())
+            };
+            rows.into_iter().flat_map(longer).collect()
+        });
+        let rows = rows.into_iter().filter(|row| self.holds(body, now, &mut row.clone()));
+        let all = rows.map(|row| number(&Term::Variable("y"), &row)).collect_vec();
+        match *operator {
+            _ if all.is_empty() => group.is_none().then_some(0),
+            "CNT" => Some(all.len() as i64),
+            "SUM" => Some(all.iter().sum()),
+            "MIN" => all.into_iter().min(),
+            _ => all.into_iter().max(),
+        }
+    }
+
     fn holds(&self, formula: &Formula, now: usize, values: &mut Values) -> bool {
         let (trace, end) = (self.0, self.0.len());
         let within = |interval: &Option<Interval>, then: usize| {
@@ -75,14 +103,15 @@ impl Judge<'_> {
             }),
             Formula::Compare(left, "=", right) => value(left, values) == value(right, values),
             Formula::Compare(left, order, right) => {
-                let (left, right) = (number(left, values), number(right, values));
-                match *order {
-                    "<" => left < right,
-                    "<=" => left <= right,
-                    ">" => left > right,
-                    _ => left >= right,
-                }
+                compare(number(left, values), order, number(right, values))
             }
+            Formula::Limit(aggregation, order, limit) => self
+                .result(aggregation, now, values)
+                .is_some_and(|it| compare(it, order, number(limit, values))),
+            Formula::Ago(inner, order, gap) => (0..=now).any(|then| {
+                compare(trace[now].0 - trace[then].0, order, *gap)
+                    && self.holds(inner, then, values)
+            }),
             Formula::Not(inner) => !self.holds(inner, now, values),
             Formula::Exists(names, body) => self.some(names, body, true, now, values),
             Formula::Forall(names, body) => !self.some(names, body, false, now, values),
@@ -133,6 +162,16 @@ impl Judge<'_> {
     }
 }
 
+fn compare(left: i64, order: &str, right: i64) -> bool {
+    match order {
+        "=" => left == right,
+        "<" => left < right,
+        "<=" => left <= right,
+        ">" => left > right,
+        _ => left >= right,
+    }
+}
+
 fn value(term: &Term, values: &Values) -> Value {
     match term {
         Term::Constant(value) => value.clone(),
@@ -144,6 +183,8 @@ fn value(term: &Term, values: &Values) -> Value {
             Value::Number(match sign {
                 '+' => left + right,
                 '-' => left - right,
+                '/' => left / right,
+                '%' => left % right,
                 _ => left * right,
             })
         }

@@ -12,15 +12,16 @@ struct Scope {
     definitions: Vec<Rc<Definition>>,
 }
 
-struct Generator(Rng);
+/// The flag adds aggregations, division and `ts`.
+struct Generator(Rng, bool);
 
 fn join(left: Formula, operator: Binary, right: Formula) -> Formula {
     Formula::Binary(left.into(), operator, None, right.into())
 }
 
 /// Requirements, and a property.
-pub fn question(seed: u64) -> (Vec<Policy>, Policy) {
-    let mut it = Generator(Rng::with_seed(seed));
+pub fn question(seed: u64, computes: bool) -> (Vec<Policy>, Policy) {
+    let mut it = Generator(Rng::with_seed(seed), computes);
     let requirements = Vec::from_iter((0..it.0.usize(0..=3)).map(|_| it.policy()));
     let mut property = it.policy();
     // An unrelated property seldom follows, and seldom needs more than one event to break.
@@ -153,7 +154,50 @@ impl Generator {
         Formula::Let(definition, self.formula(&scope, depth).into())
     }
 
+    fn limit(&mut self, scope: &Scope) -> Formula {
+        let group = ["m", "x"].into_iter().find(|it| scope.variables.contains(it) && self.0.bool());
+        let own = |name| Term::Variable(name);
+        let (items, event) = match (group, self.0.u8(..3)) {
+            (Some("m"), _) => (vec!["y"], Formula::Event("r", vec![own("m"), own("y")])),
+            (_, 0) => (vec!["n", "y"], Formula::Event("r", vec![own("n"), own("y")])),
+            (_, 1) => (vec!["y"], self.guard("y", &Scope::default(), 1)),
+            _ => (vec!["y"], Formula::Event("p", vec![own("y")])),
+        };
+        let mut body =
+            Formula::Unary(self.pick(&[Once, Once, Eventually]), self.interval(), event.into());
+        if group == Some("x") {
+            body = join(body, And, Formula::Compare(own("x"), self.pick(&["<=", ">"]), own("y")));
+        }
+        let operator = self.pick(&["CNT", "CNT", "SUM", "SUM", "MIN", "MAX"]);
+        let order = self.pick(&["=", "<", "<=", "<=", ">", ">="]);
+        Formula::Limit(
+            Aggregation { operator, group, items, body }.into(),
+            order,
+            self.simple(scope, false),
+        )
+    }
+
     fn atom(&mut self, scope: &Scope) -> Formula {
+        match self.1.then(|| self.0.u8(..12)) {
+            Some(0..5) => return self.limit(scope),
+            Some(5) => {
+                return Formula::Ago(
+                    self.event(scope).into(),
+                    self.pick(&["=", "<", ">"]),
+                    self.0.i64(0..=2),
+                );
+            }
+            Some(6) => {
+                let divisor = Term::Constant(Value::Number(self.pick(&[2, 3, -2])));
+                let left = Term::Arithmetic(
+                    self.number(scope, 1).into(),
+                    self.pick(&['/', '%']),
+                    divisor.into(),
+                );
+                return Formula::Compare(left, self.pick(&["=", "<"]), self.simple(scope, false));
+            }
+            _ => {}
+        }
         match self.0.u8(..16) {
             0 => Formula::Constant(self.0.bool()),
             1..4 if !scope.variables.is_empty() => {

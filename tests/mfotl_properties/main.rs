@@ -25,6 +25,7 @@ struct Case<'t> {
     property: Policy,
     folder: Folder,
     small: &'t [Trace],
+    same_second: bool,
 }
 
 fn files(places: &[usize]) -> String {
@@ -56,8 +57,9 @@ fn trace(json: &Json) -> Trace {
 impl Case<'_> {
     fn ask(&self, given: &[usize]) -> Json {
         let run = self.folder.run(&format!(
-            "comply --sig s.sig --property goal.mfotl {} --bound {BOUND} --timeout 1 --proofs . --format json",
-            files(given)
+            "comply --sig s.sig --property goal.mfotl {} --bound {BOUND} --timeout 1 --proofs . --format json {}",
+            files(given),
+            if self.same_second { "--same-second" } else { "" }
         ));
         let answer = run.json();
         let status = [("holds", 0), ("violated", 1), ("unknown", 3)]
@@ -99,11 +101,15 @@ impl Case<'_> {
 
     fn check_violated(&self, given: &[usize], answer: &Json) -> usize {
         let trace = &trace(&answer["trace"]);
-        assert!(trace.is_sorted_by(|one, next| one.0 < next.0), "{answer}");
+        assert!(
+            trace.is_sorted_by(|one, next| one.0 < next.0 + i64::from(self.same_second)),
+            "{answer}"
+        );
         assert!(self.is_counterexample(given, trace), "{answer}");
         assert_eq!(answer["volume"], size(trace).0);
         let Policy { free, formula } = &self.property;
-        let now = trace.iter().position(|it| answer["violation"]["time"] == it.0).unwrap();
+        let now = answer["violation"]["point"].as_u64().unwrap() as usize;
+        assert_eq!(answer["violation"]["time"], trace[now].0);
         let mut values =
             Vec::from_iter(free.iter().map(|&it| (it, value(&answer["violation"]["values"][it]))));
         assert!(Judge(trace).some(&[], formula, false, now, &mut values), "{answer}");
@@ -162,14 +168,29 @@ fn texts(requirements: &[Policy], property: &Policy, seed: u64) -> Vec<(String, 
 
 #[test]
 fn answers_agree_with_brute_force() {
+    compare(false, false);
+}
+
+#[test]
+fn so_do_those_with_aggregations_division_and_time_stamps() {
+    compare(true, false);
+}
+
+#[test]
+fn and_those_with_several_time_points_in_a_second() {
+    compare(true, true);
+}
+
+fn compare(computes: bool, same_second: bool) {
+    let gaps = if same_second { [0, 1, 2, 3] } else { [1, 2, 3, 4] };
     let (first, cases) = (setting("WFCHECK_SEED", 0), setting("WFCHECK_CASES", 40));
-    let (small, mut tally, mut failed) = (&enumerate::traces(), BTreeMap::new(), Vec::new());
+    let (small, mut tally, mut failed) = (&enumerate::traces(gaps), BTreeMap::new(), Vec::new());
     for seed in (0..cases).map(|it| first.wrapping_add(it)) {
-        let (requirements, property) = generate::question(seed);
+        let (requirements, property) = generate::question(seed, computes);
         let texts = texts(&requirements, &property, seed);
         let folder = Folder::with(&[("s.sig", ast::SIGNATURE)]);
         texts.iter().for_each(|(path, text)| folder.write(path, text));
-        let case = Case { requirements, property, folder, small };
+        let case = Case { requirements, property, folder, small, same_second };
         match catch_unwind(AssertUnwindSafe(|| case.check())) {
             Ok(kind) => {
                 if kind == "unknown" {
@@ -195,13 +216,13 @@ fn answers_agree_with_brute_force() {
 #[test]
 fn the_questions_use_every_construct() {
     let text = (0..200).flat_map(|seed| {
-        let (requirements, property) = generate::question(seed);
+        let (requirements, property) = generate::question(seed, seed % 2 == 1);
         texts(&requirements, &property, seed)
     });
     let text = text.map(|it| it.1).join("\n");
     let constructs = "TRUE FALSE NOT AND OR IMPLIES EQUIV EXISTS FORALL PREVIOUS PREV[ NEXT ONCE \
         EVENTUALLY SOMETIMES PAST_ALWAYS HISTORICALLY ALWAYS SINCE UNTIL LET f( f(_) *) *] 1m) (0, \
-        <= >= + - \"u\" (* #";
+        <= >= + - \"u\" (* # CNT SUM MIN MAX ; MOD / ts(";
     for construct in constructs.split_whitespace() {
         assert!(text.contains(construct), "no {construct}");
     }

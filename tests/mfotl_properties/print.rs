@@ -37,6 +37,23 @@ impl Printer {
             Formula::Compare(left, order, right) => {
                 return format!("{} {order} {}", term(left, 0), term(right, 0));
             }
+            Formula::Limit(it, order, limit) => {
+                let (group, body) = (
+                    it.group.map_or(String::new(), |it| format!("; {it}")),
+                    self.formula(&it.body, 0, 0),
+                );
+                return format!(
+                    "(EXISTS k. (k <- {} y{group} ({body})) AND k {order} {})",
+                    it.operator,
+                    term(limit, 0)
+                );
+            }
+            Formula::Ago(inner, order, gap) => {
+                let inner = self.formula(inner, 0, 0);
+                return format!(
+                    "(EXISTS t, u. ts(t) AND (ONCE ({inner}) AND ts(u)) AND t - u {order} {gap})"
+                );
+            }
             Formula::Binary(left, operator, interval, right) => {
                 let (level, is_to_the_right) = match operator {
                     Binary::Since | Binary::Until => (SINCE, true),
@@ -118,8 +135,9 @@ fn term(written: &Term, loosest: u8) -> String {
         Term::Variable(name) => (*name).to_owned(),
         Term::Wildcard => "_".to_owned(),
         Term::Negated(inner) => format!("-{}", term(inner, 2)),
+        Term::Arithmetic(left, '%', right) => format!("({} MOD {})", term(left, 2), term(right, 2)),
         Term::Arithmetic(left, sign, right) => {
-            let level = u8::from(*sign == '*');
+            let level = u8::from(matches!(sign, '*' | '/'));
             let text = format!("{} {sign} {}", term(left, level), term(right, level + 1));
             if level < loosest { format!("({text})") } else { text }
         }

@@ -51,6 +51,7 @@ class TimePoint:
 class Violation:
     """When a counterexample breaks the property, and for which values of its variables."""
 
+    point: int
     time: int
     values: dict[str, int | str]
 
@@ -63,6 +64,8 @@ class Compliance(Result):
     verdict: Literal["holds", "violated", "unknown"]
     because: list[Requirement]
     vacuous: Vacuity | None
+    may_be_vacuous: bool
+    same_second: bool
     proof: Input | None
     trace: list[TimePoint] | None
     log: str | None
@@ -78,10 +81,19 @@ class MfotlProblem:
     """A signature, requirements and a property, free of errors."""
 
     def __init__(
-        self, signature: File, requirements: File | Iterable[File], property: File
+        self,
+        signature: File,
+        requirements: File | Iterable[File],
+        property: File,
+        *,
+        negate: bool = False,
+        negate_requirements: bool = False,
+        same_second: bool = False,
     ) -> None:
+        """The keywords mean what the options of `wfcheck comply` do."""
+        reading = (negate, negate_requirements, same_second)
         self._native = _native.MfotlProblem(
-            native(signature), natives(requirements), native(property), job()
+            native(signature), natives(requirements), native(property), reading, job()
         )
 
     def comply(self, **limits: Unpack[Limits]) -> Compliance:

@@ -59,7 +59,12 @@ class FolProblem:
 @final
 class MfotlProblem:
     def __new__(
-        cls, signature: Input, requirements: list[Input], property: Input, job: Job
+        cls,
+        signature: Input,
+        requirements: list[Input],
+        property: Input,
+        reading: tuple[bool, bool, bool],
+        job: Job,
     ) -> Self: ...
     def comply(self, job: Job) -> tuple[Output, str | None, tuple[str, str] | None]: ...
     def verify(self, proofs: list[Input], job: Job) -> Output: ...

@@ -240,7 +240,7 @@ impl Finding {
     }
 
     /// A verdict with no evidence yet.
-    pub(super) fn bare(subject: Subject, verdict: Verdict) -> Finding {
+    pub fn bare(subject: Subject, verdict: Verdict) -> Finding {
         Finding {
             subject,
             verdict,

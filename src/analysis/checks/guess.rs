@@ -12,8 +12,6 @@ mod recurrence;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-pub(super) use clash::{Firing, likely_clashes};
-
 use super::graph::{Link, RuleGraph};
 use super::question::{Goal, Scope};
 use super::steer::PartialState;
@@ -116,19 +114,6 @@ impl<'g> Guesser<'g> {
                 (answer, _) => return answer,
             }
         }
-    }
-
-    /// Situations that may have a clash of these firings.
-    pub fn situations(
-        &'g self,
-        firings: &'g [Firing<'g>],
-        bound: usize,
-    ) -> impl Iterator<Item = Trace> {
-        [Manner::Eager, Manner::Spread, Manner::Late].into_iter().filter_map(move |manner| {
-            let mut guess = self.blank(Scope::ALL, manner);
-            guess.start_clash(firings)?;
-            Some(guess.finish(bound)?.written)
-        })
     }
 
     fn blank(&'g self, scope: Scope<'g>, manner: Manner) -> Guess<'g> {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::confirm::Confirmation;
 use super::engine::Engine;
 use super::findings::Conflict;
-use super::guess::{Firing, likely_clashes};
+use super::firings::{Firing, likely_clashes};
 use super::subject::Check;
 use crate::sleec::spec::RuleId;
 

@@ -13,6 +13,7 @@ mod engine;
 mod examples;
 mod exhaustive;
 mod findings;
+mod firings;
 mod formulas;
 mod graph;
 mod guess;

@@ -65,7 +65,8 @@ impl<'o> Opposition<'o> {
             }
         }
         let may_clash_alone = has_rivals || may_be_empty || opponents.contains(&rule);
-        let may_need_several = has_alternatives || has_two_ways || opponents.iter().any(|&it| self.opens_late(it));
+        let may_need_several =
+            has_alternatives || has_two_ways || opponents.iter().any(|&it| self.opens_late(it));
         let opponents =
             opponents.into_iter().filter(|&other| other != rule).sorted().dedup().collect_vec();
         let may_clash = may_clash_alone || !opponents.is_empty();
@@ -105,12 +106,12 @@ impl<'o> Opposition<'o> {
     /// Splits some opponents into smaller sets, such that each clash among them lies within one. That works
     /// where one rule is enough to close a way, since each set then needs only some of a way's closers.
     pub fn teams(&self, root: &Root, opponents: Vec<RuleId>) -> Vec<Vec<RuleId>> {
-        let mut all = opponents.iter().chain([&root.rule]);
-        let needs_several =
-            root.has_rivals || self.has_own_until(root.rule) || all.any(|&it| self.opens_late(it));
+        let has_late_window = opponents.iter().chain([&root.rule]).any(|&it| self.opens_late(it));
+        let needs_several = root.has_rivals || self.has_own_until(root.rule) || has_late_window;
         let ways = self.closers(root.rule);
         let sole_closers = (0..ways.len()).map(|way| {
-            let closes_just_it = |it: &RuleId| ways.iter().positions(|all| all.contains(it)).eq([way]);
+            let closes_just_it =
+                |it: &RuleId| ways.iter().positions(|all| all.contains(it)).eq([way]);
             opponents.iter().copied().filter(closes_just_it).collect_vec()
         });
         let most = sole_closers.filter(|it| it.len() > TEAM).max_by_key(Vec::len);

@@ -7,7 +7,9 @@ use super::editor::Query;
 use super::request::{File, Files};
 use super::{Reply, View};
 use crate::api::monitor::{Session, refused_state};
-use crate::api::{self, Dialect, Error, Format, MfotlProblem, Options, Outcome, Specification};
+use crate::api::{
+    self, Dialect, Error, Format, MfotlProblem, MfotlReading, Options, Outcome, Specification,
+};
 use crate::report::json::to_string;
 
 #[derive(Deserialize)]
@@ -71,11 +73,15 @@ pub(super) enum Job {
         signature: File,
         requirements: Vec<File>,
         property: File,
+        #[serde(default)]
+        reading: MfotlReading,
     },
     VerifyCompliance {
         signature: File,
         requirements: Vec<File>,
         property: File,
+        #[serde(default)]
+        reading: MfotlReading,
         proofs: Files,
     },
     Translate {
@@ -135,14 +141,14 @@ impl Job {
                 Ok(view.show(&suite)?.with("files", suite.files()))
             }
             Job::Verify { rules, proofs } => view.show(&read(rules)?.verify(&proofs.0, options)?),
-            Job::Comply { signature, requirements, property } => {
-                let problem = read_mfotl(signature, requirements, property)?;
+            Job::Comply { signature, requirements, property, reading } => {
+                let problem = read_mfotl(signature, requirements, property, reading)?;
                 let answer = problem.comply(options)?;
                 let proofs = Vec::from_iter(answer.proof());
                 Ok(view.show(&answer)?.with("log", answer.log()).with("proofs", proofs))
             }
-            Job::VerifyCompliance { signature, requirements, property, proofs } => {
-                let problem = read_mfotl(signature, requirements, property)?;
+            Job::VerifyCompliance { signature, requirements, property, reading, proofs } => {
+                let problem = read_mfotl(signature, requirements, property, reading)?;
                 view.show(&problem.verify(&proofs.0, options)?)
             }
             Job::Translate { rules } => view.show_text(read(rules)?.to_fol()),
@@ -192,7 +198,8 @@ fn read_mfotl(
     signature: File,
     requirements: Vec<File>,
     property: File,
+    reading: MfotlReading,
 ) -> Result<MfotlProblem, Error> {
     let requirements = Vec::from_iter(requirements.into_iter().map(|file| file.0));
-    MfotlProblem::read(&signature.0, &requirements, &property.0)
+    MfotlProblem::read_as(&signature.0, &requirements, &property.0, reading)
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::api::{Error, MfotlProblem, Proof, Render};
+use crate::api::{Error, MfotlProblem, MfotlReading, Proof, Render};
 use crate::cli::checking::LimitArgs;
 use crate::cli::output::{PlainOutputArgs, complain, fail, save};
 use crate::cli::{Status, inputs};
@@ -26,6 +26,9 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "FILE")]
     property: PathBuf,
 
+    #[command(flatten)]
+    formulas: FormulaArgs,
+
     /// Write the counterexample to this file as a MonPoly log
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
@@ -41,6 +44,22 @@ pub(in crate::cli) struct Arguments {
     limits: LimitArgs,
 }
 
+/// How formulas in MFOTL are meant.
+#[derive(clap::Args)]
+pub(super) struct FormulaArgs {
+    /// The property describes a violation, and not what has to hold
+    #[arg(long, requires = "property")]
+    negate: bool,
+
+    /// Each requirement describes a violation
+    #[arg(long, requires = "property")]
+    negate_requirements: bool,
+
+    /// Allow several time points with one time stamp, as MonPoly does
+    #[arg(long, requires = "property")]
+    same_second: bool,
+}
+
 impl Arguments {
     pub(super) fn run(self) -> Status {
         if self.output.is_json() && self.log.as_ref().is_some_and(|it| it.as_os_str() == "-") {
@@ -49,7 +68,7 @@ impl Arguments {
             );
         }
         self.output.run(|| {
-            let problem = read(&self.sig, &self.requirements, &self.property)?;
+            let problem = read(&self.sig, &self.requirements, &self.property, &self.formulas)?;
             let answer = problem.comply(&self.limits.options())?;
             let mut status = self.output.emit(&answer);
             if let Some(folder) = self.proofs.as_ref().filter(|_| answer.outcome() == Status::Clean)
@@ -69,9 +88,17 @@ pub(super) fn read(
     signature: &Path,
     requirements: &[PathBuf],
     property: &Path,
+    formulas: &FormulaArgs,
 ) -> Result<MfotlProblem, Error> {
     let (signature, formula) = (inputs::read(signature), inputs::read(property));
-    MfotlProblem::read(&signature, &inputs::read_requirements(requirements, property), &formula)
+    let reading = MfotlReading::default().negate(formulas.negate).same_second(formulas.same_second);
+    let reading = reading.negate_requirements(formulas.negate_requirements);
+    MfotlProblem::read_as(
+        &signature,
+        &inputs::read_requirements(requirements, property),
+        &formula,
+        reading,
+    )
 }
 
 fn write_proof(folder: &Path, proof: Option<Proof>) -> Status {

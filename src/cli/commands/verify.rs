@@ -38,6 +38,9 @@ pub(in crate::cli) struct Arguments {
     requirements: Vec<PathBuf>,
 
     #[command(flatten)]
+    formulas: comply::FormulaArgs,
+
+    #[command(flatten)]
     reading: inputs::ReadingArgs,
 }
 
@@ -53,8 +56,10 @@ impl Arguments {
         };
         output.run(|| {
             let verification = match &self.property {
-                Some(property) => comply::read(&self.spec, &self.requirements, property)?
-                    .verify(&proofs(), &options),
+                Some(property) => {
+                    comply::read(&self.spec, &self.requirements, property, &self.formulas)?
+                        .verify(&proofs(), &options)
+                }
                 None => {
                     Specification::read(&self.reading.read(&self.spec))?.verify(&proofs(), &options)
                 }

@@ -93,6 +93,16 @@ impl Term {
         }
     }
 
+    fn reads(&self, is_wanted: &impl Fn(ClassId) -> bool) -> bool {
+        match self {
+            Term::Constant(_) | Term::Key(..) => false,
+            Term::Field(lookup, _) if is_wanted(lookup.class) => true,
+            Term::Field(Lookup { key: parts, .. }, _) | Term::Sum(parts) | Term::Product(parts) => {
+                parts.iter().any(|it| it.reads(is_wanted))
+            }
+        }
+    }
+
     pub fn compare(self, order: Order, other: Term, origin: Origin) -> Formula {
         Formula::Compare(Box::new((self, other)), order, origin)
     }
@@ -137,6 +147,20 @@ impl Formula {
 
     pub fn implies(self, conclusion: Formula) -> Formula {
         Formula::any([!self, conclusion])
+    }
+
+    /// Whether one of its terms reads a field of such a class.
+    pub fn reads(&self, is_wanted: &impl Fn(ClassId) -> bool) -> bool {
+        match self {
+            Formula::Constant(_) => false,
+            Formula::Present(it, _) | Formula::Flag(it, ..) => {
+                it.key.iter().any(|it| it.reads(is_wanted))
+            }
+            Formula::Compare(sides, ..) => sides.0.reads(is_wanted) || sides.1.reads(is_wanted),
+            Formula::Not(inner) => inner.reads(is_wanted),
+            Formula::And(parts) | Formula::Or(parts) => parts.iter().any(|it| it.reads(is_wanted)),
+            Formula::Exists(it) | Formula::Forall(it) => it.body.reads(is_wanted),
+        }
     }
 
     /// A flat conjunction if `neutral` is true, and a flat disjunction if it is false.

@@ -5,16 +5,18 @@
 //! Quantifiers range over the present objects of a class. The fields of an absent object have
 //! values too, which matter only to a formula that reads them.
 
+mod definition;
 mod formula;
 mod normal;
 mod print;
 mod signature;
 mod structure;
 
+pub(crate) use definition::{Aggregate, Definition, Meaning, Operator, Total};
 pub(crate) use formula::{Formula, Lookup, Order, Origin, Quantified, Term, Var, Vars};
 pub(crate) use print::Printer;
 pub(crate) use signature::{Class, ClassId, End, Field, FieldId, Signature, Sort};
-pub(crate) use structure::{Bindings, Key, Structure};
+pub(crate) use structure::{Bindings, Item, Key, Structure};
 
 /// Wide enough for sums of products of a 64-bit coefficient and a 64-bit value.
 pub(crate) type Int = i128;

@@ -3,7 +3,7 @@
 use std::ops::Index;
 use std::sync::OnceLock;
 
-use super::{Formula, Int, Origin, Term, Var, Vars};
+use super::{Definition, Formula, Int, Origin, Term, Var, Vars};
 use crate::base::ids::index_type;
 
 index_type!(ClassId);
@@ -23,6 +23,8 @@ pub(crate) struct Class {
     /// The names of the keys. By convention the first is a time.
     pub keys: Vec<String>,
     pub fields: Vec<Field>,
+    /// Set if its fields are computed.
+    pub definition: Option<Box<Definition>>,
     finiteness: OnceLock<Box<[Formula; 2]>>,
     latest: OnceLock<Box<(Var, Formula)>>,
 }
@@ -55,6 +57,7 @@ impl Class {
             name: name.into(),
             keys,
             fields,
+            definition: None,
             finiteness: OnceLock::new(),
             latest: OnceLock::new(),
         }

@@ -1,34 +1,66 @@
 //! A finite set of objects, and the truth of a formula in it.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{ClassId, FieldId, Formula, Int, Lookup, Order, Quantified, Term, Var};
+use super::{
+    Aggregate, ClassId, Definition, FieldId, Formula, Int, Lookup, Meaning, Operator, Order,
+    Quantified, Signature, Term, Var,
+};
 use crate::base::budget::{Budget, Stop};
 
 /// The values of an object's keys.
 pub(crate) type Key = SmallVec<[Int; 1]>;
 
-/// The budget is looked at once in so many quantifiers.
-const QUANTIFIERS_PER_LOOK: u32 = 1 << 10;
+/// The budget is looked at once in so many objects that a quantifier is tried on.
+const TRIES_PER_LOOK: u32 = 1 << 10;
 
 /// What an evaluation carries along.
 pub(crate) struct Bindings<'b> {
     /// The objects that variables stand for, innermost last.
     pub objects: Vec<(Var, Key)>,
+    signature: &'b Signature,
     budget: &'b Budget<'b>,
-    quantifiers: u32,
+    tries: u32,
 }
 
 impl<'b> Bindings<'b> {
-    pub fn new(budget: &'b Budget) -> Self {
-        Bindings { objects: Vec::new(), budget, quantifiers: 0 }
+    pub fn new(signature: &'b Signature, budget: &'b Budget) -> Self {
+        Bindings { objects: Vec::new(), signature, budget, tries: 0 }
+    }
+
+    /// Evaluates something with a variable bound.
+    fn with<T>(
+        &mut self,
+        var: Var,
+        key: &Key,
+        work: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<T> {
+        self.tries = self.tries.wrapping_add(1);
+        if self.tries.is_multiple_of(TRIES_PER_LOOK) {
+            self.budget.effort.count_steps(TRIES_PER_LOOK as usize / 4);
+            self.budget.check().ok()?;
+        }
+        self.objects.push((var, key.clone()));
+        let outcome = work(self);
+        self.objects.pop();
+        outcome
     }
 
     /// Why an evaluation gave no result.
     pub fn stop(&self) -> Stop {
         self.budget.check().err().unwrap_or(Stop::Solver)
     }
+}
+
+/// A share that counts, with where the aggregate's formula finds it.
+pub(crate) struct Item<'f> {
+    pub key: Key,
+    pub value: Int,
+    pub share: &'f Lookup,
+    /// The quantifiers round `share`, each with the place of its object among those of its class.
+    pub path: Vec<(&'f Quantified, usize)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -63,6 +95,11 @@ impl Structure {
         self.rows.entry((class, key.clone())).or_default().fields.push((field, value));
     }
 
+    /// Forgets the values that a search gave to computed fields, so that they are worked out anew.
+    pub fn forget_computed(&mut self, signature: &Signature) {
+        self.rows.retain(|(class, _), _| signature[*class].definition.is_none());
+    }
+
     pub fn inhabited(&self) -> &[ClassId] {
         &self.inhabited
     }
@@ -91,9 +128,10 @@ impl Structure {
     pub fn holds(&self, formula: &Formula, bindings: &mut Bindings) -> Option<bool> {
         Some(match formula {
             Formula::Constant(value) => *value,
-            Formula::Present(lookup, _) => {
-                self.row(lookup, bindings)?.is_some_and(|row| row.present)
-            }
+            Formula::Present(lookup, _) => self
+                .rows
+                .get(&(lookup.class, self.key(lookup, bindings)?))
+                .is_some_and(|row| row.present),
             Formula::Flag(lookup, field, _) => self.field(lookup, *field, bindings)? != 0,
             Formula::Compare(sides, order, _) => {
                 let (left, right) =
@@ -119,10 +157,7 @@ impl Structure {
         key: &Key,
         bindings: &mut Bindings,
     ) -> Option<bool> {
-        bindings.objects.push((quantified.var, key.clone()));
-        let truth = self.holds(&quantified.body, bindings);
-        bindings.objects.pop();
-        truth
+        bindings.with(quantified.var, key, |it| self.holds(&quantified.body, it))
     }
 
     fn some_part_is(
@@ -145,10 +180,6 @@ impl Structure {
         quantified: &Quantified,
         bindings: &mut Bindings,
     ) -> Option<bool> {
-        bindings.quantifiers = bindings.quantifiers.wrapping_add(1);
-        if bindings.quantifiers.is_multiple_of(QUANTIFIERS_PER_LOOK) {
-            bindings.budget.check().ok()?;
-        }
         for key in self.objects(quantified.class) {
             if self.holds_for(quantified, key, bindings)? == wanted {
                 return Some(true);
@@ -157,19 +188,84 @@ impl Structure {
         Some(false)
     }
 
-    fn row(&self, lookup: &Lookup, bindings: &Bindings) -> Option<Option<&Row>> {
-        let key =
-            lookup.key.iter().map(|term| self.value(term, bindings)).collect::<Option<Key>>()?;
-        Some(self.rows.get(&(lookup.class, key)))
+    fn key(&self, lookup: &Lookup, bindings: &mut Bindings) -> Option<Key> {
+        lookup.key.iter().map(|term| self.value(term, bindings)).collect()
     }
 
-    fn field(&self, lookup: &Lookup, field: FieldId, bindings: &Bindings) -> Option<Int> {
-        let fields = self.row(lookup, bindings)?.map_or(&[][..], |row| &row.fields);
-        Some(fields.iter().find(|(id, _)| *id == field).map_or(0, |&(_, value)| value))
+    /// A field that has been given a value keeps it, even if its class is computed.
+    fn field(&self, lookup: &Lookup, field: FieldId, bindings: &mut Bindings) -> Option<Int> {
+        let (key, signature) = (self.key(lookup, bindings)?, bindings.signature);
+        let given = self.fields(lookup.class, &key).iter().find(|it| it.0 == field);
+        let (None, Some(Definition { own, meaning, .. })) =
+            (given, signature[lookup.class].definition.as_deref())
+        else {
+            return Some(given.map_or(0, |it| it.1));
+        };
+        bindings.with(*own, &key, |bindings| match meaning {
+            Meaning::Quotient(divisor) => key[0].checked_div(*divisor),
+            Meaning::Share { counts, value } => match self.holds(counts, bindings)? {
+                true if field.index() == 0 => self.value(value, bindings),
+                counts => Some(counts.into()),
+            },
+            Meaning::Aggregate(Aggregate { operator, .. }) => {
+                let items = self.items(lookup.class, &key, bindings)?;
+                let mut values = items.iter().map(|it| it.value);
+                match operator {
+                    Operator::Count | Operator::Sum => values.try_fold(0, Int::checked_add),
+                    Operator::Min => values.min().or(Some(0)),
+                    Operator::Max => values.max().or(Some(0)),
+                }
+            }
+        })
     }
 
-    fn value(&self, term: &Term, bindings: &Bindings) -> Option<Int> {
-        let fold = |parts: &[Term], start, step: fn(Int, Int) -> Option<Int>| {
+    /// The shares of an aggregate that count, each once.
+    pub fn items<'b>(
+        &self,
+        class: ClassId,
+        key: &Key,
+        bindings: &mut Bindings<'b>,
+    ) -> Option<Vec<Item<'b>>> {
+        let (signature, mut found) = (bindings.signature, Vec::new());
+        if let Some(Definition { own, meaning: Meaning::Aggregate(it), .. }) =
+            signature[class].definition.as_deref()
+        {
+            bindings
+                .with(*own, key, |bindings| self.gather(&it.items, &[], bindings, &mut found))?;
+        }
+        Some(found.into_iter().unique_by(|it| it.key.clone()).collect())
+    }
+
+    fn gather<'f>(
+        &self,
+        items: &'f Formula,
+        path: &[(&'f Quantified, usize)],
+        bindings: &mut Bindings,
+        found: &mut Vec<Item<'f>>,
+    ) -> Option<()> {
+        match items {
+            Formula::Or(parts) => {
+                parts.iter().try_for_each(|it| self.gather(it, path, bindings, found))
+            }
+            Formula::Exists(it) => {
+                self.objects(it.class).iter().enumerate().try_for_each(|(place, key)| {
+                    let path = [path, &[(&**it, place)]].concat();
+                    bindings
+                        .with(it.var, key, |bindings| self.gather(&it.body, &path, bindings, found))
+                })
+            }
+            Formula::Flag(share, ..) if self.holds(items, bindings)? => {
+                let (key, value) =
+                    (self.key(share, bindings)?, self.field(share, FieldId::new(0), bindings)?);
+                found.push(Item { key, value, share, path: path.to_vec() });
+                Some(())
+            }
+            _ => Some(()),
+        }
+    }
+
+    fn value(&self, term: &Term, bindings: &mut Bindings) -> Option<Int> {
+        let mut fold = |parts: &[Term], start, step: fn(Int, Int) -> Option<Int>| {
             parts.iter().try_fold(start, |sum, part| step(sum, self.value(part, bindings)?))
         };
         match term {

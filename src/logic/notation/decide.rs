@@ -42,13 +42,14 @@ impl Problem {
             inputs.partition(|it| self.statements[it.label].is_goal);
         let theory = &rest.into_iter().collect();
         let query = Query { signature: &self.signature, goals, theory, is_left_out: &|_| false };
-        let classes = (0..self.signature.classes.len()).map(ClassId::new).collect_vec();
+        let classes = (0..self.offsets.len()).map(ClassId::new).collect_vec();
         Ok(match solve::smallest(&query, [&classes, &[]], budget) {
-            Smallest::Solution { structure, may_be_smaller } => {
+            Smallest::Solution { mut structure, may_be_smaller } => {
+                structure.forget_computed(&self.signature);
                 for &place in places {
                     // The search for a smaller solution may have used up the time.
                     let budget = budget.again(budget.limits.bound);
-                    let mut bindings = Bindings::new(&budget);
+                    let mut bindings = Bindings::new(&self.signature, &budget);
                     let holds = structure.holds(&self.statements[place].formula, &mut bindings);
                     holds
                         .ok_or_else(|| bindings.stop())?

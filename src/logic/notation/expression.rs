@@ -1,5 +1,7 @@
 //! Reads expressions: applies operator precedence, resolves names and checks sorts.
 
+mod aggregate;
+
 use std::iter::Peekable;
 
 use pest::iterators::Pairs;
@@ -113,18 +115,27 @@ fn chain(operators: &[Node], operands: Vec<Spanned>) -> Read<Typed> {
 
 type Nodes<'t> = Peekable<Pairs<'t, Rule>>;
 
+/// A variable of the text, whose keys are those of `var` from `start` on.
+#[derive(Clone)]
+struct Bound {
+    name: String,
+    class: ClassId,
+    var: Var,
+    start: usize,
+}
+
 /// Reads one statement, and stops at its first error.
 pub(super) struct Reader<'r> {
-    problem: &'r Problem,
+    problem: &'r mut Problem,
     scope: &'r Scope,
     suggester: &'r mut Suggester,
     vars: Vars,
-    bound: Vec<(String, Var, ClassId)>,
+    bound: Vec<Bound>,
     depth: usize,
 }
 
 impl<'r> Reader<'r> {
-    pub fn new(problem: &'r Problem, scope: &'r Scope, suggester: &'r mut Suggester) -> Self {
+    pub fn new(problem: &'r mut Problem, scope: &'r Scope, suggester: &'r mut Suggester) -> Self {
         Reader { problem, scope, suggester, vars: Vars::default(), bound: Vec::new(), depth: 0 }
     }
 
@@ -165,6 +176,7 @@ impl<'r> Reader<'r> {
             Rule::not | Rule::minus | Rule::quantifier => return self.prefixed(first, nodes),
             Rule::truth => Typed::Formula(Formula::Constant(first.as_str() == "true")),
             Rule::number => Typed::Term(Term::Constant(number(first)?)),
+            Rule::aggregate => Typed::Term(self.aggregate(first)?),
             _ => self.reference(first)?,
         };
         Ok(Spanned(typed, span(first)))
@@ -184,7 +196,7 @@ impl<'r> Reader<'r> {
         }
         let names = Vec::from_iter(parts(prefix, Rule::name));
         let (var, class) = (self.vars.fresh(), self.class(&names[1])?);
-        self.bound.push((name(&names[0]), var, class));
+        self.bound.push(Bound { name: name(&names[0]), class, var, start: 0 });
         let body = self.above(Level::Whole, nodes)?;
         self.bound.pop();
         let place = span(prefix).to(body.1);
@@ -228,8 +240,10 @@ impl<'r> Reader<'r> {
             let message = format!("{} is {what}", quote(&written));
             Box::new(Diagnostic::new(Code::TypeMismatch, span(head), message).with_help(help))
         };
-        let Some(&(_, var, class)) = self.bound.iter().rfind(|it| it.0 == written) else {
-            let known = self.bound.iter().map(|it| it.0.as_str());
+        let Some(&Bound { var, class, start, .. }) =
+            self.bound.iter().rfind(|it| it.name == written)
+        else {
+            let known = self.bound.iter().map(|it| it.name.as_str());
             return Err(match self.scope.classes.place(head) {
                 Some(_) => misused("a class", "put the keys of an object after it, in `[` and `]`"),
                 None => undeclared("variable", head, known, self.suggester),
@@ -237,8 +251,8 @@ impl<'r> Reader<'r> {
         };
         let member = member
             .ok_or_else(|| misused("an object", "put a full stop and a key or a field after it"))?;
-        let (keys, wanted) = (&self.problem.signature[class].keys, name(&member));
-        let key = |place: usize| Term::Key(var, place as u32);
+        let (keys, wanted) = (&self.problem.signature[class].keys.clone(), name(&member));
+        let key = |place: usize| Term::Key(var, (start + place) as u32);
         match keys.iter().position(|it| *it == wanted) {
             Some(place) => Ok(Typed::Term(key(place))),
             None => {

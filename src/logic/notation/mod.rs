@@ -19,7 +19,7 @@ pub(crate) const VERSION: &str = "1";
 #[derive(Debug, Default)]
 pub(crate) struct Problem {
     signature: Signature,
-    /// For each field of each class, what to add to the engine's value, whose ranges start at 0.
+    /// For each field of each declared class, what to add to the engine's value, whose ranges start at 0.
     offsets: Vec<Vec<Int>>,
     statements: Vec<Statement>,
 }

@@ -96,8 +96,8 @@ pub(crate) fn read(text: &str) -> Result<Problem, Vec<Diagnostic>> {
                 None => errors.push(*undeclared("formula", &other, names.all(), &mut suggester)),
             }
         }
-        let formula =
-            Reader::new(&problem, &scope, &mut suggester).formula(&part(item, Rule::expression));
+        let formula = Reader::new(&mut problem, &scope, &mut suggester)
+            .formula(&part(item, Rule::expression));
         problem.statements.push(Statement {
             name: name(&part(item, Rule::name)),
             formula: formula.map_err(|error| errors.push(*error)).unwrap_or(Formula::TRUE),

@@ -1,5 +1,7 @@
-//! The checker. To trust a proof is to trust this file, `ground.rs`, and the normal form and the
-//! finiteness axioms of `fol`.
+//! The checker. To trust a proof is to trust this file, `totals.rs`, `ground.rs`, and the normal form
+//! and the axioms of `fol`.
+
+mod totals;
 
 use std::time::Duration;
 
@@ -79,6 +81,7 @@ enum Introduced<'f> {
     /// The formulas that names stand for, from the first name on.
     Names(u32, Vec<&'f Formula>),
     Object(Object),
+    Rest(totals::Rest),
 }
 
 pub(crate) struct Kernel<'f> {
@@ -151,6 +154,10 @@ impl<'f> Kernel<'f> {
                 let (var, axiom) = self.signature.latest(limit.class).ok_or(Flaw::IllSorted)?;
                 Ok(Fact { bindings: vec![(*var, self.mention(limit)?)], ..of_formula(axiom) })
             }
+            Step::Define(object) => self.define(object),
+            Step::Peel(premise, share, rest) => self.peel(*premise, share, *rest),
+            Step::Further(premise, item) => self.further_item(*premise, item),
+            Step::Compare(first, second, item) => self.compare([first, second], item),
             Step::Push(premise) => {
                 let (fact, formula) = self.with_formula(*premise)?;
                 Ok(Fact { formula: Some(self.formulas.alloc(formula.clone().normal())), ..fact })

@@ -10,7 +10,10 @@ use super::write::Text;
 use super::{MAGIC, Step, VERSION};
 use crate::logic::fol::{End, Formula, Signature};
 
-/// The rules of version 1. Version 2 adds `farkas` and `latest`.
+/// The rules that version 2 adds.
+const LATER_RULES: [&str; 6] = ["farkas", "latest", "define", "peel", "further", "compare"];
+
+/// The rules of version 1.
 const RULES: [&str; 16] = [
     "input",
     "push",
@@ -100,8 +103,7 @@ impl<'t> Document<'t> {
             let (number, rest) = first_word(head);
             let (rule, arguments) = first_word(rest);
             let number = number.parse().ok()?;
-            let is_known =
-                RULES.contains(&rule) || (matches!(rule, "farkas" | "latest") && version >= 2);
+            let is_known = RULES.contains(&rule) || (LATER_RULES.contains(&rule) && version >= 2);
             is_known.then_some(Line { line, number, rule, arguments, fact })
         };
         let steps = lines.map(|(line, text)| step(line, text).ok_or(Unreadable::NotAStep(line)));
@@ -182,13 +184,19 @@ impl Line<'_> {
             }
             "name" => Step::Name(premise(arguments)?, arguments.numbered("?")?),
             "unfold" => Step::Unfold(premise(arguments)?, arguments.numbered("?")?),
-            "exists" => {
-                Step::Exists(premise(arguments)?, all(arguments, |parser| parser.numbered("$"))?)
-            }
+            "exists" => Step::Exists(premise(arguments)?, witnesses(arguments)?),
             "present" => Step::Present(premise(arguments)?),
             "forall" => Step::Forall(premise(arguments)?, arguments.object()?),
             "first" | "last" => Step::Finite(arguments.class()?, end),
             "latest" => Step::Latest(arguments.object()?),
+            "define" => Step::Define(arguments.object()?),
+            "peel" => {
+                Step::Peel(premise(arguments)?, arguments.object()?, arguments.numbered("$")?)
+            }
+            "further" => Step::Further(premise(arguments)?, witnesses(arguments)?),
+            "compare" => {
+                Step::Compare(arguments.object()?, arguments.object()?, witnesses(arguments)?)
+            }
             "agree" => {
                 let (from, to) = (arguments.object()?, arguments.object()?);
                 let attribute = arguments.field(&to)?.map_or(Attribute::Presence, Attribute::Field);
@@ -207,6 +215,10 @@ impl Line<'_> {
         };
         whole(arguments).map(|()| step)
     }
+}
+
+fn witnesses(parser: &mut Parser) -> Parsed<Vec<u32>> {
+    all(parser, |parser| parser.numbered("$"))
 }
 
 fn all<T>(parser: &mut Parser, one: impl Fn(&mut Parser) -> Parsed<T>) -> Parsed<Vec<T>> {

@@ -24,6 +24,14 @@ pub(crate) enum Step<L> {
     Finite(ClassId, End),
     /// Of the objects of this one's class that come no later than it, there is none or a last.
     Latest(Object),
+    /// The axiom of a computed object. For a count or a sum, it also makes the whole the first rest.
+    Define(Object),
+    /// Takes a share out of the rest of a `Define` or `Peel` step, and names the new rest.
+    Peel(usize, Object, u32),
+    /// The rest of such a step is 0, or is due to an item with these fresh keys.
+    Further(usize, Vec<u32>),
+    /// The first total is at most the second, or an item with these fresh keys has a larger share in it.
+    Compare(Object, Object, Vec<u32>),
     /// If two objects have equal keys, the second's attribute is at least as great as the first's.
     Agree(Object, Object, Attribute),
     /// A field's value is at least the start of its range, or at most its end.
@@ -47,6 +55,8 @@ impl<L> Step<L> {
             | Step::Unfold(premise, _)
             | Step::Exists(premise, _)
             | Step::Present(premise)
+            | Step::Peel(premise, ..)
+            | Step::Further(premise, _)
             | Step::Forall(premise, _) => std::slice::from_mut(premise),
             Step::Propagate(_, premises) => premises,
             _ => &mut [],

@@ -56,6 +56,10 @@ impl Text<'_> {
                 write!(out, "{} {}", either(end, "first", "last"), self.signature[*class].name)
             }
             Step::Latest(_) => write!(out, "latest "),
+            Step::Define(_) => write!(out, "define "),
+            Step::Peel(premise, ..) => write!(out, "peel {} ", premise + 1),
+            Step::Further(premise, _) => write!(out, "further {}", premise + 1),
+            Step::Compare(..) => write!(out, "compare "),
             Step::Agree(..) => write!(out, "agree "),
             Step::Bound(_, _, end) => write!(out, "{} ", either(end, "least", "most")),
             Step::Cycle(_) => write!(out, "cycle"),
@@ -63,9 +67,19 @@ impl Text<'_> {
             Step::Arithmetic(_) => write!(out, "arithmetic"),
             Step::Propagate(..) => write!(out, "propagate"),
         };
+        let fresh =
+            |out: &mut String, all: &[u32]| all.iter().for_each(|it| _ = write!(out, " ${it}"));
         match step {
-            Step::Exists(_, witnesses) => {
-                witnesses.iter().for_each(|witness| _ = write!(out, " ${witness}"))
+            Step::Exists(_, witnesses) | Step::Further(_, witnesses) => fresh(out, witnesses),
+            Step::Peel(_, share, rest) => {
+                self.object(out, share);
+                fresh(out, &[*rest]);
+            }
+            Step::Compare(first, second, item) => {
+                self.object(out, first);
+                out.push(' ');
+                self.object(out, second);
+                fresh(out, item);
             }
             Step::Propagate(_, premises) => {
                 premises.iter().for_each(|premise| _ = write!(out, " {}", premise + 1))
@@ -73,7 +87,9 @@ impl Text<'_> {
             Step::Farkas(_, coefficients) => {
                 coefficients.iter().for_each(|coefficient| _ = write!(out, " {coefficient}"))
             }
-            Step::Forall(_, object) | Step::Latest(object) => self.object(out, object),
+            Step::Forall(_, object) | Step::Latest(object) | Step::Define(object) => {
+                self.object(out, object)
+            }
             Step::Bound(object, field, _) => self.field(out, object, *field),
             Step::Agree(from, to, attribute) => {
                 self.object(out, from);

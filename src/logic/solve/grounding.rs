@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::linear::{LARGEST, Linear};
+use super::linear::{LARGEST, Linear, Unknown};
 use super::problem::{Clause, Literal, Problem};
 use super::theory::Axiom;
 use crate::base::ids::index_type;
@@ -30,6 +30,12 @@ pub(super) enum Derivation {
     Input(usize),
     Finite(ClassId, End),
     Latest(ObjectId),
+    Define(ObjectId),
+    /// Holds the share, and the new rest.
+    Peel(StepId, ObjectId, Unknown),
+    /// This and the next end with an object whose keys are a fresh item.
+    Further(StepId, ObjectId),
+    Compare(ObjectId, ObjectId, ObjectId),
     Split(StepId, usize),
     /// Names the parts of a disjunction that are not literals. The number says how many there are.
     Name(StepId, usize),
@@ -52,7 +58,7 @@ pub(super) enum Cell {
         literal: Literal,
         denied: bool,
     },
-    Integer(super::linear::Unknown),
+    Integer(Unknown),
 }
 
 /// The instantiation that first mentioned an object.
@@ -246,18 +252,18 @@ impl<'f> Grounding<'f> {
         new
     }
 
-    fn step(&mut self, derivation: Derivation) -> StepId {
+    pub fn step(&mut self, derivation: Derivation) -> StepId {
         self.steps.push(derivation);
         StepId::new(self.steps.len() - 1)
     }
 
-    fn bind(&mut self, var: Var, object: ObjectId, outer: Option<ScopeId>) -> Option<ScopeId> {
+    pub fn bind(&mut self, var: Var, object: ObjectId, outer: Option<ScopeId>) -> Option<ScopeId> {
         self.scopes.push(Scope { var, object, outer });
         Some(ScopeId::new(self.scopes.len() - 1))
     }
 
     /// Grounds the fact that `step` derives: one of the side literals holds, or the formula does.
-    fn assert(
+    pub fn assert(
         &mut self,
         formula: &'f Formula,
         side: &[Literal],
@@ -380,12 +386,12 @@ impl<'f> Grounding<'f> {
         }
     }
 
-    fn look_up(&mut self, lookup: &Lookup, scope: Option<ScopeId>) -> ObjectId {
+    pub fn look_up(&mut self, lookup: &Lookup, scope: Option<ScopeId>) -> ObjectId {
         let key = lookup.key.iter().map(|term| self.term(term, scope)).collect();
         self.object(lookup.class, key)
     }
 
-    fn object(&mut self, class: ClassId, key: GroundKey) -> ObjectId {
+    pub fn object(&mut self, class: ClassId, key: GroundKey) -> ObjectId {
         *self.object_ids.entry((class, key)).or_insert_with_key(|(_, key)| {
             let parent = self.parent;
             let generation =
@@ -401,6 +407,18 @@ impl<'f> Grounding<'f> {
         })
     }
 
+    /// An object that no formula can name, which only carries some terms to a variable.
+    pub fn carrier(&mut self, class: ClassId, key: GroundKey) -> ObjectId {
+        self.objects.push(Object {
+            class,
+            key,
+            cells: SmallVec::new(),
+            parent: None,
+            generation: 0,
+        });
+        ObjectId::new(self.objects.len() - 1)
+    }
+
     /// The literal that says that a Boolean attribute is true, or that it is false.
     pub fn boolean(&mut self, object: ObjectId, attribute: Attribute, positive: bool) -> Literal {
         match self.cell(object, attribute) {
@@ -412,7 +430,7 @@ impl<'f> Grounding<'f> {
         }
     }
 
-    fn cell(&mut self, object: ObjectId, attribute: Attribute) -> &mut Cell {
+    pub fn cell(&mut self, object: ObjectId, attribute: Attribute) -> &mut Cell {
         let cells = &self.objects[object.index()].cells;
         let place = cells.iter().position(|(other, _)| *other == attribute).unwrap_or(cells.len());
         if place == cells.len() {

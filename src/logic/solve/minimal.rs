@@ -12,6 +12,8 @@ use crate::logic::proof::Proof;
 
 /// The bound for the searches that shrink a core. The user's bound applies only to solutions.
 const ROOM_TO_SEARCH: usize = 400;
+/// For all those searches together.
+const WORK_A_SECOND: f64 = 1e5;
 
 pub(crate) struct Core<L> {
     /// The optional inputs that are needed, sorted.
@@ -34,7 +36,7 @@ pub(crate) fn minimal_core<L: Copy + Ord + Hash + Send + Sync>(
     let used = |refutation: &Refutation<L>| {
         refutation.core().filter(|&it| is_optional(it)).sorted().collect_vec()
     };
-    let mut may_be_smaller = false;
+    let (aside, mut may_be_smaller) = (budget.aside(ROOM_TO_SEARCH, WORK_A_SECOND), false);
     for dropped in used(&refutation).into_iter().rev() {
         let mut rest = used(&refutation);
         let Ok(place) = rest.binary_search(&dropped) else { continue };
@@ -46,7 +48,7 @@ pub(crate) fn minimal_core<L: Copy + Ord + Hash + Send + Sync>(
             is_left_out: &|it| is_dropped(it) || (query.is_left_out)(it),
             ..*query
         };
-        match solve(&smaller, &budget.again(ROOM_TO_SEARCH)) {
+        match solve(&smaller, &aside) {
             Ok(Answer::Refuted(smaller)) => refutation = smaller,
             Ok(Answer::Solution(_)) => {}
             Err(_) => may_be_smaller = true,

@@ -19,12 +19,15 @@ mod smallest;
 #[cfg_attr(not(feature = "z3"), path = "no_smt.rs")]
 mod smt;
 mod theory;
+mod totals;
 
 pub(crate) use certify::Certified;
 pub(crate) use minimal::minimal_core;
 pub(crate) use smallest::{Smallest, smallest};
 pub(crate) use smt::in_batch;
 pub(crate) use theory::{Input, Theory};
+
+use typed_arena::Arena;
 
 use crate::base::budget::{self, Budget, Stop};
 use crate::logic::fol::{Signature, Structure};
@@ -69,11 +72,21 @@ pub(crate) fn solve<L: Copy + Send + Sync>(
     query: &Query<L>,
     budget: &Budget,
 ) -> Result<Answer<L>, Stop> {
-    query.with_search(budget, |mut search, solver, is_from_z3| match search.run(solver)? {
-        Outcome::Solution(structure) => Ok(Answer::Solution(structure)),
-        Outcome::Refuted(core) => Ok(Answer::Refuted(query.refutation(core, search, is_from_z3))),
-        Outcome::TooSmall => unreachable!("this search has no cap"),
-    })
+    let attempt = |comparing_rounds| {
+        query.with_search(budget, |mut search, solver, is_from_z3| {
+            search.comparing_rounds = comparing_rounds;
+            Ok(Some(match search.run(solver) {
+                Ok(Outcome::Solution(structure)) => Answer::Solution(structure),
+                Ok(Outcome::Refuted(core)) => {
+                    Answer::Refuted(query.refutation(core, search, is_from_z3))
+                }
+                Ok(Outcome::TooSmall) => unreachable!("this search has no cap"),
+                Err(_) if search.has_compared_in_vain() => return Ok(None),
+                Err(stop) => return Err(stop),
+            }))
+        })
+    };
+    attempt(Some(0))?.map_or_else(|| attempt(None)?.ok_or(Stop::Bound), Ok)
 }
 
 impl<L: Copy + Send + Sync> Query<'_, L> {
@@ -93,11 +106,11 @@ impl<L: Copy + Send + Sync> Query<'_, L> {
             is_left_out: &|input| (self.is_left_out)(labels[input]),
         };
         budget.effort.count_search();
-        let by_z3 = |z3: &mut smt::Z3| work(Search::new(&task, budget), z3, true);
+        let by_z3 = |z3: &mut smt::Z3| work(Search::new(&task, budget, &Arena::new()), z3, true);
         let first = budget.limits.first_solver.map(|solver| match solver {
             budget::Solver::Auto => {
                 let solver = &mut Cdcl::new(budget, Mode::HandOverAfter(CONFLICTS_BEFORE_Z3));
-                work(Search::new(&task, budget), solver, false)
+                work(Search::new(&task, budget, &Arena::new()), solver, false)
             }
             budget::Solver::Z3 => smt::with_shared_z3(budget, by_z3),
         });

@@ -62,6 +62,18 @@ impl Record {
                 }),
                 Derivation::Finite(class, end) => Some(Step::Finite(class, end)),
                 Derivation::Latest(limit) => Some(Step::Latest(self.object(limit)?)),
+                Derivation::Define(object) => Some(Step::Define(self.object(object)?)),
+                Derivation::Peel(rest, share, name) => {
+                    Some(Step::Peel(place(rest)?, self.object(share)?, witness(name)))
+                }
+                Derivation::Further(rest, item) => {
+                    Some(Step::Further(place(rest)?, self.witnesses(item)))
+                }
+                Derivation::Compare(first, second, item) => Some(Step::Compare(
+                    self.object(first)?,
+                    self.object(second)?,
+                    self.witnesses(item),
+                )),
                 Derivation::Split(premise, part) => {
                     place(premise).map(|premise| Step::Split(premise, part))
                 }
@@ -75,10 +87,9 @@ impl Record {
                         _ => None,
                     })
                 }
-                Derivation::Exists(premise, object) => place(premise).map(|premise| {
-                    let keys = self.objects[object.index()].1.iter().flat_map(|part| &part.terms);
-                    Step::Exists(premise, keys.map(|&(unknown, _)| witness(unknown)).collect())
-                }),
+                Derivation::Exists(premise, object) => {
+                    place(premise).map(|premise| Step::Exists(premise, self.witnesses(object)))
+                }
                 Derivation::Present(premise) => place(premise).map(Step::Present),
                 Derivation::Forall(premise, object) => match place(premise) {
                     Some(premise) => Some(Step::Forall(premise, self.object(object)?)),
@@ -96,6 +107,12 @@ impl Record {
             steps.extend(step);
         }
         Some(steps)
+    }
+
+    /// The keys of an object that were made for it.
+    fn witnesses(&self, object: ObjectId) -> Vec<u32> {
+        let keys = self.objects[object.index()].1.iter().flat_map(|part| &part.terms);
+        keys.map(|&(unknown, _)| witness(unknown)).collect()
     }
 
     fn object(&self, object: ObjectId) -> Option<proof::Object> {

@@ -11,6 +11,7 @@
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
+use typed_arena::Arena;
 
 use super::candidate::{Candidate, Disagreement};
 use super::cap::Cap;
@@ -19,6 +20,7 @@ use super::grounding::{Grounding, ObjectId, Parent};
 use super::linear::Linear;
 use super::problem::{Answer, Literal, Model, Solver};
 use super::theory::{Axiom, Axioms};
+use super::totals::{Audit, Totals};
 use crate::base::budget::{Budget, Stop};
 use crate::logic::fol::{Bindings, ClassId, End, Formula, Quantified, Signature, Structure};
 
@@ -30,6 +32,7 @@ const CLAUSES_FOR_ONE: usize = 100;
 const MOST_OBJECTS_ROUND_A_CYCLE: usize = 48;
 const LONG_CHAIN: usize = 24;
 const ROUNDS_AFTER_A_CHAIN: usize = 4;
+const MOST_COMPARING_ROUNDS: usize = 12;
 
 /// A query with its inputs numbered.
 pub(super) struct Task<'f> {
@@ -89,10 +92,13 @@ pub(super) struct Search<'f, 'b> {
     /// The classes whose axioms were instantiated ahead of any candidate.
     run_down: FxHashSet<ClassId>,
     domain: Domain,
+    totals: Totals<'f>,
+    /// If set, it tries to refute by comparing totals, and counts the rounds in which it does.
+    pub comparing_rounds: Option<usize>,
 }
 
 impl<'f, 'b> Search<'f, 'b> {
-    pub fn new(task: &'f Task<'f>, budget: &'b Budget<'b>) -> Self {
+    pub fn new(task: &'f Task<'f>, budget: &'b Budget<'b>, lemmas: &'f Arena<Formula>) -> Self {
         let mut grounding = Grounding::new(task.signature);
         let others = task.axioms.others.iter().filter(|(input, _)| !(task.is_left_out)(*input));
         for &(input, formula) in task.goals.iter().chain(others) {
@@ -111,6 +117,8 @@ impl<'f, 'b> Search<'f, 'b> {
             limits: FxHashSet::default(),
             run_down: FxHashSet::default(),
             domain: Domain::default(),
+            totals: Totals::new(lemmas),
+            comparing_rounds: None,
         }
     }
 
@@ -152,6 +160,11 @@ impl<'f, 'b> Search<'f, 'b> {
         }
     }
 
+    /// Each comparison brings objects that no solution needs, so it is then best to start again.
+    pub fn has_compared_in_vain(&self) -> bool {
+        self.comparing_rounds > Some(MOST_COMPARING_ROUNDS)
+    }
+
     fn has_tried_too_much(&self) -> bool {
         let Grounding { objects, problem, .. } = &self.grounding;
         let clauses = if self.budget.limits.counts_clauses { problem.clauses.len() } else { 0 };
@@ -165,6 +178,7 @@ impl<'f, 'b> Search<'f, 'b> {
         fences: &[(Literal, ObjectId)],
     ) -> Result<Answer, Stop> {
         self.budget.check()?;
+        self.totals.define(&mut self.grounding);
         if self.grounding.has_overflowed {
             return Err(Stop::Solver);
         }
@@ -247,7 +261,7 @@ impl<'f, 'b> Search<'f, 'b> {
             return Ok(true);
         }
         let mut refined = !candidate.disagreements.is_empty();
-        let mut bindings = Bindings::new(self.budget);
+        let mut bindings = Bindings::new(self.task.signature, self.budget);
         for (count, (source, quantified)) in self.in_force(candidate, model).into_iter().enumerate()
         {
             if count % 64 == 63 {
@@ -278,7 +292,37 @@ impl<'f, 'b> Search<'f, 'b> {
         for &Disagreement { more, less, attribute } in &candidate.disagreements {
             self.grounding.agree(more, less, attribute);
         }
+        let audits = self.totals.audit(candidate, model, &mut bindings)?;
+        if audits.iter().any(Audit::is_wrong) {
+            self.comparing_rounds = self.comparing_rounds.map(|it| it + 1);
+            if self.has_compared_in_vain() {
+                return Err(Stop::Bound);
+            } else if self.comparing_rounds.is_some() {
+                refined |= self.bring_in_totals(candidate, model);
+                refined |= self.totals.compare(&audits, self.goal_objects, &mut self.grounding);
+            }
+            refined |= self.totals.peel_known(&audits, candidate, &mut self.grounding);
+            refined = refined || self.totals.peel_fresh(&audits, model, &mut self.grounding);
+            refined.then_some(()).ok_or(Stop::Solver)?;
+        }
         Ok(refined)
+    }
+
+    /// Instantiates each universal that reads a total on the goal's own objects. A limit of thousands
+    /// would otherwise be looked at only once a candidate had as many items. Says whether any was new.
+    fn bring_in_totals(&mut self, candidate: &Candidate, model: &Model) -> bool {
+        let (before, signature) = (self.instantiated.len(), self.task.signature);
+        for (source, quantified) in self.in_force(candidate, model) {
+            if quantified.body.reads(&|class| signature.total(class).is_some()) {
+                for &object in candidate.representatives(quantified.class) {
+                    let parent = self.grounding.objects[object.index()].parent;
+                    if parent.map_or(object, |it| it.object).index() < self.goal_objects {
+                        self.instantiate(source, object);
+                    }
+                }
+            }
+        }
+        self.instantiated.len() > before
     }
 
     /// Instantiates everything on the objects of the first generations. Without this, an old object

@@ -11,6 +11,10 @@ use crate::logic::fol::{ClassId, Structure};
 
 /// The search may pass through candidates of this size, even if the bound on a solution is lower.
 const ROOM_TO_SEARCH: usize = 200;
+/// The share of the time that the search of any size gets, before the one that goes up from 0.
+const FIRST_SHARE: f64 = 0.6;
+/// For making a solution smaller.
+const WORK_A_SECOND: f64 = 1e6;
 
 pub(crate) enum Smallest<L> {
     Solution {
@@ -34,7 +38,7 @@ struct Progress {
 
 /// The volume is the number of present objects of the `counted` classes, and the budget's bound is
 /// on that. Among solutions of the smallest volume, it prefers fewer objects of the `tie_break`
-/// classes. The search for any solution and the one for the smallest each get the whole time limit.
+/// classes. A solution or a refutation is found within the time limit, and a smaller one on the side.
 pub(crate) fn smallest<L: Copy + Send + Sync>(
     query: &Query<L>,
     [counted, tie_break]: [&[ClassId]; 2],
@@ -42,15 +46,19 @@ pub(crate) fn smallest<L: Copy + Send + Sync>(
 ) -> Smallest<L> {
     let bound = budget.limits.bound;
     let room = bound.saturating_mul(2).max(ROOM_TO_SEARCH);
-    let best = match solve(query, &budget.again(room)) {
+    let best = match solve(query, &budget.part(room, FIRST_SHARE)) {
         Ok(Answer::Refuted(refutation)) => return Smallest::Refuted(refutation),
         Ok(Answer::Solution(structure)) => {
             Some(structure).filter(|it| volume(it, counted) <= bound)
         }
         Err(_) => None,
     };
+    let budget = match best {
+        Some(_) => budget.aside(usize::MAX, WORK_A_SECOND),
+        None => budget.part(usize::MAX, 1.0),
+    };
     let progress = Mutex::new(Progress { best, floor: 0 });
-    let outcome = query.with_search(&budget.again(usize::MAX), |mut search, solver, is_from_z3| {
+    let outcome = query.with_search(&budget, |mut search, solver, is_from_z3| {
         let mut progress = progress.lock().expect("nothing panics while it holds the lock");
         let core = progress.narrow(&mut search, solver, counted, bound)?;
         if progress.best.is_some() {

@@ -7,7 +7,7 @@ use crate::base::diagnostic::{Code, quote};
 use crate::base::source::Span;
 use crate::logic::fol::Order;
 use crate::mfotl::model::{Formula, Term, Type};
-use crate::mfotl::syntax::{Node, Rule, span};
+use crate::mfotl::syntax::{Node, Rule, parts, span};
 
 impl<'t> Resolver<'t> {
     pub(super) fn comparison(&mut self, node: &Node<'t>, scope: &Scope<'t>) -> Formula {
@@ -26,14 +26,19 @@ impl<'t> Resolver<'t> {
     }
 
     pub(super) fn term(&mut self, node: &Node<'t>, scope: &Scope<'t>) -> Term {
-        let (mut terms, mut sign) = (Vec::new(), 1);
+        let (mut terms, mut sign, mut operators) = (Vec::new(), 1, Vec::new());
+        self.require_brackets_round_mod(node);
         for part in node.clone().into_inner() {
             let term = match part.as_rule() {
                 Rule::minus => {
                     sign = -sign;
                     continue;
                 }
-                Rule::plus | Rule::times | Rule::open | Rule::close => continue,
+                Rule::times | Rule::over | Rule::modulo => {
+                    operators.push(part.as_rule());
+                    continue;
+                }
+                Rule::plus | Rule::open | Rule::close => continue,
                 Rule::text => {
                     Term::Text(self.strings.code(&part.as_str()[1..part.as_str().len() - 1]))
                 }
@@ -57,9 +62,11 @@ impl<'t> Resolver<'t> {
             return terms.remove(0);
         }
         if node.as_rule() == Rule::product {
-            return terms
-                .into_iter()
-                .fold(Term::Number(1), |all, next| self.times(all, next, node));
+            let steps = [Rule::times].into_iter().chain(operators).zip(terms);
+            return steps.fold(Term::Number(1), |all, (operator, next)| match operator {
+                Rule::times => self.times(all, next, node),
+                _ => self.divide(all, operator, next, node),
+            });
         }
         terms.iter().for_each(|term| self.require(term, Type::Int, span(node)));
         let constant = terms.iter().try_fold(0_i64, |sum, term| match term {
@@ -91,12 +98,58 @@ impl<'t> Resolver<'t> {
             .unwrap_or_else(|| self.too_large(node))
     }
 
+    /// As in MonPoly, a quotient is rounded towards 0, so a remainder has the sign of the dividend.
+    fn divide(&mut self, dividend: Term, operator: Rule, divisor: Term, node: &Node) -> Term {
+        self.require(&dividend, Type::Int, span(node));
+        let Term::Number(divisor @ (..=-1 | 1..)) = divisor else {
+            let message = "division is supported only by a constant other than 0".to_owned();
+            return self.fail(Code::Unsupported, span(node), message, Term::Number(1));
+        };
+        match (dividend, divisor.checked_neg()) {
+            (Term::Number(number), _) => {
+                let step = if operator == Rule::over { i64::checked_div } else { i64::checked_rem };
+                step(number, divisor).map_or_else(|| self.too_large(node), Term::Number)
+            }
+            (dividend, Some(negated)) => {
+                self.uses.divisors.insert(divisor);
+                if operator == Rule::over {
+                    return Term::Quotient(Box::new(dividend), divisor);
+                } else if !self.is_within_limits(operators(&dividend), &Scope::default(), node) {
+                    return Term::Number(1);
+                }
+                let quotient = Term::Quotient(Box::new(dividend.clone()), divisor);
+                Term::Sum(vec![dividend, Term::Times(negated, Box::new(quotient))])
+            }
+            (_, None) => self.too_large(node),
+        }
+    }
+
+    /// MonPoly gives `MOD` no precedence, and so reads `a MOD 2 + 1` as `a MOD 3`.
+    fn require_brackets_round_mod(&mut self, term: &Node) {
+        let products = parts(term, Rule::product).collect_vec();
+        for (place, product) in products.iter().enumerate() {
+            let is_plain = place + 1 == products.len() && parts(product, Rule::factor).count() == 2;
+            if let Some(sign) = parts(product, Rule::modulo).next().filter(|_| !is_plain) {
+                let message = "it is not clear what `MOD` applies to; add brackets".to_owned();
+                self.fail(Code::Syntax, span(&sign), message, ());
+            }
+        }
+    }
+
     fn too_large(&mut self, node: &Node) -> Term {
         let message = "this number is too large".to_owned();
         self.fail(Code::LimitExceeded, span(node), message, Term::Number(0))
     }
 
-    fn variable(&mut self, name: &Node<'t>, scope: &Scope<'t>) -> Term {
+    pub(super) fn variable(&mut self, name: &Node<'t>, scope: &Scope<'t>) -> Term {
+        let term = self.look_up(name, scope);
+        if let Term::Variable(variable) = term {
+            self.mentions.push(variable);
+        }
+        term
+    }
+
+    fn look_up(&mut self, name: &Node<'t>, scope: &Scope<'t>) -> Term {
         if let Some((_, term)) = scope.variables.iter().rfind(|(known, _)| *known == name.as_str())
         {
             // A `LET` that passes `x + x` on to another doubles the term.
@@ -129,7 +182,7 @@ impl<'t> Resolver<'t> {
         }
         if self.type_of(term) != Some(wanted) {
             let message = match wanted {
-                Type::Int => "a string stands where a number is needed",
+                Type::Int | Type::Float => "a string stands where a number is needed",
                 Type::String => "a number stands where a string is needed",
             };
             self.fail(Code::TypeMismatch, place, message.to_owned(), ());
@@ -159,7 +212,11 @@ impl<'t> Resolver<'t> {
 fn size(term: &Term) -> u128 {
     match term {
         Term::Number(number) => number.unsigned_abs().into(),
-        Term::Text(_) | Term::Variable(_) => 1,
+        Term::Text(_)
+        | Term::Variable(_)
+        | Term::Clock(_)
+        | Term::Aggregate(..)
+        | Term::Quotient(..) => 1,
         Term::Sum(parts) => parts.iter().map(size).fold(0, u128::saturating_add),
         Term::Times(factor, inner) => size(inner).saturating_mul(factor.unsigned_abs().into()),
     }
@@ -167,8 +224,12 @@ fn size(term: &Term) -> u128 {
 
 fn operators(term: &Term) -> usize {
     match term {
-        Term::Number(_) | Term::Text(_) | Term::Variable(_) => 0,
+        Term::Number(_)
+        | Term::Text(_)
+        | Term::Variable(_)
+        | Term::Clock(_)
+        | Term::Aggregate(..) => 0,
         Term::Sum(parts) => parts.len() - 1 + parts.iter().map(operators).sum::<usize>(),
-        Term::Times(_, inner) => 1 + operators(inner),
+        Term::Times(_, inner) | Term::Quotient(inner, _) => 1 + operators(inner),
     }
 }

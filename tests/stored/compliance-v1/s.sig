@@ -1,0 +1,1 @@
+pay(who:string, amount:int) check(who:string, amount:int)
