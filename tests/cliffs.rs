@@ -136,6 +136,30 @@ fn conflicts_that_differ_only_in_their_blockers_are_told_once() {
 }
 
 #[test]
+fn a_crowd_of_blockers_loses_only_the_conflicts_with_a_vacuous_rule() {
+    // F can never happen, so the 24 bans that it sets off are vacuous.
+    let triggers = ["D", "E"].into_iter().chain(["F"; 12]).enumerate();
+    let mut bans =
+        ["B", "C"].into_iter().cartesian_product(triggers).map(|(event, (number, by))| {
+            format!("No{event}{number} when {by} then not {event} within 1 hours")
+        });
+    let folder = Folder::with_rules(&with_definitions(&format!(
+        "rule_start
+            Help when A then B within 1 minutes else C within 1 minutes
+            Ask when F then A within 2 hours
+            Refuse when F then not A within 3 hours
+            {}
+        rule_end",
+        bans.join("\n")
+    )));
+    let file = &folder.run("conflicts --format json").files()[0];
+    let conflicts = file["conflicts"].as_array().unwrap().iter();
+    let names = conflicts.map(|it| each(&it["rules"], "name").iter().join(" ")).collect_vec();
+    let live = ["Help NoB0 NoC0", "Help NoB0 NoC1", "Help NoB1 NoC0", "Help NoB1 NoC1"];
+    assert_eq!(names, [&live[..], &["Ask Refuse"]].concat());
+}
+
+#[test]
 fn the_z3_route_guesses_nothing_and_has_z3_decide_every_query() {
     let text = include_str!("common/every-issue.sleec");
     assert_eq!(

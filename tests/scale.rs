@@ -15,8 +15,11 @@ fn check(shape: Shape, rules: usize, seed: u64, options: &Options) -> Report {
 #[test]
 fn every_shape_is_decided_alike_on_any_number_of_threads() {
     for (shape, name) in Shape::ALL {
+        // A rule of these shapes takes far longer to check than one of the others.
+        let is_costly = matches!(shape, Shape::Dense | Shape::Modes | Shape::Repeating);
+        let rules = if is_costly { 40 } else { 100 };
         let [alone, shared] =
-            [1, 3].map(|jobs| check(shape, 100, 1, &Options::default().jobs(jobs)));
+            [1, 3].map(|jobs| check(shape, rules, 1, &Options::default().jobs(jobs)));
         assert!(alone.results.iter().all(|it| it.verdict != Verdict::Unknown), "{name}");
         assert_eq!(alone, shared, "{name}");
     }
@@ -24,7 +27,9 @@ fn every_shape_is_decided_alike_on_any_number_of_threads() {
 
 #[test]
 fn every_shape_has_the_same_verdicts_without_shortcuts() {
-    for (seed, (shape, name)) in (0..).zip(Shape::ALL) {
+    // Without a guess, no search gets round a cycle for hours. tests/cliffs.rs covers those guesses.
+    let shapes = Shape::ALL.into_iter().filter(|(shape, _)| *shape != Shape::Repeating);
+    for (seed, (shape, name)) in (0..).zip(shapes) {
         let verdicts = |shortcuts| -> Vec<_> {
             let report = check(shape, 20, seed, &Options::default().shortcuts(shortcuts));
             report.results.into_iter().map(|it| (it.check, it.name, it.verdict)).collect()

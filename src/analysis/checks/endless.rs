@@ -69,7 +69,7 @@ impl Engine<'_> {
             let trigger = Trigger { event: Some(starter), condition: condition.clone() };
             copy.rules.push(Rule::new(item.clone(), trigger, Response::Duty(duty), None, false));
         }
-        with_engine(&copy, self.settings, self.control, |engine| {
+        with_engine(&copy, &self.settings, self.control, |engine| {
             engine.realizability(&mut [], &[], allowance).verdict == Verdict::Ok
         })
     }

@@ -37,16 +37,24 @@ pub(crate) enum Reply {
 
 type ClashOrShields = Result<(Trace, Vec<RuleId>), Vec<RuleId>>;
 
+/// A copy shares all but its settings with the original.
+#[derive(Clone, Copy)]
 pub(crate) struct Engine<'e> {
     pub spec: &'e Spec,
-    pub settings: &'e Settings,
+    pub settings: Settings,
     pub control: Control<'e>,
     pub formulas: &'e Formulas<'e>,
-    pub graph: RuleGraph,
-    pub replayer: Replayer<'e>,
-    pub effort: Effort,
-    pub stopwatches: Stopwatches,
+    pub graph: &'e RuleGraph,
+    pub replayer: &'e Replayer<'e>,
+    pub effort: &'e Effort,
+    pub stopwatches: &'e Stopwatches,
     has_large_formulas: bool,
+    cache: &'e Cache<'e>,
+}
+
+/// What is worked out when it is first needed.
+#[derive(Default)]
+struct Cache<'e> {
     duties: OnceLock<DutyIndex>,
     sides: OnceLock<Sides>,
     at_rest: OnceLock<Option<Vec<(MeasureId, i64)>>>,
@@ -65,19 +73,15 @@ pub(crate) fn with_engine<T>(
         workers::both(|| (Formulas::new(spec), Replayer::new(spec)), || RuleGraph::new(spec));
     work(&Engine {
         spec,
-        settings,
+        settings: *settings,
         control,
         formulas: &formulas,
-        graph,
-        replayer,
-        effort: Effort::default(),
-        stopwatches: Stopwatches::default(),
+        graph: &graph,
+        replayer: &replayer,
+        effort: &Effort::default(),
+        stopwatches: &Stopwatches::default(),
         has_large_formulas: has_large_formulas(spec),
-        duties: OnceLock::new(),
-        sides: OnceLock::new(),
-        at_rest: OnceLock::new(),
-        all_for_traces: OnceLock::new(),
-        all_for_situations: OnceLock::new(),
+        cache: &Cache::default(),
     })
 }
 
@@ -93,15 +97,21 @@ fn has_large_formulas(spec: &Spec) -> bool {
 impl<'e> Engine<'e> {
     pub fn budget(&self) -> Budget<'_> {
         let limits = Limits { counts_clauses: self.has_large_formulas, ..self.settings.limits() };
-        Budget::start(limits, self.control.cancelled, &self.effort)
+        Budget::start(limits, self.control.cancelled, self.effort)
+    }
+
+    /// The same engine, with a bound that is at most this.
+    pub(super) fn bounded(&self, bound: usize) -> Self {
+        let settings = Settings { bound: bound.min(self.settings.bound), ..self.settings };
+        Engine { settings, ..*self }
     }
 
     pub fn duties(&self) -> &DutyIndex {
-        self.duties.get_or_init(|| DutyIndex::new(self.spec))
+        self.cache.duties.get_or_init(|| DutyIndex::new(self.spec))
     }
 
     pub fn sides(&self) -> &Sides {
-        self.sides.get_or_init(|| Sides::new(self.spec, &self.formulas.translation.ties))
+        self.cache.sides.get_or_init(|| Sides::new(self.spec, &self.formulas.translation.ties))
     }
 
     /// A state of some trace that is as described, or `None` if no trace has one.
@@ -171,7 +181,7 @@ impl<'e> Engine<'e> {
             if guess.skips.is_empty() {
                 return confirm(&guess.written, &[]).is_ok().then_some(guess.written);
             }
-            let sample = guess.sample(self.spec, &self.replayer);
+            let sample = guess.sample(self.spec, self.replayer);
             match sample.as_ref().map(|it| confirm(it, &guess.skips)) {
                 Some(Ok(())) if !is_whole_trace_wanted => sample,
                 Some(Err(Undecided::Internal)) => None,
@@ -229,7 +239,7 @@ impl<'e> Engine<'e> {
 
     pub(super) fn with_guesser<T>(&self, work: impl FnOnce(&Guesser) -> T) -> T {
         let resting_measures = &|| self.resting_measures().map(<[_]>::to_vec);
-        let (spec, graph, ties) = (self.spec, &self.graph, &self.formulas.translation.ties);
+        let (spec, graph, ties) = (self.spec, self.graph, &self.formulas.translation.ties);
         work(&Guesser { spec, graph, ties, resting_measures })
     }
 
@@ -267,7 +277,7 @@ impl<'e> Engine<'e> {
                 solve::Answer::Refuted(_) => None,
             }
         };
-        self.at_rest.get_or_init(|| solve::in_batch(find)).as_deref()
+        self.cache.at_rest.get_or_init(|| solve::in_batch(find)).as_deref()
     }
 
     /// The formula of a premise, in a query for this goal.
@@ -422,8 +432,11 @@ impl<'e> Engine<'e> {
         is_left_out: &(dyn Fn(Premise) -> bool + Sync),
     ) -> Result<solve::Answer<Premise>, Stop> {
         let sliced = slice.map(|slice| self.theory(slice, ending));
-        let whole =
-            if ending == Ending::Open { &self.all_for_situations } else { &self.all_for_traces };
+        let whole = if ending == Ending::Open {
+            &self.cache.all_for_situations
+        } else {
+            &self.cache.all_for_traces
+        };
         let theory = (sliced.as_ref()).unwrap_or_else(|| {
             whole.get_or_init(|| self.theory(&Slice::whole(self.spec, |_| true), ending))
         });

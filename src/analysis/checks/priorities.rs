@@ -78,7 +78,7 @@ impl Engine<'_> {
         }
         let both = with_copies_that_ignore(self.spec, rule)?;
         let copy_of = |it: RuleId| RuleId::new(self.spec.rules.len() + it.index());
-        with_engine(&both, self.settings, self.control, |engine| {
+        with_engine(&both, &self.settings, self.control, |engine| {
             let changed = lower.iter().filter(|&&it| self.spec[it].norm.may_give_way());
             let mut outcome = Ok(false);
             for (one, other) in changed.flat_map(|&it| [(copy_of(it), it), (it, copy_of(it))]) {

@@ -27,7 +27,7 @@ pub(crate) struct Settings {
     pub game: Option<Allowance>,
 }
 
-/// Repairs spare their work on a part with more rules than this.
+/// More rules than this are a crowd, on which repairs and the search for clashes spare their work.
 pub(super) const CROWD: usize = 24;
 
 /// An amount of work for the game, for each part of a file and for all together.

@@ -14,6 +14,8 @@ use super::engine::Engine;
 use super::exhaustive::{Completion, Focus};
 use super::findings::{Basis, Cause, Conflict, Finding, Shield, Verdict};
 use super::opposition::{Opposition, Root};
+use super::question::{Goal, Scope};
+use super::settings::CROWD;
 use super::subject::{Check, Subject};
 use crate::analysis::translate::Clash;
 use crate::base::unknown::Undecided;
@@ -176,9 +178,13 @@ impl Engine<'_> {
         let pairs = pairs.filter(|pair| conflicts.is_open(&pair.rules));
         search_all(pairs.collect(), &mut conflicts);
 
-        let larger = roots.iter().filter(|root| root.may_need_several).flat_map(|root| {
+        let larger = roots.iter().filter(|root| root.may_need_several).map(|root| {
             let is_open = |&other: &RuleId| conflicts.is_open(&with(&[other], root.rule));
-            let others = root.opponents.iter().copied().filter(is_open).collect_vec();
+            (root, root.opponents.iter().copied().filter(is_open).collect_vec())
+        });
+        let mut larger = larger.collect_vec();
+        conflicts.shields.extend(self.thin_out_crowds(&mut larger));
+        let larger = larger.into_iter().flat_map(|(root, others)| {
             let teams = opposition.teams(root, others).into_iter().filter(|it| it.len() > 1);
             teams.map(|others| Search::new(root, &others))
         });
@@ -216,6 +222,26 @@ impl Engine<'_> {
         let completion = self.stopwatches.time(Some(Check::Situational), complete);
         conflicts.unseen = conflicts.take_in(completion);
         conflicts
+    }
+
+    /// A root with a crowd of opponents can be in thousands of conflicts, so those with a vacuous rule
+    /// are left out. Gives a shield for each root that lost some.
+    fn thin_out_crowds(&self, roots: &mut [(&Root, Vec<RuleId>)]) -> Vec<Shield> {
+        let crowds = roots.iter_mut().filter(|it| it.1.len() > CROWD).collect_vec();
+        let rules = crowds.iter().flat_map(|(root, others)| with(others, root.rule)).unique();
+        let vacuous: FxHashSet<_> =
+            rules.collect_vec().into_par_iter().filter(|&it| self.is_vacuous(it)).collect();
+        let thinned = crowds.into_iter().filter_map(|(root, others)| {
+            let before = others.len();
+            others.retain(|it| !vacuous.contains(it) && !vacuous.contains(&root.rule));
+            (others.len() < before).then_some(Shield { root: root.rule, rule: None })
+        });
+        thinned.collect()
+    }
+
+    /// A conflict with a vacuous rule need not be reported.
+    pub(super) fn is_vacuous(&self, rule: RuleId) -> bool {
+        !self.spec[rule].is_guard() && self.is_reachable(Goal::Fire(rule), Scope::ALL) == Ok(false)
     }
 
     fn search_all(&self, mut searches: Vec<Search>, conflicts: &mut Conflicts) {

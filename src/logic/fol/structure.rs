@@ -42,7 +42,7 @@ impl<'b> Bindings<'b> {
             self.budget.effort.count_steps(TRIES_PER_LOOK as usize / 4);
             self.budget.check().ok()?;
         }
-        self.objects.push((var, key.clone()));
+        self.objects.push((var, Key::from_slice(key)));
         let outcome = work(self);
         self.objects.pop();
         outcome
@@ -189,7 +189,11 @@ impl Structure {
     }
 
     fn key(&self, lookup: &Lookup, bindings: &mut Bindings) -> Option<Key> {
-        lookup.key.iter().map(|term| self.value(term, bindings)).collect()
+        let mut key = Key::new();
+        for term in &lookup.key {
+            key.push(self.value(term, bindings)?);
+        }
+        Some(key)
     }
 
     /// A field that has been given a value keeps it, even if its class is computed.

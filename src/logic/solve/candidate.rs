@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::grounding::{Cell, Grounding, ObjectId};
@@ -37,13 +37,14 @@ impl Candidate {
             representatives: FxHashMap::default(),
         };
         let mut settled: FxHashMap<(ClassId, Key, Attribute), (ObjectId, Int)> =
-            FxHashMap::default();
+            FxHashMap::with_capacity_and_hasher(grounding.objects.len(), FxBuildHasher);
         let mut denied = Vec::new();
         for (index, object) in grounding.objects.iter().enumerate() {
             let id = ObjectId::new(index);
-            let key =
-                object.key.iter().map(|part| part.value(&model.unknowns)).collect::<Option<Key>>();
-            let key = key.ok_or(Stop::Solver)?;
+            let mut key = Key::new();
+            for part in &object.key {
+                key.push(part.value(&model.unknowns).ok_or(Stop::Solver)?);
+            }
             for &(attribute, ref cell) in &object.cells {
                 let value = match *cell {
                     Cell::Integer(unknown) => model.unknowns[unknown.index()],

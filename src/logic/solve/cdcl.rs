@@ -185,7 +185,7 @@ impl<'b> Cdcl<'b> {
         self.watchers.resize(problem.atoms.len() * 2, SmallVec::new());
         self.differences.grow(problem.unknowns.len());
         for index in self.given..problem.clauses.len() {
-            self.attach(problem.clauses[index].clone(), Basis::Given(index));
+            self.attach(Clause::from_slice(&problem.clauses[index]), Basis::Given(index));
         }
         self.given = problem.clauses.len();
         self.cursor = 0;

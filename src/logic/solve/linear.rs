@@ -82,7 +82,12 @@ impl Linear {
     /// `None` if it overflows.
     pub fn value(&self, values: &[Int]) -> Option<Int> {
         self.terms.iter().try_fold(self.constant, |sum, &(unknown, coefficient)| {
-            sum.checked_add(coefficient.checked_mul(values[unknown.index()])?)
+            // Nearly every coefficient is 1 or -1, and a checked product of this width is slow.
+            match (coefficient, values[unknown.index()]) {
+                (1, value) => sum.checked_add(value),
+                (-1, value) => sum.checked_sub(value),
+                (_, value) => sum.checked_add(coefficient.checked_mul(value)?),
+            }
         })
     }
 }

@@ -161,7 +161,7 @@ impl Problem {
     /// Says whether it was added.
     pub fn add(&mut self, literals: impl IntoIterator<Item = Literal>) -> bool {
         let mut clause: Clause = literals.into_iter().filter(|&l| l != Literal::FALSE).collect();
-        let mut sorted = clause.clone();
+        let mut sorted = Clause::from_slice(&clause);
         sorted.sort_unstable();
         if sorted.first() == Some(&Literal::TRUE)
             || sorted.windows(2).any(|pair| pair[0] == !pair[1])

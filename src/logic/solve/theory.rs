@@ -1,5 +1,7 @@
 //! The formulas of a query, indexed so that a search pays only for those that it meets.
 
+use rustc_hash::FxHashMap;
+
 use crate::logic::fol::{ClassId, Formula, Quantified};
 
 /// A formula in normal form, under the caller's name for it.
@@ -18,24 +20,22 @@ pub(super) struct Axiom<'f> {
 
 #[derive(Default)]
 pub(super) struct Axioms<'f> {
-    /// Sorted by class.
-    universal: Vec<Axiom<'f>>,
+    universal: FxHashMap<ClassId, Vec<Axiom<'f>>>,
     /// The inputs that are not just universals. A search grounds these from the start.
     pub others: Vec<(usize, &'f Formula)>,
 }
 
 impl<'f> Axioms<'f> {
     pub fn on(&self, class: ClassId) -> &[Axiom<'f>] {
-        let from = &self.universal
-            [self.universal.partition_point(|axiom| axiom.quantified.class < class)..];
-        &from[..from.partition_point(|axiom| axiom.quantified.class == class)]
+        self.universal.get(&class).map_or(&[], |axioms| axioms)
     }
 
     fn add(&mut self, input: usize, formula: &'f Formula) {
         let is_universal = |part: &Formula| matches!(part, Formula::Forall(_));
         let mut index = |part, formula: &'f Formula| {
             if let Formula::Forall(quantified) = formula {
-                self.universal.push(Axiom { input, part, quantified });
+                let on_class = self.universal.entry(quantified.class).or_default();
+                on_class.push(Axiom { input, part, quantified });
             }
         };
         match formula {
@@ -62,7 +62,6 @@ impl<'f, L> FromIterator<Input<'f, L>> for Theory<'f, L> {
             theory.axioms.add(theory.labels.len(), formula);
             theory.labels.push(label);
         }
-        theory.axioms.universal.sort_by_key(|axiom| axiom.quantified.class);
         theory
     }
 }

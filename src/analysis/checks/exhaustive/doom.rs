@@ -12,11 +12,10 @@ use crate::analysis::checks::automaton::{
     Automaton, Bdd, Graph, Member, Mode, NodeId, Objective, Position, Precision, Vars, Work,
 };
 use crate::analysis::checks::confirm::Confirmation;
-use crate::analysis::checks::engine::{Engine, with_engine};
+use crate::analysis::checks::engine::Engine;
 use crate::analysis::checks::findings::Conflict;
 use crate::analysis::checks::graph::Link;
 use crate::analysis::checks::relevance::Relevance;
-use crate::analysis::checks::settings::Settings;
 use crate::base::unknown::Undecided;
 use crate::sleec::spec::RuleId;
 use crate::sleec::trace::{Ending, State, Time, Trace};
@@ -278,31 +277,24 @@ impl Doom<'_, '_> {
 
     /// Holds a situation against the whole file and the definition. `None` if it is no conflict's.
     fn judge(&self, situation: Trace) -> Result<Option<Offer>, Undecided> {
-        let Engine { spec, settings, control, .. } = *self.engine;
-        let replay = self.engine.replayer.replay(&situation, Ending::Open);
+        let engine = self.engine.bounded(BOUND);
+        let replay = engine.replayer.replay(&situation, Ending::Open);
         let relations = replay.relations_in_play().filter(|&it| !replay.satisfies(it));
         let rules = replay.rules_in_play().filter(|&it| !replay.obeys(it));
         let broken = relations.map(Link::Relation).chain(rules.map(Link::Rule)).collect_vec();
-        let settings = Settings { bound: settings.bound.min(BOUND), ..*settings };
-        with_engine(spec, &settings, control, |engine| {
-            let is_real = !matches!(broken.first(), Some(Link::Relation(_)));
-            let is_doomed =
-                || engine.refute_continuations(&situation, self.rules).map(|it| it.is_some());
-            if !broken.is_empty() {
-                let has_way_on = is_real && is_doomed() == Ok(false);
-                return Ok((!has_way_on).then_some(Offer::Breaks(broken)));
-            }
-            Ok(
-                match is_doomed()?
-                    .then(|| engine.confirm_conflict(situation.clone(), self.rules, &[]))
-                    .transpose()?
-                {
-                    Some(Confirmation::Conflict(conflict)) => {
-                        Some(Offer::Conflict(Box::new(conflict)))
-                    }
-                    _ => None,
-                },
-            )
+        let is_real = !matches!(broken.first(), Some(Link::Relation(_)));
+        let is_doomed =
+            || engine.refute_continuations(&situation, self.rules).map(|it| it.is_some());
+        if !broken.is_empty() {
+            let has_way_on = is_real && is_doomed() == Ok(false);
+            return Ok((!has_way_on).then_some(Offer::Breaks(broken)));
+        }
+        if !is_doomed()? {
+            return Ok(None);
+        }
+        Ok(match engine.confirm_conflict(situation.clone(), self.rules, &[])? {
+            Confirmation::Conflict(conflict) => Some(Offer::Conflict(Box::new(conflict))),
+            _ => None,
         })
     }
 }

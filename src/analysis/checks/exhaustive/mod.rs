@@ -14,7 +14,6 @@ use rayon::prelude::*;
 use super::automaton::Work;
 use super::engine::Engine;
 use super::findings::Conflict;
-use super::question::{Goal, Scope};
 use super::relevance::{Question, Relevance};
 use super::settings::CROWD;
 use crate::base::unknown::Undecided;
@@ -177,12 +176,7 @@ impl Engine<'_> {
         found: &mut Completion,
     ) -> Result<(), Undecided> {
         (part.len() <= Set::BITS as usize).then_some(()).ok_or(Undecided::Bound)?;
-        // A conflict with a vacuous rule need not be reported.
-        let is_vacuous = |rule: RuleId| {
-            !self.spec[rule].is_guard()
-                && self.is_reachable(Goal::Fire(rule), Scope::ALL) == Ok(false)
-        };
-        let (vacuous, rules): (Vec<_>, Vec<_>) = part.iter().partition(|&&it| is_vacuous(it));
+        let (vacuous, rules): (Vec<_>, Vec<_>) = part.iter().partition(|&&it| self.is_vacuous(it));
         found.shielded.extend(vacuous);
         let search = |part: Vec<RuleId>| {
             let known = known.iter().filter_map(|it| set_of(&it.cause.rules, &part)).collect();
