@@ -263,7 +263,7 @@ impl<'g> Guess<'g> {
         (!is_too_often).then_some(())
     }
 
-    fn times_of(&self, event: EventId) -> impl DoubleEndedIterator<Item = Time> {
+    fn times_of(&self, event: EventId) -> impl Iterator<Item = Time> {
         self.occurrences.range((event, Time::MIN)..=(event, Time::MAX)).map(|it| it.1)
     }
 
@@ -369,8 +369,8 @@ impl<'g> Guess<'g> {
         if self.has_to_fire(start, time) {
             let window = Window { from: now, to: end };
             self.lasting.push((window, condition));
-            let times = self.states.keys().copied().filter(|&it| window.contains(it.into()));
-            for time in times.collect::<Vec<_>>() {
+            let later = self.states.range(time..).map(|it| *it.0);
+            for time in Vec::from_iter(later.take_while(|&it| window.contains(it.into()))) {
                 self.steer(time, [(condition, true)]);
             }
         }
