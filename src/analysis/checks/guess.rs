@@ -267,6 +267,11 @@ impl<'g> Guess<'g> {
         self.occurrences.range((event, Time::MIN)..=(event, Time::MAX)).map(|it| it.1)
     }
 
+    /// When an event happened before a time, the newest first.
+    fn times_before(&self, event: EventId, time: Time) -> impl Iterator<Item = Time> {
+        self.occurrences.range((event, Time::MIN)..(event, time)).rev().map(|it| it.1)
+    }
+
     /// Adds an event, however often it has happened.
     fn put(&mut self, event: EventId, time: Time) -> Option<()> {
         self.state(time)?;
@@ -349,8 +354,7 @@ impl<'g> Guess<'g> {
                 return self.add(a.id, time).and(self.add(b.id, time));
             }
             RelationKind::HappenBefore(a, _) => {
-                let earlier = self.occurrences.range((a.id, Time::MIN)..(a.id, time)).next();
-                return if earlier.is_some() {
+                return if self.times_before(a.id, time).next().is_some() {
                     Some(())
                 } else {
                     self.add(a.id, time.checked_sub(1)?)

@@ -30,9 +30,9 @@ impl Guess<'_> {
     pub(super) fn look_for_a_round(&mut self) -> Option<()> {
         self.waiting.make_contiguous().sort_by_key(|it| it.1);
         let Some(&(event, now)) = self.waiting.front() else { return Some(()) };
-        let earlier = self.occurrences.range((event, Time::MIN)..(event, now)).rev();
-        let mut periods = earlier.take(LONGEST_ROUND).filter_map(|it| now.checked_sub(it.1));
-        let period = periods.find(|&it| self.repeats_with(it, now) == Some(true));
+        let period = (self.times_before(event, now).take(LONGEST_ROUND))
+            .filter_map(|it| now.checked_sub(it))
+            .find(|&it| self.repeats_with(it, now) == Some(true));
         let Some(period) = period else { return Some(()) };
         let rounds = self.next_change(period, now)?.checked_sub(now)? / period - ROUNDS_KEPT;
         let has_one_period = self.skips.iter().all(|it| it.period == period);
